@@ -1,0 +1,32 @@
+// The compiler as a library: from a checked program to the graph form, and from that to text.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/graph.hpp"
+#include "lang/program.hpp"
+#include "lang/source.hpp"
+
+namespace frag::compiler {
+
+/// Builds the graph form. Inline functions are `Linkage::plain`; imports are `Linkage::pure` until the caller, who
+/// has seen the C++, says otherwise.
+Graph lower(const lang::Program& program);
+
+/// The names of the passes, in order.
+std::vector<std::string_view> pass_names();
+
+/// Runs every pass, and calls `after` with the name of each.
+void run_passes(Graph& graph, const std::function<void(std::string_view pass)>& after = {});
+
+/// The control program of a graph that has been through the passes.
+///
+/// It calls a registered function `f` as `extern "C" void frag_call_f(frag::rt::Value*)`, a plain import by its own
+/// symbol, and inline function number `k` of `Graph::functions` as `extern "C" void frag_inline_k(...)`.
+/// `cpu_features` are names for `__builtin_cpu_supports`, which the program checks when it starts.
+std::string emit_cpp(const Graph& graph, const lang::Sources& sources, const std::vector<std::string>& cpu_features);
+
+}  // namespace frag::compiler

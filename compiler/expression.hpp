@@ -1,0 +1,79 @@
+// Expressions of the graph form. Equal expressions are one object, so comparing ids compares structure.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "lang/program.hpp"
+
+namespace frag::compiler {
+
+using lang::Op;
+using lang::Type;
+
+using ExprId = int;
+/// For any kind of id.
+inline constexpr int kNone = -1;
+
+struct Expr {
+  enum class Kind : std::uint8_t {
+    constant,
+    variable,   ///< Into `Graph::variables`.
+    parameter,  ///< Into `Graph::parameters`.
+    fact,       ///< A `lang::Fact`.
+    operation,  ///< Typed as `lang::Op` describes.
+    // Only in the passes' own summaries, never in a node:
+    read,  ///< The unknown value of name `id` at the operands.
+    any,   ///< Some integer from the first operand to the second.
+  };
+
+  Kind kind = Kind::constant;
+  Type type = Type::integer;
+  Op op = Op::add;
+  int id = 0;
+  std::variant<std::int64_t, double, std::string> constant;
+  std::vector<ExprId> operands;
+
+  friend bool operator==(const Expr&, const Expr&) = default;
+};
+
+class Expressions {
+ public:
+  /// The reference stays valid.
+  const Expr& operator[](ExprId id) const { return entries_[id].expr; }
+
+  ExprId make(Expr expr);
+  ExprId integer(std::int64_t value);
+  ExprId variable(int id, Type type);
+  /// An operation whose result is an integer.
+  ExprId apply(Op op, std::vector<ExprId> operands);
+  ExprId any(ExprId first, ExprId last);
+
+  [[nodiscard]] std::optional<std::int64_t> as_constant(ExprId id) const;
+  /// Nodes in the expression, counted as a tree.
+  [[nodiscard]] int size(ExprId id) const { return entries_[id].size; }
+  [[nodiscard]] bool contains(ExprId id, const std::function<bool(const Expr&)>& wanted) const;
+  [[nodiscard]] bool uses_variable(ExprId id, int variable) const;
+  /// Whether it has no `read` and no `any`.
+  [[nodiscard]] bool is_exact(ExprId id) const { return entries_[id].exact; }
+
+  /// Replaces each variable for which `replacement` gives something other than kNone.
+  ExprId substitute(ExprId id, const std::function<ExprId(int variable)>& replacement);
+
+ private:
+  struct Entry {
+    Expr expr;
+    int size;
+    bool exact;
+  };
+  std::deque<Entry> entries_;
+  std::unordered_multimap<std::size_t, ExprId> by_hash_;
+};
+
+}  // namespace frag::compiler

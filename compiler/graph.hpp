@@ -1,0 +1,204 @@
+// The graph form: a bipartite graph of names and nodes, folded by loops and subs.
+//
+// Each sub is a tree of blocks, and a block is a set of nodes. An access is an arc between a node and a name.
+// Expressions read no data fragments: an input binds its value to a variable, and what steers a node (its indices,
+// bounds, locator, and a sub's arguments) is bound by a gate around it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/expression.hpp"
+#include "lang/program.hpp"
+
+namespace frag::compiler {
+
+using lang::Span;
+
+/// A counter, a value parameter of a sub, or the value of an input.
+struct Variable {
+  std::string spelling;
+  Type type = Type::integer;
+  int block = kNone;  ///< Whose regions hold it; kNone for the counter of a set.
+  int slot = kNone;
+};
+
+struct Name {
+  std::string spelling;  ///< Empty for a name that the compiler made.
+  Span span;
+  int block = kNone;      ///< Each region of this block has fresh data fragments of the name,
+  int parameter = kNone;  ///< unless it is the sub's name parameter at this position among them.
+};
+
+struct Bounds {
+  ExprId first = kNone;
+  ExprId last = kNone;
+
+  friend auto operator<=>(const Bounds&, const Bounds&) = default;
+};
+
+struct Access {
+  int name = kNone;
+  std::vector<ExprId> indices;
+  Span span;
+  int slot = kNone;      ///< Counted within the node. An input taken over shares it with its output.
+  int variable = kNone;  ///< Of an input that expressions use.
+  int counter = kNone;   ///< Of a set, which has a member for each of its values in `members`.
+  Bounds members;
+  ExprId when = kNone;  ///< Of an optional input.
+  std::optional<Bounds> slice;
+  bool in_place = false;
+
+  // Set by `choose-arcs`.
+  std::string why_stored;  ///< Empty for a pushed arc.
+  int cut = kNone;         ///< Into `Graph::cuts`, if the producer can cut the slice.
+};
+
+enum class NodeKind : std::uint8_t {
+  // Computation fragments. Each runs once, when all its inputs exist, and then has every output's slot set.
+  code,     ///< Calls `function` with one slot a parameter; the slots of `>>` follow, and become 1.
+  assign,   ///< Slot 0 is the output. It is also the input, or is set from `operands[0]`.
+  fold,     ///< Slot 0 is like that of `assign`; then each member of the set in slot 1 is combined into it, in order.
+  print,    ///< Of `operands`.
+  require,  ///< Fails with `operands` as the message unless `condition` holds.
+  // Control. Each opens regions of `body`.
+  gate,        ///< Once, when its inputs exist, if `condition` holds or is kNone.
+  test,        ///< The gate that ends the nearest `while` around it when its condition is false.
+  call,        ///< Once, with `operands` for the sub's value parameters and `outputs` for its name parameters.
+  for_loop,    ///< For each counter value in `bounds`.
+  while_loop,  ///< From `bounds.first` until a test fails; then that counter value is written to `outputs[0]`.
+};
+
+/// Set by `place`. The runtime's `rt::Share` and `rt::Spread` explain the values.
+enum class Share : std::uint8_t { team, anchor, first_rank, first_worker, printing, located_rank };
+enum class Spread : std::uint8_t { none, anchors, workers, subteams };
+
+struct Node {
+  NodeKind kind = NodeKind::code;
+  Span span;
+  std::string label;  ///< For messages.
+  int block = kNone;
+  int first_slot = 0;
+  int slot_count = 0;
+  std::vector<Access> inputs;
+  std::vector<Access> outputs;
+  std::vector<ExprId> operands;  ///< For `code`, one a parameter, kNone where an access fills the slot.
+  ExprId condition = kNone;
+  ExprId locator = kNone;
+  Bounds bounds;
+  int body = kNone;
+  int function = kNone;  ///< Of `code`, and of a `fold` with `Combiner::function`.
+  lang::Combiner combiner = lang::Combiner::sum;
+  int sub = kNone;
+
+  // Set by `find-recursion`, `find-carried` and `place`.
+  bool recursive = false;    ///< A call that can reach its own sub.
+  int carried_name = kNone;  ///< Of a loop whose iterations wait for each other: a name through which they do.
+  bool descending = false;
+  bool prints = false;
+  Share share = Share::team;
+  Spread spread = Spread::none;
+  Bounds spread_over;  ///< The range whose blocks go to the workers. Loops that share it are aligned.
+
+  [[nodiscard]] bool is_fragment() const { return body == kNone; }
+  [[nodiscard]] bool is_loop() const { return kind == NodeKind::for_loop || kind == NodeKind::while_loop; }
+};
+
+struct Block {
+  int sub = kNone;
+  int owner = kNone;           ///< The node that opens it; kNone for the body of a sub.
+  std::vector<int> variables;  ///< Its leading slots: a loop's counter, or a sub's value parameters.
+  std::vector<int> names;      ///< Declared here, or the sub's name parameters.
+  std::vector<int> nodes;      ///< In text order.
+  int slot_count = 0;
+};
+
+struct Sub {
+  std::string spelling;
+  Span span;
+  int body = kNone;
+  std::vector<int> name_parameters;
+};
+
+/// How a code fragment is called, which decides where it may run.
+enum class Linkage : std::uint8_t {
+  pure,    ///< FRAG_REGISTER: anywhere.
+  impure,  ///< FRAG_REGISTER_IMPURE: on rank 0, unless a locator says otherwise.
+  plain,   ///< LuNA's `extern "C"` or inline function: placed like an impure one.
+};
+
+struct Function {
+  lang::Function declaration;
+  Linkage linkage = Linkage::pure;
+};
+
+struct Parameter {
+  lang::Parameter declaration;
+  ExprId default_value = kNone;
+  std::optional<Bounds> range;
+};
+
+struct Requirement {
+  Span span;
+  ExprId condition = kNone;
+  std::vector<ExprId> items;
+};
+
+/// What a reader asks of an element, seen from some block above it: these indices, with `any` and `read` for what
+/// that block does not know.
+using Pattern = std::vector<ExprId>;
+
+/// Leads the values of one name from a block towards their pushed readers. Made by `choose-arcs`.
+struct Route {
+  struct Step {
+    enum class Kind : std::uint8_t {
+      feed,     ///< To input `access` of `node`.
+      enter,    ///< Into a gate, or through name argument `access` into a call.
+      offer,    ///< Into the iterations of a loop that may want the element.
+      at_exit,  ///< On in this block, if the `while` at `node` ends at the counter value that the pattern asks for.
+      cut,      ///< On in this block, with slice `access` of `Graph::cuts`.
+    };
+
+    Kind kind = Kind::feed;
+    int node = kNone;
+    int access = kNone;
+    int route = kNone;
+    std::vector<Pattern> patterns;  ///< For a loop, they still use its counter.
+  };
+
+  int block = kNone;
+  int name = kNone;
+  std::vector<Step> steps;
+};
+
+/// What becomes of a name's values. Made by `choose-arcs`.
+struct NameUse {
+  int route = kNone;
+  bool stored = false;            ///< Some reader, perhaps in a sub, is on the general path.
+  std::vector<int> held_by;       ///< Loops that keep a value for many iterations.
+  std::vector<int> undecided_at;  ///< Gates that keep every value until they know which one they need.
+};
+
+struct Graph {
+  Expressions expressions;
+  std::vector<Parameter> parameters;
+  std::vector<Requirement> requirements;
+  std::vector<Function> functions;
+  std::vector<lang::InlineHead> heads;
+  std::vector<Variable> variables;
+  std::vector<Name> names;
+  std::vector<Node> nodes;
+  std::vector<Block> blocks;
+  std::vector<Sub> subs;  ///< Only those that `main` can reach.
+  int main = kNone;
+
+  // Made by the passes.
+  std::vector<int> callees_first;  ///< The subs, each after those that it calls, recursive calls apart.
+  std::vector<Bounds> cuts;
+  std::vector<Route> routes;
+  std::vector<NameUse> uses;  ///< By name.
+};
+
+}  // namespace frag::compiler

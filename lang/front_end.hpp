@@ -1,0 +1,24 @@
+// The front end as one call: from a file to a checked program.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lang/diagnostics.hpp"
+#include "lang/program.hpp"
+#include "lang/source.hpp"
+
+namespace frag::lang {
+
+struct LoadOptions {
+  std::vector<std::string> search_folders;                  ///< For `#include` and `use`, after the file's own.
+  std::vector<std::pair<std::string, std::string>> macros;  ///< From `-D`.
+};
+
+/// Preprocesses, parses and checks `file` and the modules that it uses. Empty if an error was reported.
+std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,
+                                    Diagnostics& diagnostics);
+
+}  // namespace frag::lang

@@ -1,0 +1,267 @@
+// A checked program: what the front end hands to the compiler.
+//
+// Macros, modules, labels and `let` are gone, every identifier is an index into a table of `Program`, every
+// expression has a type, and every conversion is an explicit operation.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lang/source.hpp"
+
+namespace frag::lang {
+
+/// `dynamic` is the type of a data fragment's value, which only the run knows.
+enum class Type : std::uint8_t { integer, real, string, dynamic };
+
+/// Operands of one operation have the same type, unless one of them is dynamic. Then the others keep their own
+/// types, the run promotes, and the result is dynamic (but a comparison is always an integer).
+enum class Op : std::uint8_t {
+  // Numbers. `add` also joins strings.
+  negate,
+  add,
+  subtract,
+  multiply,
+  divide,
+  min,
+  max,
+  abs,
+  // Integers only; a dynamic operand is wrapped in `as_integer`.
+  remainder,
+  shift_left,
+  shift_right,
+  bit_and,
+  bit_or,
+  bit_xor,
+  bit_width,  ///< Bits needed to write a number. It has no spelling: the compiler builds reduction trees with it.
+  // Comparisons. Strings have `equal` and `not_equal`.
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  // Integers only; any other operand `x` is written as `x != 0`. The same holds for the test of `conditional`.
+  logical_not,
+  logical_and,
+  logical_or,
+  conditional,
+  // Conversions from any other type. `to_integer` truncates; `to_string` gives a real six decimals.
+  to_integer,
+  to_real,
+  to_string,
+  as_integer,  ///< Of a dynamic value that must hold an integer.
+};
+
+/// What a parameter's default may ask about the machine.
+enum class Fact : std::uint8_t { ranks, workers, cache_bytes };
+
+/// Indices and loop bounds have type integer. In them, and in an `int` argument of a structured sub that is more than
+/// a bare read, each read that no cast or real operand applies to is wrapped in `as_integer`, so that `(j + 1) % m`
+/// is integer arithmetic throughout even when `m` is a data fragment.
+struct Expr {
+  enum class Kind : std::uint8_t { constant, variable, parameter, fact, read, operation };
+
+  Kind kind = Kind::constant;
+  Type type = Type::integer;
+  Span span;
+  Op op = Op::add;
+  int id = 0;  ///< Into `Program::variables`, `parameters` or (for a read) `names`; or a `Fact`.
+  std::variant<std::int64_t, double, std::string> constant;
+  std::vector<Expr> operands;  ///< For a read, its indices.
+};
+
+/// A loop counter, or an `int`, `real` or `string` parameter of a structured sub.
+struct Variable {
+  std::string spelling;
+  Type type = Type::integer;
+  Span span;
+};
+
+/// A `df` declaration, or a `name` or `value` parameter of a structured sub.
+struct Name {
+  std::string spelling;
+  Span span;
+};
+
+/// `x[t][j]`: a data fragment, or a prefix of some.
+struct Reference {
+  int name = 0;
+  std::vector<Expr> indices;
+  Span span;
+};
+
+/// `first..last`, with both ends.
+struct Bounds {
+  Expr first;
+  Expr last;
+};
+
+/// `for k = first..last` after an argument or inside a reduction.
+struct Each {
+  int counter = 0;  ///< Into `Program::variables`.
+  Bounds bounds;
+};
+
+/// How a parameter is declared: `int`, `real`, `string`, `value`, `name`, `value -> name`, `value[]`, `name[]`.
+enum class Passing : std::uint8_t { integer, real, string, input, output, in_place, input_set, output_set };
+
+/// An argument. Which members are set follows from the parameter's `Passing`:
+///   integer, real, string   `expr`, of that type
+///   input                   `input`, with `slice` and `when` if written; or `expr`, of any type
+///   in_place                `input` and `output`
+///   input_set               `input` and `each`, with `slice` if written
+///   output                  `output`; this is also how any name is passed to a structured sub
+///   output_set              `output` and `each`
+/// The indices of a set may not read data fragments at indices that depend on its counter.
+struct Argument {
+  Span span;
+  std::optional<Expr> expr;
+  std::optional<Reference> input;
+  std::optional<Reference> output;
+  std::optional<Bounds> slice;  ///< `x{first..last}` or `x{k}`. A negative position counts from the end.
+  std::optional<Expr> when;     ///< `x if when`; an integer.
+  std::optional<Each> each;
+};
+
+struct Statement;
+
+struct Block {
+  std::vector<int> names;  ///< Declared here.
+  std::vector<Statement> statements;
+};
+
+/// A call of a code fragment.
+struct FragmentCall {
+  int function = 0;  ///< Into `Program::functions`.
+  std::vector<Argument> arguments;
+  std::vector<Reference> awaited;  ///< From `request` and `wait`.
+  std::vector<Reference> signals;  ///< From `>>`.
+};
+
+struct SubCall {
+  int sub = 0;
+  std::vector<Argument> arguments;
+};
+
+/// `target = source;`, where the source is like an argument for a `value` parameter, without `when`.
+struct Assignment {
+  Reference target;
+  Argument source;
+};
+
+enum class Combiner : std::uint8_t { sum, product, min, max, function };
+
+/// `target = sum(term for k = first..last);`
+struct Reduction {
+  Reference target;
+  Combiner combiner = Combiner::sum;
+  int function = 0;  ///< For `Combiner::function`: declared `(value, value, name)` or `(value -> name, value)`.
+  Expr term;
+  Each each;
+};
+
+/// `print(a, b);` writes its items, of any type, as one line.
+struct Print {
+  std::vector<Expr> items;
+};
+
+/// `require condition, items;` ends the run with the items as its message unless the integer condition holds.
+struct Requirement {
+  Expr condition;
+  std::vector<Expr> items;
+  Span span;
+};
+
+struct For {
+  int counter = 0;
+  Bounds bounds;
+  Block body;
+};
+
+struct While {
+  int counter = 0;
+  Expr first;
+  Expr condition;  ///< An integer.
+  Reference out;
+  Block body;
+};
+
+struct If {
+  Expr condition;  ///< An integer.
+  Block then_body;
+  std::optional<Block> else_body;
+};
+
+struct Statement {
+  Span span;                    ///< A call's callee, an assignment's target, or the keyword.
+  std::optional<Expr> locator;  ///< The integer of a `locator_cyclic` that applies to this statement.
+  std::variant<FragmentCall, SubCall, Assignment, Reduction, Print, Requirement, For, While, If, Block> form;
+};
+
+/// A code fragment: an `import` or a `C++ sub`.
+struct Function {
+  struct Parameter {
+    Passing passing = Passing::integer;
+    std::string spelling;  ///< May be empty in an `import`.
+  };
+
+  std::string spelling;  ///< What calls use; with its module's prefix if it has one.
+  std::string symbol;    ///< The C++ function of an `import`; the bare name of a `C++ sub`.
+  Span span;
+  std::vector<Parameter> parameters;
+  std::optional<std::string> inline_body;  ///< C++ text, with its outer braces.
+  Span inline_span;                        ///< Starts on the first line of `inline_body`.
+};
+
+/// `C++ head`.
+struct InlineHead {
+  std::string text;
+  Span span;
+};
+
+struct Sub {
+  struct Parameter {
+    bool is_name = false;
+    int id = 0;  ///< Into `Program::names` or `Program::variables`.
+  };
+
+  std::string spelling;
+  Span span;
+  std::vector<Parameter> parameters;
+  Block body;
+};
+
+/// A `param`, a `tunable`, or a parameter of `main`. Its expressions read no data fragments, and use only
+/// parameters that come before it in `Program::parameters`.
+struct Parameter {
+  enum class Role : std::uint8_t { named, tunable, positional };
+
+  std::string spelling;
+  Type type = Type::integer;
+  Role role = Role::named;
+  Span span;
+  std::string help;                   ///< The `//` comment that ends its line.
+  std::optional<Expr> default_value;  ///< Of its type. Without one, the command line must give a value.
+  std::string default_text;           ///< The default as written.
+  std::optional<Bounds> range;        ///< Of its type.
+  std::vector<std::string> choices;   ///< `in "sine", "parabola"`.
+};
+
+struct Program {
+  std::vector<Parameter> parameters;
+  std::vector<Requirement> requirements;  ///< At the top level: on parameters alone.
+  std::vector<Function> functions;
+  std::vector<InlineHead> heads;
+  std::vector<Sub> subs;
+  std::vector<Variable> variables;
+  std::vector<Name> names;
+  /// Has no parameters: those of the user's `main` are positional `parameters`. If the user's `main` is a `C++ sub`
+  /// or is itself called, this is a generated sub that calls it.
+  int main = 0;
+};
+
+}  // namespace frag::lang

@@ -1,0 +1,48 @@
+// Source files and positions in them.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frag::lang {
+
+/// Bytes [begin, end) of a file. Text that a macro produced has the span of the macro's use.
+struct Span {
+  std::uint32_t file = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+/// The start of a span as a user counts it: from 1, the column in characters.
+struct Position {
+  std::string_view path;
+  int line = 0;
+  int column = 0;
+  std::string_view line_text;  ///< Without its line end.
+};
+
+/// Owns the text of every file of a program. Views into it stay valid while it lives.
+class Sources {
+ public:
+  /// Drops a byte-order mark and turns CRLF into LF. Returns the value for `Span::file`.
+  std::uint32_t add(std::string path, std::string text);
+
+  [[nodiscard]] std::size_t size() const { return files_.size(); }
+  [[nodiscard]] std::string_view path(std::uint32_t file) const { return files_[file].path; }
+  [[nodiscard]] std::string_view text(std::uint32_t file) const { return files_[file].text; }
+  [[nodiscard]] std::string_view text(Span span) const;
+  [[nodiscard]] Position position(Span span) const;
+
+ private:
+  struct File {
+    std::string path;
+    std::string text;
+    std::vector<std::uint32_t> line_starts;
+  };
+  std::deque<File> files_;
+};
+
+}  // namespace frag::lang

@@ -1,0 +1,150 @@
+// What a control program, written by mdl-fragc, and the runtime know of each other.
+//
+// A control program is tables that mirror the graph form, and small functions: some evaluate a statement's
+// expressions, and the routes lead a value from the block that declares its name down to its readers.
+#pragma once
+
+#include <frag/detail/operations.hpp>
+#include <frag/detail/parameters.hpp>
+#include <frag/detail/range.hpp>
+#include <frag/detail/value.hpp>
+
+namespace frag::rt {
+
+/// The part of a region that expressions see.
+struct Frame {
+  Frame* parent;
+  Value* slots;  ///< The block's counter or value parameters, then the slots of each node.
+};
+
+/// A value on its way down a route.
+struct Parcel {
+  const Int* index;  ///< Of the element, without the prefixes that calls on the way have matched.
+  int count;
+  const Value* value;
+  bool settled;  ///< Every worker that may need it has it, so each serves its own readers alone.
+  int debtor_rank;
+  int debtor_statement;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
+};
+
+using Route = void (*)(Context& worker, Frame& region, const Parcel& parcel);
+
+/// A use of a name by a node: an input, an output, or a name passed to a sub.
+struct AccessInfo {
+  enum Flags : std::uint8_t {
+    kStored = 1,      ///< Read on the general path.
+    kInPlace = 2,     ///< The input is taken over as an output.
+    kSet = 4,         ///< Has a member for each counter value of its extent.
+    kOptional = 8,    ///< Absent when its extent is empty.
+    kParameter = 16,  ///< `name` is a position among the sub's name parameters, not in `Program::names`.
+  };
+
+  int name;
+  std::int16_t up;     ///< From the node's region to the one that declares the name.
+  std::int16_t count;  ///< Of indices.
+  int slot;            ///< In the node's region.
+  int cut;             ///< Into `Program::cuts`, or -1.
+  std::uint8_t flags;
+  int line;
+  int column;
+};
+
+enum class NodeKind : std::uint8_t { fragment, print, gate, test, call, recursive_call, for_loop, while_loop };
+
+/// Which workers of a region's team a node involves.
+enum class Share : std::uint8_t {
+  team,          ///< All of them.
+  anchor,        ///< Only the region's anchor, or the worker that a locator names.
+  first_rank,    ///< Those of rank 0.
+  first_worker,  ///< Worker 0 of rank 0, which prints.
+  printing,      ///< `first_worker` where that is the anchor, otherwise `team`.
+  located_rank,  ///< Those of the rank that the locator names.
+};
+
+/// How a `for` divides its iterations among the workers that it involves.
+enum class Spread : std::uint8_t {
+  none,      ///< Each worker opens every iteration.
+  anchors,   ///< Likewise, but the iterations' anchors are spread in blocks.
+  workers,   ///< Each iteration belongs to one worker, in blocks.
+  subteams,  ///< Likewise, but spare workers join the iterations, for the loops inside.
+};
+
+struct NodeInfo {
+  enum Flags : std::uint8_t {
+    kPrints = 1,      ///< It is or contains a `print`.
+    kDescending = 2,  ///< A `for` whose iterations depend on later ones.
+    kNests = 4,       ///< A loop that contains loops or calls.
+  };
+
+  NodeKind kind;
+  Share share;
+  Spread spread;
+  std::uint8_t flags;
+  int body;        ///< Into `Program::blocks`, or -1.
+  int first_slot;  ///< The slots of a fragment are its arguments, then whatever else it reads and writes.
+  int slot_count;
+  int first_access;  ///< Into `Program::accesses`: the inputs, then the outputs (for a call, the names passed).
+  int input_count;
+  int output_count;
+  /// Fragment: calls the code, with its own slots as `out`. Print: leaves the line in `out[0]`. Gate and test:
+  /// returns the condition. Call: sets the value parameters in `out`. Loop: sets `out` to the first and last
+  /// counter values, then to those of the range that is spread. Null where there is nothing to do.
+  bool (*evaluate)(const Context&, const Frame&, Value* out);
+  /// Writes the indices of an access (counted within the node), for the member with the given counter value.
+  void (*indices)(const Context&, const Frame&, int access, Int member, Int* out);
+  Range (*extent)(const Context&, const Frame&, int access);
+  Int (*locator)(const Context&, const Frame&);
+  const char* label;
+  Location location;
+};
+
+struct BlockInfo {
+  int first_node;  ///< Into `Program::nodes`; a node's position there is its statement number.
+  int node_count;
+  int slot_count;
+  int name_count;      ///< Of a sub's name parameters.
+  int first_variable;  ///< Into `Program::variables`: the names of the leading slots.
+  int variable_count;
+  bool declares_names;
+  bool declares_stored_names;
+};
+
+struct NameInfo {
+  const char* spelling;  ///< Empty for a name that the compiler made.
+  int route;             ///< Into `Program::routes`, or -1 if no arc is pushed.
+  bool stored;
+};
+
+struct Program {
+  ParameterTables parameters;
+  Table<BlockInfo> blocks;
+  Table<NodeInfo> nodes;
+  Table<AccessInfo> accesses;
+  Table<NameInfo> names;
+  Table<const char*> variables;
+  Table<Route> routes;
+  Table<Range (*)(const Context&)> cuts;  ///< Slices whose bounds every producer knows.
+  int main;                               ///< Into `blocks`.
+  /// The instruction sets that the user's code was built for and this processor lacks, or null.
+  const char* (*missing_cpu_feature)();
+};
+
+/// Defined by the control program.
+const Program& control_program();
+
+// The steps of a route. `node` counts within the region's block.
+
+/// Gives the value to an input of a fragment or gate, or to one member of a set.
+void feed(Context& worker, Frame& region, int node, int input, Int member, const Parcel& parcel);
+/// Goes on with `route` inside a gate or call, without the first `matched` indices, once that is open.
+void enter(Context& worker, Frame& region, int node, int route, int matched, const Parcel& parcel);
+/// Goes on with `route` in one iteration of a loop, once that is open.
+void offer(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
+/// Likewise, once in each iteration that any of the ranges holds. Reorders the ranges.
+void offer(Context& worker, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel);
+/// Goes on with `route` in the same region, unless the `while` turns out to end at another counter value.
+void offer_at_exit(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
+/// Goes on with `route` in the same region, with a slice of the value.
+void cut(Context& worker, Frame& region, int cut, int route, const Parcel& parcel);
+
+}  // namespace frag::rt

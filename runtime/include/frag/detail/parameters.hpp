@@ -1,0 +1,64 @@
+// A program's parameters, as its control program describes them.
+#pragma once
+
+#include <frag/detail/value.hpp>
+
+namespace frag::rt {
+
+/// An array in a control program. Unlike std::span, it costs nothing to compile.
+template <class T>
+struct Table {
+  const T* items = nullptr;
+  int count = 0;
+
+  [[nodiscard]] const T* begin() const { return items; }
+  [[nodiscard]] const T* end() const { return items + count; }
+  const T& operator[](int index) const { return items[index]; }
+};
+
+/// A place in the user's source.
+struct Location {
+  const char* file;
+  int line;
+  int column;
+};
+
+/// What every expression may use. It is the same on all ranks.
+struct Context {
+  const Value* parameters = nullptr;  ///< In the order of `ParameterTables::parameters`.
+  Int ranks = 1;
+  Int workers = 1;      ///< Of one rank.
+  Int cache_bytes = 0;  ///< Of the largest cache that a core has to itself.
+};
+
+/// Reads only the parameters before the one that it belongs to. May call fail().
+using Formula = Value (*)(const Context&);
+
+struct ParameterInfo {
+  /// A positional parameter belongs to `main`: bare words fill those in order, and `name=value` works too.
+  enum class Role : std::uint8_t { named, tunable, positional };
+
+  const char* name;
+  Value::Kind type;  ///< integer, real or string.
+  Role role;
+  Location location;
+  const char* help;
+  const char* default_text;
+  Formula default_value;  ///< Null if the command line must give a value.
+  Formula lowest;         ///< Both null if there is no range.
+  Formula highest;
+  Table<const char*> choices;
+};
+
+/// A top-level `require`.
+struct RequirementInfo {
+  Location location;
+  Formula complaint;  ///< Unset if the requirement holds; otherwise the message.
+};
+
+struct ParameterTables {
+  Table<ParameterInfo> parameters;
+  Table<RequirementInfo> requirements;
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,113 @@
+// The value of a data fragment. Internal: user code reaches it through <frag/fragment.hpp>.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace frag::rt {
+
+using Int = std::int64_t;
+
+/// Ends the run. The runtime adds the statement at fault and its indices to the message.
+[[noreturn]] __attribute__((format(printf, 1, 2), cold)) void fail(const char* format, ...);
+
+/// What a block's elements are. `bytes` may be read as anything; `structure` as any structure of the same size.
+enum class ElementKind : std::uint8_t { bytes, structure, signed_integer, unsigned_integer, floating };
+
+struct ElementType {
+  ElementKind kind = ElementKind::bytes;
+  std::uint32_t size = 1;
+
+  friend bool operator==(ElementType, ElementType) = default;
+};
+
+/// A counted allocation: this header, then `size` bytes aligned to 64.
+///
+/// Threads: `holders` is changed atomically by anyone. The rest is written only by a sole holder.
+struct alignas(64) Buffer {
+  std::uint32_t holders;
+  ElementType element;
+  std::size_t size;
+  std::size_t capacity;           ///< Of the whole allocation; it names the pool's size class.
+  std::int32_t debtor_rank;       ///< Whose credit is repaid when the buffer is freed;
+  std::int32_t debtor_statement;  ///< negative if nobody's.
+
+  [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
+};
+
+/// Nothing, a number, or a share in a string, a block or a set of values. Sixteen zero bytes are an unset value.
+class Value {
+ public:
+  /// `absent` is an optional input whose condition is false.
+  enum class Kind : std::uint8_t { unset, absent, integer, real, string, block, set };
+
+  Value() = default;
+  explicit Value(Int number) : payload_{.integer = number}, kind_(Kind::integer) {}
+  explicit Value(double number) : payload_{.real = number}, kind_(Kind::real) {}
+  Value(const Value& other) : payload_(other.payload_), kind_(other.kind_) {
+    // Relaxed: the copy's source already holds the buffer.
+    if (has_buffer()) __atomic_fetch_add(&payload_.buffer->holders, 1, __ATOMIC_RELAXED);
+  }
+  Value(Value&& other) noexcept : payload_(other.payload_), kind_(other.kind_) { other.kind_ = Kind::unset; }
+  Value& operator=(Value other) noexcept {
+    reset();
+    payload_ = other.payload_;
+    kind_ = other.kind_;
+    other.kind_ = Kind::unset;
+    return *this;
+  }
+  ~Value() { reset(); }
+
+  static Value absent() {
+    Value value;
+    value.kind_ = Kind::absent;
+    return value;
+  }
+  /// The buffer holds the text and a final zero, which its size counts.
+  static Value string(const char* text, std::size_t length);
+  /// Uninitialised. Fails if the memory cannot be had.
+  static Value block(std::size_t count, ElementType element);
+  /// Of `count` unset members.
+  static Value set(std::size_t count);
+
+  void reset() noexcept {
+    if (has_buffer()) release();
+    kind_ = Kind::unset;
+  }
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool has_buffer() const { return kind_ >= Kind::string; }
+  /// Acquire: pairs with the release by which the other holders let go, so that a sole holder may write.
+  [[nodiscard]] bool is_shared() const {
+    return has_buffer() && __atomic_load_n(&payload_.buffer->holders, __ATOMIC_ACQUIRE) > 1;
+  }
+
+  // Each of these requires the matching kind.
+  [[nodiscard]] const Int& integer() const { return payload_.integer; }
+  [[nodiscard]] const double& real() const { return payload_.real; }
+  [[nodiscard]] Buffer& buffer() const { return *payload_.buffer; }
+  [[nodiscard]] const char* text() const { return reinterpret_cast<const char*>(buffer().data()); }
+  [[nodiscard]] Value* members() const { return reinterpret_cast<Value*>(buffer().data()); }
+  [[nodiscard]] std::size_t member_count() const { return buffer().size / sizeof(Value); }
+
+ private:
+  void release() noexcept;
+
+  union Payload {
+    Int integer;
+    double real;
+    Buffer* buffer;
+  } payload_{};
+  Kind kind_ = Kind::unset;
+};
+
+/// A string or block with the same contents and no other holder.
+Value duplicate(const Value& value);
+
+/// For messages: "an integer", "a block of 12 doubles". Valid until the calling thread's next call.
+const char* describe(const Value& value);
+
+/// Lets messages move while a code fragment runs. Does nothing outside a worker.
+void progress();
+
+}  // namespace frag::rt

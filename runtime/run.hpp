@@ -1,0 +1,49 @@
+// One rank's part in one run of a program.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <frag/detail/control.hpp>
+
+#include "runtime/transport/transport.hpp"
+
+namespace frag::rt {
+
+/// The same on all ranks. None of it changes a result.
+struct Settings {
+  bool oversubscribed = false;       ///< More workers than cores: an idle worker yields instead of spinning.
+  bool general_path = false;         ///< Store every arc, also those that could be pushed.
+  Int max_open = Int{1} << 20;       ///< Open regions of one worker, past which no window widens.
+  Int window = 0;                    ///< The first window of every loop; 0 leaves it to the loop's shape.
+  Int credit_bytes = Int{32} << 20;  ///< What a statement may have waiting for readers, on one rank, at first.
+  std::function<void(std::string_view)> print;  ///< Called on rank 0 with whole lines, in order.
+};
+
+struct RankStats {
+  std::uint64_t fragments = 0;      ///< Computation fragments run.
+  std::uint64_t stolen = 0;         ///< Of those, how many ran on another worker than their home.
+  std::uint64_t regions = 0;        ///< Regions opened.
+  std::uint64_t messages = 0;       ///< Sent to other ranks for values; those for termination are not counted.
+  std::uint64_t bytes_sent = 0;     ///< In those messages.
+  std::uint64_t bytes_copied = 0;   ///< Of inputs taken over while another reader still needed them.
+  std::uint64_t bytes_sliced = 0;   ///< Cut out of blocks for slices at their producers.
+  std::uint64_t values_stored = 0;  ///< Put on the general path.
+  std::uint64_t peak_live_bytes = 0;
+  double seconds = 0;  ///< From the start of the run to its end, without the process's start-up.
+};
+
+/// The same on all ranks.
+struct Outcome {
+  std::string error;  ///< Complete diagnostics, each line ended; empty on success.
+  std::vector<RankStats> ranks;
+};
+
+/// Runs `program` on `context.workers` workers, of which the calling thread is one. Every rank of `transport` must
+/// make the same call.
+Outcome run(const Program& program, const Context& context, const Settings& settings, Transport& transport);
+
+}  // namespace frag::rt

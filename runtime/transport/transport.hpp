@@ -1,0 +1,47 @@
+// How ranks reach each other.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <frag/detail/value.hpp>
+
+namespace frag::rt {
+
+/// A batch of messages for one rank.
+struct Packet {
+  std::vector<std::byte> bytes;
+  /// Strings and blocks that travel from their own buffers into new ones of the same kind and element type, with no
+  /// packing. The transport holds each until it has left.
+  std::vector<Value> attachments;
+};
+
+/// Packets from one rank to another arrive once, whole, and in order, whatever their size.
+///
+/// Threads: one thread at a time, not always the same one.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int ranks() const = 0;
+
+  /// Never waits. `destination` is another rank.
+  virtual void send(int destination, Packet packet) = 0;
+
+  /// Moves transfers along, and returns a packet that has arrived, if any. Never waits.
+  virtual std::optional<Packet> poll() = 0;
+
+  /// Whether a send or a receive has begun that later calls of poll() must finish.
+  [[nodiscard]] virtual bool is_transferring() const = 0;
+
+  /// Waits until every rank has called it, and returns all their texts by rank. For use before and after a run.
+  virtual std::vector<std::string> all_gather(const std::string& text) = 0;
+};
+
+}  // namespace frag::rt
