@@ -24,6 +24,12 @@ struct Position {
   std::string_view line_text;  ///< Without its line end.
 };
 
+/// The bytes in the first UTF-8 character of `text`, which is not empty. A malformed byte is one character.
+std::size_t character_length(std::string_view text);
+
+/// False for a control character or a malformed byte, which a message must not send to a terminal.
+bool is_printable(std::string_view character);
+
 /// Owns the text of every file of a program. Views into it stay valid while it lives.
 class Sources {
  public:
