@@ -1,0 +1,184 @@
+#include "compiler/views/expression_text.hpp"
+
+#include <cstdint>
+#include <string_view>
+
+#include <fmt/format.h>
+
+namespace frag::compiler {
+namespace {
+
+/// From loosest to tightest. Every level groups to the left.
+enum class Level : std::uint8_t {
+  conditional,
+  logical_or,
+  logical_and,
+  comparison,
+  bit_or,
+  bit_xor,
+  bit_and,
+  shift,
+  sum,
+  product,
+  prefix,
+  atom,
+};
+
+Level tighter(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
+
+/// An operation at `Level::atom` is written as a call.
+struct Syntax {
+  std::string_view spelling;
+  Level level;
+};
+
+Syntax syntax_of(Op op) {
+  switch (op) {
+    // clang-format off
+    case Op::negate:        return {"-", Level::prefix};
+    case Op::logical_not:   return {"!", Level::prefix};
+    case Op::multiply:      return {"*", Level::product};
+    case Op::divide:        return {"/", Level::product};
+    case Op::remainder:     return {"%", Level::product};
+    case Op::add:           return {"+", Level::sum};
+    case Op::subtract:      return {"-", Level::sum};
+    case Op::shift_left:    return {"<<", Level::shift};
+    case Op::shift_right:   return {">>", Level::shift};
+    case Op::bit_and:       return {"&", Level::bit_and};
+    case Op::bit_xor:       return {"^", Level::bit_xor};
+    case Op::bit_or:        return {"|", Level::bit_or};
+    case Op::less:          return {"<", Level::comparison};
+    case Op::less_equal:    return {"<=", Level::comparison};
+    case Op::greater:       return {">", Level::comparison};
+    case Op::greater_equal: return {">=", Level::comparison};
+    case Op::equal:         return {"==", Level::comparison};
+    case Op::not_equal:     return {"!=", Level::comparison};
+    case Op::logical_and:   return {"&&", Level::logical_and};
+    case Op::logical_or:    return {"||", Level::logical_or};
+    case Op::conditional:   return {"?", Level::conditional};
+    case Op::min:           return {"min", Level::atom};
+    case Op::max:           return {"max", Level::atom};
+    case Op::abs:           return {"abs", Level::atom};
+    case Op::bit_width:     return {"bit_width", Level::atom};
+    case Op::to_real:       return {"real", Level::atom};
+    case Op::to_string:     return {"string", Level::atom};
+    case Op::to_integer:
+    case Op::as_integer:    break;
+      // clang-format on
+  }
+  return {"int", Level::atom};
+}
+
+struct Phrase {
+  std::string text;
+  Level level = Level::atom;
+};
+
+std::string string_literal(const std::string& text) {
+  std::string literal = "\"";
+  for (const char letter : text) {
+    if (letter == '\n') {
+      literal += "\\n";
+    } else if (letter == '\t') {
+      literal += "\\t";
+    } else {
+      if (letter == '"' || letter == '\\') literal += '\\';
+      literal += letter;
+    }
+  }
+  return literal + '"';
+}
+
+Phrase constant_phrase(const Expr& expr) {
+  if (const auto* text = std::get_if<std::string>(&expr.constant)) return {string_literal(*text)};
+  std::string digits;
+  if (const auto* real = std::get_if<double>(&expr.constant)) {
+    digits = fmt::to_string(*real);
+    if (digits.find_first_not_of("-0123456789") == std::string::npos) digits += ".0";
+  } else {
+    digits = fmt::to_string(std::get<std::int64_t>(expr.constant));
+  }
+  return {digits, digits.starts_with('-') ? Level::prefix : Level::atom};
+}
+
+std::string fact_text(lang::Fact fact) {
+  if (fact == lang::Fact::ranks) return "ranks";
+  return fact == lang::Fact::workers ? "workers" : "cache_bytes";
+}
+
+Phrase phrase(const Graph& graph, ExprId id);
+
+/// For a place that takes nothing looser than `level`.
+std::string operand_text(const Graph& graph, ExprId id, Level level) {
+  const Phrase operand = phrase(graph, id);
+  return operand.level < level ? "(" + operand.text + ")" : operand.text;
+}
+
+Phrase operation_phrase(const Graph& graph, const Expr& expr) {
+  if (expr.op == Op::as_integer) return phrase(graph, expr.operands[0]);  // The user never wrote it.
+  const auto [spelling, level] = syntax_of(expr.op);
+  const auto operand = [&](int position, Level least) { return operand_text(graph, expr.operands[position], least); };
+  if (level == Level::atom) {
+    std::vector<std::string> arguments;
+    for (const ExprId argument : expr.operands) arguments.push_back(expression_text(graph, argument));
+    return {fmt::format("{}({})", spelling, fmt::join(arguments, ", "))};
+  }
+  if (level == Level::prefix) {
+    // `--x` would read as a decrement.
+    const bool doubles_sign = expr.op == Op::negate && expression_text(graph, expr.operands[0]).starts_with('-');
+    return {fmt::format("{}{}", spelling, operand(0, doubles_sign ? Level::atom : level)), level};
+  }
+  if (level == Level::conditional) {
+    // .fa groups these to the left and C to the right, so a nested one always gets parentheses.
+    const Level least = tighter(level);
+    return {fmt::format("{} ? {} : {}", operand(0, least), operand(1, least), operand(2, least)), level};
+  }
+  return {fmt::format("{} {} {}", operand(0, level), spelling, operand(1, tighter(level))), level};
+}
+
+Phrase phrase(const Graph& graph, ExprId id) {
+  const Expr& expr = graph.expressions[id];
+  switch (expr.kind) {
+    case Expr::Kind::constant:
+      return constant_phrase(expr);
+    case Expr::Kind::variable:
+      return {variable_text(graph, expr.id)};
+    case Expr::Kind::parameter:
+      return {graph.parameters[expr.id].declaration.spelling};
+    case Expr::Kind::fact:
+      return {fact_text(static_cast<lang::Fact>(expr.id))};
+    case Expr::Kind::read:
+      return {name_text(graph, expr.id) + indices_text(graph, expr.operands)};
+    case Expr::Kind::any:
+      return {"any(" + bounds_text(graph, {expr.operands[0], expr.operands[1]}) + ")"};
+    case Expr::Kind::operation:
+      break;
+  }
+  return operation_phrase(graph, expr);
+}
+
+}  // namespace
+
+std::string expression_text(const Graph& graph, ExprId id) { return phrase(graph, id).text; }
+
+std::string bounds_text(const Graph& graph, Bounds bounds) {
+  return expression_text(graph, bounds.first) + ".." + expression_text(graph, bounds.last);
+}
+
+std::string indices_text(const Graph& graph, const std::vector<ExprId>& indices) {
+  std::string text;
+  for (const ExprId index : indices) text += "[" + expression_text(graph, index) + "]";
+  return text;
+}
+
+std::string name_text(const Graph& graph, int name) {
+  const std::string& spelling = graph.names[name].spelling;
+  return spelling.empty() ? fmt::format("${}", name) : spelling;
+}
+
+std::string variable_text(const Graph& graph, int variable) {
+  const std::string& spelling = graph.variables[variable].spelling;
+  return spelling.empty() ? fmt::format("%{}", variable) : spelling;
+}
+
+}  // namespace frag::compiler

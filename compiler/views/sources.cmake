@@ -1,0 +1,2 @@
+target_sources(mdlfrag_compiler PRIVATE
+  ${CMAKE_CURRENT_LIST_DIR}/expression_text.cpp)
