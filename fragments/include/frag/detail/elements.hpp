@@ -1,0 +1,120 @@
+// How C++ types map onto values. Internal: user code includes <frag/fragment.hpp>.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include <frag/detail/value.hpp>
+
+namespace frag::detail {
+
+template <class T>
+concept Integer = std::is_integral_v<T> && sizeof(T) <= sizeof(rt::Int);
+
+/// A type that a scalar converts to and from.
+template <class T>
+concept Number = Integer<T> || std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+/// A type whose bytes mean the same on another rank, and that a buffer can align.
+template <class T>
+concept Element = std::is_trivially_copyable_v<T> && std::is_same_v<T, std::decay_t<T>> && !std::is_pointer_v<T> &&
+                  alignof(T) <= alignof(rt::Buffer);
+
+/// std::string or std::string_view, recognised without their headers.
+template <class T>
+concept StringClass = std::is_same_v<typename T::traits_type::char_type, char> &&
+    requires(const char* text, std::size_t length) {
+  T(text, length).data();
+};
+
+template <class T>
+consteval rt::ElementType element_type() {
+  using enum rt::ElementKind;
+  if (std::is_same_v<T, std::byte>) return {bytes, 1};
+  if (!Number<T>) return {structure, sizeof(T)};
+  if (!Integer<T>) return {floating, sizeof(T)};
+  return {std::is_signed_v<T> ? signed_integer : unsigned_integer, sizeof(T)};
+}
+
+/// An input, and its place in the call for messages.
+struct Source {
+  const rt::Value* value = nullptr;
+  int argument = 0;  ///< From 1.
+  int member = -1;   ///< From 0; negative unless the argument is a set.
+};
+
+[[noreturn, gnu::cold]] void fail_type(Source source, rt::ElementType wanted);
+[[noreturn, gnu::cold]] void fail_range(Source source, rt::ElementType wanted);
+[[noreturn, gnu::cold]] void fail_not_single(Source source, std::size_t count);
+[[noreturn, gnu::cold]] void fail_absent(Source source);
+[[noreturn, gnu::cold]] void fail_no_member(int argument, std::size_t member, std::size_t count);
+[[noreturn, gnu::cold]] void fail_too_large(std::uint64_t result);
+
+/// The bytes of an input that is neither a block of `wanted` nor a scalar that converts to it: none if it is absent,
+/// and otherwise those of an untyped block, a string, or anything that is read as bytes. Fails on the rest.
+std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool wants_text);
+
+inline bool is_scalar(const rt::Value& value) {
+  return value.kind() == rt::Value::Kind::integer || value.kind() == rt::Value::Kind::real;
+}
+
+template <Integer T>
+constexpr bool fits(rt::Int number) {
+  return static_cast<rt::Int>(static_cast<T>(number)) == number && (std::is_signed_v<T> || number >= 0);
+}
+
+/// Requires a scalar.
+template <Number T>
+T to_number(Source source) {
+  const rt::Value& value = *source.value;
+  if (value.kind() == rt::Value::Kind::real) {
+    if constexpr (Integer<T>) fail_type(source, element_type<T>());
+    return static_cast<T>(value.real());
+  }
+  if constexpr (Integer<T>) {
+    if (!fits<T>(value.integer())) fail_range(source, element_type<T>());
+  }
+  return static_cast<T>(value.integer());
+}
+
+template <Number T>
+rt::Value to_scalar(T number) {
+  if constexpr (Integer<T>) {
+    if (std::is_unsigned_v<T> && static_cast<rt::Int>(number) < 0) fail_too_large(static_cast<std::uint64_t>(number));
+    return rt::Value(static_cast<rt::Int>(number));
+  } else {
+    return rt::Value(static_cast<double>(number));
+  }
+}
+
+/// Room for a scalar that has been converted to T. Structures need none.
+template <class T>
+using Converted = std::conditional_t<Number<T>, T, char>;
+
+/// The elements of an input. A scalar is converted into `converted`, which the result then points at.
+template <class T>
+[[gnu::always_inline]] inline std::span<T> elements_of(Source source, Converted<T>& converted) {
+  const rt::Value& value = *source.value;
+  if (value.kind() == rt::Value::Kind::block && value.buffer().element == element_type<T>()) {
+    return {reinterpret_cast<T*>(value.buffer().data()), value.buffer().size / sizeof(T)};
+  }
+  if constexpr (Number<T>) {
+    if (is_scalar(value)) {
+      converted = to_number<T>(source);
+      return {&converted, 1};
+    }
+  }
+  const std::span<std::byte> bytes = untyped_bytes(source, element_type<T>(), std::is_same_v<T, char>);
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+/// Makes `value` an uninitialised block.
+template <class T>
+std::span<T> allocate(rt::Value& value, std::size_t count) {
+  value = rt::Value::block(count, element_type<T>());
+  return {reinterpret_cast<T*>(value.buffer().data()), count};
+}
+
+}  // namespace frag::detail

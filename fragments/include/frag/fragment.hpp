@@ -1,0 +1,172 @@
+// The C++ interface of code fragments; docs/cpp.md is its manual.
+//
+//   void relax(double omega, frag::InOut<double> x, frag::In<double> right, frag::Out<double> change);
+//   FRAG_REGISTER(relax);
+//
+// The parameter types are views: copying one is cheap, and none may outlive the call that received it.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+#include <frag/detail/elements.hpp>
+#include <frag/detail/registration.hpp>
+#include <frag/detail/value.hpp>
+
+/// Lets `import function(...)` find a function, which the runtime may then call on any rank and thread.
+/// Write it at namespace scope, with the function's unqualified name.
+#define FRAG_REGISTER(function) FRAG_DETAIL_REGISTER(function, "pure", __LINE__)
+
+/// Likewise for a function with side effects. It runs on rank 0 unless a locator says otherwise.
+#define FRAG_REGISTER_IMPURE(function) FRAG_DETAIL_REGISTER(function, "impure", __LINE__)
+
+namespace frag {
+
+/// A `value` parameter: the elements of a block, a scalar as one element, or the characters of a string.
+template <class T>
+class In : public std::span<const T> {
+ public:
+  /// An optional input that is left out.
+  In() = default;
+
+  /// False for an optional input that is left out, which is also empty. An empty block is present.
+  [[nodiscard]] bool present() const {
+    return source_.value != nullptr && source_.value->kind() != rt::Value::Kind::absent;
+  }
+
+  /// The only element. Ends the run unless there is exactly one.
+  [[nodiscard]] const T& value() const {
+    if (this->size() != 1) detail::fail_not_single(source_, this->size());
+    return this->front();
+  }
+
+ private:
+  template <class>
+  friend class detail::Argument;
+  friend class Out<T>;
+
+  In(std::span<const T> elements, detail::Source source) : std::span<const T>(elements), source_(source) {}
+
+  detail::Source source_;
+};
+
+/// A `value -> name` parameter: an input that the function overwrites, and that then is the output.
+template <class T>
+class InOut : public std::span<T> {
+ public:
+  /// The only element. Ends the run unless there is exactly one.
+  [[nodiscard]] T& value() const {
+    if (this->size() != 1) detail::fail_not_single(source_, this->size());
+    return this->front();
+  }
+
+ private:
+  friend class detail::Argument<InOut>;
+
+  InOut(std::span<T> elements, detail::Source source) : std::span<T>(elements), source_(source) {}
+
+  detail::Source source_;
+};
+
+/// A `name` parameter, which the function must set. Setting it again replaces the earlier value.
+template <class T>
+class Out {
+ public:
+  Out(const Out&) = default;
+  Out& operator=(const Out&) = delete;  // It would look like copying the value.
+
+  /// Makes the output a block of `count` uninitialised elements, aligned to 64 bytes.
+  std::span<T> allocate(std::size_t count) { return detail::allocate<T>(*slot_, count); }
+
+  /// A number becomes a scalar, which .fa expressions can use; a structure becomes a block of one.
+  Out& operator=(const T& value) {
+    if constexpr (detail::Number<T>) {
+      *slot_ = detail::to_scalar(value);
+    } else {
+      rt::Value block;  // Not the slot yet: `value` may lie in the block that the slot holds now.
+      __builtin_memcpy(static_cast<void*>(detail::allocate<T>(block, 1).data()), &value, sizeof(T));
+      *slot_ = static_cast<rt::Value&&>(block);
+    }
+    return *this;
+  }
+
+  /// `Out<char>` also takes a string: a `const char*`, a std::string or a std::string_view.
+  template <class Text>
+  requires std::is_same_v<T, char> &&(detail::StringClass<Text> || std::is_convertible_v<Text, const char*>)Out&
+  operator=(const Text& text) {
+    if constexpr (detail::StringClass<Text>) {
+      *slot_ = rt::Value::string(text.data(), text.size());
+    } else {
+      *slot_ = rt::Value::string(text, __builtin_strlen(text));
+    }
+    return *this;
+  }
+
+  /// Makes the output the same value as an input. No block is copied.
+  void share(const In<T>& input) {
+    if (!input.present()) detail::fail_absent(input.source_);
+    if (detail::Number<T> && detail::is_scalar(*input.source_.value)) {
+      *this = input.front();
+    } else {
+      *slot_ = *input.source_.value;
+    }
+  }
+
+ private:
+  friend class detail::Argument<Out>;
+  friend class OutSet<T>;
+
+  explicit Out(rt::Value& slot) : slot_(&slot) {}
+
+  rt::Value* slot_;
+};
+
+/// A `value[]` parameter. Members count from 0, whatever the first value of the set's counter.
+template <class T>
+class InSet {
+ public:
+  [[nodiscard]] std::size_t size() const { return members_.size(); }
+  [[nodiscard]] bool empty() const { return members_.empty(); }
+  [[nodiscard]] auto begin() const { return members_.begin(); }
+  [[nodiscard]] auto end() const { return members_.end(); }
+
+  [[nodiscard]] In<T> operator[](std::size_t member) const {
+    if (member >= size()) detail::fail_no_member(argument_, member, size());
+    return members_[member];
+  }
+
+ private:
+  friend class detail::Argument<InSet>;
+
+  InSet(std::span<const In<T>> members, int argument) : members_(members), argument_(argument) {}
+
+  std::span<const In<T>> members_;
+  int argument_;
+};
+
+/// A `name[]` parameter, every member of which the function must set. Members count from 0.
+template <class T>
+class OutSet {
+ public:
+  [[nodiscard]] std::size_t size() const { return members_.size(); }
+  [[nodiscard]] bool empty() const { return members_.empty(); }
+
+  [[nodiscard]] Out<T> operator[](std::size_t member) const {
+    if (member >= size()) detail::fail_no_member(argument_, member, size());
+    return Out<T>(members_[member]);
+  }
+
+ private:
+  friend class detail::Argument<OutSet>;
+
+  OutSet(std::span<rt::Value> members, int argument) : members_(members), argument_(argument) {}
+
+  std::span<rt::Value> members_;
+  int argument_;
+};
+
+/// Lets messages move. A fragment that runs for long can call it now and then, so that other ranks need not wait.
+inline void progress() { rt::progress(); }
+
+}  // namespace frag
