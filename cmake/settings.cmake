@@ -2,6 +2,7 @@
 
 option(MDLFRAG_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MDLFRAG_WERROR "Treat warnings as errors" OFF)
+set(MDLFRAG_SANITIZE "" CACHE STRING "Sanitizers for everything, programs included: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,17 +14,19 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${MDLFRAG_WERROR}>:-Werror>)
+set(MDLFRAG_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(MDLFRAG_WERROR)
+  list(APPEND MDLFRAG_WARNINGS -Werror)
+endif()
+if(MDLFRAG_SANITIZE)
+  set(MDLFRAG_SANITIZE_FLAGS -fsanitize=${MDLFRAG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+endif()
+add_compile_options(${MDLFRAG_WARNINGS} ${MDLFRAG_SANITIZE_FLAGS})
+add_link_options(${MDLFRAG_SANITIZE_FLAGS})
 include_directories(${PROJECT_SOURCE_DIR})
-
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Threads REQUIRED)
 
 if(MDLFRAG_TESTS)
   enable_testing()
-  find_package(GTest REQUIRED)
   include(GoogleTest)
 endif()
 
