@@ -1,0 +1,53 @@
+# mdl-fragc finds what programs need relative to itself, so the build folder is laid out like an installation.
+set(include_folder include)
+set(module_folder share/mdl-frag/modules)
+
+set(staged_files)
+function(stage from to)
+  file(GLOB_RECURSE files RELATIVE ${PROJECT_SOURCE_DIR}/${from} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${from}/*)
+  foreach(file IN LISTS files)
+    set(original ${PROJECT_SOURCE_DIR}/${from}/${file})
+    set(copy ${PROJECT_BINARY_DIR}/${to}/${file})
+    add_custom_command(OUTPUT ${copy} COMMAND ${CMAKE_COMMAND} -E copy ${original} ${copy} DEPENDS ${original} VERBATIM)
+    list(APPEND staged_files ${copy})
+  endforeach()
+  set(staged_files ${staged_files} PARENT_SCOPE)
+endfunction()
+stage(runtime/include ${include_folder})
+stage(fragments/include ${include_folder})
+stage(fragments/modules ${module_folder})
+add_custom_target(mdlfrag_staged_files DEPENDS ${staged_files})
+
+# The libraries behind mdlfrag_runtime and mdlfrag_fragments, with a run-time path for those in unusual places.
+set(system_libraries ${MPI_CXX_LIBRARIES} ${hwloc_LINK_LIBRARIES})
+foreach(target TBB::tbb TBB::tbbmalloc fmt::fmt)
+  get_target_property(location ${target} LOCATION)
+  list(APPEND system_libraries ${location})
+endforeach()
+foreach(library IN LISTS system_libraries)
+  cmake_path(GET library PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND system_libraries -Wl,-rpath,${folder})
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES system_libraries)
+list(PREPEND system_libraries -Wl,--as-needed -pthread)
+
+list(JOIN system_libraries "\n" system_libraries)
+list(JOIN MDLFRAG_PORTABLE_FLAGS "\n" portable_flags)
+list(JOIN MDLFRAG_SANITIZE_FLAGS "\n" sanitize_flags)
+configure_file(configuration.hpp.in configuration.hpp @ONLY)
+
+add_executable(mdl-fragc build.cpp definitions.cpp files.cpp inline_code.cpp jobs.cpp linkage.cpp main.cpp options.cpp
+                         toolchain.cpp)
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once.
+target_include_directories(mdl-fragc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(mdl-fragc PRIVATE mdlfrag_compiler mdlfrag_lang CLI11::CLI11 fmt::fmt)
+add_dependencies(mdl-fragc mdlfrag_staged_files mdlfrag_main mdlfrag_fragments mdlfrag_runtime)
+
+if(MDLFRAG_TESTS)
+  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp)
+  target_compile_definitions(driver_test PRIVATE DRIVER_FOLDER="$<TARGET_FILE_DIR:mdl-fragc>"
+                                                 CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+  add_dependencies(driver_test mdl-fragc)
+endif()

@@ -1,0 +1,33 @@
+// The functions that compiled C++ offers to a program's imports.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/program.hpp"
+
+namespace frag::driver {
+
+/// What FRAG_REGISTER says about a function.
+struct Registration {
+  bool pure = true;
+  std::vector<lang::Passing> parameters;
+  std::string place;  ///< `file:line`.
+};
+
+/// By name. Where a name comes twice the first stays, as in the linker.
+struct Definitions {
+  std::map<std::string, Registration> registered;
+  std::set<std::string> plain;                  ///< `extern "C"`.
+  std::map<std::string, std::string> cpp_only;  ///< Mangled, so of no use; with the whole signature, for hints.
+
+  /// Finds the texts that FRAG_REGISTER leaves in the bytes of an object, an archive or a shared library.
+  void add_registrations(std::string_view bytes);
+  /// Reads what `nm --demangle` lists.
+  void add_symbols(const std::string& listing);
+};
+
+}  // namespace frag::driver

@@ -1,0 +1,38 @@
+// Reading, writing and replacing files. Every failure is an exception that names the file and the cause.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace frag::driver {
+
+namespace fs = std::filesystem;
+
+/// Fails unless `path` is a file that can be read.
+void require_readable(const fs::path& path);
+/// Fails unless `publish` has a chance with `path`.
+void require_writable(const fs::path& path);
+
+std::string read_file(const fs::path& path);
+void write_file(const fs::path& path, std::string_view text);
+
+/// Copies a finished file to `destination`, which at every moment is either whole as it was, or whole and new.
+/// A symbolic link is followed, and a device or pipe is written to.
+void publish(const fs::path& finished, const fs::path& destination);
+
+/// A new folder that only its owner can enter. The destructor removes it with its contents.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent);
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  fs::path operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace frag::driver

@@ -1,0 +1,132 @@
+#include "compiler/driver/jobs.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+namespace frag::driver {
+namespace {
+
+volatile std::sig_atomic_t pending_signal = 0;
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/// In a form that can be pasted into a shell.
+std::string show(const Command& command) {
+  constexpr std::string_view kSpecial = " \t\n\"'`\\$&|;<>()[]{}*?!#~";
+  std::string line;
+  for (const std::string& word : command) {
+    const std::string_view quote = word.find_first_of(kSpecial) == std::string::npos ? "" : "'";
+    if (!line.empty()) line += ' ';
+    line += quote;
+    for (const char c : word) line += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    line += quote;
+  }
+  return line;
+}
+
+/// The process leads a group of its own, so that it can be stopped together with those that it starts.
+pid_t spawn(Command& command, const fs::path& output, const fs::path& messages) {
+  std::vector<char*> argv;
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, messages.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, argv[0], &files, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), fmt::format("cannot run `{}`", command[0]));
+  return pid;
+}
+
+}  // namespace
+
+DeferredSignals::DeferredSignals() {
+  struct sigaction defer {};  // Without SA_RESTART, so that it interrupts the wait for a job.
+  defer.sa_handler = [](int signal) { pending_signal = signal; };
+  for (std::size_t i = 0; i < kSignals.size(); ++i) {
+    sigaction(kSignals[i], nullptr, &previous_[i]);
+    if (previous_[i].sa_handler != SIG_IGN) sigaction(kSignals[i], &defer, nullptr);  // As under nohup.
+  }
+}
+
+DeferredSignals::~DeferredSignals() {
+  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
+  if (pending_signal != 0) std::raise(pending_signal);
+}
+
+void DeferredSignals::check() {
+  if (pending_signal != 0) throw std::runtime_error("interrupted");
+}
+
+Jobs::~Jobs() {
+  for (const Job& job : running_) kill(-job.pid, SIGTERM);
+  for (const Job& job : running_) waitpid(job.pid, nullptr, 0);
+}
+
+fs::path Jobs::start(std::string purpose, Command command) {
+  const int number = started_++;
+  fs::path output = folder_ / fmt::format("{}.out", number);
+  waiting_.push_back({std::move(purpose), std::move(command), output, folder_ / fmt::format("{}.err", number)});
+  launch_waiting();
+  return output;
+}
+
+void Jobs::finish() {
+  while (!running_.empty()) {
+    reap_one();
+    launch_waiting();
+  }
+  if (!first_failure_.empty()) throw std::runtime_error(first_failure_);
+}
+
+void Jobs::launch_waiting() {
+  DeferredSignals::check();
+  while (!waiting_.empty() && running_.size() < usable_cores()) {
+    Job& job = waiting_.front();
+    if (verbose_) fmt::print(stderr, "{}\n", show(job.command));
+    job.pid = spawn(job.command, job.output, job.messages);
+    running_.push_back(std::move(job));
+    waiting_.pop_front();
+  }
+}
+
+void Jobs::reap_one() {
+  int status = 0;
+  const pid_t pid = wait(&status);
+  if (pid < 0 && errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot wait for a command");
+  const auto ended = std::ranges::find(running_, pid, &Job::pid);
+  if (ended == running_.end()) return;
+  const Job job = std::move(*ended);
+  running_.erase(ended);
+
+  fmt::print(stderr, "{}", read_file(job.messages));
+  if (status == 0 || !first_failure_.empty()) return;
+  first_failure_ = "cannot " + job.purpose;
+  if (WIFSIGNALED(status)) first_failure_ += fmt::format(": `{}`: {}", job.command[0], strsignal(WTERMSIG(status)));
+}
+
+}  // namespace frag::driver

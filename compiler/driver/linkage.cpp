@@ -1,0 +1,135 @@
+#include "compiler/driver/linkage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frag::driver {
+namespace {
+
+using compiler::Linkage;
+using lang::Diag;
+using lang::Passing;
+
+struct Form {
+  std::string_view in_import;
+  std::string_view in_cpp;
+  bool plain;  ///< Whether a plain function can have it.
+};
+
+const Form& form(Passing passing) {
+  static constexpr std::array<Form, 8> kForms = {{
+      {"int", "an integer", true},
+      {"real", "a double", true},
+      {"string", "a string", true},
+      {"value", "a frag::In", true},
+      {"name", "a frag::Out", true},
+      {"value -> name", "a frag::InOut", false},
+      {"value[]", "a frag::InSet", false},
+      {"name[]", "a frag::OutSet", false},
+  }};
+  return kForms[static_cast<std::size_t>(passing)];
+}
+
+std::vector<Passing> passings(const lang::Function& function) {
+  std::vector<Passing> all(function.parameters.size());
+  std::ranges::transform(function.parameters, all.begin(), &lang::Function::Parameter::passing);
+  return all;
+}
+
+std::string signature(std::string_view name, const std::vector<Passing>& parameters) {
+  std::vector<std::string_view> forms(parameters.size());
+  std::ranges::transform(parameters, forms.begin(), [](Passing passing) { return form(passing).in_import; });
+  return fmt::format("{}({})", name, fmt::join(forms, ", "));
+}
+
+std::string first_difference(const std::vector<Passing>& imported, const std::vector<Passing>& registered) {
+  if (imported.size() != registered.size()) {
+    return fmt::format("it has {} parameter{} here, but {} in C++", imported.size(), imported.size() == 1 ? "" : "s",
+                       registered.size());
+  }
+  const auto [here, there] = std::ranges::mismatch(imported, registered);
+  return fmt::format("parameter {} is `{}` here, but {} in C++", here - imported.begin() + 1, form(*here).in_import,
+                     form(*there).in_cpp);
+}
+
+void check_signature(const lang::Function& function, const Registration& registration, lang::Diagnostics& diagnostics) {
+  const std::vector<Passing> imported = passings(function);
+  if (imported == registration.parameters) return;
+  diagnostics
+      .error(Diag::signature_mismatch, function.span, "the import `{}` does not match its C++ function: {}",
+             signature(function.symbol, imported), first_difference(imported, registration.parameters))
+      .note(function.span, "{} registers `{}`", registration.place,
+            signature(function.symbol, registration.parameters));
+}
+
+/// The first form among the parameters that only a registered function can have, or null.
+const Form* registered_form(const lang::Function& function) {
+  for (const lang::Function::Parameter& parameter : function.parameters) {
+    if (!form(parameter.passing).plain) return &form(parameter.passing);
+  }
+  return nullptr;
+}
+
+void check_plain(const lang::Function& function, lang::Diagnostics& diagnostics) {
+  const Form* unfit = registered_form(function);
+  if (unfit == nullptr) return;
+  diagnostics.error(Diag::signature_mismatch, function.span,
+                    "`{0}` is a plain function, which cannot have a `{1}` parameter; that needs {2} and "
+                    "`FRAG_REGISTER({0})`",
+                    function.symbol, unfit->in_import, unfit->in_cpp);
+}
+
+void report_missing(const lang::Function& function, const Definitions& definitions, lang::Diagnostics& diagnostics) {
+  const auto found = definitions.cpp_only.find(function.symbol);
+  if (found == definitions.cpp_only.end()) {
+    diagnostics.error(Diag::missing_symbol, function.span,
+                      "no C++ file, object or library on the command line defines `{}`", function.symbol);
+    return;
+  }
+  diagnostics
+      .error(Diag::missing_symbol, function.span,
+             "`{0}` is defined in C++, but not registered; add `FRAG_REGISTER({0});` after it, or `extern \"C\"` "
+             "before it if it takes LuNA's DF arguments",
+             function.symbol)
+      .note(function.span, "the definition is `{}`", found->second);
+}
+
+std::vector<bool> called_functions(const compiler::Graph& graph) {
+  std::vector<bool> called(graph.functions.size());
+  for (const compiler::Node& node : graph.nodes) {
+    const bool folds_with_it = node.kind == compiler::NodeKind::fold && node.combiner == lang::Combiner::function;
+    if (node.kind == compiler::NodeKind::code || folds_with_it) called[node.function] = true;
+  }
+  return called;
+}
+
+}  // namespace
+
+void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Unseen unseen,
+                     lang::Diagnostics& diagnostics) {
+  const std::vector<bool> called = called_functions(graph);
+  for (std::size_t number = 0; number < graph.functions.size(); ++number) {
+    auto& [function, linkage] = graph.functions[number];
+    if (function.inline_body) continue;
+
+    const std::string& symbol = function.symbol;
+    const bool may_be_in_library =
+        unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) && registered_form(function) == nullptr;
+    if (const auto found = definitions.registered.find(symbol); found != definitions.registered.end()) {
+      linkage = found->second.pure ? Linkage::pure : Linkage::impure;
+      check_signature(function, found->second, diagnostics);
+    } else if (definitions.plain.contains(symbol) || may_be_in_library) {
+      linkage = Linkage::plain;
+      check_plain(function, diagnostics);
+    } else if (called[number] && unseen != Unseen::registered) {
+      report_missing(function, definitions, diagnostics);
+    }
+  }
+}
+
+}  // namespace frag::driver

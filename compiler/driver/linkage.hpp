@@ -1,0 +1,23 @@
+// Holds a program's imports against its C++.
+#pragma once
+
+#include <cstdint>
+
+#include "compiler/driver/definitions.hpp"
+#include "compiler/graph.hpp"
+#include "lang/diagnostics.hpp"
+
+namespace frag::driver {
+
+/// What to make of an import that is not among the definitions.
+enum class Unseen : std::uint8_t {
+  missing,     ///< All the C++ has been seen: an error, if the function is called.
+  in_library,  ///< A library may have it as a plain function; the linker will judge.
+  registered,  ///< No C++ was given: show the program as it would run with FRAG_REGISTER.
+};
+
+/// Sets the linkage of every import, and reports those that do not fit their definitions.
+void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Unseen unseen,
+                     lang::Diagnostics& diagnostics);
+
+}  // namespace frag::driver

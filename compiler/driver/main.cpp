@@ -1,0 +1,155 @@
+// mdl-fragc: from a .fa file and its C++ to a program, or to a text about it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <exception>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "compiler/compile.hpp"
+#include "compiler/driver/build.hpp"
+#include "compiler/driver/inline_code.hpp"
+#include "compiler/driver/linkage.hpp"
+#include "compiler/driver/options.hpp"
+#include "compiler/driver/toolchain.hpp"
+#include "compiler/views/views.hpp"
+#include "lang/front_end.hpp"
+
+namespace frag::driver {
+namespace {
+
+void refuse_to_overwrite(const fs::path& input, const Options& options) {
+  for (const std::string& output : {options.output, options.depfile}) {
+    std::error_code absent;
+    if (fs::equivalent(input, output, absent))
+      throw UsageError(fmt::format("the output `{}` is also an input", output));
+  }
+}
+
+void check_files(const Options& options) {
+  for (const auto& inputs : {std::vector{options.program}, options.cpp_sources, options.binaries}) {
+    for (const std::string& input : inputs) {
+      require_readable(input);
+      refuse_to_overwrite(input, options);
+    }
+  }
+  for (const std::string& output : {options.output, options.depfile}) {
+    if (!output.empty()) require_writable(output);
+  }
+}
+
+/// Prints the diagnostics. True if the run may go on.
+bool report(const lang::Diagnostics& diagnostics) {
+  fmt::print(stderr, "{}", diagnostics.render());
+  return !diagnostics.has_errors();
+}
+
+std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
+  lang::LoadOptions load{.search_folders = options.include_folders};
+  load.search_folders.push_back(module_folder());
+  for (const std::string& macro : options.macros) {
+    const std::size_t equals = macro.find('=');
+    load.macros.emplace_back(macro.substr(0, equals), equals == std::string::npos ? "1" : macro.substr(equals + 1));
+  }
+
+  lang::Diagnostics diagnostics(sources);
+  const std::uint32_t root = sources.add(options.program, read_file(options.program));
+  const std::optional<lang::Program> program = lang::load_program(root, load, sources, diagnostics);
+  if (!report(diagnostics) || !program) return std::nullopt;
+  for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
+  return compiler::lower(*program);
+}
+
+/// Without C++ on the command line, only a build needs any to be compiled.
+bool compiles_cpp(const Options& options) {
+  return options.action == Action::build || !options.cpp_sources.empty() || !options.binaries.empty() ||
+         !options.libraries.empty();
+}
+
+bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Options& options, Build& build) {
+  const auto is_inline = [](const compiler::Function& function) {
+    return function.declaration.inline_body.has_value();
+  };
+  // Nothing then depends on the objects, so the control program is compiled beside them.
+  if (options.action == Action::build && std::ranges::all_of(graph.functions, is_inline)) return true;
+
+  Unseen unseen = options.libraries.empty() ? Unseen::missing : Unseen::in_library;
+  if (!compiles_cpp(options)) unseen = Unseen::registered;
+  lang::Diagnostics diagnostics(sources);
+  resolve_imports(graph, build.definitions(), unseen, diagnostics);
+  return report(diagnostics);
+}
+
+/// Runs the passes, and returns the text that the action needs.
+std::string translate(compiler::Graph& graph, const lang::Sources& sources, const Options& options,
+                      const std::vector<std::string>& cpu_features) {
+  if (options.dump_after == kLowering) return compiler::dump(graph, sources);
+  std::string dumped;
+  compiler::run_passes(graph, [&](std::string_view pass) {
+    DeferredSignals::check();
+    if (pass == options.dump_after) dumped = compiler::dump(graph, sources);
+  });
+
+  switch (options.action) {
+    case Action::build:
+    case Action::emit_cpp:
+      return compiler::emit_cpp(graph, sources, cpu_features);
+    case Action::explain:
+      return compiler::explain(graph, sources);
+    case Action::emit_dot:
+      return compiler::emit_dot(graph, sources);
+    case Action::emit_json:
+      return compiler::emit_json(graph, sources);
+    case Action::dump:
+    case Action::check:
+      break;
+  }
+  return dumped;
+}
+
+/// False if errors have been reported.
+bool run(const Options& options) {
+  check_files(options);
+  lang::Sources sources;
+  std::optional<compiler::Graph> graph = load_graph(options, sources);
+  if (!graph) return false;
+
+  Build build(options);
+  std::vector<std::string> cpu_features;
+  if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
+  if (compiles_cpp(options)) build.start_user_code(inline_code(*graph, sources));
+  if (!link_imports(*graph, sources, options, build)) return false;
+  if (options.action == Action::check) return true;
+
+  const std::string text = translate(*graph, sources, options, cpu_features);
+  if (options.action == Action::build) {
+    build.finish_program(text, sources);
+  } else if (!options.output.empty()) {
+    build.finish_text(text);
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+  return true;
+}
+
+}  // namespace
+}  // namespace frag::driver
+
+int main(int argc, char** argv) {
+  using namespace frag::driver;
+  try {
+    const std::optional<Options> options = parse_options(argc, argv);
+    return !options || run(*options) ? 0 : 1;
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "mdl-fragc: error: %s (see --help)\n", error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "mdl-fragc: error: %s\n", error.what());
+    return 1;
+  }
+}

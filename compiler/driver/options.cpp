@@ -1,0 +1,138 @@
+#include "compiler/driver/options.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <string_view>
+
+#include "compiler/compile.hpp"
+#include "configuration.hpp"
+
+namespace frag::driver {
+namespace {
+
+constexpr const char* kFooter = R"(Passed on to the C++ compiler and the linker as written:
+  -g  -O...  -f...  -m...  -W...  -Wl,...  -std=...  -pthread
+
+Environment:
+  CXX    The C++ compiler, with any arguments of its own.
+
+Examples:
+  mdl-fragc heat.fa kernels.cpp -o heat
+  mdl-fragc --explain heat.fa)";
+
+constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
+
+void add_flag(const std::string& flag, Options& options) {
+  if (flag.starts_with("-Wl,")) {
+    options.linker_flags.push_back(flag);
+  } else if (std::ranges::any_of(kPassedOn, [&](std::string_view start) { return flag.starts_with(start); })) {
+    options.cpp_flags.push_back(flag);
+  } else {
+    throw UsageError(fmt::format("unknown option `{}`", flag));
+  }
+}
+
+void add_input(std::string path, Options& options) {
+  if (path.starts_with('@')) path.insert(0, "./");  // Or the C++ compiler would read options from it.
+  const std::filesystem::path name = std::filesystem::path(path).filename();
+  const std::string extension = name.extension();
+  if (extension == ".fa") {
+    if (!options.program.empty()) {
+      throw UsageError(
+          fmt::format("a program has one .fa file, but both `{}` and `{}` were given; `use` brings in others",
+                      options.program, path));
+    }
+    options.program = path;
+  } else if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") {
+    options.cpp_sources.push_back(path);
+  } else if (extension == ".o" || extension == ".a" || extension == ".so" ||
+             name.string().find(".so.") != std::string::npos) {
+    options.binaries.push_back(path);
+  } else {
+    throw UsageError(fmt::format("`{}` is not a .fa, .cpp, .cc, .cxx, .o, .a or .so file", path));
+  }
+}
+
+std::vector<std::string> dump_points() {
+  std::vector<std::string> points = {kLowering};
+  for (const std::string_view pass : compiler::pass_names()) points.emplace_back(pass);
+  return points;
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  Options options;
+  bool check = false;
+  bool explain = false;
+  std::string format;
+
+  CLI::App app(
+      "Compiles a fragmented program and its C++ into an executable.\n\n"
+      "Inputs: one .fa file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n",
+      "mdl-fragc");
+  app.formatter_fn([](const CLI::App* self, const std::string&, CLI::AppFormatMode mode) {
+    return CLI::Formatter().make_help(self, "mdl-fragc INPUT...", mode);
+  });
+  app.footer(kFooter);
+  app.allow_extras();  // The inputs, and the flags that are passed on.
+  app.set_version_flag("--version", fmt::format("mdl-fragc {}", configuration::kVersion));
+
+  const CLI::Validator not_empty([](const std::string& text) { return text.empty() ? "the value is empty" : ""; }, "");
+  const auto add = [&](const char* name, auto& value, const char* value_name, const char* help) {
+    return app.add_option(name, value, help)->option_text(value_name)->allow_extra_args(false)->check(not_empty);
+  };
+  add("-o", options.output, "FILE", "Where the result goes (default: a.out, or standard output for text)");
+  add("-I", options.include_folders, "FOLDER", "Search it for `#include` and `use`, in .fa and C++");
+  add("-D", options.macros, "NAME[=TEXT]", "Define a macro, in .fa and C++");
+  add("-L", options.library_folders, "FOLDER", "Search it for libraries");
+  add("-l", options.libraries, "NAME", "Link with a library");
+  app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
+  app.add_flag("--check", check, "Only report errors");
+  app.add_flag("--explain", explain, "Say where each name lives, when it is freed, and what was not proved");
+  add("--emit", format, "cpp|dot|json", "Write the control program, or the graph")
+      ->check(CLI::IsMember({"cpp", "dot", "json"}));
+  add("--dump-after", options.dump_after, "PASS", "Write the graph form after a pass, or after `lower`")
+      ->check(CLI::IsMember(dump_points()));
+  add("--depfile", options.depfile, "FILE", "Write a make rule that lists every file that the build read");
+  app.add_flag("--verbose", options.verbose, "Show each command that is run");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  for (const std::string& word : app.remaining()) {
+    if (word.starts_with('-')) {
+      add_flag(word, options);
+    } else {
+      add_input(word, options);
+    }
+  }
+  if (options.program.empty()) throw UsageError("no .fa file was given");
+
+  if (std::ranges::count(std::array{check, explain, !format.empty(), !options.dump_after.empty()}, true) > 1) {
+    throw UsageError("give only one of --check, --explain, --emit and --dump-after");
+  }
+  if (check) options.action = Action::check;
+  if (explain) options.action = Action::explain;
+  if (!options.dump_after.empty()) options.action = Action::dump;
+  if (format == "cpp") options.action = Action::emit_cpp;
+  if (format == "dot") options.action = Action::emit_dot;
+  if (format == "json") options.action = Action::emit_json;
+
+  if (options.action == Action::check && !options.output.empty()) throw UsageError("--check writes nothing to -o");
+  if (options.action != Action::build && !options.depfile.empty()) throw UsageError("--depfile needs a build");
+  if (options.action == Action::build && options.output.empty()) options.output = "a.out";
+  return options;
+}
+
+}  // namespace frag::driver

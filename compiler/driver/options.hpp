@@ -1,0 +1,45 @@
+// The command line of mdl-fragc.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace frag::driver {
+
+/// Ends mdl-fragc with exit status 2. Any other exception ends it with 1.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class Action : std::uint8_t { build, check, explain, emit_cpp, emit_dot, emit_json, dump };
+
+/// For `--dump-after`: the graph before any pass.
+inline constexpr const char* kLowering = "lower";
+
+struct Options {
+  Action action = Action::build;
+  std::string dump_after;
+
+  std::string program;                   ///< The .fa file.
+  std::vector<std::string> cpp_sources;  ///< In command-line order, like every list here.
+  std::vector<std::string> binaries;     ///< Objects, archives and shared libraries.
+  std::string output;                    ///< Empty for standard output.
+  std::string depfile;
+
+  std::vector<std::string> include_folders;
+  std::vector<std::string> macros;  ///< `NAME` or `NAME=TEXT`.
+  std::vector<std::string> library_folders;
+  std::vector<std::string> libraries;
+  std::vector<std::string> cpp_flags;     ///< Passed on as written, to compile and to link.
+  std::vector<std::string> linker_flags;  ///< `-Wl,...`.
+  bool portable = false;
+  bool verbose = false;
+};
+
+/// Empty if the command line asked for the help or the version, which has then been printed.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace frag::driver

@@ -1,0 +1,215 @@
+// mdl-fragc as a user meets it.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "compiler/driver/tests/workbench.hpp"
+
+namespace frag::driver {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+using CommandLine = Workbench;
+using Imports = Workbench;
+using Building = Workbench;
+
+constexpr const char* kHello = "sub main() { print(\"hello\"); }\n";
+
+constexpr const char* kSquareProgram = R"(import square(int, name) as square;
+sub main() {
+  df x;
+  square(7, x);
+  print("x = ", x);
+}
+)";
+
+constexpr const char* kSquareCode = R"(#include <frag/fragment.hpp>
+void square(int n, frag::Out<int> result) { result = n * n; }
+FRAG_REGISTER(square);
+)";
+
+TEST_F(CommandLine, WrongUsageIsOneLineAndStatusTwo) {
+  write("a.fa", kHello);
+  write("b.fa", std::string("#include \"part.fa\"\n"));
+  write("part.fa", kHello);
+  fs::create_symlink("a.fa", "link");
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "no .fa file"},
+      {"a.fa b.fa", "both `a.fa` and `b.fa`"},
+      {"a.fa notes.txt", "`notes.txt` is not a .fa"},
+      {"a.fa --fast", "unknown option `--fast`"},
+      {"a.fa -c", "unknown option `-c`"},
+      {"a.fa -o", "-o"},
+      {"a.fa -I ''", "empty"},
+      {"a.fa --emit=svg", "{cpp,dot,json}"},
+      {"a.fa --dump-after=nothing", "{lower,"},
+      {"a.fa --check --explain", "only one of"},
+      {"a.fa --check -o x", "writes nothing"},
+      {"a.fa -o ./a.fa", "`./a.fa` is also an input"},
+      {"a.fa --emit=dot -o link", "`link` is also an input"},
+      {"b.fa -o part.fa", "`part.fa` is also an input"},
+  };
+  for (const auto& [arguments, expected] : cases) {
+    const std::string message = errors_of("mdl-fragc " + arguments, 2);
+    EXPECT_THAT(message, AllOf(StartsWith("mdl-fragc: error: "), HasSubstr(expected)));
+    EXPECT_EQ(std::ranges::count(message, '\n'), 1) << message;
+  }
+  EXPECT_EQ(read("a.fa"), kHello);
+  EXPECT_EQ(read("part.fa"), kHello);
+}
+
+TEST_F(CommandLine, AFileThatCannotBeUsedIsOneMessage) {
+  write("a.fa", kHello);
+  fs::create_directory("folder.fa");
+  const std::pair<std::string, std::string> cases[] = {
+      {"mdl-fragc none.fa", "cannot read `none.fa`: No such file or directory"},
+      {"mdl-fragc a.fa none.cpp", "cannot read `none.cpp`: No such file or directory"},
+      {"mdl-fragc folder.fa", "cannot read `folder.fa`: Is a directory"},
+      {"mdl-fragc a.fa -o none/a", "cannot write `none/a`: No such file or directory"},
+      {"mdl-fragc a.fa -o folder.fa", "cannot write `folder.fa`: Is a directory"},
+      {"CXX=./none mdl-fragc a.fa", "cannot run `./none`: No such file or directory"},
+  };
+  for (const auto& [command, expected] : cases) EXPECT_EQ(errors_of(command), "mdl-fragc: error: " + expected + "\n");
+}
+
+TEST_F(CommandLine, HelpAndVersion) {
+  EXPECT_THAT(output_of("mdl-fragc --help"), AllOf(HasSubstr("--portable"), HasSubstr("CXX")));
+  EXPECT_THAT(output_of("mdl-fragc --version"), testing::MatchesRegex("mdl-fragc [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+}
+
+TEST_F(CommandLine, ChecksAndViewsNeedNoCpp) {
+  write("a.fa", kSquareProgram);
+  EXPECT_EQ(output_of("CXX=false mdl-fragc --check a.fa"), "");
+  for (const std::string view : {"--explain", "--emit=dot", "--emit json", "--dump-after=lower"}) {
+    const std::string text = output_of("CXX=false mdl-fragc a.fa " + view);
+    EXPECT_THAT(text, HasSubstr("square")) << view;
+    EXPECT_EQ(output_of("mdl-fragc a.fa -o text " + view), "");
+    EXPECT_EQ(read("text"), text);
+  }
+  write("bad.fa", "sub main() {\n  nothing(1);\n}\n");
+  EXPECT_THAT(errors_of("mdl-fragc --check bad.fa"), StartsWith("bad.fa:2:3: error: "));
+  EXPECT_FALSE(fs::exists("a.out"));
+}
+
+TEST_F(CommandLine, PortableDropsTheHostFlagAndTheProcessorCheck) {
+  write("a.fa", kHello);
+  const Result host = run("mdl-fragc a.fa --emit=cpp --verbose");
+  const Result portable = run("mdl-fragc a.fa --emit=cpp --verbose --portable");
+  EXPECT_THAT(host.err, HasSubstr("-march=native"));
+  EXPECT_THAT(portable.err, AllOf(HasSubstr("-O3"), Not(HasSubstr("-march"))));
+#ifdef __x86_64__
+  EXPECT_EQ(host.out.find("\"avx2\"") != std::string::npos, __builtin_cpu_supports("avx2") != 0);
+  EXPECT_THAT(portable.out, Not(HasSubstr("\"avx")));
+  EXPECT_THAT(output_of("mdl-fragc a.fa --emit=cpp --portable -mavx"),
+              AllOf(HasSubstr("\"avx\""), Not(HasSubstr("\"avx2\""))));
+#endif
+}
+
+TEST_F(Imports, ThoseThatDoNotFitTheirCppAreReportedTogether) {
+  write("a.fa", R"(import square(real, name) as a;
+import square(int) as b;
+import absent(name) as c;
+import forgotten(name) as d;
+import old(value[]) as e;
+import never_called(name) as f;
+sub main() {
+  df x;
+  c(x[0]);
+  d(x[1]);
+}
+)");
+  write("a.cpp", kSquareCode + std::string("void forgotten(frag::Out<int>) {}\nextern \"C\" void old() {}\n"));
+  const std::string errors = errors_of("mdl-fragc a.fa a.cpp");
+  for (const char* expected : {
+           "a.fa:1:[0-9]+: error: [^\n]*`square\\(real, name\\)`[^\n]*parameter 1 is `real`[^\n]*signature-mismatch",
+           "a.cpp:3 registers `square\\(int, name\\)`",
+           "a.fa:2:[0-9]+: error: [^\n]*has 1 parameter here, but 2 in C",
+           "a.fa:3:[0-9]+: error: no C[^\n]* defines `absent`[^\n]*missing-symbol",
+           "a.fa:4:[0-9]+: error: [^\n]*add `FRAG_REGISTER\\(forgotten\\);`",
+           "a.fa:5:[0-9]+: error: `old` is a plain function, which cannot have a `value\\[\\]`",
+       }) {
+    EXPECT_THAT(errors, testing::ContainsRegex(expected));
+  }
+  EXPECT_THAT(errors, Not(HasSubstr("never_called")));
+  EXPECT_FALSE(fs::exists("a.out"));
+}
+
+TEST_F(Imports, AreFoundInObjectsArchivesAndLibraries) {
+  write("a.fa", R"(import square(int, name) as square;
+import greet(int) as greet;
+sub main() { df x; square(7, x); greet(x); }
+)");
+  write("square.cpp", kSquareCode);
+  write("greet.cpp", "#include <cstdio>\nextern \"C\" void greet(int n) { std::printf(\"got %d\\n\", n); }\n");
+  output_of("$CXX -std=c++20 -c -I'" DRIVER_FOLDER "/../include' square.cpp && ar rcs libsquare.a square.o");
+  output_of("$CXX -shared -fPIC greet.cpp -o libgreet.so");
+  for (const std::string inputs : {"square.o ./libgreet.so", "-L . -lsquare -l greet -Wl,-rpath,."}) {
+    EXPECT_EQ(output_of("mdl-fragc a.fa " + inputs + " && ./a.out"), "got 49\n");
+  }
+  EXPECT_EQ(output_of("mdl-fragc --check a.fa libsquare.a libgreet.so"), "");
+  // A library that mdl-fragc does not read leaves the last word to the linker.
+  EXPECT_THAT(errors_of("mdl-fragc a.fa square.o -lm"), AllOf(HasSubstr("greet"), HasSubstr("cannot link `a.out`")));
+}
+
+TEST_F(Building, OddPathsStayPathsAndFoldersAndMacrosReachBothLanguages) {
+  const std::string folder = R"(it's "a" $(dir) \n é)";
+  setenv("FOLDER", folder.c_str(), 1);
+  write(folder + "/my program.fa", R"(#include "seven.fa"
+import scale(int, name) as scale;
+C++ head ${<END}
+#include "beside.hpp"
+END
+C++ sub where(int n) ${{ std::printf("%d %s:%d\n", n + kBeside, __FILE__, __LINE__); $}}
+sub main() { df x; scale($SEVEN + $EXTRA, x); where(x); }
+)");
+  write(folder + "/beside.hpp", "#include <cstdio>\nconstexpr int kBeside = 1000;\n");
+  write(folder + "/my code.cpp", R"(#include <frag/fragment.hpp>
+#include <ten.hpp>
+void scale(int n, frag::Out<int> result) { result = n * kTen + EXTRA; }
+FRAG_REGISTER(scale);
+)");
+  write("more files/seven.fa", "#define SEVEN 7\n");
+  write("more files/ten.hpp", "constexpr int kTen = 10;\n");
+  output_of(
+      R"(mdl-fragc "$FOLDER/my program.fa" "$FOLDER/my code.cpp" -I 'more files' -DEXTRA=2 -g -O1 -o "$FOLDER/a b")");
+  EXPECT_EQ(output_of(R"("$FOLDER/a b")"), "1092 " + folder + "/my program.fa:6\n");
+}
+
+TEST_F(Building, AFailureLeavesTheOldProgramAndPointsIntoTheFaFile) {
+  write("a.fa", kHello);
+  output_of("mdl-fragc a.fa -o a");
+  write("a.fa", "sub main() { f(1); }\nC++ sub f(int n) ${{ first_slip(n);\n  second_slip(n);\n$}}\n");
+  EXPECT_THAT(errors_of("mdl-fragc a.fa -o a"), AllOf(HasSubstr("a.fa:2:22: error: "), HasSubstr("a.fa:3:3: error: "),
+                                                      HasSubstr("cannot compile the C++ in `a.fa`")));
+  write("a.fa", "sub main() { print(\"new\"); }\n");
+  EXPECT_THAT(errors_of("mdl-fragc a.fa -o a -Wl,--no-such-flag"), HasSubstr("cannot link `a`"));
+  EXPECT_EQ(output_of("./a"), "hello\n");
+}
+
+TEST_F(Building, TheDepfileListsWhatWasReadAndNothingTemporary) {
+  write("a.fa", "use \"npy.fa\";\n#include \"my part.fa\"\nC++ head ${<END}\n#include \"head.hpp\"\nEND\n");
+  write("my part.fa", kHello);
+  write("head.hpp", "\n");
+  write("a.cpp", "#include \"code.hpp\"\n");
+  write("code.hpp", "\n");
+  output_of("mdl-fragc a.fa a.cpp -DX=1 -o a --depfile a.d");
+  EXPECT_THAT(read("a.d"), AllOf(StartsWith("a:"), HasSubstr("my\\ part.fa"), HasSubstr("/npy.fa"),
+                                 HasSubstr("head.hpp"), HasSubstr("code.hpp"), Not(HasSubstr("mdl-fragc-"))));
+}
+
+TEST_F(Building, ASignalStopsTheCompilerAndCleansUp) {
+  write("a.fa", kHello);
+  write("slow.sh", "echo $$ >compiler.pid\nkill -TERM $PPID\nexec sleep 100\n");
+  EXPECT_EQ(run("CXX='sh slow.sh' timeout 50 mdl-fragc a.fa; echo $?").out, "143\n");
+  EXPECT_NE(run("kill -0 $(cat compiler.pid)").status, 0);
+}
+
+}  // namespace
+}  // namespace frag::driver

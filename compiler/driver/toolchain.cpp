@@ -1,0 +1,160 @@
+#include "compiler/driver/toolchain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <sstream>
+#include <utility>
+
+#include "configuration.hpp"
+
+namespace frag::driver {
+namespace {
+
+// A control program is optimised less as its source grows, to bound the build time.
+constexpr std::uintmax_t kControlBytesForO1 = 150'000;
+constexpr std::uintmax_t kControlBytesForO0 = 1'000'000;
+
+/// Macro and run-time name of the x86 instruction sets above the baseline that compilers use unasked and that both
+/// GCC and Clang can test for.
+constexpr std::pair<std::string_view, std::string_view> kCpuFeatures[] = {
+    {"SSE3", "sse3"},
+    {"SSSE3", "ssse3"},
+    {"SSE4_1", "sse4.1"},
+    {"SSE4_2", "sse4.2"},
+    {"SSE4A", "sse4a"},
+    {"POPCNT", "popcnt"},
+    {"AVX", "avx"},
+    {"AVX2", "avx2"},
+    {"BMI", "bmi"},
+    {"BMI2", "bmi2"},
+    {"FMA", "fma"},
+    {"FMA4", "fma4"},
+    {"XOP", "xop"},
+    {"GFNI", "gfni"},
+    {"AVX512F", "avx512f"},
+    {"AVX512VL", "avx512vl"},
+    {"AVX512BW", "avx512bw"},
+    {"AVX512DQ", "avx512dq"},
+    {"AVX512CD", "avx512cd"},
+    {"AVX512IFMA", "avx512ifma"},
+    {"AVX512VBMI", "avx512vbmi"},
+    {"AVX512VBMI2", "avx512vbmi2"},
+    {"AVX512VNNI", "avx512vnni"},
+    {"AVX512BITALG", "avx512bitalg"},
+    {"AVX512VPOPCNTDQ", "avx512vpopcntdq"},
+};
+
+fs::path installed(std::string_view relative) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
+void append(Command& command, const Command& words, std::string_view prefix = "") {
+  for (const std::string& word : words) command.push_back(std::string(prefix) + word);
+}
+
+void append_lines(Command& command, std::string_view lines) {
+  std::istringstream stream{std::string(lines)};
+  for (std::string line; std::getline(stream, line);) command.push_back(line);
+}
+
+/// As in make, CXX may hold several words: `ccache g++`.
+Command cpp_compiler() {
+  const char* variable = std::getenv("CXX");
+  std::istringstream words(variable != nullptr ? variable : "");
+  Command command(std::istream_iterator<std::string>(words), {});
+  if (command.empty()) command.emplace_back(configuration::kCompiler);
+  append(command, {"-std=c++20", "-pipe"});
+  append_lines(command, configuration::kSanitizeFlags);
+  return command;
+}
+
+/// The user's flags come last, to override the defaults.
+Command user_compiler(const Options& options) {
+  Command command = cpp_compiler();
+  append_lines(command, configuration::kPortableFlags);
+  if (!options.portable) command.emplace_back(configuration::kHostFlag);
+  append(command, options.cpp_flags);
+  return command;
+}
+
+}  // namespace
+
+fs::path module_folder() { return installed(configuration::kModuleFolder); }
+
+fs::path fragments_library() { return installed(configuration::kFragmentsLibrary); }
+
+Command compile_user_code(const Options& options, const fs::path& source, const fs::path& object) {
+  Command command = user_compiler(options);
+  append(command, options.macros, "-D");
+  append(command, {"-iquote", fs::absolute(options.program).parent_path()});  // Inline C++ is compiled elsewhere.
+  append(command, options.include_folders, "-I");
+  append(command, {installed(configuration::kIncludeFolder)}, "-I");
+  if (!options.depfile.empty()) append(command, {"-MMD", "-MF", rule_file(object), "-MQ", options.output});
+  append(command, {"-c", source, "-o", object});
+  return command;
+}
+
+fs::path rule_file(const fs::path& object) { return fs::path(object).replace_extension(".d"); }
+
+Command compile_control_program(const Options& options, const fs::path& source, const fs::path& object) {
+  const std::uintmax_t bytes = fs::file_size(source);
+  Command command = cpp_compiler();
+  command.emplace_back(bytes > kControlBytesForO0 ? "-O0" : bytes > kControlBytesForO1 ? "-O1" : "-O2");
+  // It holds the processor check, so it is never built for the host; and no flag may change what a .fa expression
+  // means.
+  append(command, {"-fwrapv", "-ffp-contract=off"});
+  std::ranges::copy_if(options.cpp_flags, std::back_inserter(command), [](const std::string& flag) {
+    return flag.starts_with("-g") || flag.starts_with("-fsanitize") || flag.starts_with("-fno-sanitize");
+  });
+  append(command, {installed(configuration::kIncludeFolder)}, "-I");
+  append(command, {"-c", source, "-o", object});
+  return command;
+}
+
+Command link_program(const Options& options, const std::vector<fs::path>& objects, const fs::path& executable) {
+  Command command = user_compiler(options);
+  append(command, {"-o", executable});
+  command.insert(command.end(), objects.begin(), objects.end());
+  append(command, options.linker_flags);
+  append(command, options.binaries);
+  append(command, options.library_folders, "-L");
+  append(command, options.libraries, "-l");
+  // After the user's code, which may have a `main` of its own.
+  append(command,
+         {installed(configuration::kMainLibrary), fragments_library(), installed(configuration::kRuntimeLibrary)});
+  append_lines(command, configuration::kSystemLibraries);
+  return command;
+}
+
+Command list_macros(const Options& options) {
+  Command command = user_compiler(options);
+  append(command, {"-dM", "-E", "-x", "c++", "/dev/null"});
+  return command;
+}
+
+std::vector<std::string> features_in(std::string_view macros) {
+  std::vector<std::string> features;
+  for (const auto& [macro, feature] : kCpuFeatures) {
+    if (macros.find(fmt::format("#define __{}__ ", macro)) != std::string_view::npos) features.emplace_back(feature);
+  }
+  return features;
+}
+
+std::vector<fs::path> find_libraries(const Options& options) {
+  std::vector<fs::path> files;
+  for (const std::string& name : options.libraries) {
+    std::vector<fs::path> candidates;  // In the linker's order.
+    for (const fs::path folder : options.library_folders) {
+      for (const char* extension : {"so", "a"}) candidates.push_back(folder / fmt::format("lib{}.{}", name, extension));
+    }
+    const auto found = std::ranges::find_if(candidates, [](const fs::path& file) { return fs::exists(file); });
+    if (found != candidates.end()) files.push_back(*found);
+  }
+  return files;
+}
+
+}  // namespace frag::driver
