@@ -4,17 +4,31 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 
 #include <frag/detail/value.hpp>
 
+#include "runtime/memory/pages.hpp"
+#include "runtime/memory/size_classes.hpp"
+
 namespace frag::rt {
 
-/// A rank's large buffers, kept by size class and reused most recently freed first. Any thread may use it.
+/// AddressSanitizer must see every allocation and every release, so under it nothing is kept for reuse.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kReusesMemory = false;
+#else
+inline constexpr bool kReusesMemory = true;
+#endif
+
+class Heap;
+
+/// A rank's large buffers, reused most recently freed first. Live and idle ones together stay within a quarter above
+/// the most that were ever live, plus 8 MiB. Any thread may use it. It must outlive its heaps.
 class BufferPool {
  public:
-  /// Called, on the thread that frees it, for each buffer that has a debtor.
+  /// Called, on the thread that frees it, for each buffer that has a debtor. It must not throw.
   using Repay = std::function<void(const Buffer&)>;
 
   explicit BufferPool(Repay repay);
@@ -22,17 +36,29 @@ class BufferPool {
   BufferPool& operator=(const BufferPool&) = delete;
   ~BufferPool();
 
-  /// The most bytes that this rank's strings, blocks and sets held at one time.
+  /// The most bytes that this rank's strings, blocks and sets held at one time, with their headers and rounding.
+  /// Exact for one heap, and within 64 KiB a heap for more.
   [[nodiscard]] std::uint64_t peak_live_bytes() const;
+
+  /// Of large buffers that wait to be reused.
+  [[nodiscard]] std::size_t idle_bytes() const;
 
  private:
   friend class Heap;
+
+  /// An idle buffer that holds `bytes` with little to spare. If there is none, makes room for a new one.
+  Buffer* take(std::size_t bytes, const Heap& taker);
+  void give(Buffer* buffer, const Heap& giver) noexcept;
+  /// Adds to the live bytes, and returns how far they now are below their peak.
+  std::int64_t report(std::int64_t change) noexcept;
+
   struct State;
+  Repay repay_;
   std::unique_ptr<State> state_;
 };
 
-/// While it lives, the constructing thread's values and records come from it. A thread without a heap uses the C
-/// library, and memory from either source may be freed on any thread, also after the run.
+/// While it lives, the constructing thread's values and records come from it. A thread without a heap uses the
+/// system's memory directly, and memory from either source may be freed on any thread, also after the run.
 class Heap {
  public:
   explicit Heap(BufferPool& pool);
@@ -41,8 +67,66 @@ class Heap {
   ~Heap();
 
   /// For the runtime's records (regions, letters): aligned to 16, and freed with the size that they were asked with.
-  static void* allocate_record(std::size_t bytes);
-  static void free_record(void* record, std::size_t bytes) noexcept;
+  static void* allocate_record(std::size_t bytes) {
+    if (Heap* const heap = current_; heap != nullptr && bytes <= kLargestKeptRecord) [[likely]] {
+      if (void* const record = heap->records_[size_class(bytes)].pop()) [[likely]] {
+        return record;
+      }
+    }
+    return new_record(bytes);
+  }
+  static void free_record(void* record, std::size_t bytes) noexcept {
+    Heap* const heap = current_;
+    if (heap == nullptr || bytes > kLargestKeptRecord || !heap->records_[size_class(bytes)].push(record)) [[unlikely]] {
+      delete_record(record);
+    }
+  }
+
+  /// For Value. The buffer has one holder, no debtor and the given size; its element type is the caller's to set.
+  static Buffer* allocate_buffer(std::size_t bytes);
+  static void free_buffer(Buffer* buffer) noexcept;
+
+ private:
+  static constexpr std::size_t kLargestKeptRecord = std::size_t{1} << 20;
+  static constexpr std::size_t kLargestSmallBuffer = std::size_t{60} << 10;
+
+  /// A bounded stack of free allocations, linked through their first eight bytes.
+  struct FreeList {
+    void* top = nullptr;
+    std::size_t room = 0;
+
+    void* pop() {
+      void* const item = top;
+      if (item == nullptr) return nullptr;
+      std::memcpy(&top, item, sizeof top);
+      ++room;
+      return item;
+    }
+    bool push(void* item) {
+      if (room == 0) return false;
+      std::memcpy(item, &top, sizeof top);
+      top = item;
+      --room;
+      return true;
+    }
+  };
+
+  static void* new_record(std::size_t bytes);
+  static void delete_record(void* record) noexcept;
+  static Buffer* new_buffer(std::size_t bytes);
+  Buffer* find_buffer(std::size_t bytes);
+  void count_live(std::int64_t change) noexcept;
+  void report_live() noexcept;
+
+  static constinit inline thread_local Heap* current_ = nullptr;
+
+  std::array<FreeList, size_class(kLargestKeptRecord) + 1> records_;
+  std::array<FreeList, size_class(kLargestSmallBuffer) + 1> buffers_;
+  std::int64_t unreported_ = 0;  ///< The change in live bytes that the pool has yet to hear of.
+  std::int64_t headroom_ = 0;    ///< How far that may rise without making a new peak, as of the last report.
+  PageSource pages_;
+  BufferPool& pool_;
+  Heap* outer_;  ///< The thread's heap before this one.
 };
 
 }  // namespace frag::rt

@@ -27,8 +27,9 @@ struct ElementType {
 struct alignas(64) Buffer {
   std::uint32_t holders;
   ElementType element;
+  std::uint32_t padding;  ///< From the start of the allocation to this header.
   std::size_t size;
-  std::size_t capacity;           ///< Of the whole allocation; it names the pool's size class.
+  std::size_t capacity;           ///< The most that `size` could be; it names the pool's size class.
   std::int32_t debtor_rank;       ///< Whose credit is repaid when the buffer is freed;
   std::int32_t debtor_statement;  ///< negative if nobody's.
 
@@ -69,6 +70,8 @@ class Value {
   static Value block(std::size_t count, ElementType element);
   /// Of `count` unset members.
   static Value set(std::size_t count);
+  /// A string or block whose `bytes` the caller fills.
+  static Value uninitialised(Kind kind, std::size_t bytes, ElementType element);
 
   void reset() noexcept {
     if (has_buffer()) release();

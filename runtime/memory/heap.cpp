@@ -1,0 +1,130 @@
+#include "runtime/memory/heap.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace frag::rt {
+namespace {
+
+/// What one free list keeps: this many bytes, or this many items if that is more.
+constexpr std::size_t kRecordListBytes = std::size_t{512} << 10;
+constexpr std::size_t kBufferListBytes = std::size_t{128} << 10;
+constexpr std::size_t kFewestKept = 4;
+
+/// The largest change in live bytes that a heap keeps to itself.
+constexpr std::int64_t kReportStep = std::int64_t{64} << 10;
+
+/// Beyond any machine's memory, and low enough that no sum of sizes overflows.
+constexpr std::size_t kImpossibleBytes = std::size_t{1} << 56;
+
+[[noreturn]] void fail_out_of_memory(std::size_t bytes) { fail("out of memory: cannot allocate %zu bytes", bytes); }
+
+std::int64_t footprint(const Buffer& buffer) { return static_cast<std::int64_t>(sizeof(Buffer) + buffer.capacity); }
+
+/// Aligns by hand, because aligned_alloc bypasses the C library's per-thread caches and leaves splinters behind.
+Buffer* malloc_buffer(std::size_t capacity) {
+  constexpr std::size_t kMostPadding = alignof(Buffer) - alignof(std::max_align_t);
+  auto* const start = static_cast<std::byte*>(std::malloc(kMostPadding + sizeof(Buffer) + capacity));
+  if (start == nullptr) return nullptr;
+  const auto padding = static_cast<std::uint32_t>(-reinterpret_cast<std::uintptr_t>(start) % alignof(Buffer));
+  return new (start + padding) Buffer{.padding = padding, .capacity = capacity};
+}
+
+void free_malloced_buffer(Buffer* buffer) { std::free(reinterpret_cast<std::byte*>(buffer) - buffer->padding); }
+
+}  // namespace
+
+Heap::Heap(BufferPool& pool) : pool_(pool), outer_(std::exchange(current_, this)) {
+  const auto open = [](auto& lists, std::size_t list_bytes) {
+    for (std::size_t index = 0; index < lists.size(); ++index) {
+      lists[index].room = std::max(kFewestKept, list_bytes / (class_bytes(index) + sizeof(Buffer)));
+    }
+  };
+  if (kReusesMemory) {
+    open(records_, kRecordListBytes);
+    open(buffers_, kBufferListBytes);
+  }
+}
+
+Heap::~Heap() {
+  current_ = outer_;
+  report_live();
+  for (FreeList& list : records_) {
+    while (void* const record = list.pop()) delete_record(record);
+  }
+  for (FreeList& list : buffers_) {
+    while (void* const buffer = list.pop()) free_malloced_buffer(static_cast<Buffer*>(buffer));
+  }
+}
+
+void* Heap::new_record(std::size_t bytes) {
+  // Rounded up also on a thread without a heap, since the record may end in another thread's free list.
+  const bool may_be_kept = kReusesMemory && bytes <= kLargestKeptRecord;
+  void* const record = std::malloc(std::max(may_be_kept ? class_bytes(size_class(bytes)) : bytes, sizeof(void*)));
+  if (record == nullptr) fail_out_of_memory(bytes);
+  return record;
+}
+
+void Heap::delete_record(void* record) noexcept { std::free(record); }
+
+Buffer* Heap::allocate_buffer(std::size_t bytes) {
+  if (bytes >= kImpossibleBytes) fail_out_of_memory(bytes);
+  Heap* const heap = current_;
+  Buffer* buffer = heap != nullptr ? heap->find_buffer(bytes) : nullptr;
+  if (buffer == nullptr) buffer = new_buffer(bytes);
+  buffer->holders = 1;
+  buffer->size = bytes;
+  buffer->debtor_rank = -1;
+  buffer->debtor_statement = -1;
+  if (heap != nullptr) heap->count_live(footprint(*buffer));
+  return buffer;
+}
+
+void Heap::free_buffer(Buffer* buffer) noexcept {
+  Heap* const heap = current_;
+  if (heap != nullptr) {
+    if (buffer->debtor_statement >= 0 && heap->pool_.repay_) heap->pool_.repay_(*buffer);
+    heap->count_live(-footprint(*buffer));
+  }
+  if (!kReusesMemory) {
+    free_malloced_buffer(buffer);
+  } else if (buffer->capacity <= kLargestSmallBuffer) {
+    static_assert(offsetof(Buffer, padding) >= sizeof(void*), "A free list's link must spare padding and capacity.");
+    if (heap == nullptr || !heap->buffers_[size_class(buffer->capacity)].push(buffer)) free_malloced_buffer(buffer);
+  } else if (heap != nullptr) {
+    heap->pool_.give(buffer, *heap);
+  } else {
+    unmap_buffer(buffer);
+  }
+}
+
+Buffer* Heap::find_buffer(std::size_t bytes) {
+  if (bytes > kLargestSmallBuffer) return pool_.take(bytes, *this);
+  return static_cast<Buffer*>(buffers_[size_class(bytes)].pop());
+}
+
+Buffer* Heap::new_buffer(std::size_t bytes) {
+  static_assert(class_bytes(size_class(kLargestSmallBuffer)) == kLargestSmallBuffer);
+  Buffer* buffer = nullptr;
+  if (!kReusesMemory) {
+    buffer = malloc_buffer(bytes);
+  } else if (bytes <= kLargestSmallBuffer) {
+    buffer = malloc_buffer(class_bytes(size_class(bytes)));
+  } else {
+    buffer = current_ != nullptr ? current_->pages_.map_buffer(bytes) : PageSource().map_buffer(bytes);
+  }
+  if (buffer == nullptr) fail_out_of_memory(bytes);
+  return buffer;
+}
+
+void Heap::count_live(std::int64_t change) noexcept {
+  unreported_ += change;
+  if (unreported_ > headroom_ || unreported_ < -kReportStep) report_live();
+}
+
+void Heap::report_live() noexcept { headroom_ = std::min(pool_.report(std::exchange(unreported_, 0)), kReportStep); }
+
+}  // namespace frag::rt

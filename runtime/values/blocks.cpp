@@ -1,0 +1,125 @@
+// Operations on blocks: slices and reductions.
+#include <frag/detail/operations.hpp>
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstring>
+#include <string>
+
+#include "runtime/values/elements.hpp"
+
+namespace frag::rt {
+namespace {
+
+using Kind = Value::Kind;
+
+template <class T>
+Value block_of_one(T number) {
+  Value block = Value::block(1, kNumberType<T>);
+  elements_of<T>(block)[0] = number;
+  return block;
+}
+
+[[noreturn]] void fail_slice(const Value& block, Int first, Int last) {
+  if (first == last) fail("%s has no element {%" PRId64 "}", describe(block), first);
+  fail("%s has no slice {%" PRId64 "..%" PRId64 "}", describe(block), first, last);
+}
+
+[[noreturn]] void fail_combine(const Value& left, const Value& right) {
+  const std::string left_text = describe(left);
+  fail("cannot reduce %s with %s", left_text.c_str(), describe(right));
+}
+
+template <class T>
+T checked_sum(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    if (__builtin_add_overflow(a, b, &a)) fail("integer overflow: a sum does not fit in %zu bits", 8 * sizeof(T));
+    return a;
+  } else {
+    return a + b;
+  }
+}
+
+template <class T>
+T checked_product(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    if (__builtin_mul_overflow(a, b, &a)) fail("integer overflow: a product does not fit in %zu bits", 8 * sizeof(T));
+    return a;
+  } else {
+    return a * b;
+  }
+}
+
+template <class T>
+void combine_elements(Combiner combiner, std::span<T> left, const T* right, T* result) {
+  const auto each = [&](auto step) { std::transform(left.begin(), left.end(), right, result, step); };
+  switch (combiner) {
+    case Combiner::sum:
+      return each([](T a, T b) { return checked_sum(a, b); });
+    case Combiner::product:
+      return each([](T a, T b) { return checked_product(a, b); });
+    case Combiner::min:
+      return each([](T a, T b) { return smaller(a, b); });
+    case Combiner::max:
+      return each([](T a, T b) { return larger(a, b); });
+  }
+}
+
+void combine_blocks(Combiner combiner, Value& left, const Value& right) {
+  const Buffer& shape = left.buffer();
+  if (shape.element != right.buffer().element || shape.size != right.buffer().size) fail_combine(left, right);
+  Value fresh = left.is_shared() ? Value::uninitialised(Kind::block, shape.size, shape.element) : Value();
+  const Value& result = fresh.has_buffer() ? fresh : left;
+  const bool numbers = visit_numbers(left, [&]<class T>(std::span<T> elements) {
+    combine_elements(combiner, elements, elements_of<T>(right).data(), elements_of<T>(result).data());
+  });
+  if (!numbers) fail_combine(left, right);
+  if (fresh.has_buffer()) left = std::move(fresh);
+}
+
+Value combine_numbers(Combiner combiner, const Value& left, const Value& right) {
+  switch (combiner) {
+    case Combiner::sum:
+      return add(left, right);
+    case Combiner::product:
+      return multiply(left, right);
+    case Combiner::min:
+      return min(left, right);
+    case Combiner::max:
+      break;
+  }
+  return max(left, right);
+}
+
+bool is_one_element(const Value& value) {
+  return value.kind() == Kind::integer || value.kind() == Kind::real ||
+         (value.kind() == Kind::block && element_count(value) == 1);
+}
+
+}  // namespace
+
+Value slice(const Value& block, Int first, Int last) {
+  if (block.kind() == Kind::absent) return block;
+  // A code fragment sees a number as a span of one, and so does a slice.
+  if (block.kind() == Kind::integer) return slice(block_of_one(block.integer()), first, last);
+  if (block.kind() == Kind::real) return slice(block_of_one(block.real()), first, last);
+  if (block.kind() != Kind::block) fail("cannot take a slice of %s", describe(block));
+
+  const auto count = static_cast<Int>(element_count(block));
+  const Int from = first < 0 ? first + count : first;
+  const Int to = last < 0 ? last + count : last;
+  if (from < 0 || to >= count || to < from - 1) fail_slice(block, first, last);
+
+  const ElementType element = block.buffer().element;
+  Value part = Value::block(to - from + 1, element);
+  std::memcpy(part.buffer().data(), block.buffer().data() + from * element.size, part.buffer().size);
+  return part;
+}
+
+void combine(Combiner combiner, Value& left, const Value& right) {
+  if (left.kind() == Kind::block && right.kind() == Kind::block) return combine_blocks(combiner, left, right);
+  if (!is_one_element(left) || !is_one_element(right)) fail_combine(left, right);
+  left = combine_numbers(combiner, left, right);
+}
+
+}  // namespace frag::rt

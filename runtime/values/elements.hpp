@@ -1,0 +1,54 @@
+// The contents of strings and blocks, with their C++ types.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include <frag/detail/value.hpp>
+
+namespace frag::rt {
+
+template <class T>
+inline constexpr ElementType kNumberType{std::is_floating_point_v<T> ? ElementKind::floating
+                                         : std::is_signed_v<T>       ? ElementKind::signed_integer
+                                                                     : ElementKind::unsigned_integer,
+                                         sizeof(T)};
+
+inline std::string_view text_of(const Value& string) { return {string.text(), string.buffer().size - 1}; }
+
+inline Value string_value(std::string_view text) { return Value::string(text.data(), text.size()); }
+
+inline std::size_t element_count(const Value& block) { return block.buffer().size / block.buffer().element.size; }
+
+template <class T>
+std::span<T> elements_of(const Value& block) {
+  return {reinterpret_cast<T*>(block.buffer().data()), block.buffer().size / sizeof(T)};
+}
+
+/// If `value` is a block of numbers, calls `visit` with a span of them and returns true.
+template <class Visit>
+bool visit_numbers(const Value& value, Visit visit) {
+  const auto visit_one_of = [&]<class... T>(T...) {
+    return ((value.buffer().element == kNumberType<T> && (visit(elements_of<T>(value)), true)) || ...);
+  };
+  return value.kind() == Value::Kind::block &&
+         visit_one_of(0.0, 0.0F, 0.0L, std::int64_t{}, std::int32_t{}, std::int16_t{}, std::int8_t{}, std::uint64_t{},
+                      std::uint32_t{}, std::uint16_t{}, std::uint8_t{});
+}
+
+/// The integer or real that `value` counts as in an expression. Fails if there is none.
+Value as_number(const Value& value);
+
+// The smaller and the larger, where a NaN wins.
+template <class T>
+T smaller(T a, T b) {
+  return b < a || __builtin_isnan(static_cast<double>(b)) ? b : a;
+}
+template <class T>
+T larger(T a, T b) {
+  return a < b || __builtin_isnan(static_cast<double>(b)) ? b : a;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,62 @@
+#include <frag/detail/value.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "runtime/memory/heap.hpp"
+
+namespace frag::rt {
+namespace {
+
+std::size_t array_bytes(std::size_t count, std::size_t element_bytes) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, element_bytes, &bytes)) {
+    fail("out of memory: cannot allocate %zu elements of %zu bytes", count, element_bytes);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Value Value::uninitialised(Kind kind, std::size_t bytes, ElementType element) {
+  Value value;
+  value.payload_.buffer = Heap::allocate_buffer(bytes);
+  value.payload_.buffer->element = element;
+  value.kind_ = kind;
+  return value;
+}
+
+Value Value::string(const char* text, std::size_t length) {
+  Value value = uninitialised(Kind::string, length + 1, {});
+  *std::copy_n(text, length, reinterpret_cast<char*>(value.buffer().data())) = '\0';
+  return value;
+}
+
+Value Value::block(std::size_t count, ElementType element) {
+  return uninitialised(Kind::block, array_bytes(count, element.size), element);
+}
+
+Value Value::set(std::size_t count) {
+  Value value = uninitialised(Kind::set, array_bytes(count, sizeof(Value)), {ElementKind::structure, sizeof(Value)});
+  std::uninitialized_value_construct_n(value.members(), count);
+  return value;
+}
+
+void Value::release() noexcept {
+  // A sole holder need not count down: nobody is left who could make a copy. Release publishes this holder's use of
+  // the data to the acquire of whoever frees the buffer or takes it over.
+  if (is_shared() && __atomic_fetch_sub(&payload_.buffer->holders, 1, __ATOMIC_ACQ_REL) > 1) return;
+  if (kind_ == Kind::set) std::destroy_n(members(), member_count());
+  Heap::free_buffer(payload_.buffer);
+}
+
+Value duplicate(const Value& value) {
+  if (value.kind() != Value::Kind::string && value.kind() != Value::Kind::block) return value;
+  Buffer& source = value.buffer();
+  Value copy = Value::uninitialised(value.kind(), source.size, source.element);
+  std::memcpy(copy.buffer().data(), source.data(), source.size);
+  return copy;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,55 @@
+#include "runtime/values/wire.hpp"
+
+#include <vector>
+
+namespace frag::rt {
+namespace {
+
+/// Spares a packet of a few messages the first rounds of doubling.
+constexpr std::size_t kFirstCapacity = 512;
+
+/// Follows the kind of a string or block.
+struct BufferHeader {
+  std::uint32_t attached;
+  std::uint32_t number;  ///< The attachment's position, or else the count of bytes that follow the element type.
+};
+
+std::size_t attach(std::vector<Value>& attachments, const Value& value) {
+  // The packet is itself a holder of what is attached already. Repeats tend to be recent, so search backwards.
+  if (value.is_shared()) {
+    for (std::size_t position = attachments.size(); position-- > 0;) {
+      if (&attachments[position].buffer() == &value.buffer()) return position;
+    }
+  }
+  attachments.push_back(value);
+  return attachments.size() - 1;
+}
+
+}  // namespace
+
+void WireWriter::append(const std::byte* bytes, std::size_t count) {
+  if (packet_.bytes.capacity() == 0) packet_.bytes.reserve(kFirstCapacity);
+  packet_.bytes.insert(packet_.bytes.end(), bytes, bytes + count);
+}
+
+void WireWriter::put_buffer(const Value& value) {
+  if (value.kind() == Value::Kind::set) fail("internal error: a set cannot be sent to another rank");
+  Buffer& buffer = value.buffer();
+  if (buffer.size > kInlineValueBytes) {
+    put(BufferHeader{1, static_cast<std::uint32_t>(attach(packet_.attachments, value))});
+    return;
+  }
+  put(BufferHeader{0, static_cast<std::uint32_t>(buffer.size)});
+  put(buffer.element);
+  put_array(buffer.data(), buffer.size);
+}
+
+Value WireReader::get_buffer(Value::Kind kind) {
+  const auto header = get<BufferHeader>();
+  if (header.attached != 0) return packet_.attachments.at(header.number);
+  Value value = Value::uninitialised(kind, header.number, get<ElementType>());
+  get_array(value.buffer().data(), header.number);
+  return value;
+}
+
+}  // namespace frag::rt
