@@ -43,11 +43,18 @@ struct Expr {
   friend bool operator==(const Expr&, const Expr&) = default;
 };
 
+/// `base + amount`; the base of a constant is kNone.
+struct Offset {
+  ExprId base;
+  std::int64_t amount;
+};
+
 class Expressions {
  public:
   /// The reference stays valid.
   const Expr& operator[](ExprId id) const { return entries_[id].expr; }
 
+  /// Folds sums and products of integer constants.
   ExprId make(Expr expr);
   ExprId integer(std::int64_t value);
   ExprId variable(int id, Type type);
@@ -56,6 +63,7 @@ class Expressions {
   ExprId any(ExprId first, ExprId last);
 
   [[nodiscard]] std::optional<std::int64_t> as_constant(ExprId id) const;
+  [[nodiscard]] Offset split_offset(ExprId id) const;
   /// Nodes in the expression, counted as a tree.
   [[nodiscard]] int size(ExprId id) const { return entries_[id].size; }
   [[nodiscard]] bool contains(ExprId id, const std::function<bool(const Expr&)>& wanted) const;

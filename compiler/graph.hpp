@@ -30,6 +30,11 @@ struct Name {
   Span span;
   int block = kNone;      ///< Each region of this block has fresh data fragments of the name,
   int parameter = kNone;  ///< unless it is the sub's name parameter at this position among them.
+
+  // Set by `find-recursion`, looking through the subs that the name is passed to.
+  bool read = false;
+  bool written = false;
+  bool read_in_parts = false;  ///< With an index or a slice.
 };
 
 struct Bounds {
@@ -60,7 +65,7 @@ enum class NodeKind : std::uint8_t {
   // Computation fragments. Each runs once, when all its inputs exist, and then has every output's slot set.
   code,     ///< Calls `function` with one slot a parameter; the slots of `>>` follow, and become 1.
   assign,   ///< Slot 0 is the output. It is also the input, or is set from `operands[0]`.
-  fold,     ///< Slot 0 is like that of `assign`; then each member of the set in slot 1 is combined into it, in order.
+  fold,     ///< Slot 0 is like that of `assign`; then for each member of the set in slot 1, slot 0 = member op slot 0.
   print,    ///< Of `operands`.
   require,  ///< Fails with `operands` as the message unless `condition` holds.
   // Control. Each opens regions of `body`.
@@ -72,7 +77,7 @@ enum class NodeKind : std::uint8_t {
 };
 
 /// Set by `place`. The runtime's `rt::Share` and `rt::Spread` explain the values.
-enum class Share : std::uint8_t { team, anchor, first_rank, first_worker, printing, located_rank };
+enum class Share : std::uint8_t { team, anchor, first_worker, printing, located_rank };
 enum class Spread : std::uint8_t { none, anchors, workers, subteams };
 
 struct Node {
@@ -86,7 +91,7 @@ struct Node {
   std::vector<Access> outputs;
   std::vector<ExprId> operands;  ///< For `code`, one a parameter, kNone where an access fills the slot.
   ExprId condition = kNone;
-  ExprId locator = kNone;
+  ExprId locator = kNone;  ///< The user's; `place` adds a constant to what must stay on one rank.
   Bounds bounds;
   int body = kNone;
   int function = kNone;  ///< Of `code`, and of a `fold` with `Combiner::function`.

@@ -54,8 +54,7 @@ enum class NodeKind : std::uint8_t { fragment, print, gate, test, call, recursiv
 /// Which workers of a region's team a node involves.
 enum class Share : std::uint8_t {
   team,          ///< All of them.
-  anchor,        ///< Only the region's anchor, or the worker that a locator names.
-  first_rank,    ///< Those of rank 0.
+  anchor,        ///< Only the anchor. A locator first moves the anchor to its rank.
   first_worker,  ///< Worker 0 of rank 0, which prints.
   printing,      ///< `first_worker` where that is the anchor, otherwise `team`.
   located_rank,  ///< Those of the rank that the locator names.
@@ -115,6 +114,9 @@ struct NameInfo {
   bool stored;
 };
 
+/// The bounds of a slice that every producer can cut.
+using Cut = Range (*)(const Context&);
+
 struct Program {
   ParameterTables parameters;
   Table<BlockInfo> blocks;
@@ -123,14 +125,19 @@ struct Program {
   Table<NameInfo> names;
   Table<const char*> variables;
   Table<Route> routes;
-  Table<Range (*)(const Context&)> cuts;  ///< Slices whose bounds every producer knows.
-  int main;                               ///< Into `blocks`.
+  Table<Cut> cuts;
+  int main;  ///< Into `blocks`.
   /// The instruction sets that the user's code was built for and this processor lacks, or null.
   const char* (*missing_cpu_feature)();
 };
 
 /// Defined by the control program.
 const Program& control_program();
+
+/// One fragment of a reduction's tree: for each member of the set in `slots[1]`, `slots[0]` becomes the member combined
+/// with `slots[0]`.
+void fold(Value* slots, Combiner combiner);
+void fold(Value* slots, void (*combiner)(Value* slots), bool in_place);
 
 // The steps of a route. `node` counts within the region's block.
 

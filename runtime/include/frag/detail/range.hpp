@@ -35,6 +35,8 @@ Range subtract(Range a, Range b);
 Range multiply(Range a, Range b);
 Range divide(Range a, Range b);
 Range remainder(Range a, Range b);
+Range min(Range a, Range b);
+Range max(Range a, Range b);
 
 // Backwards: the `x` for which `x op known` lies in `result`.
 Range before_multiply(Range result, Int known);
@@ -52,6 +54,7 @@ Range before_max(Range result, Int known);
 /// fail, no reader can run, so any result will do. Control programs are built with wrapping arithmetic.
 namespace lenient {
 
+inline Int abs(Int a) { return a < 0 ? -a : a; }
 inline Int divide(Int a, Int b) { return b == 0 || b == -1 ? a * b : a / b; }
 inline Int remainder(Int a, Int b) { return b == 0 || b == -1 ? 0 : a % b; }
 inline Int shift_left(Int a, Int b) { return a << (b & 63); }

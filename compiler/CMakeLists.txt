@@ -1,0 +1,25 @@
+add_library(mdlfrag_compiler STATIC
+  expression.cpp
+  patterns.cpp
+  lower/builder.cpp
+  lower/lower.cpp
+  lower/reduction.cpp
+  passes/alignment.cpp
+  passes/choose_arcs.cpp
+  passes/components.cpp
+  passes/find_carried.cpp
+  passes/find_recursion.cpp
+  passes/pipeline.cpp
+  passes/place.cpp
+  emit/control_program.cpp
+  emit/expression_writer.cpp
+  emit/node_code.cpp
+  emit/route_code.cpp
+  emit/solver.cpp)
+target_link_libraries(mdlfrag_compiler PUBLIC mdlfrag_lang PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+include(views/sources.cmake)
+
+add_subdirectory(driver)
+if(MDLFRAG_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/oracle/CMakeLists.txt)
+  add_subdirectory(tests/oracle)
+endif()

@@ -1,0 +1,255 @@
+// The tables of a control program, in the layout of <frag/detail/control.hpp>.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "compiler/compile.hpp"
+#include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/node_code.hpp"
+#include "compiler/emit/route_code.hpp"
+
+namespace frag::compiler {
+namespace {
+
+constexpr std::array kShares{"team", "anchor", "first_worker", "printing", "located_rank"};
+constexpr std::array kSpreads{"none", "anchors", "workers", "subteams"};
+
+std::string_view runtime_kind(const Node& node) {
+  switch (node.kind) {
+    case NodeKind::print:
+      return "print";
+    case NodeKind::gate:
+      return "gate";
+    case NodeKind::test:
+      return "test";
+    case NodeKind::call:
+      return node.recursive ? "recursive_call" : "call";
+    case NodeKind::for_loop:
+      return "for_loop";
+    case NodeKind::while_loop:
+      return "while_loop";
+    default:
+      return "fragment";
+  }
+}
+
+std::string flags(std::string_view owner, std::initializer_list<std::pair<bool, std::string_view>> candidates) {
+  std::string text;
+  for (const auto& [is_set, name] : candidates) {
+    if (is_set) text += fmt::format("{}{}::{}", text.empty() ? "" : " | ", owner, name);
+  }
+  return text.empty() ? "0" : text;
+}
+
+class ProgramWriter {
+ public:
+  ProgramWriter(const Graph& graph, const lang::Sources& sources) : graph_(graph), sources_(sources) {}
+
+  std::string write(const std::vector<std::string>& cpu_features) {
+    std::vector<std::string> blocks;
+    blocks.reserve(graph_.blocks.size());
+    for (const Block& block : graph_.blocks) blocks.push_back(block_row(block));
+    const std::vector<std::string> members{fmt::format("{{{}, {}}}", parameter_table(), requirement_table()),
+                                           table("BlockInfo", "kBlocks", blocks),
+                                           table("NodeInfo", "kNodes", nodes_),
+                                           table("AccessInfo", "kAccesses", accesses_),
+                                           name_table(),
+                                           table("char* const", "kVariables", variables_),
+                                           route_table(),
+                                           cut_table(),
+                                           std::to_string(graph_.subs[graph_.main].body),
+                                           cpu_check(cpu_features)};
+    std::string declarations;
+    for (const int function : called_) declarations += function_declaration(graph_, function);
+    return fmt::format(
+        "// A control program, written by mdl-fragc. Build it with -fwrapv.\n"
+        "#include <frag/detail/control.hpp>\n\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}\n{}"
+        "const Program kProgram{{\n    {}}};\n\n}}  // namespace\n\n"
+        "const Program& control_program() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
+        declarations, functions_, statements_, tables_, fmt::join(members, ",\n    "));
+  }
+
+ private:
+  /// Defines an array, and returns the initialiser of its Table.
+  std::string table(std::string_view type, const std::string& name, const std::vector<std::string>& rows) {
+    if (rows.empty()) return "{}";
+    tables_ += fmt::format("const {} {}[] = {{\n    {}}};\n\n", type, name, fmt::join(rows, ",\n    "));
+    return fmt::format("{{{}, {}}}", name, rows.size());
+  }
+
+  /// Defines a function, unless an equal one exists, and returns its name.
+  std::string function(std::string_view result, std::string_view role, std::string_view parameters,
+                       const std::string& body) {
+    if (body.empty()) return "nullptr";
+    const auto [entry, added] =
+        function_names_.try_emplace(std::string(role) + body, fmt::format("{}_{}", role, function_names_.size()));
+    if (added) functions_ += fmt::format("{} {}({}) {{{}}}\n", result, entry->second, parameters, body);
+    return entry->second;
+  }
+
+  [[nodiscard]] std::string location(Span span) const {
+    const lang::Position position = sources_.position(span);
+    return fmt::format("{{{}, {}, {}}}", quoted(position.path), position.line, position.column);
+  }
+
+  std::string formula(ExprId id) {
+    if (id == kNone) return "nullptr";
+    return function("Value", "formula", "const Context& c",
+                    " return " + ExpressionWriter(graph_, kNone).value(id) + "; ");
+  }
+
+  std::string parameter_table() {
+    constexpr std::array kTypes{"integer", "real", "string"};
+    constexpr std::array kRoles{"named", "tunable", "positional"};
+    std::vector<std::string> rows;
+    for (const auto& [declared, default_value, range] : graph_.parameters) {
+      std::vector<std::string> choices;
+      for (const std::string& choice : declared.choices) choices.push_back(quoted(choice));
+      const Bounds bounds = range.value_or(Bounds{});
+      const std::array formulas{formula(default_value), formula(bounds.first), formula(bounds.last)};
+      rows.push_back(fmt::format("{{{}, Value::Kind::{}, ParameterInfo::Role::{}, {}, {}, {}, {}, {}}}",
+                                 quoted(declared.spelling), kTypes.at(static_cast<std::size_t>(declared.type)),
+                                 kRoles.at(static_cast<std::size_t>(declared.role)), location(declared.span),
+                                 quoted(declared.help), quoted(declared.default_text), fmt::join(formulas, ", "),
+                                 table("char* const", fmt::format("kChoices{}", rows.size()), choices)));
+    }
+    return table("ParameterInfo", "kParameters", rows);
+  }
+
+  std::string requirement_table() {
+    std::vector<std::string> rows;
+    for (const Requirement& requirement : graph_.requirements) {
+      ExpressionWriter writer(graph_, kNone);
+      std::string items;
+      for (const ExprId item : requirement.items) items += writer.value(item) + ", ";
+      const std::string body =
+          fmt::format("\n  if ({}) return {{}};\n  const Value items[] = {{{}{{}}}};\n  return rt::join(items, {});\n",
+                      writer.checked(requirement.condition), items, requirement.items.size());
+      rows.push_back(fmt::format("{{{}, {}}}", location(requirement.span),
+                                 function("Value", "formula", "const Context& c", body)));
+    }
+    return table("RequirementInfo", "kRequirements", rows);
+  }
+
+  std::string name_table() {
+    std::vector<std::string> rows;
+    for (std::size_t name = 0; name < graph_.names.size(); ++name) {
+      const NameUse& use = graph_.uses[name];
+      rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling), use.route, use.stored));
+    }
+    return table("NameInfo", "kNames", rows);
+  }
+
+  std::string route_table() {
+    std::vector<std::string> rows;
+    for (int route = 0; route < static_cast<int>(graph_.routes.size()); ++route) {
+      functions_ += route_code(graph_, route);
+      rows.push_back(fmt::format("route_{}", route));
+    }
+    return table("Route", "kRoutes", rows);
+  }
+
+  std::string cut_table() {
+    std::vector<std::string> rows;
+    for (const Bounds& cut : graph_.cuts) {
+      ExpressionWriter writer(graph_, kNone);
+      rows.push_back(
+          function("Range", "cut", "const Context& c",
+                   fmt::format(" return {{{}, {}}}; ", writer.checked(cut.first), writer.checked(cut.last))));
+    }
+    return table("Cut", "kCuts", rows);
+  }
+
+  std::string cpu_check(const std::vector<std::string>& features) {
+    std::string body = "\n";
+    for (const std::string& feature : features) {
+      body += fmt::format("  if (!__builtin_cpu_supports({0})) return {0};\n", quoted(feature));
+    }
+    return function("const char*", "missing_cpu_feature", "", body + "  return nullptr;\n");
+  }
+
+  [[nodiscard]] std::string access_row(const Node& node, const Access& access) const {
+    const Name& name = graph_.names[access.name];
+    const lang::Position position = sources_.position(access.span);
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", name.parameter == kNone ? access.name : name.parameter,
+                       levels_between(graph_, node.block, name.block), access.indices.size(),
+                       node.first_slot + access.slot, access.cut,
+                       flags("AccessInfo", {{!access.why_stored.empty(), "kStored"},
+                                            {access.in_place, "kInPlace"},
+                                            {access.counter != kNone, "kSet"},
+                                            {access.when != kNone, "kOptional"},
+                                            {name.parameter != kNone, "kParameter"}}),
+                       position.line, position.column);
+  }
+
+  [[nodiscard]] bool nests(const Node& node) const {
+    return std::ranges::any_of(graph_.blocks[node.body].nodes, [&](int id) {
+      const Node& inner = graph_.nodes[id];
+      return inner.is_loop() || inner.kind == NodeKind::call || (!inner.is_fragment() && nests(inner));
+    });
+  }
+
+  std::string evaluate_function(const Node& node) {
+    const std::string body = evaluate_body(graph_, node);
+    if (body.empty()) return "nullptr";
+    const lang::Position position = sources_.position(node.span);
+    std::string name = fmt::format("evaluate_{}", nodes_.size());
+    statements_ += fmt::format("#line {} {}\nbool {}(const Context& c, const Frame& r, Value* s) {{{}}}\n",
+                               position.line, quoted(position.path), name, body);
+    return name;
+  }
+
+  void add_node(const Node& node) {
+    if (node.function != kNone) called_.insert(node.function);
+    const std::array functions{
+        evaluate_function(node),
+        function("void", "indices", "const Context& c, const Frame& r, int access, Int member, Int* out",
+                 indices_body(graph_, node)),
+        function("Range", "extent", "const Context& c, const Frame& r, int access", extent_body(graph_, node)),
+        function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node))};
+    nodes_.push_back(fmt::format(
+        "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", runtime_kind(node),
+        kShares.at(static_cast<std::size_t>(node.share)), kSpreads.at(static_cast<std::size_t>(node.spread)),
+        flags("NodeInfo",
+              {{node.prints, "kPrints"}, {node.descending, "kDescending"}, {node.is_loop() && nests(node), "kNests"}}),
+        node.body, node.first_slot, node.slot_count, accesses_.size(), node.inputs.size(), node.outputs.size(),
+        fmt::join(functions, ", "), quoted(node.label), location(node.span)));
+    for (const Access& input : node.inputs) accesses_.push_back(access_row(node, input));
+    for (const Access& output : node.outputs) accesses_.push_back(access_row(node, output));
+  }
+
+  std::string block_row(const Block& block) {
+    const auto is_declared = [&](int name) { return graph_.names[name].parameter == kNone; };
+    const auto is_stored = [&](int name) { return is_declared(name) && graph_.uses[name].stored; };
+    const auto declared = std::ranges::count_if(block.names, is_declared);
+    std::string row = fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", nodes_.size(), block.nodes.size(),
+                                  block.slot_count, std::ssize(block.names) - declared, variables_.size(),
+                                  block.variables.size(), declared > 0, std::ranges::any_of(block.names, is_stored));
+    for (const int variable : block.variables) variables_.push_back(quoted(graph_.variables[variable].spelling));
+    for (const int node : block.nodes) add_node(graph_.nodes[node]);
+    return row;
+  }
+
+  const Graph& graph_;
+  const lang::Sources& sources_;
+  std::string functions_;
+  std::string statements_;  // After the other functions, because a #line lasts to the end of the file.
+  std::string tables_;
+  std::map<std::string, std::string> function_names_;
+  std::set<int> called_;
+  std::vector<std::string> nodes_;
+  std::vector<std::string> accesses_;
+  std::vector<std::string> variables_;
+};
+
+}  // namespace
+
+std::string emit_cpp(const Graph& graph, const lang::Sources& sources, const std::vector<std::string>& cpu_features) {
+  return ProgramWriter(graph, sources).write(cpu_features);
+}
+
+}  // namespace frag::compiler

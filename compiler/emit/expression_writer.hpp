@@ -1,0 +1,43 @@
+// Expressions as C++.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "compiler/graph.hpp"
+
+namespace frag::compiler {
+
+/// A C++ string literal with exactly these bytes.
+std::string quoted(std::string_view text);
+
+/// How many regions lie between one of `block` and its ancestor of `outer`.
+int levels_between(const Graph& graph, int block, int outer);
+
+/// Writes the expressions of one C++ function, in which `c` is the context and `r` a region of `block`.
+class ExpressionWriter {
+ public:
+  ExpressionWriter(const Graph& graph, int block) : graph_(graph), block_(block) {}
+
+  /// Of type Int, double or Value. It fails where the language says so.
+  std::string checked(ExprId id);
+  /// The same as a Value.
+  std::string value(ExprId id);
+  /// For a computable expression: it never fails, and agrees with `checked` where that does not fail either.
+  std::string lenient(ExprId id);
+
+  /// The C++ name of a variable: the user's, with a final underscore.
+  const std::string& local(int variable);
+  /// Declares the locals used so far, except the counters of sets, with `separator` after each.
+  [[nodiscard]] std::string declarations(std::string_view separator) const;
+
+ private:
+  std::string leaf(const Expr& expr);
+
+  const Graph& graph_;
+  int block_;
+  std::map<int, std::string> locals_;
+};
+
+}  // namespace frag::compiler

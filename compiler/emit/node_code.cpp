@@ -1,0 +1,221 @@
+#include "compiler/emit/node_code.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "compiler/emit/expression_writer.hpp"
+
+namespace frag::compiler {
+namespace {
+
+using lang::Passing;
+
+std::string callee(const Graph& graph, int function) {
+  const Function& code = graph.functions[function];
+  if (code.declaration.inline_body) return fmt::format("frag_inline_{}", function);
+  return code.linkage == Linkage::plain ? fmt::format("plain_{}", function) : "frag_call_" + code.declaration.symbol;
+}
+
+class EvaluateWriter {
+ public:
+  EvaluateWriter(const Graph& graph, const Node& node) : graph_(graph), node_(node), writer_(graph, node.block) {}
+
+  std::string body() {
+    check_steering();
+    cut_slices();
+    add_action();
+    if (statements_.empty() && result_.empty()) return {};
+    return fmt::format(" {}{}return {}; ", writer_.declarations(" "), statements_, result_.empty() ? "true" : result_);
+  }
+
+ private:
+  void add(const std::string& statement) { statements_ += statement + "; "; }
+  void set_slot(std::size_t slot, ExprId id) { add(fmt::format("s[{}] = {}", slot, writer_.value(id))); }
+
+  /// Routes match inputs leniently, so an index that has no value must be caught before its input is used.
+  void check_steering() {
+    const auto can_fail = [](const Expr& expr) {
+      return expr.kind == Expr::Kind::operation &&
+             (expr.op == Op::divide || expr.op == Op::remainder || expr.op == Op::shift_left ||
+              expr.op == Op::shift_right || expr.op == Op::as_integer || expr.op == Op::to_integer);
+    };
+    for (const Access& input : node_.inputs) {
+      if (input.counter != kNone) continue;
+      for (const ExprId index : input.indices) {
+        if (!graph_.expressions.contains(index, can_fail)) continue;
+        const std::string guard = input.when == kNone ? "" : fmt::format("if ({}) ", writer_.checked(input.when));
+        add(fmt::format("{}(void){}", guard, writer_.checked(index)));
+      }
+    }
+  }
+
+  void cut_slices() {
+    for (const Access& input : node_.inputs) {
+      if (!input.slice || input.cut != kNone) continue;
+      const auto cut = [&](const std::string& block) {
+        return fmt::format("{0} = rt::slice({0}, {1}, {2})", block, writer_.checked(input.slice->first),
+                           writer_.checked(input.slice->last));
+      };
+      if (input.counter == kNone) {
+        add(cut(fmt::format("s[{}]", input.slot)));
+        continue;
+      }
+      const std::string counter = writer_.local(input.counter);
+      const std::string first = writer_.checked(input.members.first);
+      add(fmt::format("for (Int {0} = {1}; {0} <= {2}; ++{0}) {3}", counter, first, writer_.checked(input.members.last),
+                      cut(fmt::format("s[{}].members()[{} - {}]", input.slot, counter, first))));
+    }
+  }
+
+  /// With `operands` empty, the call takes all its arguments from the slots.
+  std::string call(const std::vector<ExprId>& operands) {
+    const Function& function = graph_.functions[node_.function];
+    std::vector<std::string> arguments;
+    for (std::size_t k = 0; k < function.declaration.parameters.size(); ++k) {
+      const Passing passing = function.declaration.parameters[k].passing;
+      const ExprId operand = operands.empty() ? kNone : operands[k];
+      if (function.linkage == Linkage::plain && passing == Passing::integer) {
+        arguments.push_back(fmt::format("rt::to_int32({})", writer_.checked(operand)));
+      } else if (function.linkage == Linkage::plain && passing == Passing::real) {
+        arguments.push_back(writer_.checked(operand));
+      } else {
+        if (operand != kNone) set_slot(k, operand);
+        arguments.push_back(fmt::format("s[{}]{}", k, passing == Passing::string ? ".text()" : ""));
+      }
+    }
+    if (function.linkage != Linkage::plain) arguments = {"s"};
+    return fmt::format("{}({})", callee(graph_, node_.function), fmt::join(arguments, ", "));
+  }
+
+  std::string fold() {
+    constexpr std::array kCombiners{"sum", "product", "min", "max"};
+    if (node_.function == kNone) {
+      return fmt::format("rt::fold(s, Combiner::{})", kCombiners.at(static_cast<std::size_t>(node_.combiner)));
+    }
+    const bool in_place = graph_.functions[node_.function].declaration.parameters[0].passing == Passing::in_place;
+    return fmt::format("rt::fold(s, [](Value* s) {{ {}; }}, {})", call({}), in_place);
+  }
+
+  /// Statements that leave the operands as one string in `line`.
+  std::string join_operands(const std::string& line) {
+    if (node_.operands.empty()) return line + " = rt::join(nullptr, 0)";
+    std::vector<std::string> items;
+    items.reserve(node_.operands.size());
+    for (const ExprId item : node_.operands) items.push_back(writer_.value(item));
+    return fmt::format("const Value items[] = {{{}}}; {} = rt::join(items, {})", fmt::join(items, ", "), line,
+                       items.size());
+  }
+
+  void add_action() {
+    switch (node_.kind) {
+      case NodeKind::code:
+        add(call(node_.operands));
+        for (const Access& output : node_.outputs) {
+          if (output.slot >= static_cast<int>(node_.operands.size()))
+            add(fmt::format("s[{}] = Value(1L)", output.slot));
+        }
+        break;
+      case NodeKind::assign:
+      case NodeKind::fold:
+      case NodeKind::call:
+        for (std::size_t k = 0; k < node_.operands.size(); ++k) set_slot(k, node_.operands[k]);
+        if (node_.kind == NodeKind::fold) add(fold());
+        break;
+      case NodeKind::print:
+        add(join_operands("s[0]"));
+        break;
+      case NodeKind::require:
+        add(fmt::format("if (!{}) {{ {}; rt::fail(\"%s\", line.text()); }}", writer_.checked(node_.condition),
+                        join_operands("const Value line")));
+        break;
+      case NodeKind::gate:
+      case NodeKind::test:
+        if (node_.condition != kNone) result_ = writer_.checked(node_.condition);
+        break;
+      case NodeKind::for_loop:
+      case NodeKind::while_loop:
+        set_slot(0, node_.bounds.first);
+        set_slot(1, node_.bounds.last);
+        if (node_.spread != Spread::none) {
+          set_slot(2, node_.spread_over.first);
+          set_slot(3, node_.spread_over.last);
+        }
+        break;
+    }
+  }
+
+  const Graph& graph_;
+  const Node& node_;
+  ExpressionWriter writer_;
+  std::string statements_;
+  std::string result_;
+};
+
+/// A switch over the node's accesses, with a case wherever `case_body` has one.
+template <class CaseBody>
+std::string for_each_access(const Graph& graph, const Node& node, const CaseBody& case_body) {
+  ExpressionWriter writer(graph, node.block);
+  std::string cases;
+  int number = 0;
+  for (const std::vector<Access>* accesses : {&node.inputs, &node.outputs}) {
+    for (const Access& access : *accesses) {
+      const std::string body = case_body(writer, access);
+      if (!body.empty()) cases += fmt::format("    case {}: {{ {} }}\n", number, body);
+      ++number;
+    }
+  }
+  if (cases.empty()) return {};
+  return fmt::format("\n  {}\n  switch (access) {{\n{}    default: __builtin_unreachable();\n  }}\n",
+                     writer.declarations(" "), cases);
+}
+
+}  // namespace
+
+std::string evaluate_body(const Graph& graph, const Node& node) { return EvaluateWriter(graph, node).body(); }
+
+std::string indices_body(const Graph& graph, const Node& node) {
+  return for_each_access(graph, node, [](ExpressionWriter& writer, const Access& access) {
+    if (access.indices.empty()) return std::string();
+    std::string body =
+        access.counter == kNone ? "" : fmt::format("const Int {} = member; ", writer.local(access.counter));
+    for (std::size_t k = 0; k < access.indices.size(); ++k) {
+      body += fmt::format("out[{}] = {}; ", k, writer.checked(access.indices[k]));
+    }
+    return body + "return;";
+  });
+}
+
+std::string extent_body(const Graph& graph, const Node& node) {
+  return for_each_access(graph, node, [](ExpressionWriter& writer, const Access& access) {
+    if (access.when != kNone)
+      return fmt::format("return {} ? Range{{0, 0}} : kNoIntegers;", writer.checked(access.when));
+    if (access.counter == kNone) return std::string();
+    return fmt::format("return {{{}, {}}};", writer.checked(access.members.first), writer.checked(access.members.last));
+  });
+}
+
+std::string locator_body(const Graph& graph, const Node& node) {
+  if (node.locator == kNone) return {};
+  ExpressionWriter writer(graph, node.block);
+  const std::string rank = writer.checked(node.locator);
+  return fmt::format(" {}return {}; ", writer.declarations(" "), rank);
+}
+
+std::string function_declaration(const Graph& graph, int function) {
+  const Function& code = graph.functions[function];
+  if (code.linkage != Linkage::plain) return fmt::format("extern \"C\" void {}(Value*);\n", callee(graph, function));
+  // LuNA's DF is one Value, and is passed by address however the function declares it.
+  std::vector<std::string_view> types;
+  for (const lang::Function::Parameter& parameter : code.declaration.parameters) {
+    constexpr std::array kScalars{"int", "double", "const char*"};
+    const auto passing = static_cast<std::size_t>(parameter.passing);
+    types.emplace_back(passing < kScalars.size() ? kScalars.at(passing) : "Value&");
+  }
+  // The label keeps the user's symbol from clashing with a name in this file.
+  return fmt::format("extern \"C\" void {}({}){};\n", callee(graph, function), fmt::join(types, ", "),
+                     code.declaration.inline_body ? "" : fmt::format(" asm({})", quoted(code.declaration.symbol)));
+}
+
+}  // namespace frag::compiler

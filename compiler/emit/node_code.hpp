@@ -1,0 +1,19 @@
+// The bodies of the functions that an `rt::NodeInfo` points to. Each is empty where the node needs none.
+#pragma once
+
+#include <string>
+
+#include "compiler/graph.hpp"
+
+namespace frag::compiler {
+
+/// On one line, so that a single `#line` puts all of it at the user's statement.
+std::string evaluate_body(const Graph& graph, const Node& node);
+std::string indices_body(const Graph& graph, const Node& node);
+std::string extent_body(const Graph& graph, const Node& node);
+std::string locator_body(const Graph& graph, const Node& node);
+
+/// The C++ declaration through which those bodies call a code fragment.
+std::string function_declaration(const Graph& graph, int function);
+
+}  // namespace frag::compiler

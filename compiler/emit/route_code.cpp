@@ -1,0 +1,116 @@
+#include "compiler/emit/route_code.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "compiler/emit/solver.hpp"
+#include "compiler/patterns.hpp"
+
+namespace frag::compiler {
+namespace {
+
+using Step = Route::Step;
+
+class RouteWriter {
+ public:
+  RouteWriter(const Graph& graph, const Route& route) : graph_(graph), route_(route), writer_(graph, route.block) {}
+
+  std::string body() {
+    std::string steps;
+    for (const Step& step : route_.steps) steps += fmt::format("  {}\n", step_code(step));
+    return fmt::format("  {}\n{}", writer_.declarations(" "), steps);
+  }
+
+ private:
+  /// The arguments that every step with a node begins with.
+  [[nodiscard]] std::string at(const Step& step) const {
+    const std::vector<int>& nodes = graph_.blocks[route_.block].nodes;
+    return fmt::format("c, r, {}", std::ranges::lower_bound(nodes, step.node) - nodes.begin());
+  }
+
+  std::string any_filter(const Step& step, bool tight) {
+    std::set<std::string> filters;
+    for (const Pattern& pattern : step.patterns) filters.insert(Solver(graph_, writer_).filter(pattern, tight));
+    return fmt::format("({})", fmt::join(filters, ") || ("));
+  }
+
+  std::string feed(const Step& step) {
+    const Access& input = graph_.nodes[step.node].inputs[step.access];
+    std::string exact = Solver(graph_, writer_).filter(input.indices, false);
+    if (input.when != kNone) exact += " && " + writer_.lenient(input.when);
+    if (input.counter == kNone) return fmt::format("if ({}) feed({}, {}, 0, p);", exact, at(step), step.access);
+
+    Solver solver(graph_, writer_, input.counter, input.members);
+    const std::string first = writer_.lenient(input.members.first);
+    return fmt::format(
+        "if ({0}) {{\n    const Range k = range::intersect({1}, {{{2}, {3}}});\n"
+        "    for (Int {4} = k.first; {4} <= k.last; {4} += k.step) if ({5}) feed({6}, {7}, {4} - {2}, p);\n  }}",
+        solver.filter(input.indices, false), solver.solve(input.indices).range(), first,
+        writer_.lenient(input.members.last), writer_.local(input.counter), exact, at(step), step.access);
+  }
+
+  std::string enter(const Step& step) {
+    const Node& node = graph_.nodes[step.node];
+    if (node.kind != NodeKind::call) {
+      return fmt::format("if ({}) enter({}, {}, 0, p);", any_filter(step, !node.inputs.empty()), at(step), step.route);
+    }
+    const Pattern& prefix = node.outputs[step.access].indices;
+    std::string matches = fmt::format("p.count >= {}", prefix.size());
+    for (std::size_t k = 0; k < prefix.size(); ++k)
+      matches += fmt::format(" && p.index[{}] == {}", k, writer_.lenient(prefix[k]));
+    return fmt::format("if ({}) enter({}, {}, {}, p);", matches, at(step), step.route, prefix.size());
+  }
+
+  std::string offer(const Step& step) {
+    const Node& loop = graph_.nodes[step.node];
+    Solver solver(graph_, writer_, counter_of(graph_, loop), loop.bounds);
+    std::set<std::tuple<std::string, std::string, bool>> ways;
+    for (const Pattern& pattern : step.patterns) {
+      const Candidates counters = solver.solve(pattern);
+      const bool may_wait = step.kind == Step::Kind::offer && !counters.is_point;
+      ways.emplace(solver.filter(pattern, may_wait), counters.code, counters.is_point);
+    }
+    if (const auto& [filter, code, is_point] = *ways.begin(); ways.size() == 1 && is_point) {
+      return fmt::format("if ({}) {}({}, {}, {}, p);", filter,
+                         step.kind == Step::Kind::offer ? "offer" : "offer_at_exit", at(step), step.route, code);
+    }
+    std::string ranges;
+    for (const auto& [filter, code, is_point] : ways) {
+      ranges += fmt::format("\n        {} ? {} : kNoIntegers,", filter, Candidates{code, is_point}.range());
+    }
+    return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, p);\n  }}", ranges, at(step),
+                       step.route, ways.size());
+  }
+
+  std::string step_code(const Step& step) {
+    switch (step.kind) {
+      case Step::Kind::feed:
+        return feed(step);
+      case Step::Kind::enter:
+        return enter(step);
+      case Step::Kind::cut:
+        return fmt::format("if ({}) cut(c, r, {}, {}, p);", any_filter(step, true), step.access, step.route);
+      default:
+        return offer(step);
+    }
+  }
+
+  const Graph& graph_;
+  const Route& route_;
+  ExpressionWriter writer_;
+};
+
+}  // namespace
+
+std::string route_code(const Graph& graph, int route) {
+  const Route& source = graph.routes[route];
+  return fmt::format(
+      "// To the readers of `{}` in `{}`.\nvoid route_{}(Context& c, Frame& r, const Parcel& p) {{\n{}}}\n",
+      graph.names[source.name].spelling, graph.subs[graph.blocks[source.block].sub].spelling, route,
+      RouteWriter(graph, source).body());
+}
+
+}  // namespace frag::compiler

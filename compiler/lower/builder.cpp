@@ -1,0 +1,194 @@
+#include "compiler/lower/builder.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace frag::compiler {
+namespace {
+
+template <class T>
+int append(std::vector<T>& table, T item) {
+  table.push_back(std::move(item));
+  return static_cast<int>(table.size()) - 1;
+}
+
+}  // namespace
+
+void Steering::add(const lang::Bounds& bounds) {
+  add(bounds.first);
+  add(bounds.last);
+}
+
+void Steering::add(const lang::Reference& reference) {
+  for (const lang::Expr& index : reference.indices) add(index);
+}
+
+void Steering::add(const lang::Argument& argument) {
+  if (argument.expr) add_indices_in(*argument.expr);
+  if (argument.input) add(*argument.input);
+  if (argument.output) add(*argument.output);
+  if (argument.slice) add(*argument.slice);
+  if (argument.when) add(*argument.when);
+  if (argument.each) add(argument.each->bounds);
+}
+
+void Steering::add_indices_in(const lang::Expr& expr) {
+  for (const lang::Expr& operand : expr.operands) {
+    if (expr.kind == lang::Expr::Kind::read) {
+      add(operand);
+    } else {
+      add_indices_in(operand);
+    }
+  }
+}
+
+Builder::Builder(const lang::Program& program, Graph& graph)
+    : program_(program),
+      graph_(graph),
+      names_(program.names.size(), kNone),
+      variables_(program.variables.size(), kNone) {}
+
+int Builder::add_block(int sub, int owner) { return append(graph_.blocks, {.sub = sub, .owner = owner}); }
+
+void Builder::hold_in_block(int variable) {
+  Block& block = graph_.blocks[block_];
+  graph_.variables[variable].block = block_;
+  graph_.variables[variable].slot = block.slot_count++;
+  block.variables.push_back(variable);
+}
+
+void Builder::begin_sub(int sub, const lang::Sub& source) {
+  block_ = add_block(sub, kNone);
+  graph_.subs[sub].body = block_;
+  for (const lang::Sub::Parameter& parameter : source.parameters) {
+    if (parameter.is_name) {
+      declare_names({&parameter.id, 1});
+      graph_.names.back().parameter = append(graph_.subs[sub].name_parameters, names_[parameter.id]);
+    } else {
+      hold_in_block(declare_counter(parameter.id));
+    }
+  }
+}
+
+void Builder::declare_names(std::span<const int> source_names) {
+  for (const int source : source_names) {
+    names_[source] = declare_hidden_name(program_.names[source].span);
+    graph_.names.back().spelling = program_.names[source].spelling;
+  }
+}
+
+int Builder::declare_hidden_name(Span span) {
+  const int name = append(graph_.names, {.span = span, .block = block_});
+  graph_.blocks[block_].names.push_back(name);
+  return name;
+}
+
+int Builder::declare_counter(int source_variable) {
+  const lang::Variable& source = program_.variables[source_variable];
+  return variables_[source_variable] = append(graph_.variables, {.spelling = source.spelling, .type = source.type});
+}
+
+int Builder::declare_hidden_counter(std::string spelling) {
+  return append(graph_.variables, {.spelling = std::move(spelling)});
+}
+
+Node Builder::start(NodeKind kind, Span span, std::string label, int slots) const {
+  return {.kind = kind,
+          .span = span,
+          .label = std::move(label),
+          .block = block_,
+          .first_slot = graph_.blocks[block_].slot_count,
+          .slot_count = slots};
+}
+
+int Builder::add(Node node) {
+  graph_.blocks[block_].slot_count += node.slot_count;
+  const int id = append(graph_.nodes, std::move(node));
+  graph_.blocks[block_].nodes.push_back(id);
+  return id;
+}
+
+void Builder::open(Node node, int counter) {
+  for (const Access& input : node.inputs) bound_.push_back({input.name, input.indices, input.variable});
+  const int id = add(std::move(node));
+  block_ = add_block(graph_.blocks[block_].sub, id);
+  graph_.nodes[id].body = block_;
+  if (counter != kNone) hold_in_block(counter);
+}
+
+// Makes inputs of `gate` from the unbound reads whose own indices are bound. Returns whether `expr` had any unbound.
+bool Builder::bind_innermost_reads(const lang::Expr& expr, Node& gate) {
+  bool unbound = false;
+  for (const lang::Expr& operand : expr.operands) unbound = bind_innermost_reads(operand, gate) || unbound;
+  if (unbound || expr.kind != lang::Expr::Kind::read) return unbound;
+  if (find_binding(access_of_read(expr, kNone), nullptr) != kNone) return false;
+  expression(expr, &gate);
+  return true;
+}
+
+void Builder::bind(const Steering& steering, Span span, const std::string& label) {
+  for (;;) {
+    Node gate = start(NodeKind::gate, span, label);
+    for (const lang::Expr* expr : steering.expressions()) bind_innermost_reads(*expr, gate);
+    if (gate.inputs.empty()) return;
+    open(std::move(gate));
+  }
+}
+
+int Builder::find_binding(const Access& access, const Node* reader) const {
+  for (const Binding& binding : bound_) {
+    if (binding.name == access.name && binding.indices == access.indices) return binding.variable;
+  }
+  if (reader == nullptr) return kNone;
+  for (const Access& input : reader->inputs) {
+    if (input.variable != kNone && input.name == access.name && input.indices == access.indices) return input.variable;
+  }
+  return kNone;
+}
+
+ExprId Builder::expression(const lang::Expr& expr, Node* reader) {
+  Expressions& expressions = graph_.expressions;
+  switch (expr.kind) {
+    case lang::Expr::Kind::constant:
+      return expressions.make({.type = expr.type, .constant = expr.constant});
+    case lang::Expr::Kind::variable:
+      return expressions.variable(variables_[expr.id], expr.type);
+    case lang::Expr::Kind::parameter:
+      return expressions.make({.kind = Expr::Kind::parameter, .type = expr.type, .id = expr.id});
+    case lang::Expr::Kind::fact:
+      return expressions.make({.kind = Expr::Kind::fact, .id = expr.id});
+    case lang::Expr::Kind::operation: {
+      Expr operation{.kind = Expr::Kind::operation, .type = expr.type, .op = expr.op};
+      for (const lang::Expr& operand : expr.operands) operation.operands.push_back(expression(operand, reader));
+      return expressions.make(std::move(operation));
+    }
+    case lang::Expr::Kind::read:
+      break;
+  }
+  Access input = access_of_read(expr, kNone);
+  int variable = find_binding(input, reader);
+  if (variable == kNone) {
+    if (reader == nullptr) throw std::logic_error("a steering expression reads a data fragment that no gate binds");
+    input.slot = reader->slot_count++;
+    variable = input.variable = append(graph_.variables, {.spelling = graph_.names[input.name].spelling,
+                                                          .type = Type::dynamic,
+                                                          .block = block_,
+                                                          .slot = reader->first_slot + input.slot});
+    reader->inputs.push_back(std::move(input));
+  }
+  return expressions.variable(variable, Type::dynamic);
+}
+
+Bounds Builder::bounds(const lang::Bounds& source) { return {expression(source.first), expression(source.last)}; }
+
+Access Builder::access(const lang::Reference& reference, int slot) {
+  Access result{.name = names_[reference.name], .span = reference.span, .slot = slot};
+  for (const lang::Expr& index : reference.indices) result.indices.push_back(expression(index));
+  return result;
+}
+
+Access Builder::access_of_read(const lang::Expr& read, int slot) {
+  return access({.name = read.id, .indices = read.operands, .span = read.span}, slot);
+}
+
+}  // namespace frag::compiler

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/lower/builder.hpp"
+
+namespace frag::compiler {
+
+/// Adds the fragments of a reduction, whose target and bounds are already bound.
+///
+/// They form a binomial tree that depends on the number of terms alone. With the terms numbered k = 0, 1, ... from the
+/// last, term k is folded with the subtrees k + 1, k + 2, k + 4, ... below its lowest set bit. Each fragment waits only
+/// for earlier iterations, so a long reduction streams, and the loop is aligned with the one that makes the terms.
+void lower_reduction(Builder& builder, Graph& graph, const lang::Reduction& reduction, Span span);
+
+}  // namespace frag::compiler

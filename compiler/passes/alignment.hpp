@@ -1,0 +1,36 @@
+// Gives loops over nearly the same range the same blocks, so that `x[j]` stays on one worker from loop to loop.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "compiler/graph.hpp"
+
+namespace frag::compiler {
+
+/// `0..m-2` and `1..m-1` are both spread as `0..m-1` is. Bounds are compared by spelling, since each sub has its own
+/// `m`.
+class Alignment {
+ public:
+  /// Takes note of every loop whose iterations are independent.
+  explicit Alignment(Graph& graph);
+
+  /// The range of the independent loops that `loop` resembles, in its own variables; empty if there are none.
+  std::optional<Bounds> common_range(const Node& loop);
+
+ private:
+  /// `first..base + last`.
+  struct Ends {
+    std::int64_t first;
+    std::int64_t last;
+
+    friend auto operator<=>(const Ends&, const Ends&) = default;
+  };
+
+  [[nodiscard]] std::optional<std::pair<std::string, Ends>> shape_of(const Node& loop) const;
+
+  Graph& graph_;
+  std::map<std::string, std::map<Ends, int>> loops_;  // By the spelling of the base.
+};
+
+}  // namespace frag::compiler

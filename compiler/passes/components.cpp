@@ -1,0 +1,45 @@
+#include "compiler/passes/components.hpp"
+
+#include <algorithm>
+
+namespace frag::compiler {
+
+std::vector<int> strong_components(const std::vector<std::vector<int>>& successors) {
+  const auto count = static_cast<int>(successors.size());
+  std::vector<int> component(count, -1);
+  std::vector<int> order(count, -1);
+  std::vector<int> lowest(count);
+  std::vector<std::size_t> next_edge(count);
+  std::vector<int> unassigned;
+  std::vector<int> path;  // In place of recursion, whose depth the user's program would decide.
+  int visited = 0;
+  int components = 0;
+  const auto visit = [&](int vertex) {
+    order[vertex] = lowest[vertex] = visited++;
+    unassigned.push_back(vertex);
+    path.push_back(vertex);
+  };
+  for (int root = 0; root < count; ++root) {
+    if (order[root] < 0) visit(root);
+    while (!path.empty()) {
+      const int vertex = path.back();
+      if (next_edge[vertex] < successors[vertex].size()) {
+        const int successor = successors[vertex][next_edge[vertex]++];
+        if (order[successor] < 0) {
+          visit(successor);
+        } else if (component[successor] < 0) {
+          lowest[vertex] = std::min(lowest[vertex], order[successor]);
+        }
+        continue;
+      }
+      path.pop_back();
+      if (!path.empty()) lowest[path.back()] = std::min(lowest[path.back()], lowest[vertex]);
+      if (lowest[vertex] != order[vertex]) continue;
+      for (; component[vertex] < 0; unassigned.pop_back()) component[unassigned.back()] = components;
+      ++components;
+    }
+  }
+  return component;
+}
+
+}  // namespace frag::compiler

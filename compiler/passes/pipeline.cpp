@@ -1,0 +1,34 @@
+#include "compiler/compile.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace frag::compiler {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Graph&);
+};
+
+constexpr Pass kPasses[] = {
+    {"find-recursion", find_recursion},  // First: the others summarise each sub before its callers.
+    {"find-carried", find_carried},
+    {"place", place},
+    {"choose-arcs", choose_arcs},
+};
+
+}  // namespace
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : kPasses) names.push_back(pass.name);
+  return names;
+}
+
+void run_passes(Graph& graph, const std::function<void(std::string_view pass)>& after) {
+  for (const Pass& pass : kPasses) {
+    pass.run(graph);
+    if (after) after(pass.name);
+  }
+}
+
+}  // namespace frag::compiler

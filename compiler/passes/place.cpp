@@ -1,0 +1,175 @@
+#include <algorithm>
+
+#include "compiler/passes/alignment.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace frag::compiler {
+namespace {
+
+/// What the fragments under a node ask of the workers. Merging only ever adds to it.
+struct Needs {
+  bool free_code = false;     ///< Some code may run on any rank.
+  bool moves_values = false;  ///< Built-in fragments, which go wherever the rest goes.
+  bool prints = false;
+  bool has_loop = false;
+  bool spreads = false;
+  ExprId rank = kNone;     ///< The constant locator of some code.
+  bool scattered = false;  ///< Locators that vary or differ.
+
+  void locate(const Expressions& expressions, ExprId locator) {
+    scattered |= !expressions.as_constant(locator) || (rank != kNone && rank != locator);
+    if (rank == kNone) rank = locator;
+  }
+
+  void merge(const Expressions& expressions, const Needs& other) {
+    free_code |= other.free_code;
+    moves_values |= other.moves_values;
+    prints |= other.prints;
+    has_loop |= other.has_loop;
+    spreads |= other.spreads;
+    scattered |= other.scattered;
+    if (other.rank != kNone) locate(expressions, other.rank);
+  }
+
+  [[nodiscard]] bool only_prints() const { return prints && !free_code && !moves_values && rank == kNone; }
+  /// Whether its fragments could not all follow the node to one worker, or to one worker of their rank.
+  [[nodiscard]] bool is_mixed() const { return prints || scattered || (rank != kNone && free_code); }
+
+  friend bool operator==(const Needs&, const Needs&) = default;
+};
+
+class Placer {
+ public:
+  explicit Placer(Graph& graph) : graph_(graph), alignment_(graph), subs_(graph.subs.size()) {
+    for (const Node& node : graph.nodes) written_locators_.push_back(node.locator);
+  }
+
+  void run() {
+    // Recursive subs see each other's needs only in a later round.
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const int sub : graph_.callees_first) {
+        Needs needs = subs_[sub];
+        needs.merge(graph_.expressions, place_block(graph_.subs[sub].body));
+        changed |= needs != subs_[sub];
+        subs_[sub] = needs;
+      }
+    }
+  }
+
+ private:
+  Needs place_block(int block) {
+    Needs needs;
+    for (const int node : graph_.blocks[block].nodes) {
+      graph_.nodes[node].locator = written_locators_[node];
+      Node& placed = graph_.nodes[node];
+      needs.merge(graph_.expressions, placed.is_fragment() ? place_fragment(placed) : place_control(placed));
+    }
+    return needs;
+  }
+
+  Needs place_fragment(Node& node) {
+    Needs needs;
+    node.share = Share::anchor;
+    if (node.kind == NodeKind::print) {
+      node.share = Share::first_worker;
+      node.locator = kNone;
+      node.prints = needs.prints = true;
+      return needs;
+    }
+    if (node.locator == kNone && node.function != kNone && graph_.functions[node.function].linkage != Linkage::pure) {
+      node.locator = graph_.expressions.integer(0);
+    }
+    if (node.locator != kNone) {
+      needs.locate(graph_.expressions, node.locator);
+    } else {
+      (node.function == kNone ? needs.moves_values : needs.free_code) = true;
+    }
+    return needs;
+  }
+
+  /// Whether the loop touches other names besides the one that chains its iterations.
+  [[nodiscard]] bool touches_more_than_its_chain(const Node& loop) const {
+    const auto is_other = [&](const Access& access) {
+      return access.name != loop.carried_name && !access.indices.empty();
+    };
+    return std::ranges::any_of(graph_.blocks[loop.body].nodes, [&](int id) {
+      return std::ranges::any_of(graph_.nodes[id].inputs, is_other) ||
+             std::ranges::any_of(graph_.nodes[id].outputs, is_other);
+    });
+  }
+
+  void spread_loop(Node& loop, const Needs& body) {
+    const std::optional<Bounds> aligned = alignment_.common_range(loop);
+    // A chain is spread only if nothing inside it can be: as the outermost of a nest of chains, or to stay beside
+    // the arrays that it walks along.
+    const bool spread = loop.carried_name == kNone ||
+                        (!body.spreads && (body.has_loop || (aligned && touches_more_than_its_chain(loop))));
+    loop.spread = Spread::none;
+    if (!spread || body.only_prints()) return;
+    loop.spread_over = aligned.value_or(loop.bounds);
+    if (body.is_mixed()) {
+      loop.spread = Spread::anchors;
+    } else {
+      loop.spread = body.spreads ? Spread::subteams : Spread::workers;
+    }
+  }
+
+  Needs place_control(Node& node) {
+    Needs needs = node.kind == NodeKind::call ? subs_[node.sub] : place_block(node.body);
+    if (node.kind == NodeKind::for_loop) spread_loop(node, needs);
+    needs.has_loop |= node.is_loop();
+    needs.spreads |= node.spread != Spread::none;
+    node.prints = needs.prints;
+    if (node.kind == NodeKind::test) {  // Every worker that runs the loop must learn where it ends.
+      node.share = Share::team;
+      return needs;
+    }
+
+    bool located_here = false;
+    if (node.locator != kNone) {
+      located_here = needs.rank == kNone && !needs.prints;
+      needs.free_code = false;
+      needs.locate(graph_.expressions, node.locator);
+    }
+    if (located_here || !needs.is_mixed()) {
+      node.locator = located_here ? node.locator : needs.rank;
+      if (!needs.spreads) {
+        node.share = Share::anchor;
+      } else {
+        node.share = node.locator == kNone ? Share::team : Share::located_rank;
+      }
+    } else if (needs.only_prints()) {
+      node.share = Share::first_worker;
+    } else {
+      node.share = needs.rank == kNone && !needs.spreads ? Share::printing : Share::team;
+    }
+    return needs;
+  }
+
+  Graph& graph_;
+  Alignment alignment_;
+  std::vector<Needs> subs_;
+  std::vector<ExprId> written_locators_;
+};
+
+/// A gate between a `while` and its test decides for the whole loop too.
+void widen_gates_around_tests(Graph& graph) {
+  for (const Node& test : graph.nodes) {
+    if (test.kind != NodeKind::test) continue;
+    for (Node* gate = &graph.nodes[graph.blocks[test.block].owner]; !gate->is_loop();
+         gate = &graph.nodes[graph.blocks[gate->block].owner]) {
+      gate->share = Share::team;
+      gate->locator = kNone;
+    }
+  }
+}
+
+}  // namespace
+
+void place(Graph& graph) {
+  Placer(graph).run();
+  widen_gates_around_tests(graph);
+}
+
+}  // namespace frag::compiler

@@ -1,0 +1,32 @@
+// How an access looks from the blocks above it, and which of its indices can be worked backwards.
+#pragma once
+
+#include "compiler/graph.hpp"
+
+namespace frag::compiler {
+
+/// A sub's summary keeps at most this many patterns of a name, so that analysis stays linear in the source.
+inline constexpr std::size_t kMaxPatterns = 64;
+
+/// The access as its own block sees it: the counter of a set is any of its values.
+Pattern pattern_of(Graph& graph, const Access& access);
+
+/// From the body of `owner`, a gate or a loop, to the block around it.
+Pattern lift(Graph& graph, Pattern pattern, const Node& owner);
+
+/// From the body of the sub that `call` calls, where the pattern extends `argument`, to the caller's block.
+Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call, const Access& argument);
+
+int counter_of(const Graph& graph, const Node& loop);
+
+/// Whether a route can compute the expression at any time, without failing: it is exact integer arithmetic.
+bool is_computable(const Expressions& expressions, ExprId id);
+
+/// The operand of `id` through which a route can get from the expression's value towards the values of `counter`
+/// that give it, or kNone if there is none. For `any` and `?:`, whose operands all take part, it is the first that can.
+int operand_towards(const Expressions& expressions, ExprId id, int counter);
+
+/// Whether following `operand_towards` ends at the counter.
+bool is_invertible(const Expressions& expressions, ExprId id, int counter);
+
+}  // namespace frag::compiler
