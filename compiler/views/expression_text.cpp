@@ -1,6 +1,8 @@
 #include "compiler/views/expression_text.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -106,6 +108,18 @@ std::string fact_text(lang::Fact fact) {
   return fact == lang::Fact::workers ? "workers" : "cache_bytes";
 }
 
+const Access* input_that_binds(const Graph& graph, int id) {
+  const Variable& variable = graph.variables[id];
+  if (variable.block == kNone) return nullptr;
+  const std::vector<int>& nodes = graph.blocks[variable.block].nodes;
+  const auto next =
+      std::ranges::upper_bound(nodes, variable.slot, {}, [&](int node) { return graph.nodes[node].first_slot; });
+  if (next == nodes.begin()) return nullptr;
+  const std::vector<Access>& inputs = graph.nodes[*std::prev(next)].inputs;
+  const auto input = std::ranges::find(inputs, id, &Access::variable);
+  return input == inputs.end() ? nullptr : &*input;
+}
+
 Phrase phrase(const Graph& graph, ExprId id);
 
 /// For a place that takes nothing looser than `level`.
@@ -177,8 +191,9 @@ std::string name_text(const Graph& graph, int name) {
 }
 
 std::string variable_text(const Graph& graph, int variable) {
-  const std::string& spelling = graph.variables[variable].spelling;
-  return spelling.empty() ? fmt::format("%{}", variable) : spelling;
+  const Access* input = input_that_binds(graph, variable);
+  if (input == nullptr) return graph.variables[variable].spelling;
+  return name_text(graph, input->name) + indices_text(graph, input->indices);
 }
 
 }  // namespace frag::compiler

@@ -20,7 +20,7 @@ std::string indices_text(const Graph& graph, const std::vector<ExprId>& indices)
 /// The user's spelling, or `$` and its number for a name that the compiler made.
 std::string name_text(const Graph& graph, int name);
 
-/// The user's spelling, or `%` and its number for a variable that has none.
+/// The value of an input is written as the data fragment that it comes from.
 std::string variable_text(const Graph& graph, int variable);
 
 }  // namespace frag::compiler

@@ -1,0 +1,201 @@
+// What the passes decided, for the author of the program.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "compiler/views/expression_text.hpp"
+#include "compiler/views/name_flow.hpp"
+#include "compiler/views/node_text.hpp"
+#include "compiler/views/views.hpp"
+
+namespace frag::compiler {
+namespace {
+
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+class Explainer {
+ public:
+  Explainer(const Graph& graph, const lang::Sources& sources) : graph_(graph), sources_(sources), flow_(graph) {}
+
+  std::string run() {
+    for (int sub = 0; sub < std::ssize(graph_.subs); ++sub) explain_sub(sub);
+    explain_functions();
+    text_ += fmt::format("{} and {}: ", counted(loops_, "loop"), counted(names_, "name"));
+    if (general_loops_ == 0 && stored_names_ == 0) return text_ + "all on the fast path.\n";
+    return text_ + fmt::format("{} and {} on the general path.\n", counted(general_loops_, "loop"),
+                               counted(stored_names_, "name"));
+  }
+
+ private:
+  void heading(Span span, const std::string& title) { text_ += fmt::format("  {}: {}\n", place(span), title); }
+  void fact(std::string_view topic, const std::string& words) { text_ += fmt::format("    {:<12}{}\n", topic, words); }
+  [[nodiscard]] std::string place(Span span) const { return line_text(sources_, span); }
+
+  void explain_sub(int sub) {
+    text_ += fmt::format("{}: sub {}\n", place(graph_.subs[sub].span), graph_.subs[sub].spelling);
+    std::vector<int> names;
+    explain_loops(graph_.subs[sub].body, names);
+    for (const int name : names) explain_name(name);
+    text_ += '\n';
+  }
+
+  /// Also collects the names that the blocks declare.
+  void explain_loops(int block, std::vector<int>& names) {
+    names.insert(names.end(), graph_.blocks[block].names.begin(), graph_.blocks[block].names.end());
+    for (const int id : graph_.blocks[block].nodes) {
+      const Node& node = graph_.nodes[id];
+      if (node.is_loop()) explain_loop(node);
+      if (owns_body(node)) explain_loops(node.body, names);
+    }
+  }
+
+  void explain_loop(const Node& loop) {
+    heading(loop.span, node_text(graph_, loop));
+    fact("placed:", loop.spread == Spread::none ? whole_placement(loop) : spread_placement(loop));
+    fact("because:", reason(loop));
+    if (loop.descending) fact("order:", "from the last iteration to the first, since each needs a later one");
+    const bool general = flow_.uses_general_path(loop);
+    fact("arcs:", general ? "some on the general path" : "all on the fast path");
+    ++loops_;
+    general_loops_ += general ? 1 : 0;
+  }
+
+  [[nodiscard]] std::string of_rank(const Node& node) const {
+    return node.locator == kNone ? "" : " of rank " + expression_text(graph_, node.locator);
+  }
+
+  [[nodiscard]] std::string spread_placement(const Node& loop) const {
+    std::string words =
+        fmt::format("spread over the workers{} in blocks of {}", of_rank(loop), bounds_text(graph_, loop.spread_over));
+    if (loop.spread == Spread::subteams) words += "; spare workers share the loops inside";
+    if (loop.spread == Spread::anchors) {
+      words += fmt::format("; each worker still visits every iteration, since the loop {}",
+                           loop.prints ? "prints" : "has fragments that are tied to ranks");
+    }
+    return words;
+  }
+
+  [[nodiscard]] std::string whole_placement(const Node& loop) const {
+    if (loop.share == Share::first_worker) return "on the worker of rank 0 that prints";
+    if (loop.share == Share::anchor) return "on one worker" + of_rank(loop);
+    if (loop.share == Share::printing) return "on one worker, with its lines printed by rank 0";
+    return fmt::format("the workers{} go through its iterations together, and share the work inside", of_rank(loop));
+  }
+
+  [[nodiscard]] std::string reason(const Node& loop) const {
+    if (loop.carried_name != kNone) {
+      return fmt::format("its iterations wait for each other through {}{}", name_text(graph_, loop.carried_name),
+                         loop.spread == Spread::none ? "" : ", but nothing inside it can be spread");
+    }
+    if (loop.kind == NodeKind::while_loop) return "each iteration waits for the test of the one before";
+    if (loop.spread == Spread::none) return "it only prints";
+    return loop.label == "for" ? "its iterations do not form a chain" : "its terms are combined in a fixed tree";
+  }
+
+  void explain_name(int id) {
+    const Name& name = graph_.names[id];
+    const NameUse& use = graph_.uses[id];
+    if (name.parameter != kNone || (name.spelling.empty() && !use.stored)) return;
+    ++names_;
+    stored_names_ += use.stored ? 1 : 0;
+    heading(name.span, name.spelling.empty() ? "the partial results of a reduction" : "df " + name.spelling);
+    const std::vector<NameFlow::Arc> arcs = flow_.arcs_of(id);
+    fact("made:", name.written ? "where its writers run" + spreading_loops(arcs) : "nowhere: nothing writes it");
+    explain_freeing(name, use);
+    for (const NameFlow::Arc& arc : arcs) explain_arc(*arc.access);
+  }
+
+  [[nodiscard]] std::string spreading_loops(const std::vector<NameFlow::Arc>& arcs) const {
+    std::set<int> loops;
+    for (const NameFlow::Arc& arc : arcs) {
+      if (!arc.writes && !passes_for_writing(arc)) continue;
+      for (int owner = graph_.blocks[arc.node->block].owner; owner != kNone;
+           owner = graph_.blocks[graph_.nodes[owner].block].owner) {
+        if (graph_.nodes[owner].spread != Spread::none) loops.insert(owner);
+      }
+    }
+    if (loops.empty()) return "";
+    return fmt::format(", spread by the loop{} at {}", loops.size() == 1 ? "" : "s",
+                       places({loops.begin(), loops.end()}));
+  }
+
+  [[nodiscard]] bool passes_for_writing(const NameFlow::Arc& arc) const {
+    return arc.node->kind == NodeKind::call &&
+           graph_.names[parameter_for(graph_, *arc.node, arc.access - arc.node->outputs.data())].written;
+  }
+
+  [[nodiscard]] std::string places(const std::vector<int>& nodes) const {
+    std::vector<std::string> lines;
+    for (const int node : nodes) {
+      std::string line = place(graph_.nodes[node].span);
+      if (std::ranges::find(lines, line) == lines.end()) lines.push_back(std::move(line));
+    }
+    return fmt::to_string(fmt::join(lines, ", "));
+  }
+
+  void explain_freeing(const Name& name, const NameUse& use) {
+    if (use.stored) {
+      fact("sent:", "to a store, in which readers on the general path look it up");
+      fact("freed:", "when the block that declares it ends");
+    } else if (name.read) {
+      fact("sent:", "straight to its readers");
+      fact("freed:", "by its last reader");
+    } else {
+      fact("freed:", "at once: nothing reads it");
+    }
+    if (!use.held_by.empty()) {
+      fact("held:", "while a loop that reads it again and again lasts: " + places(use.held_by));
+    }
+    if (!use.undecided_at.empty()) {
+      fact("kept:", "until a statement has read the data that say which value it needs: " + places(use.undecided_at));
+    }
+  }
+
+  void explain_arc(const Access& access) {
+    if (access.why_stored.empty() && (!access.slice || access.cut != kNone)) return;
+    const std::string subject = graph_.names[access.name].spelling.empty() ? "its tree" : access_text(graph_, access);
+    if (!access.why_stored.empty()) {
+      fact("not proved:", fmt::format("{} at {}: {}", subject, place(access.span), access.why_stored));
+    }
+    if (access.slice && access.cut == kNone) {
+      fact("sliced:", fmt::format("{} at {}: only the reader knows the bounds, so the whole block travels", subject,
+                                  place(access.span)));
+    }
+  }
+
+  void explain_functions() {
+    std::set<int> tied;
+    for (const Node& node : graph_.nodes) {
+      if (node.function != kNone && graph_.functions[node.function].linkage != Linkage::pure)
+        tied.insert(node.function);
+    }
+    if (tied.empty()) return;
+    text_ += "Functions that run on rank 0 unless a locator says otherwise\n";
+    for (const int id : tied) {
+      const Function& function = graph_.functions[id];
+      heading(function.declaration.span, function.declaration.spelling);
+      fact("because:", function.linkage == Linkage::impure
+                           ? "it is registered with FRAG_REGISTER_IMPURE"
+                           : "it is not registered with FRAG_REGISTER, so it may use globals or files");
+    }
+    text_ += '\n';
+  }
+
+  const Graph& graph_;
+  const lang::Sources& sources_;
+  NameFlow flow_;
+  std::string text_;
+  int loops_ = 0;
+  int general_loops_ = 0;
+  int names_ = 0;
+  int stored_names_ = 0;
+};
+
+}  // namespace
+
+std::string explain(const Graph& graph, const lang::Sources& sources) { return Explainer(graph, sources).run(); }
+
+}  // namespace frag::compiler
