@@ -57,6 +57,11 @@ enum class Diag : std::uint8_t {
 /// The names that messages show in brackets, indexed by `Diag`.
 std::span<const std::string_view> kind_names();
 
+/// "1 argument", "2 arguments".
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 enum class Severity : std::uint8_t { error, warning };
 
 struct Diagnostic {

@@ -16,6 +16,11 @@ struct Span {
   std::uint32_t end = 0;
 };
 
+/// From the start of `first` to the end of `last`; just `first` if an `#include` lies between them.
+inline Span join(Span first, Span last) {
+  return first.file == last.file && first.end <= last.end ? Span{first.file, first.begin, last.end} : first;
+}
+
 /// The start of a span as a user counts it: from 1, the column in characters.
 struct Position {
   std::string_view path;

@@ -1,0 +1,216 @@
+// Identifiers in expressions, the types of operands, and the substitution of `let`.
+#include <algorithm>
+#include <utility>
+
+#include "lang/checker.hpp"
+#include "lang/limits.hpp"
+#include "lang/typing.hpp"
+
+namespace frag::lang {
+namespace {
+
+std::optional<Fact> find_fact(std::string_view spelling) {
+  if (spelling == "ranks") return Fact::ranks;
+  if (spelling == "workers") return Fact::workers;
+  if (spelling == "cache_bytes") return Fact::cache_bytes;
+  return std::nullopt;
+}
+
+/// Returns the depth of `expr`, and adds its size to `terms`.
+int measure(const Expr& expr, std::size_t& terms) {
+  ++terms;
+  int depth = 0;
+  for (const Expr& operand : expr.operands) depth = std::max(depth, measure(operand, terms));
+  return depth + 1;
+}
+
+bool holds_invalid(const Expr& expr) { return is_invalid(expr) || std::ranges::any_of(expr.operands, holds_invalid); }
+
+bool is_number(const Expr& expr) { return expr.type == Type::integer || expr.type == Type::real; }
+
+}  // namespace
+
+Expr Checker::expression(const syntax::Expr& source, const Scope& scope) {
+  if (source.kind == syntax::Expr::Kind::literal) return make_constant(source.literal, source.span);
+  ++expression_depth_;
+  Expr result;
+  if (source.kind == syntax::Expr::Kind::name) {
+    result = named(source, scope);
+  } else if (source.kind == syntax::Expr::Kind::call) {
+    result = function_call(source, scope);
+  } else {
+    std::vector<Expr> operands;
+    operands.reserve(source.operands.size());
+    for (const syntax::Expr& operand : source.operands) operands.push_back(expression(operand, scope));
+    result = operation(source.op, source.span, std::move(operands));
+  }
+  --expression_depth_;
+  return result;
+}
+
+Expr Checker::named(const syntax::Expr& source, const Scope& scope) {
+  const Symbol* symbol = scope.find(source.name.text);
+  Expr result = invalid_expr(source.span);
+  if (symbol == nullptr) {
+    result = undeclared(source.name);
+  } else if (symbol->kind == Symbol::Kind::name) {
+    result = {.kind = Expr::Kind::read, .type = Type::dynamic, .id = symbol->id};
+  } else if (symbol->kind == Symbol::Kind::variable) {
+    result = {.kind = Expr::Kind::variable, .type = program_.variables[symbol->id].type, .id = symbol->id};
+  } else if (symbol->kind == Symbol::Kind::parameter) {
+    result = {.kind = Expr::Kind::parameter, .type = program_.parameters[symbol->id].type, .id = symbol->id};
+  } else if (symbol->kind == Symbol::Kind::nfparam) {
+    diagnostics_.error(Diag::misused_name, source.name.span, "`{}` is an `nfparam`, which only locators may use",
+                       source.name.text);
+  } else if (const Binding& binding = bindings_[symbol->id];
+             expression_depth_ + binding.depth > kMaxExpressionDepth + 1) {
+    diagnostics_.error(Diag::limit_exceeded, source.span,
+                       "with `{}` substituted, this expression has more than {} levels", source.name.text,
+                       kMaxExpressionDepth);
+  } else if (may_copy(binding.terms, source.span)) {
+    result = binding.value;
+  }
+
+  if (!source.operands.empty() && result.kind != Expr::Kind::read && !is_invalid(result)) {
+    Diagnostic& error = diagnostics_.error(Diag::misused_name, source.name.span,
+                                           "`{}` is not a data fragment, so it has no indices", source.name.text);
+    if (symbol != nullptr) error.note(symbol->span, "declared here");
+    result = invalid_expr(source.span);
+  }
+  result.span = source.span;
+  for (const syntax::Expr& operand : source.operands) result.operands.push_back(index(operand, scope));
+  return result;
+}
+
+Expr Checker::undeclared(const syntax::Identifier& name) {
+  const auto& parameters = unit_->tree.parameters;
+  const std::optional<Fact> fact = find_fact(name.text);
+  if (fact && in_parameter_) return {.kind = Expr::Kind::fact, .id = static_cast<int>(*fact)};
+  if (diagnostics_.full() || !reported_.insert(name.text).second) return invalid_expr(name.span);
+
+  if (fact) {
+    diagnostics_.error(Diag::misused_name, name.span, "`{}` can be used only in the default or range of a parameter",
+                       name.text);
+  } else if (std::ranges::any_of(parameters, [&](const syntax::Parameter& p) { return p.name.text == name.text; })) {
+    diagnostics_.error(Diag::bad_parameter, name.span,
+                       "a default or range can use only earlier parameters, and `{}` is not one", name.text);
+  } else if (callables_[unit_].contains(name.text)) {
+    diagnostics_.error(Diag::misused_name, name.span, "`{}` is a sub or an import, and has no value", name.text);
+  } else {
+    diagnostics_.error(Diag::unknown_name, name.span, "`{}` is not declared", name.text);
+  }
+  return invalid_expr(name.span);
+}
+
+Expr Checker::function_call(const syntax::Expr& source, const Scope& scope) {
+  const std::string_view name = source.name.text;
+  if (name != "min" && name != "max" && name != "abs") {
+    if (name == "sum" || name == "product") {
+      diagnostics_.error(Diag::bad_reduction, source.name.span,
+                         "`{0}` needs a range, as in `s = {0}(x[k] for k = 0..9);`", name);
+    } else {
+      diagnostics_.error(callables_[unit_].contains(name) ? Diag::misused_name : Diag::unknown_name, source.name.span,
+                         "an expression can call `min`, `max` and `abs`, but not `{}`", name);
+    }
+    return invalid_expr(source.span);
+  }
+  const std::size_t count = name == "abs" ? 1 : 2;
+  if (source.operands.size() != count) {
+    diagnostics_.error(Diag::argument_count, source.name.span, "`{}` takes {}, but is given {}", name,
+                       counted(count, "argument"), source.operands.size());
+    return invalid_expr(source.span);
+  }
+  std::vector<Expr> operands;
+  operands.reserve(count);
+  for (const syntax::Expr& operand : source.operands) operands.push_back(expression(operand, scope));
+  return operation(name == "min" ? Op::min : name == "max" ? Op::max : Op::abs, source.span, std::move(operands));
+}
+
+Expr Checker::operation(Op op, Span span, std::vector<Expr> operands) {
+  if (op == Op::equal || op == Op::not_equal || op == Op::conditional) {
+    if (op == Op::conditional) operands[0] = number(std::move(operands[0]));
+    const Expr& left = operands[operands.size() - 2];
+    const Expr& right = operands.back();
+    if ((left.type == Type::string && is_number(right)) || (is_number(left) && right.type == Type::string)) {
+      diagnostics_.error(Diag::type_mismatch, right.span, "this is {}, but the other {} is {}", describe(right.type),
+                         op == Op::conditional ? "choice" : "side", describe(left.type));
+      return invalid_expr(span);
+    }
+  } else if (takes_integers_only(op)) {
+    for (Expr& operand : operands) {
+      if (operand.type != Type::real && operand.type != Type::string) continue;
+      diagnostics_.error(Diag::type_mismatch, operand.span, "expected an integer, found {}", describe(operand.type));
+      operand = invalid_expr(operand.span);
+    }
+  } else if (op != Op::add && op != Op::to_integer && op != Op::to_real && op != Op::to_string) {
+    for (Expr& operand : operands) operand = number(std::move(operand));
+  }
+  return make_operation(op, span, std::move(operands));
+}
+
+/// `expr`, unless it is a string.
+Expr Checker::number(Expr expr) {
+  if (expr.type != Type::string) return expr;
+  diagnostics_.error(Diag::type_mismatch, expr.span, "expected a number, found a string");
+  return invalid_expr(expr.span);
+}
+
+Expr Checker::typed(const syntax::Expr& source, Type type, const Scope& scope) {
+  Expr expr = expression(source, scope);
+  return convert(type == Type::string ? std::move(expr) : number(std::move(expr)), type);
+}
+
+Expr Checker::index(const syntax::Expr& source, const Scope& scope) {
+  return make_index(number(expression(source, scope)));
+}
+
+Bounds Checker::bounds(const syntax::Bounds& source, const Scope& scope) {
+  return {index(source.first, scope), index(source.last, scope)};
+}
+
+std::optional<Reference> Checker::reference(const syntax::Expr& source, const Scope& scope) {
+  Expr expr = expression(source, scope);
+  if (expr.kind == Expr::Kind::read) return Reference{expr.id, std::move(expr.operands), expr.span};
+  if (is_invalid(expr)) return std::nullopt;
+  if (source.kind == syntax::Expr::Kind::name) {
+    Diagnostic& error =
+        diagnostics_.error(Diag::misused_name, source.span, "expected a data fragment, but `{}` is {}",
+                           source.name.text, expr.type == Type::dynamic ? "an expression" : describe(expr.type));
+    if (const Symbol* symbol = scope.find(source.name.text)) error.note(symbol->span, "declared here");
+  } else {
+    diagnostics_.error(Diag::argument_kind, source.span, "expected the name of a data fragment, found an expression");
+  }
+  return std::nullopt;
+}
+
+Reference Checker::written(const syntax::Expr& source, const Scope& scope) {
+  std::optional<Reference> target = reference(source, scope);
+  if (!target) return {};
+  writes_.write(*target);
+  return std::move(*target);
+}
+
+void Checker::bind(Scope& scope, const syntax::Identifier& name, Expr value) {
+  Binding binding;
+  binding.depth = measure(value, binding.terms);
+  binding.value = std::move(value);
+  if (binding.terms > kMaxBindingTerms) {
+    diagnostics_.error(Diag::limit_exceeded, name.span, "`{}` stands for more than {} operators and operands",
+                       name.text, kMaxBindingTerms);
+  }
+  // The bindings that build on a refused one would otherwise outgrow the limit again and again.
+  if (binding.terms > kMaxBindingTerms || holds_invalid(binding.value)) binding = {invalid_expr(name.span), 1, 1};
+  scope.symbols[name.text] = {Symbol::Kind::binding, static_cast<int>(bindings_.size()), name.span};
+  bindings_.push_back(std::move(binding));
+}
+
+bool Checker::may_copy(std::size_t terms, Span span) {
+  if (copied_terms_ > kMaxCopiedTerms) return false;
+  copied_terms_ += terms;
+  if (copied_terms_ <= kMaxCopiedTerms) return true;
+  diagnostics_.error(Diag::limit_exceeded, span, "`let` and locators copy more than {} operators and operands",
+                     kMaxCopiedTerms);
+  return false;
+}
+
+}  // namespace frag::lang

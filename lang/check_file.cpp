@@ -1,0 +1,235 @@
+// Top-level definitions: parameters, the headers of subs and imports, and `main`.
+#include <algorithm>
+#include <utility>
+
+#include "lang/checker.hpp"
+#include "lang/scan.hpp"
+#include "lang/typing.hpp"
+
+namespace frag::lang {
+namespace {
+
+template <typename T>
+int append(std::vector<T>& table, T entry) {
+  table.push_back(std::move(entry));
+  return static_cast<int>(table.size()) - 1;
+}
+
+/// The `//` comment that follows `span` on its line.
+std::string comment_after(Span span, const Sources& sources) {
+  std::string_view rest = sources.text(span.file).substr(span.end);
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+  if (!rest.starts_with("//")) return {};
+  return std::string(trim(rest.substr(2, rest.find('\n') - 2)));
+}
+
+bool is_constant(const Expr& expr) { return expr.kind == Expr::Kind::constant; }
+
+/// Whether both are constants, and in the wrong order.
+bool exceeds(const Expr& low, const Expr& high) {
+  return is_constant(low) && is_constant(high) && low.constant > high.constant;
+}
+
+}  // namespace
+
+void Checker::add(const Unit& unit) {
+  unit_ = &unit;
+  const auto& callables = callables_[&unit];
+  const bool is_module = !unit.prefix.empty();
+  for (const syntax::Routine& routine : unit.tree.routines) {
+    if (!is_module || routine.name.text != "main") declare_routine(routine);
+  }
+  program_.heads.insert(program_.heads.end(), unit.tree.heads.begin(), unit.tree.heads.end());
+
+  Scope file;
+  reported_.clear();
+  for (const syntax::Parameter& declared : unit.tree.parameters) parameter(declared, file);
+  for (const syntax::Requirement& required : unit.tree.requirements) {
+    program_.requirements.push_back(requirement(required, file));
+  }
+  for (const syntax::Routine& routine : unit.tree.routines) {
+    const auto found = callables.find(routine.name.text);
+    if (found == callables.end() || found->second.routine != &routine) continue;
+    if (found->second.is_sub() && !is_entry_point(routine)) sub_body(found->second, file);
+  }
+  if (!is_module) entry_point(file);
+}
+
+Program Checker::finish() && {
+  writes_.report(program_, diagnostics_);
+  return std::move(program_);
+}
+
+void Checker::declare(Scope& scope, const syntax::Identifier& name, Symbol::Kind kind, int id) {
+  const auto [earlier, is_new] = scope.symbols.emplace(name.text, Symbol{kind, id, name.span});
+  if (!is_new) {
+    diagnostics_.error(Diag::repeated_name, name.span, "`{}` is already declared", name.text)
+        .note(earlier->second.span, "declared here");
+  }
+}
+
+int Checker::add_name(const syntax::Identifier& name) {
+  return append(program_.names, Name{std::string(name.text), name.span});
+}
+
+int Checker::add_variable(const syntax::Identifier& name, Type type) {
+  return append(program_.variables, Variable{std::string(name.text), type, name.span});
+}
+
+int Checker::add_parameter(Parameter parameter) {
+  if (const auto [earlier, is_new] = parameter_spans_.emplace(parameter.spelling, parameter.span); !is_new) {
+    diagnostics_
+        .error(Diag::repeated_name, parameter.span, "the program already has a parameter `{}`", parameter.spelling)
+        .note(earlier->second, "declared here");
+  }
+  return append(program_.parameters, std::move(parameter));
+}
+
+void Checker::parameter(const syntax::Parameter& declared, Scope& file) {
+  Parameter result{.spelling = std::string(declared.name.text),
+                   .type = declared.type,
+                   .role = declared.tunable ? Parameter::Role::tunable : Parameter::Role::named,
+                   .span = declared.name.span,
+                   .help = comment_after(declared.semicolon, sources_),
+                   .default_text = std::string(declared.default_text)};
+  in_parameter_ = true;
+  if (declared.default_value) result.default_value = typed(*declared.default_value, result.type, file);
+  if (declared.range) {
+    result.range = {typed(declared.range->first, result.type, file), typed(declared.range->last, result.type, file)};
+  }
+  in_parameter_ = false;
+  for (const syntax::Expr& choice : declared.choices) {
+    if (const auto* text = std::get_if<std::string>(&choice.literal))
+      result.choices.push_back(*text);
+    else
+      diagnostics_.error(Diag::bad_parameter, choice.span, "a choice must be a string in double quotes");
+  }
+  check_default(result);
+  file.symbols[declared.name.text] = {Symbol::Kind::parameter, add_parameter(std::move(result)), declared.name.span};
+}
+
+/// Only constants are judged here; the program checks the rest when it starts.
+void Checker::check_default(const Parameter& parameter) {
+  const std::optional<Bounds>& range = parameter.range;
+  const std::optional<Expr>& value = parameter.default_value;
+  if (range && exceeds(range->first, range->last)) {
+    diagnostics_.error(Diag::bad_parameter, join(range->first.span, range->last.span), "the range of `{}` is empty",
+                       parameter.spelling);
+  } else if (value && range && (exceeds(range->first, *value) || exceeds(*value, range->last))) {
+    diagnostics_.error(Diag::bad_parameter, value->span, "the default of `{}` is outside its range",
+                       parameter.spelling);
+  } else if (value && is_constant(*value) && !parameter.choices.empty() &&
+             std::ranges::count(parameter.choices, std::get<std::string>(value->constant)) == 0) {
+    diagnostics_.error(Diag::bad_parameter, value->span, "the default of `{}` is not one of its choices",
+                       parameter.spelling);
+  }
+}
+
+/// Whether `routine` is a structured `main` that only the start of the program runs.
+bool Checker::is_entry_point(const syntax::Routine& routine) const {
+  return routine.name.text == "main" && routine.kind == syntax::Routine::Kind::sub &&
+         !unit_->tree.called.contains("main");
+}
+
+void Checker::declare_routine(const syntax::Routine& routine) {
+  const auto [entry, is_new] = callables_[unit_].emplace(routine.name.text, Callable{&routine});
+  Callable& callable = entry->second;
+  if (!is_new) {
+    diagnostics_
+        .error(Diag::repeated_name, routine.name.span, "there is already a sub or import named `{}`", routine.name.text)
+        .note(callable.routine->name.span, "declared here");
+    return;
+  }
+  check_markers(routine);
+  callable.id = callable.is_sub() ? add_sub(routine) : add_function(routine);
+}
+
+void Checker::check_markers(const syntax::Routine& routine) {
+  for (const syntax::Routine::Parameter& parameter : routine.parameters) {
+    if (allows_marker(routine, parameter, parameter.marker)) continue;
+    const bool is_in = parameter.marker == syntax::Marker::in;
+    diagnostics_.error(Diag::marker_mismatch, parameter.name.span, "`{}` holds here, but this parameter is an {}",
+                       is_in ? "#in" : "#out", is_in ? "output" : "input");
+  }
+}
+
+int Checker::add_function(const syntax::Routine& routine) {
+  Function function{.spelling = unit_->prefix + std::string(routine.name.text),
+                    .symbol = std::string(routine.symbol),
+                    .span = routine.name.span};
+  const bool is_inline = routine.kind == syntax::Routine::Kind::cpp_sub;
+  Scope header;
+  for (const syntax::Routine::Parameter& parameter : routine.parameters) {
+    function.parameters.push_back({parameter.passing, std::string(parameter.name.text)});
+    if (is_inline) declare(header, parameter.name, Symbol::Kind::variable, 0);
+  }
+  if (is_inline) {
+    function.inline_body = "{" + routine.cpp.text + "\n}";  // The text may end in a `//` comment.
+    function.inline_span = routine.cpp.span;
+  }
+  return append(program_.functions, std::move(function));
+}
+
+int Checker::add_sub(const syntax::Routine& routine) {
+  Sub sub{.spelling = unit_->prefix + std::string(routine.name.text), .span = routine.name.span};
+  if (is_entry_point(routine)) return append(program_.subs, std::move(sub));
+  for (const syntax::Routine::Parameter& parameter : routine.parameters) {
+    if (const std::optional<Type> type = scalar_type(parameter.passing)) {
+      sub.parameters.push_back({false, add_variable(parameter.name, *type)});
+    } else {
+      sub.parameters.push_back({true, add_name(parameter.name)});
+      writes_.mark(sub.parameters.back().id,
+                   parameter.passing == Passing::input ? syntax::Marker::in : parameter.marker);
+    }
+  }
+  return append(program_.subs, std::move(sub));
+}
+
+void Checker::sub_body(const Callable& sub, const Scope& file) {
+  Scope header{&file};
+  for (std::size_t i = 0; i < sub.routine->parameters.size(); ++i) {
+    const Sub::Parameter parameter = program_.subs[sub.id].parameters[i];
+    declare(header, sub.routine->parameters[i].name, parameter.is_name ? Symbol::Kind::name : Symbol::Kind::variable,
+            parameter.id);
+  }
+  reported_.clear();
+  program_.subs[sub.id].body = body(*sub.routine->body, header);
+}
+
+void Checker::entry_point(const Scope& file) {
+  const Callable* main = find_callable({std::nullopt, {"main", {}}, {}});
+  if (main == nullptr || main->routine->kind == syntax::Routine::Kind::import) {
+    diagnostics_.error(Diag::bad_main, main != nullptr ? main->routine->name.span : Span{unit_->file, 0, 0},
+                       "the program has no `sub main`");
+    return;
+  }
+  const syntax::Routine& routine = *main->routine;
+  Scope header{&file};
+  std::vector<Argument> arguments;
+  for (const syntax::Routine::Parameter& declared : routine.parameters) {
+    const syntax::Identifier& name = declared.name;
+    const std::optional<Type> type = scalar_type(declared.passing);
+    if (!type) {
+      diagnostics_.error(Diag::bad_main, name.span, "`main` can take only `int`, `real` and `string` parameters");
+      bind(header, name, invalid_expr(name.span));
+      continue;
+    }
+    const int id = add_parameter({std::string(name.text), *type, Parameter::Role::positional, name.span});
+    header.symbols[name.text] = {Symbol::Kind::parameter, id, name.span};
+    arguments.push_back({name.span, Expr{.kind = Expr::Kind::parameter, .type = *type, .span = name.span, .id = id}});
+  }
+
+  if (is_entry_point(routine)) {
+    reported_.clear();
+    program_.main = main->id;
+    program_.subs[main->id].body = body(*routine.body, header);
+    return;
+  }
+  Sub caller{.spelling = "main", .span = routine.name.span};
+  caller.body.statements.push_back({caller.span, std::nullopt,
+                                    main->is_sub() ? Form(SubCall{main->id, std::move(arguments)})
+                                                   : Form(FragmentCall{main->id, std::move(arguments)})});
+  program_.main = append(program_.subs, std::move(caller));
+}
+
+}  // namespace frag::lang

@@ -1,0 +1,165 @@
+// Every statement but a call.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "lang/checker.hpp"
+#include "lang/typing.hpp"
+
+namespace frag::lang {
+namespace {
+
+std::optional<Combiner> built_in_combiner(const syntax::Callee& callee) {
+  if (callee.module) return std::nullopt;
+  if (callee.name.text == "sum") return Combiner::sum;
+  if (callee.name.text == "product") return Combiner::product;
+  if (callee.name.text == "min") return Combiner::min;
+  if (callee.name.text == "max") return Combiner::max;
+  return std::nullopt;
+}
+
+bool can_combine(const syntax::Routine& routine) {
+  const auto is_declared = [&](std::initializer_list<Passing> shape) {
+    return std::ranges::equal(routine.parameters, shape, {}, &syntax::Routine::Parameter::passing);
+  };
+  return routine.kind != syntax::Routine::Kind::sub &&
+         (is_declared({Passing::input, Passing::input, Passing::output}) ||
+          is_declared({Passing::in_place, Passing::input}));
+}
+
+/// Where messages about a statement point.
+Span anchor(const syntax::Statement& source) {
+  if (const auto* call = std::get_if<syntax::Call>(&source.form)) return call->callee.span;
+  if (const auto* assignment = std::get_if<syntax::Assignment>(&source.form)) return assignment->target.span;
+  if (const auto* reduction = std::get_if<syntax::Reduction>(&source.form)) return reduction->target.span;
+  return source.span;
+}
+
+}  // namespace
+
+Statement Checker::statement(const syntax::Statement& source, const Scope& scope) {
+  Statement result{.span = anchor(source)};
+  result.form = std::visit([&](const auto& written) { return form(written, source, scope); }, source.form);
+  if (!std::holds_alternative<syntax::Block>(source.form)) result.locator = own_locator(source, scope);
+  if (!result.locator && source.label) result.locator = label_locator(*source.label, scope);
+
+  // A `let`, or braces that declare nothing, around one statement leave no trace.
+  auto* block = std::get_if<Block>(&result.form);
+  if (block != nullptr && !result.locator && block->names.empty() && block->statements.size() == 1) {
+    return std::move(block->statements.front());
+  }
+  return result;
+}
+
+Block Checker::body(const syntax::Statement& source, const Scope& scope) {
+  Statement inner = statement(source, scope);
+  if (auto* block = std::get_if<Block>(&inner.form); block != nullptr && !inner.locator) return std::move(*block);
+  Block result;
+  result.statements.push_back(std::move(inner));
+  return result;
+}
+
+Checker::Form Checker::form(const syntax::Block& block, const syntax::Statement& source, const Scope& scope) {
+  Scope inner{&scope};
+  Block result;
+  for (const syntax::Identifier& name : block.names) {
+    result.names.push_back(add_name(name));
+    declare(inner, name, Symbol::Kind::name, result.names.back());
+  }
+  declare_locators(source, inner);
+  result.statements.reserve(block.statements.size());
+  for (const syntax::Statement& member : block.statements) result.statements.push_back(statement(member, inner));
+
+  // The locator goes inside the block, where the names and the loop counter that it may use exist.
+  if (std::optional<Expr> locator = own_locator(source, inner)) {
+    Block located{{}, std::exchange(result.statements, {})};
+    result.statements.push_back({source.span, std::move(locator), std::move(located)});
+  }
+  return result;
+}
+
+Checker::Form Checker::form(const syntax::Let& let, const syntax::Statement& /*source*/, const Scope& scope) {
+  Scope inner{&scope};
+  for (const syntax::Let::Binding& binding : let.bindings) bind(inner, binding.name, expression(binding.value, inner));
+  return body(*let.body, inner);
+}
+
+/// Checks the bounds outside `inner`, and declares the counter in it.
+Each Checker::each(const syntax::Each& source, Scope& inner) {
+  Each result{add_variable(source.counter, Type::integer), bounds(source.bounds, *inner.outer)};
+  declare(inner, source.counter, Symbol::Kind::variable, result.counter);
+  return result;
+}
+
+Checker::Form Checker::form(const syntax::For& loop, const syntax::Statement& /*source*/, const Scope& scope) {
+  Scope inner{&scope};
+  Each range = each(loop.each, inner);
+  return For{range.counter, std::move(range.bounds), body(*loop.body, inner)};
+}
+
+Checker::Form Checker::form(const syntax::While& loop, const syntax::Statement& /*source*/, const Scope& scope) {
+  Scope inner{&scope};
+  const int counter = add_variable(loop.counter, Type::integer);
+  declare(inner, loop.counter, Symbol::Kind::variable, counter);
+  return While{counter, index(loop.first, scope), typed(loop.condition, Type::integer, inner), written(loop.out, scope),
+               body(*loop.body, inner)};
+}
+
+Checker::Form Checker::form(const syntax::If& branch, const syntax::Statement& /*source*/, const Scope& scope) {
+  If result{typed(branch.condition, Type::integer, scope), body(*branch.then_body, scope), std::nullopt};
+  if (branch.else_body) result.else_body = body(*branch.else_body, scope);
+  return result;
+}
+
+Checker::Form Checker::form(const syntax::Assignment& assignment, const syntax::Statement& /*source*/,
+                            const Scope& scope) {
+  return Assignment{written(assignment.target, scope), input(assignment.source, scope)};
+}
+
+Checker::Form Checker::form(const syntax::Reduction& reduction, const syntax::Statement& /*source*/,
+                            const Scope& scope) {
+  Scope inner{&scope};
+  Reduction result{.target = written(reduction.target, scope), .each = each(reduction.each, inner)};
+  choose_combiner(reduction.combiner, result);
+  result.term = expression(reduction.term, inner);
+  if (result.combiner != Combiner::function) result.term = number(std::move(result.term));
+  check_direct(result.term, result.each.counter, false);
+  return result;
+}
+
+void Checker::choose_combiner(const syntax::Callee& callee, Reduction& reduction) {
+  reduction.combiner = Combiner::function;
+  if (const Callable* callable = find_callable(callee)) {
+    reduction.function = callable->id;
+    if (can_combine(*callable->routine)) return;
+    diagnostics_
+        .error(Diag::bad_reduction, callee.span,
+               "to reduce with `{}`, it must be an import of `(value, value, name)` or `(value -> name, value)`",
+               callee.name.text)
+        .note(callable->routine->name.span, "declared here");
+  } else if (const std::optional<Combiner> combiner = built_in_combiner(callee)) {
+    reduction.combiner = *combiner;
+  } else {
+    report_unknown(callee);
+  }
+}
+
+Checker::Form Checker::form(const syntax::Requirement& required, const syntax::Statement& /*source*/,
+                            const Scope& scope) {
+  return requirement(required, scope);
+}
+
+Requirement Checker::requirement(const syntax::Requirement& required, const Scope& scope) {
+  Requirement result{typed(required.condition, Type::integer, scope), {}, required.span};
+  for (const syntax::Expr& item : required.items) result.items.push_back(expression(item, scope));
+  if (result.items.empty()) {
+    constexpr std::size_t kLongestQuoted = 200;
+    const std::string_view text = sources_.text(required.condition.span);
+    const bool quotable = text.size() <= kLongestQuoted && text.find('\n') == std::string_view::npos;
+    result.items.push_back(make_constant(
+        quotable ? fmt::format("`{}` does not hold", text) : "a requirement does not hold", required.span));
+  }
+  return result;
+}
+
+}  // namespace frag::lang

@@ -1,0 +1,153 @@
+// Resolves names and checks types: from the syntax trees of a program's files to a `Program`.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "lang/diagnostics.hpp"
+#include "lang/expanded_text.hpp"
+#include "lang/program.hpp"
+#include "lang/scope.hpp"
+#include "lang/syntax.hpp"
+#include "lang/write_check.hpp"
+
+namespace frag::lang {
+
+/// A parsed file: the program's own, or a module.
+struct Unit {
+  std::uint32_t file = 0;
+  std::string prefix;  ///< `npy.`, from the first `use` of a module; empty for the program's own file.
+  ExpandedText text;
+  syntax::File tree;
+  std::unordered_map<std::string, const Unit*> modules;
+};
+
+/// Goes on after an error, with stand-ins that cause no further ones; the program is then of no use.
+class Checker {
+ public:
+  Checker(const Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
+
+  /// A module is added before its users, and every unit outlives the checker.
+  void add(const Unit& unit);
+
+  Program finish() &&;
+
+ private:
+  using Form = decltype(Statement::form);
+
+  struct Callable {
+    const syntax::Routine* routine = nullptr;
+    int id = 0;  ///< Into `Program::subs` or `Program::functions`.
+
+    [[nodiscard]] bool is_sub() const { return routine->kind == syntax::Routine::Kind::sub; }
+  };
+
+  /// The value of a `let`, or of a locator's pattern variable.
+  struct Binding {
+    Expr value;
+    int depth = 0;
+    std::size_t terms = 0;
+  };
+
+  // check_file.cpp
+  void parameter(const syntax::Parameter& declared, Scope& file);
+  void check_default(const Parameter& parameter);
+  int add_parameter(Parameter parameter);
+  void declare_routine(const syntax::Routine& routine);
+  void check_markers(const syntax::Routine& routine);
+  int add_function(const syntax::Routine& routine);
+  int add_sub(const syntax::Routine& routine);
+  void sub_body(const Callable& sub, const Scope& file);
+  void entry_point(const Scope& file);
+  [[nodiscard]] bool is_entry_point(const syntax::Routine& routine) const;
+  void declare(Scope& scope, const syntax::Identifier& name, Symbol::Kind kind, int id);
+  int add_name(const syntax::Identifier& name);
+  int add_variable(const syntax::Identifier& name, Type type);
+
+  // check_statement.cpp
+  Statement statement(const syntax::Statement& source, const Scope& scope);
+  Block body(const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::Assignment& assignment, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::Reduction& reduction, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::Requirement& required, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::For& loop, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::While& loop, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::If& branch, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::Let& let, const syntax::Statement& source, const Scope& scope);
+  Form form(const syntax::Block& block, const syntax::Statement& source, const Scope& scope);
+  void choose_combiner(const syntax::Callee& callee, Reduction& reduction);
+  Requirement requirement(const syntax::Requirement& required, const Scope& scope);
+  Each each(const syntax::Each& source, Scope& inner);
+
+  // check_locator.cpp
+  static void declare_locators(const syntax::Statement& block, Scope& scope);
+  std::optional<Expr> own_locator(const syntax::Statement& source, const Scope& scope);
+  std::optional<Expr> label_locator(const syntax::Expr& label, const Scope& scope);
+  bool match_label(const syntax::Expr& pattern, const syntax::Expr& label, const Scope& scope, Scope& variables);
+
+  // check_call.cpp
+  Form form(const syntax::Call& call, const syntax::Statement& source, const Scope& scope);
+  [[nodiscard]] const Callable* find_callable(const syntax::Callee& callee) const;
+  void report_unknown(const syntax::Callee& callee);
+  Form built_in_call(const syntax::Call& call, const Scope& scope);
+  Form fragment_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& source,
+                     const Scope& scope);
+  Form sub_call(const syntax::Call& call, const Callable& callee, const Scope& scope);
+  bool fits(const syntax::Argument& source, const syntax::Routine& callee, std::size_t position);
+  Argument argument(const syntax::Argument& source, Passing passing, const Scope& outer);
+  Argument input(const syntax::Argument& source, const Scope& scope);
+  void check_set(const Argument& set, int counter);
+  void check_direct(const Expr& expr, int counter, bool in_index);
+
+  // check_expression.cpp
+  Expr expression(const syntax::Expr& source, const Scope& scope);
+  Expr named(const syntax::Expr& source, const Scope& scope);
+  Expr undeclared(const syntax::Identifier& name);
+  Expr function_call(const syntax::Expr& source, const Scope& scope);
+  Expr operation(Op op, Span span, std::vector<Expr> operands);
+  Expr number(Expr expr);
+  Expr typed(const syntax::Expr& source, Type type, const Scope& scope);
+  Expr index(const syntax::Expr& source, const Scope& scope);
+  Bounds bounds(const syntax::Bounds& source, const Scope& scope);
+  std::optional<Reference> reference(const syntax::Expr& source, const Scope& scope);
+  Reference written(const syntax::Expr& source, const Scope& scope);
+  void bind(Scope& scope, const syntax::Identifier& name, Expr value);
+  bool may_copy(std::size_t terms, Span span);
+
+  const Sources& sources_;
+  Diagnostics& diagnostics_;
+  Program program_;
+  WriteCheck writes_;
+  std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;
+  std::unordered_map<std::string, Span> parameter_spans_;  ///< Of all files: they share the command line.
+  std::deque<Binding> bindings_;
+  std::size_t copied_terms_ = 0;
+
+  const Unit* unit_ = nullptr;
+  bool in_parameter_ = false;
+  int expression_depth_ = 0;
+  std::unordered_set<std::string_view> reported_;  ///< Undeclared names in this sub; each is reported once.
+};
+
+/// Stands in for an expression with an error. Being dynamic, it suits every use.
+inline Expr invalid_expr(Span span) { return {.kind = Expr::Kind::fact, .type = Type::dynamic, .span = span}; }
+inline bool is_invalid(const Expr& expr) { return expr.kind == Expr::Kind::fact && expr.type == Type::dynamic; }
+
+/// The type of an `int`, `real` or `string` parameter.
+inline std::optional<Type> scalar_type(Passing passing) {
+  if (passing == Passing::integer) return Type::integer;
+  if (passing == Passing::real) return Type::real;
+  if (passing == Passing::string) return Type::string;
+  return std::nullopt;
+}
+
+/// Whether `marker` suits `parameter`.
+bool allows_marker(const syntax::Routine& routine, const syntax::Routine::Parameter& parameter, syntax::Marker marker);
+
+}  // namespace frag::lang

@@ -1,0 +1,105 @@
+// The stages in order: each file is preprocessed, split into tokens and parsed, and then all are checked together.
+#include "lang/front_end.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "lang/checker.hpp"
+#include "lang/file_finder.hpp"
+#include "lang/lexer.hpp"
+#include "lang/limits.hpp"
+#include "lang/parser.hpp"
+#include "lang/preprocessor.hpp"
+#include "lang/scan.hpp"
+
+namespace frag::lang {
+namespace {
+
+/// Parses a file and, once each, the modules that it uses.
+class Loader {
+ public:
+  Loader(std::uint32_t root, const LoadOptions& options, Sources& sources, Diagnostics& diagnostics)
+      : options_(options),
+        sources_(sources),
+        diagnostics_(diagnostics),
+        files_(root, options.search_folders, sources, diagnostics) {}
+
+  const Unit& load(std::uint32_t file, std::string prefix) {
+    const auto [entry, is_new] = units_.try_emplace(file);
+    Unit& unit = entry->second;
+    if (!is_new) return unit;
+    unit.file = file;
+    unit.prefix = std::move(prefix);
+    parse(unit);
+    open_.push_back(file);
+    for (const syntax::Use& use : unit.tree.uses) add_module(unit, use);
+    open_.pop_back();
+    order_.push_back(&unit);
+    return unit;
+  }
+
+  /// Every module before its users.
+  [[nodiscard]] const std::vector<const Unit*>& order() const { return order_; }
+
+ private:
+  void parse(Unit& unit) {
+    std::optional<ExpandedText> text = preprocess(unit.file, options_.macros, sources_, files_, diagnostics_);
+    if (!text) return;
+    unit.text = std::move(*text);
+    if (const auto tokens = tokenize(unit.text, unit.file, diagnostics_)) {
+      unit.tree = syntax::Parser(*tokens, diagnostics_).parse();
+    }
+  }
+
+  void add_module(Unit& user, const syntax::Use& use) {
+    if (diagnostics_.full()) return;
+    const std::optional<std::uint32_t> file = files_.open_module(use.path, use.span);
+    if (!file) return;
+    const std::string name = use.alias ? std::string(use.alias->text) : std::filesystem::path(use.path).stem().string();
+    if (name.empty() || leading_word(name) != name) {
+      diagnostics_.error(Diag::syntax, use.span, "`{}` cannot be the name of a module; give it one with `as`", name);
+    } else if (std::ranges::count(open_, *file) > 0) {
+      diagnostics_.error(Diag::module_cycle, use.span, "modules use each other: {}", cycle(*file));
+    } else if (open_.size() > kMaxExpansionDepth) {
+      diagnostics_.error(Diag::limit_exceeded, use.span, "modules nest more than {} deep", kMaxExpansionDepth);
+    } else if (const Unit* module = &load(*file, name + ".");
+               user.modules.emplace(name, module).first->second != module) {
+      diagnostics_.error(Diag::repeated_name, use.span, "another module is already named `{}`; rename one with `as`",
+                         name);
+    }
+  }
+
+  [[nodiscard]] std::string cycle(std::uint32_t first) const {
+    std::string text;
+    for (auto file = std::ranges::find(open_, first); file != open_.end(); ++file) {
+      text += fmt::format("`{}` uses ", sources_.path(*file));
+    }
+    return text + fmt::format("`{}`", sources_.path(first));
+  }
+
+  const LoadOptions& options_;
+  Sources& sources_;
+  Diagnostics& diagnostics_;
+  FileFinder files_;
+  std::map<std::uint32_t, Unit> units_;  ///< They must not move: a tree points into its unit's text.
+  std::vector<std::uint32_t> open_;
+  std::vector<const Unit*> order_;
+};
+
+}  // namespace
+
+std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,
+                                    Diagnostics& diagnostics) {
+  Loader loader(file, options, sources, diagnostics);
+  loader.load(file, "");
+  if (diagnostics.has_errors()) return std::nullopt;  // A tree with holes would draw errors about what is missing.
+
+  Checker checker(sources, diagnostics);
+  for (const Unit* unit : loader.order()) checker.add(*unit);
+  Program program = std::move(checker).finish();
+  if (diagnostics.has_errors()) return std::nullopt;
+  return program;
+}
+
+}  // namespace frag::lang

@@ -1,0 +1,202 @@
+// Statements and their recommendations.
+#include <memory>
+#include <utility>
+
+#include "lang/limits.hpp"
+#include "lang/parser.hpp"
+
+namespace frag::lang::syntax {
+namespace {
+
+/// How far ahead the first of `wanted` and `)` is that belongs to the `(` at `open`; or the statement's end.
+std::size_t find_in_parentheses(const TokenReader& in, std::size_t open, std::string_view wanted) {
+  std::size_t ahead = open + 1;
+  for (int depth = 0; !in.at(";", ahead) && !in.at(Token::Kind::end, ahead); ++ahead) {
+    if (depth == 0 && (in.at(wanted, ahead) || in.at(")", ahead))) break;
+    depth += static_cast<int>(in.at("(", ahead)) - static_cast<int>(in.at(")", ahead));
+  }
+  return ahead;
+}
+
+}  // namespace
+
+Body Parser::body() { return std::make_unique<Statement>(statement()); }
+
+Statement Parser::statement() {
+  const Nesting nesting(statement_depth_);
+  if (statement_depth_ > kMaxStatementDepth) {
+    diagnostics_.error(Diag::limit_exceeded, in_.peek().span, "statements nest more than {} deep", kMaxStatementDepth);
+    throw ParsingStopped{};
+  }
+  Statement result;
+  if (in_.accept("cf")) {
+    result.label = reference();
+    in_.expect(":");
+  }
+  result.span = in_.peek().span;
+  if (in_.at("{")) {
+    result.form = block();
+    recommendations(result.recommendations);
+  } else if (in_.accept("for")) {
+    skip_pragma();
+    result.form = For{each(), body()};
+  } else if (in_.accept("while")) {
+    result.form = while_loop();
+  } else if (in_.accept("if")) {
+    result.form = If{expression(), body(), in_.accept("else") ? body() : nullptr};
+  } else if (in_.accept("let")) {
+    result.form = let();
+  } else {
+    result.form = simple_statement();
+    if (in_.accept("-->")) result.recommendations.push_back({{"delete", in_.previous().span}, reference_list(), {}});
+    recommendations(result.recommendations);
+    in_.expect(";");
+  }
+  return result;
+}
+
+Statement::Form Parser::simple_statement() {
+  if (in_.at("<") || (in_.at("DFArray") && in_.at(Token::Kind::identifier, 1))) {
+    diagnostics_.error(Diag::iclu_dialect, in_.peek().span,
+                       "this looks like LuNA-ICLU, which is a different language and is not supported");
+    throw ParsingStopped{};
+  }
+  if (!in_.at(Token::Kind::identifier)) in_.expected("a statement");
+  if (at_requirement()) return requirement();
+  if (in_.at("(", 1) || in_.at(".", 1)) return call();
+  if (in_.at("=", 1) || in_.at("[", 1)) return assignment();
+  in_.fail(Diag::syntax, in_.peek().span, "expected `(` or `=` after `{}`", in_.peek().text);
+}
+
+Block Parser::block() {
+  const Span open = in_.expect("{").span;
+  Block result;
+  while (!in_.accept("}")) {
+    if (at_definition()) {
+      diagnostics_.error(Diag::syntax, in_.peek().span, "expected `}}`").note(open, "this block is still open");
+      throw SyntaxError{};
+    }
+    const std::size_t start = in_.position();
+    try {
+      if (in_.accept("df")) {
+        do result.names.push_back(identifier("the name of a data fragment"));
+        while (in_.accept(","));
+        in_.expect(";");
+      } else if (!in_.accept(";")) {
+        result.statements.push_back(statement());
+      }
+    } catch (const SyntaxError&) {
+      recover(start);
+      if (at_definition()) throw;
+    }
+  }
+  return result;
+}
+
+While Parser::while_loop() {
+  skip_pragma();
+  While loop{.condition = expression()};
+  in_.expect(",");
+  loop.counter = identifier("the name of a counter");
+  in_.expect("=");
+  loop.first = expression();
+  in_.expect("..");
+  in_.expect("out");
+  loop.out = reference();
+  loop.body = body();
+  return loop;
+}
+
+Let Parser::let() {
+  Let result;
+  do {
+    const Identifier name = identifier("a name");
+    in_.expect("=");
+    result.bindings.push_back({name, expression()});
+  } while (in_.accept(","));
+  result.body = body();
+  return result;
+}
+
+Call Parser::call() {
+  Call result{.callee = callee()};
+  if (!result.callee.module) file_.called.insert(result.callee.name.text);
+  in_.expect("(");
+  if (!in_.at(")")) {
+    Marker current = Marker::none;
+    do {
+      current = marker(current);
+      result.arguments.emplace_back(argument()).marker = current;
+    } while (in_.accept(","));
+  }
+  if (!in_.accept(")")) in_.expected("`,` or `)`");
+  if (in_.accept(">>")) result.signals = reference_list();
+  return result;
+}
+
+Statement::Form Parser::assignment() {
+  Expr target = reference();
+  in_.expect("=");
+  if (!at_reduction()) {
+    Argument source{.expr = expression(), .slice = slice()};
+    source.span = in_.since(source.expr.span);
+    return Assignment{std::move(target), std::move(source)};
+  }
+  Reduction reduction{.target = std::move(target), .combiner = callee()};
+  in_.expect("(");
+  reduction.term = expression();
+  in_.expect("for");
+  reduction.each = each();
+  in_.expect(")");
+  if (at_binary_operator()) misplaced_reduction(reduction.combiner.span);
+  return reduction;
+}
+
+bool Parser::at_reduction() const {
+  const std::size_t open = in_.at(".", 1) ? 3 : 1;
+  return in_.at(Token::Kind::identifier) && in_.at("(", open) && in_.at("for", find_in_parentheses(in_, open, "for"));
+}
+
+/// `require` is an ordinary name wherever the statement reads as a call or an assignment.
+bool Parser::at_requirement() const {
+  if (!in_.at("require") || in_.at("=", 1) || in_.at("[", 1) || in_.at(".", 1)) return false;
+  if (!in_.at("(", 1)) return true;
+  const std::size_t after = find_in_parentheses(in_, 1, ")") + 1;
+  return !(in_.at(";", after) || in_.at("@", after) || in_.at("-->", after) ||
+           (in_.at(">>", after) && in_.at("(", after + 1)));
+}
+
+Requirement Parser::requirement() {
+  Requirement result{.span = in_.take().span, .condition = expression()};
+  while (in_.accept(",")) result.items.push_back(expression());
+  return result;
+}
+
+/// `<<rush>>` and its kin have no effect in LuNA either.
+void Parser::skip_pragma() {
+  if (!in_.accept("<<")) return;
+  if (!in_.accept("rush") && !in_.accept("static") && !in_.accept("static_for") && !in_.accept("unrolling")) {
+    in_.expected("`rush`, `static`, `static_for` or `unrolling`");
+  }
+  while (in_.accept(",")) pragma_operand();
+  in_.expect(">>");
+}
+
+void Parser::recommendations(std::vector<Recommendation>& list) {
+  if (!in_.accept("@")) return;
+  in_.expect("{");
+  while (!in_.accept("}")) {
+    Recommendation item{.word = identifier("a recommendation or `}`")};
+    if (in_.accept(":")) {
+      item.value = expression();
+    } else if (in_.at(Token::Kind::identifier)) {
+      do item.subjects.push_back(reference());
+      while (in_.accept(","));
+      if (item.subjects.size() == 1 && (in_.accept("=") || in_.accept("=>"))) item.value = expression();
+    }
+    in_.expect(";");
+    list.push_back(std::move(item));
+  }
+}
+
+}  // namespace frag::lang::syntax

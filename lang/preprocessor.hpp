@@ -1,0 +1,24 @@
+// LuNA's preprocessor: macros, `#include` and `#ifdef`.
+//
+// It works on text, not tokens, because programs paste names together (`edge_$side`).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lang/diagnostics.hpp"
+#include "lang/expanded_text.hpp"
+#include "lang/file_finder.hpp"
+
+namespace frag::lang {
+
+/// The text of `file` without comments and directives, or nothing after an error. A `#word` that is no directive
+/// stays, for the parser to take as a marker or to refuse.
+std::optional<ExpandedText> preprocess(std::uint32_t file,
+                                       const std::vector<std::pair<std::string, std::string>>& macros,
+                                       const Sources& sources, FileFinder& files, Diagnostics& diagnostics);
+
+}  // namespace frag::lang

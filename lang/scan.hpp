@@ -1,0 +1,37 @@
+// The lexical rules that the preprocessor and the lexer share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace frag::lang {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_word_start(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+constexpr bool is_word_part(char c) { return is_word_start(c) || is_digit(c); }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+/// The identifier that `text` starts with, or nothing.
+std::string_view leading_word(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+/// The length of the backslash and line end that `text` starts with, or 0.
+std::size_t continuation_length(std::string_view text);
+
+/// Text inside which macros and directives mean nothing.
+struct Opaque {
+  enum class Kind : std::uint8_t { none, comment, string, cpp_block };
+
+  Kind kind = Kind::none;
+  std::size_t length = 0;
+  std::string_view content;  ///< Between the delimiters of a string or a C++ block.
+  std::string_view missing;  ///< The closing delimiter, if it never came.
+};
+
+/// The comment, string or C++ block that `text` starts with.
+Opaque leading_opaque(std::string_view text);
+
+}  // namespace frag::lang

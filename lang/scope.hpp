@@ -1,0 +1,42 @@
+// What identifiers and labels mean at one place in a file.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "lang/syntax.hpp"
+
+namespace frag::lang {
+
+struct Symbol {
+  enum class Kind : std::uint8_t {
+    name,       ///< `id` is into `Program::names`,
+    variable,   ///< `Program::variables`,
+    parameter,  ///< `Program::parameters`,
+    binding,    ///< or the checker's values of `let`.
+    nfparam,    ///< Has no value; a locator that uses it is dropped.
+  };
+
+  Kind kind = Kind::name;
+  int id = 0;
+  Span span;
+};
+
+/// Subs and imports are not here: a data fragment may share its name with one.
+struct Scope {
+  const Scope* outer = nullptr;
+  std::unordered_map<std::string_view, Symbol> symbols;
+  /// A block's `locator_cyclic subject[...] => value`, by the subject's name.
+  std::unordered_map<std::string_view, std::vector<const syntax::Recommendation*>> locators;
+
+  [[nodiscard]] const Symbol* find(std::string_view spelling) const {
+    for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
+      if (const auto found = scope->symbols.find(spelling); found != scope->symbols.end()) return &found->second;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace frag::lang

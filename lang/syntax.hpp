@@ -1,0 +1,198 @@
+// The syntax tree of one .fa file: everything that was written, with no name looked up.
+//
+// Its `string_view`s point into the file's `ExpandedText`.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <variant>
+#include <vector>
+
+#include "lang/lexer.hpp"
+#include "lang/program.hpp"
+
+namespace frag::lang::syntax {
+
+struct Identifier {
+  std::string_view text;
+  Span span;
+};
+
+struct Expr {
+  enum class Kind : std::uint8_t {
+    literal,
+    name,       ///< `name[operands]...`
+    operation,  ///< An operator or a cast.
+    call,       ///< `name(operands)`
+  };
+
+  Kind kind = Kind::literal;
+  Op op = Op::add;
+  bool parenthesized = false;
+  int depth = 1;
+  Span span;
+  Identifier name;
+  Literal literal;
+  std::vector<Expr> operands;
+};
+
+struct Bounds {
+  Expr first;
+  Expr last;
+};
+
+/// `for counter = first..last`
+struct Each {
+  Identifier counter;
+  Bounds bounds;
+};
+
+/// The `#in` or `#out` that is in force.
+enum class Marker : std::uint8_t { none, in, out };
+
+/// `expr{slice} -> output if when for each`, where all but `expr` may be left out.
+struct Argument {
+  Span span;
+  Marker marker = Marker::none;
+  Expr expr;
+  std::unique_ptr<Bounds> slice;
+  std::unique_ptr<Expr> output;
+  std::unique_ptr<Expr> when;
+  std::unique_ptr<Each> each;
+};
+
+/// `word;`, `word: value;`, `word a, b;`, `word a = value;` or `word a => value;`. `--> (a, b)` is `delete a, b;`.
+struct Recommendation {
+  Identifier word;
+  std::vector<Expr> subjects;
+  std::optional<Expr> value;
+};
+
+/// `name` or `module.name`.
+struct Callee {
+  std::optional<Identifier> module;
+  Identifier name;
+  Span span;
+};
+
+struct Statement;
+using Body = std::unique_ptr<Statement>;
+
+/// Also `print(...)` and `require(...)`, since only the checker knows whether the user has taken those names.
+struct Call {
+  Callee callee;
+  std::vector<Argument> arguments;
+  std::vector<Expr> signals;
+};
+
+struct Assignment {
+  Expr target;
+  Argument source;
+};
+
+struct Reduction {
+  Expr target;
+  Callee combiner;
+  Expr term;
+  Each each;
+};
+
+struct Requirement {
+  Span span;
+  Expr condition;
+  std::vector<Expr> items;
+};
+
+struct For {
+  Each each;
+  Body body;
+};
+
+struct While {
+  Expr condition;
+  Identifier counter;
+  Expr first;
+  Expr out;
+  Body body;
+};
+
+struct If {
+  Expr condition;
+  Body then_body;
+  Body else_body;  ///< May be null.
+};
+
+struct Let {
+  struct Binding {
+    Identifier name;
+    Expr value;
+  };
+
+  std::vector<Binding> bindings;
+  Body body;
+};
+
+struct Block {
+  std::vector<Identifier> names;  ///< From all its `df` lines.
+  std::vector<Statement> statements;
+};
+
+struct Statement {
+  using Form = std::variant<Call, Assignment, Reduction, Requirement, For, While, If, Let, Block>;
+
+  Span span;
+  std::optional<Expr> label;
+  Form form;
+  std::vector<Recommendation> recommendations;
+};
+
+/// An `import`, a `C++ sub` or a structured `sub`.
+struct Routine {
+  enum class Kind : std::uint8_t { import, cpp_sub, sub };
+
+  struct Parameter {
+    Passing passing = Passing::integer;
+    Marker marker = Marker::none;
+    Identifier name;  ///< In an `import` it may be empty, with the span of the type.
+  };
+
+  Kind kind = Kind::import;
+  Identifier name;
+  std::string_view symbol;
+  std::vector<Parameter> parameters;
+  InlineHead cpp;  ///< The text of a `C++ sub`.
+  Body body;       ///< Of a structured sub.
+};
+
+/// A `param` or a `tunable`.
+struct Parameter {
+  bool tunable = false;
+  Type type = Type::integer;
+  Identifier name;
+  std::optional<Expr> default_value;
+  std::string_view default_text;
+  std::optional<Bounds> range;
+  std::vector<Expr> choices;
+  Span semicolon;
+};
+
+struct Use {
+  std::string path;
+  Span span;
+  std::optional<Identifier> alias;
+};
+
+struct File {
+  std::vector<Use> uses;
+  std::vector<Parameter> parameters;
+  std::vector<Requirement> requirements;
+  std::vector<Routine> routines;
+  std::vector<InlineHead> heads;
+  std::unordered_set<std::string_view> called;  ///< Every name that a call uses without a module.
+};
+
+}  // namespace frag::lang::syntax
