@@ -1,0 +1,1 @@
+add_example(nbody kernels.cpp bodies.cpp)

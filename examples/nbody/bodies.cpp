@@ -1,0 +1,182 @@
+#include "bodies.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <fstream>
+#include <numbers>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+namespace nbody {
+namespace {
+
+/// The generator of the NAS Parallel Benchmarks: s <- 5^13 s mod 2^46.
+class NasRandom {
+ public:
+  explicit NasRandom(std::uint64_t skipped) {
+    for (std::uint64_t power = kMultiplier; skipped != 0; skipped /= 2, power *= power) {
+      if (skipped % 2 != 0) state_ *= power;
+    }
+  }
+
+  /// In (0, 1).
+  double next() {
+    state_ = state_ * kMultiplier % kModulus;
+    return static_cast<double>(state_) / kModulus;
+  }
+
+ private:
+  static constexpr std::uint64_t kMultiplier = 1220703125;
+  static constexpr std::uint64_t kModulus = std::uint64_t{1} << 46;
+  std::uint64_t state_ = 314159265;
+};
+
+/// What keeps a row from being a body, or nothing.
+std::string fault_of(std::span<const double> row) {
+  if (!std::ranges::all_of(row, [](double number) { return std::isfinite(number); })) return "a number is not finite";
+  return row[0] < 0 ? "the mass is negative" : "";
+}
+
+constexpr std::string_view kBlanks = " \t\r";
+
+std::string_view trim(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+/// A line has one kind of separator, so that a decimal comma or an empty cell cannot shift the columns unnoticed.
+std::vector<std::string_view> split_fields(std::string_view line) {
+  const auto has = [line](char character) { return line.find(character) != std::string_view::npos; };
+  const std::string_view separators = has(';') ? ";" : has(',') ? "," : kBlanks;
+  std::vector<std::string_view> fields;
+  line = line.substr(0, line.find_last_not_of(" \t\r,;") + 1);  // Spreadsheets pad their rows with empty cells.
+  while (!(line = trim(line, kBlanks)).empty()) {
+    const std::size_t end = std::min(line.find_first_of(separators), line.size());
+    fields.push_back(trim(line.substr(0, end), " \t\""));
+    line.remove_prefix(std::min(end + 1, line.size()));
+  }
+  return fields;
+}
+
+std::optional<double> to_number(std::string_view field) {
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), number);
+  if (error != std::errc{} || end != field.data() + field.size()) return std::nullopt;
+  return number;
+}
+
+/// Returns what is wrong with the fields, or nothing.
+std::string append_row(const std::vector<std::string_view>& fields, std::vector<double>& table) {
+  constexpr std::size_t kLongestQuote = 40;
+  for (const std::string_view field : fields) {
+    if (field.empty()) return "a field is empty";
+    const std::optional<double> number = to_number(field);
+    if (!number) return std::string("`").append(field.substr(0, kLongestQuote)).append("` is not a number");
+    table.push_back(*number);
+  }
+  if (fields.size() != kColumns) {
+    return "expected 7 numbers (mass, x, y, z, vx, vy, vz), found " + std::to_string(fields.size());
+  }
+  return fault_of(std::span(table).last(kColumns));
+}
+
+[[noreturn]] void reject_line(const std::string& path, std::size_t line, const std::string& fault) {
+  throw std::runtime_error(path + ":" + std::to_string(line) + ": " + fault);
+}
+
+}  // namespace
+
+void make_cloud(std::size_t count, std::size_t first, std::span<double> table) {
+  NasRandom random(kColumns * first);
+  for (auto number = table.begin(); number != table.end();) {
+    *number++ = (0.5 + random.next()) / static_cast<double>(count);
+    number = std::generate_n(number, 3, [&] { return 2 * random.next() - 1; });
+    number = std::generate_n(number, 3, [&] { return random.next() - 0.5; });
+  }
+}
+
+std::vector<double> planets() {
+  constexpr double kSolarMass = 4 * std::numbers::pi * std::numbers::pi;
+  constexpr double kDaysPerYear = 365.24;
+  // In solar masses, astronomical units and days.
+  constexpr std::array<std::array<double, kColumns>, 4> kGiants{{
+      {9.54791938424326609e-4, 4.84143144246472090, -1.16032004402742839, -1.03622044471123109e-1,
+       1.66007664274403694e-3, 7.69901118419740425e-3, -6.90460016972063023e-5},
+      {2.85885980666130812e-4, 8.34336671824457987, 4.12479856412430479, -4.03523417114321381e-1,
+       -2.76742510726862411e-3, 4.99852801234917238e-3, 2.30417297573763929e-5},
+      {4.36624404335156298e-5, 12.8943695621391310, -15.1111514016986312, -2.23307578892655734e-1,
+       2.96460137564761618e-3, 2.37847173959480950e-3, -2.96589568540237556e-5},
+      {5.15138902046611451e-5, 15.3796971148509165, -25.9193146099879641, 1.79258772950371181e-1,
+       2.68067772490389322e-3, 1.62824170038242295e-3, -9.51592254519715870e-5},
+  }};
+  std::vector<double> table{kSolarMass, 0, 0, 0, 0, 0, 0};
+  for (std::array<double, kColumns> planet : kGiants) {
+    for (std::size_t velocity = 4; velocity < kColumns; ++velocity) {
+      planet[velocity] *= kDaysPerYear;
+      table[velocity] -= planet[0] * planet[velocity];  // The Sun cancels the planets' momentum.
+    }
+    planet[0] *= kSolarMass;
+    table.insert(table.end(), planet.begin(), planet.end());
+  }
+  return table;
+}
+
+std::vector<double> figure_eight() {
+  constexpr double kX = 0.97000436;
+  constexpr double kY = -0.24308753;
+  constexpr double kVx = -0.93240737;
+  constexpr double kVy = -0.86473146;
+  return {1, kX,  kY,  0, -kVx / 2, -kVy / 2, 0,  //
+          1, -kX, -kY, 0, -kVx / 2, -kVy / 2, 0,  //
+          1, 0,   0,   0, kVx,      kVy,      0};
+}
+
+std::vector<double> read_text_table(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::ifstream file(path);
+  std::vector<double> table;
+  bool may_be_headings = true;
+  std::string line;
+  for (std::size_t number = 1; std::getline(file, line); ++number) {
+    if (number == 1 && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+    if (line.find('\0') != std::string::npos)
+      reject_line(path, number, "not ASCII or UTF-8 text, and the name does not end in .npy");
+    const std::vector<std::string_view> fields = split_fields(std::string_view(line).substr(0, line.find('#')));
+    if (fields.empty()) continue;
+    const bool has_number = std::ranges::any_of(fields, [](auto field) { return to_number(field).has_value(); });
+    if (std::exchange(may_be_headings, false) && !has_number) continue;
+    if (const std::string fault = append_row(fields, table); !fault.empty()) reject_line(path, number, fault);
+  }
+  if (!file.eof()) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  return table;
+}
+
+void unpack(std::size_t first, std::span<const double> table, std::span<PointMass> points,
+            std::span<Vector> velocities) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const std::span<const double> row = table.subspan(kColumns * i, kColumns);
+    if (const std::string fault = fault_of(row); !fault.empty()) {
+      throw std::runtime_error("body " + std::to_string(first + i) + ": " + fault);
+    }
+    points[i] = {row[0], {row[1], row[2], row[3]}};
+    velocities[i] = {row[4], row[5], row[6]};
+  }
+}
+
+void pack(std::span<const PointMass> points, std::span<const Vector> velocities, std::span<double> table) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const auto& [mass, x] = points[i];
+    const Vector& v = velocities[i];
+    std::ranges::copy(std::array{mass, x.x, x.y, x.z, v.x, v.y, v.z}, &table[kColumns * i]);
+  }
+}
+
+}  // namespace nbody
