@@ -15,6 +15,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(MDLFRAG_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND MDLFRAG_WARNINGS -Wno-restrict) # GCC 12 raises it wrongly for `"text" + std::string(...)`.
+endif()
 if(MDLFRAG_WERROR)
   list(APPEND MDLFRAG_WARNINGS -Werror)
 endif()
