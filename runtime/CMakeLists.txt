@@ -2,9 +2,20 @@
 
 add_library(
   mdlfrag_runtime STATIC
+  launch/arguments.cpp
+  launch/help.cpp
+  launch/launch.cpp
+  launch/machine.cpp
+  launch/nested_threads.cpp
+  launch/options.cpp
+  launch/output_file.cpp
+  launch/stats.cpp
   memory/buffer_pool.cpp
   memory/heap.cpp
   memory/pages.cpp
+  transport/framing.cpp
+  transport/in_process.cpp
+  transport/mpi.cpp
   values/arithmetic.cpp
   values/blocks.cpp
   values/failure.cpp
@@ -12,7 +23,13 @@ add_library(
   values/value.cpp
   values/wire.cpp)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_C TBB::tbb fmt::fmt Threads::Threads)
+target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
+                                              Threads::Threads)
+# These run once, and every program's link copies their templates.
+set_source_files_properties(launch/options.cpp launch/stats.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The scheduler: target_sources(mdlfrag_runtime PRIVATE core/...).
 include(core/sources.cmake OPTIONAL)
+
+add_library(mdlfrag_main STATIC launch/main.cpp)
+target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)

@@ -21,6 +21,7 @@ struct Settings {
   Int window = 0;                    ///< The first window of every loop; 0 leaves it to the loop's shape.
   Int credit_bytes = Int{32} << 20;  ///< What a statement may have waiting for readers, on one rank, at first.
   std::function<void(std::string_view)> print;  ///< Called on rank 0 with whole lines, in order.
+  void (*start_worker)() = nullptr;             ///< If set, each worker calls it on its thread before any fragment.
 };
 
 struct RankStats {

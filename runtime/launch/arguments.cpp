@@ -1,0 +1,215 @@
+#include "runtime/launch/arguments.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <frag/detail/operations.hpp>
+
+#include "runtime/values/elements.hpp"
+#include "runtime/values/failure.hpp"
+
+namespace frag::rt {
+namespace {
+
+using Kind = Value::Kind;
+using GivenTexts = std::vector<std::optional<std::string_view>>;
+
+template <class Number>
+std::optional<Number> parse(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+/// The fewest insertions, deletions, replacements and swaps of neighbours from one to the other, case aside.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
+  std::vector distance(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(distance[0].begin(), distance[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    distance[i][0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      distance[i][j] = std::min({distance[i - 1][j] + 1, distance[i][j - 1] + 1,
+                                 distance[i - 1][j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1])) {
+        distance[i][j] = std::min(distance[i][j], distance[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return distance[a.size()][b.size()];
+}
+
+std::size_t find_parameter(Table<ParameterInfo> parameters, std::string_view name) {
+  const auto* const found = std::ranges::find(parameters, name, &ParameterInfo::name);
+  if (found != parameters.end()) return found - parameters.begin();
+
+  const auto distance = [&](const ParameterInfo& parameter) { return edit_distance(name, parameter.name); };
+  const auto* const nearest = std::ranges::min_element(parameters, {}, distance);
+  if (nearest != parameters.end() && distance(*nearest) <= (name.size() + 1) / 3) {
+    throw UsageError(fmt::format("unknown parameter `{}`; did you mean `{}`?", name, nearest->name));
+  }
+  throw UsageError(fmt::format("unknown parameter `{}`; --help lists the parameters", name));
+}
+
+/// The part before the `=` of a word that looks like `name=value`; otherwise empty.
+std::string_view name_in(std::string_view word) {
+  const std::size_t equals = word.find('=');
+  if (equals == std::string_view::npos) return {};
+  const std::string_view name = word.substr(0, equals);
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  return std::ranges::all_of(name, in_name) ? name : std::string_view{};
+}
+
+GivenTexts assign_words(Table<ParameterInfo> parameters, const std::vector<std::string>& words) {
+  GivenTexts given(parameters.count);
+  std::vector<std::string_view> bare;
+  bool only_bare = false;
+  for (const std::string_view word : words) {
+    if (!only_bare && word == "--") {
+      only_bare = true;
+    } else if (const std::string_view name = name_in(word); !only_bare && !name.empty()) {
+      given[find_parameter(parameters, name)] = word.substr(name.size() + 1);
+    } else {
+      bare.push_back(word);
+    }
+  }
+
+  bool main_has_parameters = false;
+  auto next = bare.begin();
+  for (int index = 0; index < parameters.count; ++index) {
+    if (parameters[index].role != ParameterInfo::Role::positional) continue;
+    main_has_parameters = true;
+    if (!given[index] && next != bare.end()) given[index] = *next++;
+  }
+  // LuNA ignores the words that `main` has no parameter for, and its programs' scripts rely on that.
+  if (!main_has_parameters && !bare.empty()) {
+    throw UsageError(fmt::format("unexpected argument `{}`: parameters are written name=value", bare.front()));
+  }
+  return given;
+}
+
+Value parse_value(const ParameterInfo& parameter, std::string_view text) {
+  if (parameter.type == Kind::string) return string_value(text);
+  if (parameter.type == Kind::integer) {
+    if (const std::optional<Int> number = parse_integer(text)) return Value(*number);
+    throw UsageError(fmt::format("`{}` must be a 64-bit integer, but is `{}`", parameter.name, text));
+  }
+  if (const std::optional<double> number = parse_real(text)) return Value(*number);
+  throw UsageError(fmt::format("`{}` must be a finite real number, but is `{}`", parameter.name, text));
+}
+
+/// What the value must be, if it is not; otherwise empty.
+std::string unmet_condition(const ParameterInfo& parameter, const Value& value, const Context& context) {
+  if (parameter.lowest != nullptr) {
+    const Value lowest = evaluate(parameter, parameter.lowest, context);
+    const Value highest = evaluate(parameter, parameter.highest, context);
+    if (!less_equal(lowest, value) || !less_equal(value, highest)) {
+      return fmt::format("in {}..{}", spell(lowest), spell(highest));
+    }
+  }
+  const auto is_chosen = [&](const char* choice) { return text_of(value) == choice; };
+  if (parameter.choices.count != 0 && std::ranges::none_of(parameter.choices, is_chosen)) {
+    return "one of " + spell_choices(parameter);
+  }
+  return {};
+}
+
+Value bind(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context) {
+  if (!given && parameter.default_value == nullptr) {
+    throw UsageError(fmt::format("`{0}` needs a value: write {0}=<{1}>", parameter.name, spell_type(parameter)));
+  }
+  Value value = given ? parse_value(parameter, *given) : evaluate(parameter, parameter.default_value, context);
+  const std::string condition = unmet_condition(parameter, value, context);
+  if (condition.empty()) return value;
+  if (given) throw UsageError(fmt::format("`{}` must be {}, but is {}", parameter.name, condition, spell(value)));
+  throw UsageError(fmt::format("`{}` must be {}, but its default is {}", parameter.name, condition, spell(value)),
+                   parameter.location);
+}
+
+/// Appends to `values`, so that those bound so far outlive an error.
+void bind_in_order(Table<ParameterInfo> parameters, const GivenTexts& given, Context context,
+                   std::vector<Value>& values) {
+  for (int index = 0; index < parameters.count; ++index) {
+    context.parameters = values.data();
+    values.push_back(bind(parameters[index], given[index], context));
+  }
+}
+
+void check(const RequirementInfo& requirement, const Context& context) {
+  try {
+    const Value complaint = requirement.complaint(context);
+    if (complaint.kind() != Kind::unset) throw UsageError(std::string(text_of(complaint)), requirement.location);
+  } catch (const Failure& failure) {
+    throw UsageError(failure.what(), requirement.location);
+  }
+}
+
+}  // namespace
+
+std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
+                                   Context machine) {
+  std::vector<Value> values;
+  bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values);
+  machine.parameters = values.data();
+  for (const RequirementInfo& requirement : tables.requirements) check(requirement, machine);
+  return values;
+}
+
+std::vector<Value> bind_leading_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
+                                           Context machine) {
+  std::vector<Value> values;
+  try {
+    bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values);
+  } catch (const UsageError&) {
+    // Help is most wanted when the command line is wrong.
+  }
+  return values;
+}
+
+Value evaluate(const ParameterInfo& parameter, Formula formula, const Context& context) {
+  try {
+    const Value value = formula(context);
+    if (parameter.type == Kind::integer) return Value(as_integer(value));
+    return parameter.type == Kind::real ? Value(to_real(value)) : to_string(value);
+  } catch (const Failure& failure) {
+    throw UsageError(fmt::format("in the declaration of `{}`: {}", parameter.name, failure.what()), parameter.location);
+  }
+}
+
+std::optional<Int> parse_integer(std::string_view text) {
+  if (text.find_first_of(".eE") == std::string_view::npos) return parse<Int>(text);
+  const std::optional<long double> number = parse<long double>(text);  // Wide enough for every Int.
+  if (!number || *number != std::trunc(*number) || std::fabs(*number) >= 0x1p63L) return std::nullopt;
+  return static_cast<Int>(*number);
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  const std::optional<double> number = parse<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::string spell(const Value& value) {
+  if (value.kind() == Kind::string) return fmt::format("\"{}\"", text_of(value));
+  return value.kind() == Kind::integer ? std::to_string(value.integer()) : fmt::format("{}", value.real());
+}
+
+std::string spell_choices(const ParameterInfo& parameter) {
+  std::string text;
+  for (const char* choice : parameter.choices) text += fmt::format("{}\"{}\"", text.empty() ? "" : ", ", choice);
+  return text;
+}
+
+const char* spell_type(const ParameterInfo& parameter) {
+  if (parameter.type == Kind::string) return "string";
+  return parameter.type == Kind::integer ? "int" : "real";
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,88 @@
+#include "runtime/launch/help.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <frag/detail/operations.hpp>
+
+#include "runtime/launch/arguments.hpp"
+#include "runtime/run.hpp"
+
+namespace frag::rt {
+namespace {
+
+using Role = ParameterInfo::Role;
+
+constexpr std::string_view kOptions = R"(
+Options:
+  --threads N     Workers in each rank (default here: {}).
+  --stats FILE    Write the run's counters to FILE, as JSON.
+  --max-open N    Open regions of one worker, past which a stalled run is an error (default: {}).
+  --general-path  Pass every value by name. Slower, with the same results.
+  -h, --help      Show this text.
+)";
+
+std::string spell_default(const ParameterInfo& parameter, const Context* context) {
+  const std::string text = parameter.default_text;
+  const bool is_literal = parse_real(text) || (text.starts_with('"') && text.find('"', 1) == text.size() - 1);
+  if (is_literal || context == nullptr) return text;
+  return fmt::format("{} = {}", text, spell(evaluate(parameter, parameter.default_value, *context)));
+}
+
+/// `context` is null where an earlier parameter has no value, so that no formula can be evaluated.
+std::string summary(const ParameterInfo& parameter, const Context* context) {
+  std::string text = fmt::format("{}{}", parameter.role == Role::tunable ? "tunable " : "", spell_type(parameter));
+  try {
+    if (parameter.choices.count != 0) text += " in " + spell_choices(parameter);
+    if (parameter.lowest != nullptr) {
+      text += context == nullptr ? " in a range (give the parameters above to see it)"
+                                 : fmt::format(" in {}..{}", spell(evaluate(parameter, parameter.lowest, *context)),
+                                               spell(evaluate(parameter, parameter.highest, *context)));
+    }
+    return text +
+           (parameter.default_value != nullptr ? "; default " + spell_default(parameter, context) : "; required");
+  } catch (const UsageError&) {
+    return summary(parameter, nullptr);
+  }
+}
+
+std::string usage(std::string_view program_name, Table<ParameterInfo> parameters) {
+  std::string text = fmt::format("Usage: {}", program_name);
+  for (const ParameterInfo& parameter : parameters) {
+    if (parameter.role == Role::positional) text += fmt::format(" <{}>", parameter.name);
+  }
+  const auto is_named = [](const ParameterInfo& parameter) { return parameter.role != Role::positional; };
+  if (std::ranges::any_of(parameters, is_named)) text += " [name=value ...]";
+  return text + " [options]\n";
+}
+
+}  // namespace
+
+std::string help_text(std::string_view program_name, const ParameterTables& tables,
+                      const std::vector<std::string>& words, Context machine) {
+  const std::vector<Value> values = bind_leading_parameters(tables, words, machine);
+  machine.parameters = values.data();
+
+  std::size_t width = 0;
+  for (const ParameterInfo& parameter : tables.parameters) {
+    width = std::max(width, std::string_view(parameter.name).size());
+  }
+
+  std::string text = usage(program_name, tables.parameters);
+  if (tables.parameters.count != 0) text += "\nParameters:\n";
+  for (int index = 0; index < tables.parameters.count; ++index) {
+    const ParameterInfo& parameter = tables.parameters[index];
+    const Context* const context = index <= std::ssize(values) ? &machine : nullptr;
+    std::string_view label = parameter.name;
+    std::string lines = summary(parameter, context) + "\n";
+    if (parameter.help != nullptr && *parameter.help != '\0') lines = fmt::format("{}\n{}", parameter.help, lines);
+    for (std::size_t start = 0, end = 0; (end = lines.find('\n', start)) != std::string::npos; start = end + 1) {
+      text += fmt::format("  {:{}}  {}\n", label, width, lines.substr(start, end - start));
+      label = "";
+    }
+  }
+  return text + fmt::format(kOptions, machine.workers, Settings().max_open);
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,177 @@
+// These few facts come straight from the kernel: loading hwloc's topology would take longer than the rest of start-up.
+#include "runtime/launch/machine.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// For processors whose caches the C library does not know.
+constexpr Int kTypicalCacheBytes = Int{1} << 20;
+
+/// Room for the 8192 CPUs that Linux supports; one cpu_set_t holds 1024.
+using CpuMask = std::array<cpu_set_t, 8>;
+
+std::vector<int> cpus_in(const CpuMask& mask) {
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < static_cast<int>(mask.size()) * CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+CpuMask current_mask() {
+  CpuMask mask{};
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) fail("cannot read the CPU mask: %s", std::strerror(errno));
+  return mask;
+}
+
+/// A container's or a job's CPU set also narrows the mask, but only a binding can be undone.
+bool could_widen(const CpuMask& mask) {
+  CpuMask all;
+  std::memset(all.data(), 0xFF, sizeof all);
+  if (sched_setaffinity(0, sizeof all, all.data()) != 0) return false;
+  all = current_mask();
+  sched_setaffinity(0, sizeof mask, mask.data());
+  return !CPU_EQUAL_S(sizeof mask, mask.data(), all.data());
+}
+
+/// Zero where a file is missing or says "max" or -1.
+double quota_in(const std::string& folder, bool unified) {
+  double quota = 0;
+  double period = 0;
+  if (unified) {
+    std::ifstream(folder + "/cpu.max") >> quota >> period;
+  } else {
+    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? quota / period : 0;
+}
+
+/// The CPUs of the rank that has fewest, where a CPU or a quota is divided evenly among the ranks that may use it.
+double smallest_share(const std::vector<RankMachine>& machines) {
+  std::map<std::pair<std::string_view, int>, int> ranks_on_cpu;
+  std::map<std::pair<std::string_view, std::string_view>, int> ranks_in_group;
+  for (const RankMachine& machine : machines) {
+    for (const int cpu : machine.cpus) ++ranks_on_cpu[{machine.host, cpu}];
+    ++ranks_in_group[{machine.host, machine.quota.group}];
+  }
+  double smallest = std::numeric_limits<double>::infinity();
+  for (const RankMachine& machine : machines) {
+    double share = 0;
+    for (const int cpu : machine.cpus) share += 1.0 / ranks_on_cpu[{machine.host, cpu}];
+    if (machine.quota.cpus > 0) {
+      share = std::min(share, machine.quota.cpus / ranks_in_group[{machine.host, machine.quota.group}]);
+    }
+    smallest = std::min(smallest, share);
+  }
+  return smallest;
+}
+
+std::string binding_warning(const std::vector<RankMachine>& machines, Int threads, Launcher launcher) {
+  const auto cramped = std::ranges::find_if(
+      machines, [&](const RankMachine& machine) { return machine.bound && std::ssize(machine.cpus) < threads; });
+  if (launcher == Launcher::none || cramped == machines.end()) return {};
+  std::string remedy = "turn the launcher's binding off (`-bind-to none` in MPICH)";
+  if (launcher == Launcher::open_mpi)
+    remedy = fmt::format("give mpirun `--map-by slot:PE={}` or `--bind-to none`", threads);
+  if (launcher == Launcher::slurm) remedy = fmt::format("give srun `--cpus-per-task={}`", threads);
+  return fmt::format("--threads is {}, but the launcher bound rank {} to {} CPU{}; {}", threads,
+                     cramped - machines.begin(), cramped->cpus.size(), cramped->cpus.size() == 1 ? "" : "s", remedy);
+}
+
+}  // namespace
+
+Launcher detect_launcher() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (is_set("OMPI_COMM_WORLD_SIZE")) return Launcher::open_mpi;
+  // A batch script or an interactive shell also has Slurm's variables, but is not one of a step's several tasks.
+  const char* const slurm_tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (slurm_tasks != nullptr && std::atoi(slurm_tasks) > 1) return Launcher::slurm;
+  return is_set("PMIX_RANK") || is_set("PMI_RANK") ? Launcher::other : Launcher::none;
+}
+
+CpuQuota read_cpu_quota(const std::string& root) {
+  CpuQuota tightest;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  std::string hierarchy;
+  std::string controllers;
+  std::string path;
+  while (std::getline(memberships, hierarchy, ':') && std::getline(memberships, controllers, ':') &&
+         std::getline(memberships, path)) {
+    const bool unified = controllers.empty();
+    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    const std::string mount = root + (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+    // Going up also serves a container that has its own group mounted as the top one.
+    for (std::size_t end = path.size(); end != std::string::npos;) {
+      path.resize(end);
+      const double cpus = quota_in(mount + path, unified);
+      if (cpus > 0 && (tightest.cpus == 0 || cpus <= tightest.cpus)) tightest = {cpus, mount + path};
+      end = path.rfind('/');
+    }
+  }
+  return tightest;
+}
+
+RankMachine inspect_machine() {
+  utsname system{};
+  uname(&system);
+  const CpuMask mask = current_mask();
+  const Int cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  return {system.nodename, cpus_in(mask), could_widen(mask), read_cpu_quota(),
+          cache_bytes > 0 ? cache_bytes : kTypicalCacheBytes};
+}
+
+std::vector<RankMachine> gather_machines(Transport& transport, const RankMachine& own) {
+  Packet packet;
+  WireWriter writer(packet);
+  writer.put_text(own.host);
+  writer.put(own.cpus.size());
+  writer.put_array(own.cpus.data(), own.cpus.size());
+  writer.put(own.bound);
+  writer.put(own.quota.cpus);
+  writer.put_text(own.quota.group);
+  writer.put(own.cache_bytes);
+
+  std::vector<RankMachine> machines;
+  for (const std::string& text :
+       transport.all_gather({reinterpret_cast<const char*>(packet.bytes.data()), packet.bytes.size()})) {
+    const auto* const bytes = reinterpret_cast<const std::byte*>(text.data());
+    packet.bytes.assign(bytes, bytes + text.size());
+    WireReader reader(packet);
+    RankMachine& machine = machines.emplace_back();
+    machine.host = reader.get_text();
+    machine.cpus.resize(reader.get<std::size_t>());
+    reader.get_array(machine.cpus.data(), machine.cpus.size());
+    machine.bound = reader.get<bool>();
+    machine.quota.cpus = reader.get<double>();
+    machine.quota.group = reader.get_text();
+    machine.cache_bytes = reader.get<Int>();
+  }
+  return machines;
+}
+
+WorkerPlan plan_workers(const std::vector<RankMachine>& machines, std::optional<Int> threads, Launcher launcher) {
+  const auto whole_cpus = static_cast<Int>(smallest_share(machines) + 1e-9);  // Six sixths may add up to less than 1.
+  const Int workers = threads.value_or(std::max<Int>(whole_cpus, 1));
+  return {workers, workers > whole_cpus, binding_warning(machines, workers, launcher)};
+}
+
+}  // namespace frag::rt

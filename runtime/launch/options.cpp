@@ -1,0 +1,74 @@
+#include "runtime/launch/options.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "runtime/launch/arguments.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr Int kMostThreads = 4096;
+constexpr Int kMostOpenRegions = Int{1} << 40;
+
+void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& text) {
+  const auto store = [&text](const CLI::results_t& results) {
+    text = results.back();
+    return true;
+  };
+  app.add_option(name, CLI::callback_t(store))->take_last();
+}
+
+std::optional<Int> parse_count(std::string_view option, const std::optional<std::string>& text, Int most) {
+  if (!text) return std::nullopt;
+  const std::optional<Int> count = parse_integer(*text);
+  if (!count || *count < 1 || *count > most) {
+    throw UsageError(fmt::format("{} must be an integer in 1..{}, but is `{}`", option, most, *text));
+  }
+  return count;
+}
+
+/// Not a negative number, nor the `-` that stands for a standard stream.
+bool looks_like_option(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && word.find_first_of("0123456789.") != 1;
+}
+
+}  // namespace
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  std::optional<std::string> threads;
+  std::optional<std::string> max_open;
+  CLI::App app;
+  app.allow_extras();
+  app.set_help_flag();
+  const CLI::Option* const help = app.add_flag("-h,--help")->disable_flag_override();
+  const CLI::Option* const general_path = app.add_flag("--general-path")->disable_flag_override();
+  add_text(app, "--threads", threads);
+  add_text(app, "--max-open", max_open);
+  add_text(app, "--stats", options.stats_path);
+
+  const auto separator = std::ranges::find(arguments, "--");
+  try {
+    app.parse(std::vector<std::string>(std::reverse_iterator(separator), arguments.rend()));  // Takes them reversed.
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  options.words = app.remaining();
+  if (const auto unknown = std::ranges::find_if(options.words, looks_like_option); unknown != options.words.end()) {
+    throw UsageError(fmt::format("unknown option `{}`; --help lists the options and parameters", *unknown));
+  }
+  options.words.insert(options.words.end(), separator, arguments.end());
+  options.help = help->count() != 0;
+  options.general_path = general_path->count() != 0;
+  options.threads = parse_count("--threads", threads, kMostThreads);
+  options.max_open = parse_count("--max-open", max_open, kMostOpenRegions);
+  return options;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,61 @@
+#include "runtime/launch/output_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+namespace frag::rt {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// Standard output and error count also when they lead to a file, whose earlier lines a replacement would lose.
+bool is_stream(const fs::path& path) {
+  std::error_code unknown;
+  return fs::is_other(path, unknown) || fs::equivalent(path, "/dev/stdout", unknown) ||
+         fs::equivalent(path, "/dev/stderr", unknown);
+}
+
+std::error_code write_file(const fs::path& path, const char* mode, std::string_view text) {
+  std::FILE* const file = std::fopen(path.c_str(), mode);
+  if (file == nullptr) return last_error();
+  const std::error_code error = write_text(file, text);
+  return std::fclose(file) != 0 && !error ? last_error() : error;
+}
+
+/// Writes a draft beside the file that `path` leads to, and then puts it in that file's place or discards it.
+std::error_code write_draft(const fs::path& path, std::string_view text, bool keep) {
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(path, error);
+  if (error) return error;
+  const fs::path draft = target.string() + ".draft-" + std::to_string(getpid());
+  unlink(draft.c_str());  // Left by a killed process that had this one's number.
+  error = write_file(draft, "wx", text);
+  if (keep && !error) fs::rename(draft, target, error);
+  unlink(draft.c_str());
+  return error;
+}
+
+}  // namespace
+
+std::error_code write_text(std::FILE* stream, std::string_view text) {
+  const bool written = std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  return written ? std::error_code() : last_error();
+}
+
+std::error_code check_replaceable(const std::string& path) {
+  std::error_code unknown;
+  if (path.empty()) return std::make_error_code(std::errc::no_such_file_or_directory);
+  if (fs::is_directory(path, unknown)) return std::make_error_code(std::errc::is_a_directory);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return last_error();
+  return is_stream(path) ? std::error_code() : write_draft(path, "", false);
+}
+
+std::error_code replace_file(const std::string& path, std::string_view text) {
+  return is_stream(path) ? write_file(path, "a", text) : write_draft(path, text, true);
+}
+
+}  // namespace frag::rt

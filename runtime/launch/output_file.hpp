@@ -1,0 +1,20 @@
+// Files that a run writes at its end.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace frag::rt {
+
+/// Writes all of `text` and flushes it.
+std::error_code write_text(std::FILE* stream, std::string_view text);
+
+/// Why replace_file() would fail now. It leaves no trace.
+std::error_code check_replaceable(const std::string& path);
+
+/// A reader sees the old file or the whole new one, whatever fails. A device or a pipe is just written to.
+std::error_code replace_file(const std::string& path, std::string_view text);
+
+}  // namespace frag::rt

@@ -1,0 +1,48 @@
+#include "runtime/transport/framing.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+struct Shape {
+  std::uint64_t bytes;
+  std::uint32_t element_size;
+  ElementKind element_kind;
+  Value::Kind kind;
+  std::uint16_t unused = 0;  ///< So that no uninitialised byte is sent.
+};
+
+}  // namespace
+
+void frame(Packet& packet) {
+  WireWriter writer(packet);
+  for (const Value& attachment : packet.attachments) {
+    const Buffer& buffer = attachment.buffer();
+    writer.put(Shape{buffer.size, buffer.element.size, buffer.element.kind, attachment.kind()});
+  }
+  writer.put(Footer{packet.bytes.size(), packet.attachments.size()});
+}
+
+Footer footer_before(const std::byte* end) {
+  Footer footer{};
+  std::memcpy(&footer, end - sizeof footer, sizeof footer);
+  return footer;
+}
+
+void unframe(Packet& packet, const Footer& footer) {
+  const std::size_t own_bytes = footer.body_bytes - footer.attachments * sizeof(Shape);
+  std::vector<Value> attachments(footer.attachments);
+  for (std::size_t index = 0; index < attachments.size(); ++index) {
+    Shape shape{};
+    std::memcpy(&shape, &packet.bytes[own_bytes + index * sizeof shape], sizeof shape);
+    attachments[index] = Value::uninitialised(shape.kind, shape.bytes, {shape.element_kind, shape.element_size});
+  }
+  packet.bytes.resize(own_bytes);
+  packet.attachments = std::move(attachments);
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,166 @@
+#include "runtime/transport/in_process.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <random>
+#include <utility>
+
+#include "runtime/transport/framing.hpp"
+
+namespace frag::rt {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A packet between ranks, where it holds no rank's buffers.
+struct Transit {
+  std::vector<std::byte> framed;
+  std::vector<std::byte> contents;  ///< Of all attachments, joined.
+};
+
+Transit pack(Packet packet) {
+  frame(packet);
+  Transit transit{std::move(packet.bytes)};
+  for (const Value& attachment : packet.attachments) {
+    Buffer& buffer = attachment.buffer();
+    transit.contents.insert(transit.contents.end(), buffer.data(), buffer.data() + buffer.size);
+  }
+  return transit;
+}
+
+Packet unpack(Transit transit) {
+  const Footer footer = footer_before(transit.framed.data() + transit.framed.size());
+  Packet packet{std::move(transit.framed)};
+  unframe(packet, footer);
+  const std::byte* next = transit.contents.data();
+  for (const Value& attachment : packet.attachments) {
+    Buffer& buffer = attachment.buffer();
+    std::copy_n(next, buffer.size, buffer.data());
+    next += buffer.size;
+  }
+  return packet;
+}
+
+/// A barrier that exchanges texts, and can be used again at once.
+class Meeting {
+ public:
+  explicit Meeting(int ranks) : offered_(ranks) {}
+
+  std::vector<std::string> exchange(int rank, const std::string& text) {
+    std::unique_lock lock(mutex_);
+    offered_[rank] = text;
+    const std::size_t round = arrivals_++ / offered_.size();
+    if (arrivals_ % offered_.size() == 0) {
+      agreed_ = offered_;  // Stays until the next round is complete, for which every rank must have read it.
+      complete_.notify_all();
+    }
+    complete_.wait(lock, [&] { return arrivals_ / offered_.size() > round; });
+    return agreed_;
+  }
+
+ private:
+  std::mutex mutex_;  ///< Guards all members.
+  std::condition_variable complete_;
+  std::vector<std::string> offered_;
+  std::vector<std::string> agreed_;
+  std::size_t arrivals_ = 0;
+};
+
+}  // namespace
+
+struct InProcessNetwork::State {
+  explicit State(int ranks) : meeting(ranks) {}
+
+  Meeting meeting;
+  std::vector<std::unique_ptr<Endpoint>> endpoints;
+};
+
+class InProcessNetwork::Endpoint final : public Transport {
+ public:
+  Endpoint(State& network, int rank, int ranks, std::uint64_t seed)
+      : network_(network), rank_(rank), delays_(seed != 0), random_(seed * ranks + rank), last_arrival_(ranks) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int ranks() const override { return static_cast<int>(network_.endpoints.size()); }
+  [[nodiscard]] bool is_transferring() const override { return !departures_.empty(); }
+
+  void send(int destination, Packet packet) override {
+    departures_.push_back({Clock::now() + next_delay(), destination, std::move(packet)});
+    depart_until(Clock::now());
+  }
+
+  std::optional<Packet> poll() override {
+    if (!departures_.empty()) depart_until(Clock::now());
+    // Relaxed: only a hint to take the lock, and a later poll sees what this one misses.
+    if (!has_mail_.load(std::memory_order_relaxed)) return std::nullopt;
+    std::unique_lock lock(mutex_);
+    if (inbox_.begin()->first > Clock::now()) return std::nullopt;
+    Transit transit = std::move(inbox_.extract(inbox_.begin()).mapped());
+    has_mail_.store(!inbox_.empty(), std::memory_order_relaxed);
+    lock.unlock();
+    return unpack(std::move(transit));
+  }
+
+  std::vector<std::string> all_gather(const std::string& text) override {
+    depart_until(Clock::time_point::max());  // Another rank may wait for these before it comes.
+    return network_.meeting.exchange(rank_, text);
+  }
+
+ private:
+  struct Departure {
+    Clock::time_point due;
+    int destination;
+    Packet packet;
+  };
+
+  /// Zero half of the time; otherwise a power of two up to 256 microseconds.
+  Clock::duration next_delay() {
+    if (!delays_ || random_() % 2 == 0) return {};
+    return std::chrono::microseconds(1 << (random_() % 9));
+  }
+
+  void depart_until(Clock::time_point time) {
+    for (; !departures_.empty() && departures_.front().due <= time; departures_.pop_front()) {
+      Departure& departure = departures_.front();
+      Clock::time_point& arrival = last_arrival_[departure.destination];
+      arrival = std::max(arrival, Clock::now() + next_delay());
+      network_.endpoints.at(departure.destination)->accept(arrival, pack(std::move(departure.packet)));
+    }
+  }
+
+  void accept(Clock::time_point arrival, Transit transit) {
+    const std::scoped_lock lock(mutex_);
+    inbox_.emplace(arrival, std::move(transit));
+    has_mail_.store(true, std::memory_order_relaxed);
+  }
+
+  // Used by the one thread that is calling this endpoint.
+  State& network_;
+  int rank_;
+  bool delays_;
+  std::mt19937_64 random_;
+  std::deque<Departure> departures_;
+  std::vector<Clock::time_point> last_arrival_;  ///< By destination. It never falls, which keeps a pair's order.
+
+  std::mutex mutex_;
+  std::multimap<Clock::time_point, Transit> inbox_;  ///< Under `mutex_`. Equal times stay in their order of insertion.
+  std::atomic<bool> has_mail_ = false;               ///< Written under `mutex_`; only this endpoint clears it.
+};
+
+InProcessNetwork::InProcessNetwork(int ranks, std::uint64_t seed) : state_(std::make_unique<State>(ranks)) {
+  for (int rank = 0; rank < ranks; ++rank) {
+    state_->endpoints.push_back(std::make_unique<Endpoint>(*state_, rank, ranks, seed));
+  }
+}
+
+InProcessNetwork::~InProcessNetwork() = default;
+
+Transport& InProcessNetwork::endpoint(int rank) { return *state_->endpoints.at(rank); }
+
+}  // namespace frag::rt

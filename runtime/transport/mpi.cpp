@@ -1,0 +1,307 @@
+// A packet starts with one head message, which lands in a ring of receives posted in advance. A small packet is all in
+// its head. A larger body, and then each attachment, follows in pieces under a second tag, and is received straight
+// into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one peer's
+// packets in turn, so two tags serve for any number of packets.
+//
+// MPI's default error handler ends the job, so no call's result needs a check.
+#include "runtime/transport/mpi.hpp"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <exception>
+#include <list>
+#include <map>
+#include <numeric>
+#include <thread>
+#include <utility>
+
+#include <mpi.h>
+
+#include "runtime/transport/framing.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr int kHeadTag = 1;
+constexpr int kPieceTag = 2;
+constexpr std::size_t kSlots = 16;
+
+bool is_complete(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
+  int complete = 0;
+  MPI_Test(&request, &complete, status);
+  return complete != 0;
+}
+
+/// A packet and the MPI operations that use its memory. Moving it moves none of that memory.
+struct Transfer {
+  Packet packet;
+  std::vector<MPI_Request> requests;
+
+  bool requests_are_complete() {
+    while (!requests.empty() && is_complete(requests.back())) requests.pop_back();
+    return requests.empty();
+  }
+};
+
+struct Outbox {
+  std::list<Transfer> started;
+  std::list<Packet> waiting;
+};
+
+struct Arrival : Transfer {
+  enum class Next : std::uint8_t { body, attachments, nothing };
+
+  Footer footer{};
+  Next next = Next::body;  ///< The receives to post when `requests` are complete.
+};
+
+class MpiTransport final : public Transport {
+ public:
+  explicit MpiTransport(const MpiLimits& limits);
+  ~MpiTransport() override;
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int ranks() const override { return ranks_; }
+  void send(int destination, Packet packet) override;
+  std::optional<Packet> poll() override;
+  [[nodiscard]] bool is_transferring() const override {
+    return !outboxes_.empty() || !arrivals_.empty() || !set_aside_.empty();
+  }
+  std::vector<std::string> all_gather(const std::string& text) override;
+
+ private:
+  Transfer start_send(int destination, Packet packet);
+  void advance_sends();
+  std::optional<Packet> receive();
+  bool advance(int source, Arrival& arrival);
+  void wait_for(MPI_Request& request);
+  void set_aside_or_yield();
+  void finish_transfers();
+
+  /// Starts MPI_Isend or MPI_Irecv on each piece of some bytes.
+  template <class Operation>
+  void post_pieces(Operation operation, int peer, std::byte* bytes, std::size_t count, Transfer& transfer) {
+    for (std::size_t done = 0; done < count; done += limits_.piece_bytes) {
+      const auto length = static_cast<int>(std::min(limits_.piece_bytes, count - done));
+      operation(bytes + done, length, MPI_BYTE, peer, kPieceTag, communicator_, &transfer.requests.emplace_back());
+    }
+  }
+  template <class Operation>
+  void post_attachments(Operation operation, int peer, Transfer& transfer) {
+    for (const Value& attachment : transfer.packet.attachments) {
+      post_pieces(operation, peer, attachment.buffer().data(), attachment.buffer().size, transfer);
+    }
+  }
+
+  std::byte* slot(std::size_t index) { return &slot_memory_[index * limits_.slot_bytes]; }
+
+  MpiLimits limits_;
+  int exceptions_at_start_ = std::uncaught_exceptions();
+  bool owns_mpi_ = false;
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int ranks_ = 0;
+
+  std::unique_ptr<std::byte[]> slot_memory_;
+  std::array<MPI_Request, kSlots> slot_requests_{};
+  std::size_t oldest_slot_ = 0;  ///< MPI fills the slots in the order of their posting, so only this one is tested.
+
+  // Both hold only the peers with unfinished transfers, so that a poll costs the same for any number of ranks.
+  std::map<int, Outbox> outboxes_;
+  std::map<int, std::list<Arrival>> arrivals_;
+  std::deque<Packet> set_aside_;  ///< Arrived during a collective operation.
+
+  std::vector<std::uint64_t> packets_sent_;  ///< By destination.
+  std::uint64_t heads_received_ = 0;
+};
+
+MpiTransport::MpiTransport(const MpiLimits& limits)
+    : limits_(limits), slot_memory_(std::make_unique_for_overwrite<std::byte[]>(kSlots * limits.slot_bytes)) {
+  int initialised = 0;
+  MPI_Initialized(&initialised);
+  owns_mpi_ = initialised == 0;
+  int threading = MPI_THREAD_SINGLE;
+  if (owns_mpi_) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+  } else {
+    MPI_Query_thread(&threading);
+  }
+  if (threading < MPI_THREAD_SERIALIZED) fail("MPI does not provide MPI_THREAD_SERIALIZED, which the workers need");
+
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
+  MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(communicator_, &rank_);
+  MPI_Comm_size(communicator_, &ranks_);
+  packets_sent_.resize(ranks_);
+  // One by one, because MPI_Startall may post them in any order.
+  for (std::size_t index = 0; index < kSlots; ++index) {
+    MPI_Recv_init(slot(index), static_cast<int>(limits_.slot_bytes), MPI_BYTE, MPI_ANY_SOURCE, kHeadTag, communicator_,
+                  &slot_requests_[index]);
+    MPI_Start(&slot_requests_[index]);
+  }
+}
+
+MpiTransport::~MpiTransport() {
+  if (std::uncaught_exceptions() > exceptions_at_start_) return;
+  finish_transfers();
+  for (MPI_Request& request : slot_requests_) {
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+  }
+  MPI_Comm_free(&communicator_);
+  if (owns_mpi_) MPI_Finalize();
+}
+
+void MpiTransport::send(int destination, Packet packet) {
+  ++packets_sent_[destination];
+  if (const auto busy = outboxes_.find(destination); busy != outboxes_.end()) {
+    Outbox& outbox = busy->second;
+    // Whenever packets wait, the limit is reached, so this one cannot overtake them.
+    if (outbox.started.size() < limits_.packets_in_flight) {
+      outbox.started.push_back(start_send(destination, std::move(packet)));
+    } else {
+      outbox.waiting.push_back(std::move(packet));
+    }
+  } else if (Transfer transfer = start_send(destination, std::move(packet)); !transfer.requests_are_complete()) {
+    outboxes_[destination].started.push_back(std::move(transfer));
+  }
+}
+
+Transfer MpiTransport::start_send(int destination, Packet packet) {
+  frame(packet);
+  Transfer transfer{std::move(packet)};
+  std::vector<std::byte>& bytes = transfer.packet.bytes;
+  const std::size_t head_bytes = bytes.size() <= limits_.slot_bytes ? bytes.size() : sizeof(Footer);
+  const std::size_t rest = bytes.size() - head_bytes;
+  MPI_Isend(&bytes[rest], static_cast<int>(head_bytes), MPI_BYTE, destination, kHeadTag, communicator_,
+            &transfer.requests.emplace_back());
+  post_pieces(MPI_Isend, destination, bytes.data(), rest, transfer);
+  post_attachments(MPI_Isend, destination, transfer);
+  return transfer;
+}
+
+void MpiTransport::advance_sends() {
+  for (auto entry = outboxes_.begin(); entry != outboxes_.end();) {
+    auto& [destination, outbox] = *entry;
+    while (!outbox.started.empty() && outbox.started.front().requests_are_complete()) {
+      outbox.started.pop_front();
+      if (outbox.waiting.empty()) continue;
+      outbox.started.push_back(start_send(destination, std::move(outbox.waiting.front())));
+      outbox.waiting.pop_front();
+    }
+    entry = outbox.started.empty() ? outboxes_.erase(entry) : std::next(entry);
+  }
+}
+
+std::optional<Packet> MpiTransport::poll() {
+  advance_sends();
+  if (set_aside_.empty()) return receive();
+  Packet packet = std::move(set_aside_.front());
+  set_aside_.pop_front();
+  return packet;
+}
+
+std::optional<Packet> MpiTransport::receive() {
+  for (MPI_Status status; true;) {
+    for (auto& [source, queue] : arrivals_) {
+      if (!advance(source, queue.front())) continue;
+      Packet packet = std::move(queue.front().packet);
+      queue.pop_front();
+      if (queue.empty()) arrivals_.erase(int{source});
+      return packet;
+    }
+    if (!is_complete(slot_requests_[oldest_slot_], &status)) return std::nullopt;
+
+    int head_bytes = 0;
+    MPI_Get_count(&status, MPI_BYTE, &head_bytes);
+    const std::byte* const head = slot(oldest_slot_);
+    Arrival arrival;
+    arrival.footer = footer_before(head + head_bytes);
+    arrival.packet.bytes.assign(head, head + head_bytes - sizeof(Footer));
+    MPI_Start(&slot_requests_[oldest_slot_]);
+    oldest_slot_ = (oldest_slot_ + 1) % kSlots;
+    ++heads_received_;
+
+    if (arrival.packet.bytes.size() == arrival.footer.body_bytes) {
+      if (arrival.footer.attachments == 0 && !arrivals_.contains(status.MPI_SOURCE)) return std::move(arrival.packet);
+      arrival.next = Arrival::Next::attachments;
+    }
+    arrivals_[status.MPI_SOURCE].push_back(std::move(arrival));
+  }
+}
+
+/// Returns whether the packet is whole.
+bool MpiTransport::advance(int source, Arrival& arrival) {
+  while (arrival.requests_are_complete()) {
+    switch (arrival.next) {
+      case Arrival::Next::body:
+        arrival.packet.bytes.resize(arrival.footer.body_bytes);
+        post_pieces(MPI_Irecv, source, arrival.packet.bytes.data(), arrival.footer.body_bytes, arrival);
+        arrival.next = Arrival::Next::attachments;
+        break;
+      case Arrival::Next::attachments:
+        unframe(arrival.packet, arrival.footer);
+        post_attachments(MPI_Irecv, source, arrival);
+        arrival.next = Arrival::Next::nothing;
+        break;
+      case Arrival::Next::nothing:
+        return true;
+    }
+  }
+  return false;
+}
+
+void MpiTransport::set_aside_or_yield() {
+  advance_sends();
+  if (std::optional<Packet> packet = receive()) {
+    set_aside_.push_back(std::move(*packet));
+  } else {
+    std::this_thread::yield();
+  }
+}
+
+/// Keeps packets moving meanwhile: another rank may join the collective only after its transfers with this one.
+void MpiTransport::wait_for(MPI_Request& request) {
+  while (!is_complete(request)) set_aside_or_yield();
+}
+
+std::vector<std::string> MpiTransport::all_gather(const std::string& text) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  const auto length = static_cast<int>(text.size());
+  std::vector<int> lengths(ranks_);
+  MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, communicator_, &request);
+  wait_for(request);
+
+  const std::size_t total = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  if (!std::in_range<int>(total)) fail("internal error: the ranks cannot exchange %zu bytes of text", total);
+  std::vector<int> starts(ranks_);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string joined(total, '\0');
+  MPI_Iallgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(), MPI_CHAR, communicator_,
+                  &request);
+  wait_for(request);
+
+  std::vector<std::string> texts(ranks_);
+  for (int source = 0; source < ranks_; ++source) texts[source] = joined.substr(starts[source], lengths[source]);
+  return texts;
+}
+
+void MpiTransport::finish_transfers() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  std::uint64_t heads_due = 0;
+  MPI_Ireduce_scatter_block(packets_sent_.data(), &heads_due, 1, MPI_UINT64_T, MPI_SUM, communicator_, &request);
+  while (!is_complete(request) || heads_received_ < heads_due || is_transferring()) {
+    set_aside_or_yield();
+    set_aside_.clear();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits) {
+  return std::make_unique<MpiTransport>(limits);
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,24 @@
+// Ranks that are the processes of an MPI job.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "runtime/transport/transport.hpp"
+
+namespace frag::rt {
+
+/// The same on all ranks. Tests lower them, so that small packets take the paths of large ones.
+struct MpiLimits {
+  std::size_t piece_bytes = std::size_t{1} << 30;  ///< Of one MPI message, whose length is an `int`.
+  std::size_t slot_bytes = std::size_t{16} << 10;  ///< Of a receive posted in advance; at least 16.
+  std::size_t packets_in_flight = 64;              ///< To one rank; later ones wait in the transport.
+};
+
+/// A transport over its own copy of MPI_COMM_WORLD. It initialises MPI unless somebody has, and then finalises it too.
+///
+/// Every rank must make it and destroy it. Destruction finishes all transfers and drops the packets that nobody has
+/// polled. During unwinding it waits for nobody, and the process should exit: the launcher then ends the others.
+std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits = {});
+
+}  // namespace frag::rt
