@@ -15,10 +15,10 @@ enum class Level : std::uint8_t {
   conditional,
   logical_or,
   logical_and,
-  comparison,
   bit_or,
   bit_xor,
   bit_and,
+  comparison,
   shift,
   sum,
   product,
@@ -125,7 +125,7 @@ Phrase phrase(const Graph& graph, ExprId id);
 /// For a place that takes nothing looser than `level`.
 std::string operand_text(const Graph& graph, ExprId id, Level level) {
   const Phrase operand = phrase(graph, id);
-  return operand.level < level ? "(" + operand.text + ")" : operand.text;
+  return operand.level < level ? fmt::format("({})", operand.text) : operand.text;
 }
 
 Phrase operation_phrase(const Graph& graph, const Expr& expr) {
@@ -181,7 +181,7 @@ std::string bounds_text(const Graph& graph, Bounds bounds) {
 
 std::string indices_text(const Graph& graph, const std::vector<ExprId>& indices) {
   std::string text;
-  for (const ExprId index : indices) text += "[" + expression_text(graph, index) + "]";
+  for (const ExprId index : indices) text += fmt::format("[{}]", expression_text(graph, index));
   return text;
 }
 

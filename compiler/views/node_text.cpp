@@ -92,8 +92,8 @@ std::string_view word_for(Type type) { return pick(type, std::array{"int", "real
 std::string selection_text(const Graph& graph, const Access& access) {
   std::string text = indices_text(graph, access.indices);
   if (const auto& slice = access.slice) {
-    text +=
-        "{" + (slice->first == slice->last ? expression_text(graph, slice->first) : bounds_text(graph, *slice)) + "}";
+    const bool single = slice->first == slice->last;
+    text += fmt::format("{{{}}}", single ? expression_text(graph, slice->first) : bounds_text(graph, *slice));
   }
   if (access.when != kNone) text += " if " + expression_text(graph, access.when);
   if (access.counter != kNone) {
