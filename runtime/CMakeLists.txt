@@ -33,3 +33,7 @@ include(core/sources.cmake OPTIONAL)
 
 add_library(mdlfrag_main STATIC launch/main.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)
+
+if(MDLFRAG_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -122,7 +122,7 @@ std::string unmet_condition(const ParameterInfo& parameter, const Value& value, 
   return {};
 }
 
-Value bind(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context) {
+Value bind_one(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context) {
   if (!given && parameter.default_value == nullptr) {
     throw UsageError(fmt::format("`{0}` needs a value: write {0}=<{1}>", parameter.name, spell_type(parameter)));
   }
@@ -139,7 +139,7 @@ void bind_in_order(Table<ParameterInfo> parameters, const GivenTexts& given, Con
                    std::vector<Value>& values) {
   for (int index = 0; index < parameters.count; ++index) {
     context.parameters = values.data();
-    values.push_back(bind(parameters[index], given[index], context));
+    values.push_back(bind_one(parameters[index], given[index], context));
   }
 }
 

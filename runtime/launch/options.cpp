@@ -20,7 +20,7 @@ void add_text(CLI::App& app, const std::string& name, std::optional<std::string>
     text = results.back();
     return true;
   };
-  app.add_option(name, CLI::callback_t(store))->take_last();
+  app.add_option(name, CLI::callback_t(store))->take_last()->type_name("value");
 }
 
 std::optional<Int> parse_count(std::string_view option, const std::optional<std::string>& text, Int most) {

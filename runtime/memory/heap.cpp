@@ -9,10 +9,11 @@
 namespace frag::rt {
 namespace {
 
-/// What one free list keeps: this many bytes, or this many items if that is more.
+/// What one free list keeps at first: this many bytes, or this many items if that is more.
 constexpr std::size_t kRecordListBytes = std::size_t{512} << 10;
 constexpr std::size_t kBufferListBytes = std::size_t{128} << 10;
 constexpr std::size_t kFewestKept = 4;
+constexpr std::size_t kListGrowthBytes = std::size_t{32} << 20;
 
 /// The largest change in live bytes that a heap keeps to itself.
 constexpr std::int64_t kReportStep = std::int64_t{64} << 10;
@@ -37,7 +38,8 @@ void free_malloced_buffer(Buffer* buffer) { std::free(reinterpret_cast<std::byte
 
 }  // namespace
 
-Heap::Heap(BufferPool& pool) : pool_(pool), outer_(std::exchange(current_, this)) {
+Heap::Heap(BufferPool& pool)
+    : growth_left_(kReusesMemory ? kListGrowthBytes : 0), pool_(pool), outer_(std::exchange(current_, this)) {
   const auto open = [](auto& lists, std::size_t list_bytes) {
     for (std::size_t index = 0; index < lists.size(); ++index) {
       lists[index].room = std::max(kFewestKept, list_bytes / (class_bytes(index) + sizeof(Buffer)));
@@ -65,6 +67,7 @@ void* Heap::new_record(std::size_t bytes) {
   const bool may_be_kept = kReusesMemory && bytes <= kLargestKeptRecord;
   void* const record = std::malloc(std::max(may_be_kept ? class_bytes(size_class(bytes)) : bytes, sizeof(void*)));
   if (record == nullptr) fail_out_of_memory(bytes);
+  if (may_be_kept && current_ != nullptr) current_->note_miss(current_->records_[size_class(bytes)], bytes);
   return record;
 }
 
@@ -77,7 +80,7 @@ Buffer* Heap::allocate_buffer(std::size_t bytes) {
   if (buffer == nullptr) buffer = new_buffer(bytes);
   buffer->holders = 1;
   buffer->size = bytes;
-  buffer->debtor_rank = -1;
+  buffer->debtor_worker = -1;
   buffer->debtor_statement = -1;
   if (heap != nullptr) heap->count_live(footprint(*buffer));
   return buffer;
@@ -103,7 +106,18 @@ void Heap::free_buffer(Buffer* buffer) noexcept {
 
 Buffer* Heap::find_buffer(std::size_t bytes) {
   if (bytes > kLargestSmallBuffer) return pool_.take(bytes, *this);
-  return static_cast<Buffer*>(buffers_[size_class(bytes)].pop());
+  FreeList& list = buffers_[size_class(bytes)];
+  if (list.top == nullptr) note_miss(list, bytes);
+  return static_cast<Buffer*>(list.pop());
+}
+
+/// A list that runs empty after it has overflowed is too short for the program's rhythm. The C library would hand the
+/// overflow back to the system in every round, and the next would pay for it in page faults.
+void Heap::note_miss(FreeList& list, std::size_t item_bytes) {
+  const std::size_t cost = item_bytes + sizeof(Buffer);  // Near enough for the header and the rounding.
+  if (!list.overflowed || cost > growth_left_) return;
+  growth_left_ -= cost;
+  ++list.room;
 }
 
 Buffer* Heap::new_buffer(std::size_t bytes) {

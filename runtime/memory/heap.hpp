@@ -93,7 +93,8 @@ class Heap {
   /// A bounded stack of free allocations, linked through their first eight bytes.
   struct FreeList {
     void* top = nullptr;
-    std::size_t room = 0;
+    std::uint32_t room = 0;
+    bool overflowed = false;
 
     void* pop() {
       void* const item = top;
@@ -103,7 +104,10 @@ class Heap {
       return item;
     }
     bool push(void* item) {
-      if (room == 0) return false;
+      if (room == 0) {
+        overflowed = true;
+        return false;
+      }
       std::memcpy(item, &top, sizeof top);
       top = item;
       --room;
@@ -115,6 +119,7 @@ class Heap {
   static void delete_record(void* record) noexcept;
   static Buffer* new_buffer(std::size_t bytes);
   Buffer* find_buffer(std::size_t bytes);
+  void note_miss(FreeList& list, std::size_t item_bytes);
   void count_live(std::int64_t change) noexcept;
   void report_live() noexcept;
 
@@ -122,6 +127,7 @@ class Heap {
 
   std::array<FreeList, size_class(kLargestKeptRecord) + 1> records_;
   std::array<FreeList, size_class(kLargestSmallBuffer) + 1> buffers_;
+  std::size_t growth_left_;      ///< Bytes by which the free lists together may still grow.
   std::int64_t unreported_ = 0;  ///< The change in live bytes that the pool has yet to hear of.
   std::int64_t headroom_ = 0;    ///< How far that may rise without making a new peak, as of the last report.
   PageSource pages_;

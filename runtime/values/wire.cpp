@@ -1,6 +1,6 @@
 #include "runtime/values/wire.hpp"
 
-#include <vector>
+#include <algorithm>
 
 namespace frag::rt {
 namespace {
@@ -27,9 +27,8 @@ std::size_t attach(std::vector<Value>& attachments, const Value& value) {
 
 }  // namespace
 
-void WireWriter::append(const std::byte* bytes, std::size_t count) {
-  if (packet_.bytes.capacity() == 0) packet_.bytes.reserve(kFirstCapacity);
-  packet_.bytes.insert(packet_.bytes.end(), bytes, bytes + count);
+void WireWriter::grow(std::vector<std::byte>& bytes, std::size_t count) {
+  bytes.reserve(std::max({kFirstCapacity, bytes.size() + count, 2 * bytes.size()}));
 }
 
 void WireWriter::put_buffer(const Value& value) {

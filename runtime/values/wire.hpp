@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include <frag/detail/value.hpp>
 
@@ -51,7 +53,18 @@ class WireWriter {
   }
 
  private:
-  void append(const std::byte* bytes, std::size_t count);
+  /// Once the compiler knows that there is room, the insertion of a small item is a store and an addition.
+  __attribute__((flatten)) void append(const std::byte* first, std::size_t count) {
+    std::vector<std::byte>& bytes = packet_.bytes;
+    const auto room = [&] {
+      return static_cast<std::size_t>(bytes.data() + bytes.capacity() - std::to_address(bytes.end()));
+    };
+    if (room() < count) [[unlikely]]
+      grow(bytes, count);
+    if (room() < count) __builtin_unreachable();
+    bytes.insert(bytes.end(), first, first + count);
+  }
+  static void grow(std::vector<std::byte>& bytes, std::size_t count);
   void put_buffer(const Value& value);
 
   Packet& packet_;

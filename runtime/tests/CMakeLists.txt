@@ -1,0 +1,21 @@
+# Tests of what surrounds the scheduler.
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_executable(probe_program probe_program.cpp)
+target_link_libraries(probe_program PRIVATE mdlfrag_main OpenMP::OpenMP_CXX)
+set_target_properties(probe_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+mdlfrag_add_test(runtime_support_test SOURCES launch_test.cpp machine_test.cpp memory_test.cpp values_test.cpp
+                 LIBRARIES mdlfrag_runtime fmt::fmt)
+target_compile_definitions(runtime_support_test PRIVATE PROBE_PROGRAM="$<TARGET_FILE:probe_program>"
+                                                        MPIRUN="${MDLFRAG_MPIRUN}")
+add_dependencies(runtime_support_test probe_program)
+
+mdlfrag_add_test(transport_test SOURCES transport_test.cpp LIBRARIES mdlfrag_runtime)
+function(add_mpi_transport_test name ranks filter)
+  add_test(NAME ${name} COMMAND ${MDLFRAG_MPIRUN} -np ${ranks} $<TARGET_FILE:transport_test> --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 PROCESSORS 2)
+endfunction()
+add_mpi_transport_test(Transport.OnTwoMpiRanks 2 Transport.*)
+add_mpi_transport_test(Transport.OnThreeMpiRanks 3 Transport.*)
+add_mpi_transport_test(LargeTransfer.OnTwoMpiRanks 2 LargeTransfer.*)

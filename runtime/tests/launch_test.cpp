@@ -1,0 +1,205 @@
+#include "runtime/launch/launch.hpp"
+
+#include <sched.h>
+#include <sys/wait.h>
+
+#include <sstream>
+#include <thread>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "runtime/launch/arguments.hpp"
+#include "runtime/tests/sample_parameters.hpp"
+#include "runtime/tests/scratch_folder.hpp"
+#include "runtime/transport/in_process.hpp"
+
+namespace frag::rt {
+namespace {
+
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+// sub main(int n, real x, string file)
+constexpr ParameterInfo kMainParameters[] = {{"n", Value::Kind::integer, ParameterInfo::Role::positional},
+                                             {"x", Value::Kind::real, ParameterInfo::Role::positional},
+                                             {"file", Value::Kind::string, ParameterInfo::Role::positional}};
+constexpr ParameterTables kMainTables{{kMainParameters, 3}};
+
+Words split(const std::string& line) {
+  std::istringstream stream(line);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// Prints the parameters; fails if the first is 13.
+Outcome echo(const Program& program, const Context& context, const Settings& settings, Transport& transport) {
+  std::string line;
+  for (int index = 0; index < program.parameters.parameters.count; ++index)
+    line += spell(context.parameters[index]) + " ";
+  line += fmt::format("| {}x{} {}{}{}\n", context.ranks, context.workers, context.cache_bytes,
+                      settings.general_path ? " general" : "",
+                      settings.max_open != Settings().max_open ? fmt::format(" open {}", settings.max_open) : "");
+  if (transport.rank() == 0) settings.print(line);
+  return {context.parameters[0].integer() == 13 ? "heat.fa:9:3: error: unlucky\n" : "",
+          {{1, 2, 3, 4, 5, 6, 7, 8, 9, 0.5}, {.seconds = 1.5}}};
+}
+
+class Launching : public testing::Test {
+ protected:
+  /// Launches two ranks that share eight CPUs. Returns the first one's status, then what they wrote, stream by stream.
+  std::string launched(const Words& arguments, ParameterTables tables = sample::kTables,
+                       const char* out_path = nullptr) {
+    folder_.write("out", "");
+    std::FILE* const out = std::fopen(out_path != nullptr ? out_path : folder_.path("out").c_str(), "w");
+    std::FILE* const err = std::fopen(folder_.path("err").c_str(), "w");
+    InProcessNetwork network(2);
+    const auto launch_rank = [&](int rank) {
+      const RankMachine machine{.host = "a", .cpus = {0, 1, 2, 3, 4, 5, 6, 7}, .cache_bytes = 100 + rank};
+      const Process process{.name = "heat", .arguments = arguments, .machine = machine, .out = out, .err = err};
+      return launch({.parameters = tables}, process, network.endpoint(rank), echo);
+    };
+    std::thread second([&] { second_status_ = launch_rank(1); });
+    const int status = launch_rank(0);
+    second.join();
+    std::fclose(out);
+    std::fclose(err);
+    return transcript(status);
+  }
+
+  /// Likewise for a shell command, in which $probe is a program with the real `main`.
+  std::string executed(const std::string& command) {
+    const std::string line = fmt::format("unset OMP_NUM_THREADS; probe='{}' mpirun='{}'; {} >'{}' 2>'{}'",
+                                         PROBE_PROGRAM, MPIRUN, command, folder_.path("out"), folder_.path("err"));
+    const int status = std::system(line.c_str());
+    return transcript(WEXITSTATUS(status));
+  }
+
+  [[nodiscard]] const ScratchFolder& folder() const { return folder_; }
+  [[nodiscard]] int second_status() const { return second_status_; }
+
+ private:
+  [[nodiscard]] std::string transcript(int status) const {
+    const std::string err = folder_.read("err");
+    return fmt::format("{} {}{}{}", status, folder_.read("out"), err.empty() ? "" : "! ", err);
+  }
+
+  ScratchFolder folder_;
+  int second_status_ = -1;
+};
+
+TEST_F(Launching, NamedParametersAndOptions) {
+  const std::pair<const char*, std::string> cases[] = {
+      {"", R"(0 1000 64 1 "sine" | 2x4 100)"},
+      {"M=4e6 lambda=-.5 data=parabola m=+7", R"(0 4000000 7 -0.5 "parabola" | 2x4 100)"},
+      {"M=5 --threads 3 M=30 --general-path --max-open=1e3", R"(0 30 10 1 "sine" | 2x3 100 general open 1000)"},
+      {"M=13", "1 13 3 1 \"sine\" | 2x4 100\n! heat.fa:9:3: error: unlucky"},
+      {"lamdba=1", "2 ! heat: error: unknown parameter `lamdba`; did you mean `lambda`?"},
+      {"steps=1", "2 ! heat: error: unknown parameter `steps`; --help lists the parameters"},
+      {"M=1.5", "2 ! heat: error: `M` must be a 64-bit integer, but is `1.5`"},
+      {"M=", "2 ! heat: error: `M` must be a 64-bit integer, but is ``"},
+      {"lambda=nan", "2 ! heat: error: `lambda` must be a finite real number, but is `nan`"},
+      {"M=10 m=11", "2 ! heat: error: `m` must be in 1..10, but is 11"},
+      {"M=3", "2 ! heat.fa:2:13: error: `m` must be in 1..3, but its default is 0"},
+      {"data=x", R"(2 ! heat: error: `data` must be one of "sine", "parabola", but is "x")"},
+      {"lambda=2.5", "2 ! heat.fa:5:1: error: lambda is 2.5, above 2"},
+      {"100", "2 ! heat: error: unexpected argument `100`: parameters are written name=value"},
+      {"--thread 2", "2 ! heat: error: unknown option `--thread`; --help lists the options and parameters"},
+      {"--threads 0", "2 ! heat: error: --threads must be an integer in 1..4096, but is `0`"},
+      {"--stats /", "1 ! heat: error: cannot write `/`: Is a directory"},
+  };
+  for (const auto& [line, expected] : cases) {
+    EXPECT_EQ(launched(split(line)), expected + "\n") << line;
+    EXPECT_EQ(second_status(), expected[0] - '0') << line;
+  }
+  EXPECT_THAT(launched({"--threads"}), testing::StartsWith("2 ! heat: error: --threads"));
+}
+
+TEST_F(Launching, BareWordsFillMain) {
+  const std::pair<const char*, std::string> cases[] = {
+      {"-3 -.5 - surplus", R"(0 -3 -0.5 "-" | 2x4 100)"},
+      {"x=2 1 --threads 1 dir/a=b", R"(0 1 2 "dir/a=b" | 2x1 100)"},
+      {"1 -1e-3 -- --help", R"(0 1 -0.001 "--help" | 2x4 100)"},
+      {"1 2 -- n=3", R"(0 1 2 "n=3" | 2x4 100)"},
+      {"1", "2 ! heat: error: `x` needs a value: write x=<real>"},
+  };
+  for (const auto& [line, expected] : cases) EXPECT_EQ(launched(split(line), kMainTables), expected + "\n") << line;
+  EXPECT_EQ(launched({"1", "2", ""}, kMainTables), "0 1 2 \"\" | 2x4 100\n");
+}
+
+TEST(Arguments, IntegersAreExact) {
+  EXPECT_EQ(parse_integer("-9223372036854775808"), INT64_MIN);
+  EXPECT_EQ(parse_integer("9.007199254740993e15"), 9007199254740993);
+  EXPECT_EQ(parse_integer("010"), 10);
+  for (const char* text : {"9223372036854775808", "1e19", "1e-1", "1e", "0x10", " 1", "1,5", "+-1", "inf", "nan(e)"}) {
+    EXPECT_EQ(parse_integer(text), std::nullopt) << text;
+  }
+}
+
+TEST_F(Launching, HelpShowsTheParametersEvenAfterAMistake) {
+  EXPECT_THAT(launched({"M=40", "--help"}), testing::StartsWith(R"(0 Usage: heat [name=value ...] [options]
+
+Parameters:
+  M       Unknowns.
+          int in 1..4000000000; default 1000
+  m       Subdomains.
+          tunable int in 1..40; default min(64, M / workers) = 10
+  lambda  real; default 1
+  data    string in "sine", "parabola"; default "sine"
+
+Options:
+)"));
+  EXPECT_THAT(launched({"M=x", "-h"}), HasSubstr("default min(64, M / workers)\n"));
+  EXPECT_THAT(launched({"--help"}, kMainTables),
+              HasSubstr("heat <n> <x> <file> [options]\n\nParameters:\n  n     int; required"));
+}
+
+TEST_F(Launching, WritesStats) {
+  launched({"1", "0.25", "\"\\\n\xFF", "--stats", folder().path("s.json")}, kMainTables);
+  std::string json = folder().read("s.json");
+  std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
+  EXPECT_THAT(json, testing::StartsWith(R"({"format":"mdl-frag-stats","version":1,)"
+                                        R"("parameters":{"n":1,"x":0.25,"file":"\"\\\n)"
+                                        "\uFFFD"
+                                        R"("},"workers":4,"seconds":1.5,"ranks":[{"rank":0,"fragments":1,"stolen":2,)"
+                                        R"("regions":3,"messages":4,"bytes_sent":5,"bytes_copied":6,"bytes_sliced":7,)"
+                                        R"("values_stored":8,"peak_live_bytes":9,"seconds":0.5,)"));
+  EXPECT_THAT(json, testing::ContainsRegex(R"("peak_resident_bytes":[0-9]{7,}\},\{"rank":1,)"));
+}
+
+TEST_F(Launching, AFailedRunLeavesEarlierStats) {
+  folder().write("s.json", "earlier");
+  const std::string path = folder().path("s.json");
+  launched({"M=13", "--stats", path});
+  EXPECT_EQ(launched({"--stats", path}, sample::kTables, "/dev/full"),
+            "1 ! heat: error: cannot write to standard output: No space left on device\n");
+  EXPECT_EQ(launched({"--stats", path + ".d/s"}),
+            "1 ! heat: error: cannot write `" + path + ".d/s`: No such file or directory\n");
+  EXPECT_EQ(folder().read("s.json"), "earlier");
+  EXPECT_EQ(folder().file_count(), 3) << "s.json, out and err, and no draft";
+}
+
+TEST_F(Launching, AProcessLimitsOpenMpUnlessTheUserChose) {
+  EXPECT_EQ(executed("\"$probe\" --threads 2"), "0 ranks 1, workers 2, OpenMP threads 1\n");
+  EXPECT_EQ(executed("OMP_NUM_THREADS=3 \"$probe\" --threads 2"), "0 ranks 1, workers 2, OpenMP threads 3\n");
+}
+
+TEST_F(Launching, AProcessChecksTheProcessorBeforeAnyUserCode) {
+  EXPECT_THAT(executed("PROBE_MISSING_FEATURE=avx512f \"$probe\""),
+              testing::MatchesRegex("1 ! probe_program: error: [^\n]* avx512f[^\n]* mdl-fragc --portable\n"));
+}
+
+TEST_F(Launching, AProcessAppendsStatsToItsOwnOutput) {
+  EXPECT_THAT(executed("\"$probe\" --stats /dev/stdout"), HasSubstr("OpenMP threads 1\n{\n  \"format\""));
+}
+
+TEST_F(Launching, ProcessesUnderMpirunSpeakOnce) {
+  EXPECT_EQ(executed("\"$mpirun\" -q -np 3 \"$probe\" m=0"),
+            "2 ! probe_program: error: `m` must be in 1..1000, but is 0\n");
+  if (inspect_machine().cpus.size() < 2) GTEST_SKIP() << "One CPU cannot be narrowed.";
+  const std::string bound = fmt::format("\"$mpirun\" -np 2 taskset -c {} \"$probe\"", sched_getcpu());
+  EXPECT_THAT(executed(bound + " --threads 4"),
+              testing::MatchesRegex("0 ranks 2, workers 4[^\n]*\n! probe_program: warning: [^\n]*PE=4[^\n]*\n"));
+}
+
+}  // namespace
+}  // namespace frag::rt

@@ -1,0 +1,197 @@
+// The same tests hold both transports: started by mpirun they use MPI, and otherwise threads.
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <random>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "runtime/launch/machine.hpp"
+#include "runtime/memory/heap.hpp"
+#include "runtime/tests/helpers.hpp"
+#include "runtime/transport/in_process.hpp"
+#include "runtime/transport/mpi.hpp"
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr MpiLimits kLowLimits{.piece_bytes = 1024, .slot_bytes = 128, .packets_in_flight = 2};
+
+bool uses_mpi() { return detect_launcher() != Launcher::none; }
+
+/// MPI can start only once, so one transport holds it open for those of the tests.
+class MpiEnvironment : public testing::Environment {
+  void SetUp() override { transport_ = uses_mpi() ? make_mpi_transport() : nullptr; }
+  void TearDown() override { transport_.reset(); }
+  std::unique_ptr<Transport> transport_;
+};
+[[maybe_unused]] const auto* const kEnvironment = testing::AddGlobalTestEnvironment(new MpiEnvironment);
+
+/// Runs `body` on every rank: once plainly, and once with low limits or with delays.
+void on_every_rank(const std::function<void(Transport&)>& body) {
+  const auto drive = [&](Transport& transport) {
+    BufferPool pool({});
+    const Heap heap(pool);
+    body(transport);
+    transport.all_gather("");
+  };
+  for (const bool harsh : {false, true}) {
+    if (uses_mpi()) {
+      drive(*make_mpi_transport(harsh ? kLowLimits : MpiLimits{}));
+      continue;
+    }
+    InProcessNetwork network(3, harsh ? 7 : 0);
+    std::vector<std::jthread> threads;
+    for (int rank = 0; rank < 3; ++rank) threads.emplace_back(drive, std::ref(network.endpoint(rank)));
+  }
+}
+
+Packet next_packet(Transport& transport) {
+  while (true) {
+    if (std::optional<Packet> packet = transport.poll()) return std::move(*packet);
+    std::this_thread::yield();
+  }
+}
+
+int next_rank(const Transport& transport) { return (transport.rank() + 1) % transport.ranks(); }
+
+/// Contents that differ with the place in a packet and with `seed`.
+std::vector<std::uint8_t> noise(std::size_t count, std::size_t seed) {
+  std::vector<std::uint8_t> bytes(count);
+  for (std::size_t index = 0; index < count; ++index) bytes[index] = (index + seed) * 2654435761U >> 13;
+  return bytes;
+}
+
+Packet packet_of(const std::vector<std::uint8_t>& bytes) {
+  Packet packet;
+  WireWriter(packet).put_array(bytes.data(), bytes.size());
+  return packet;
+}
+
+TEST(Transport, CarriesEverySizeAroundItsLimits) {
+  std::vector<std::size_t> sizes = {0, 1, 300'000};
+  for (const std::size_t limit : {kLowLimits.slot_bytes, kLowLimits.piece_bytes, MpiLimits{}.slot_bytes}) {
+    for (std::size_t size = limit - 50; size <= limit + 1; ++size) sizes.push_back(size);  // Framing adds up to 48.
+  }
+  on_every_rank([&](Transport& transport) {
+    for (const std::size_t size : sizes) {
+      const Packet plain = packet_of(noise(size, 1));
+      const std::string text(size, 't');
+      transport.send(next_rank(transport), plain);
+      transport.send(next_rank(transport), {plain.bytes, {block_of(noise(size, 2)), string_value(text)}});
+
+      EXPECT_TRUE(next_packet(transport).bytes == plain.bytes) << size;
+      const Packet laden = next_packet(transport);
+      EXPECT_TRUE(laden.bytes == plain.bytes) << size;
+      const Value& block = laden.attachments.at(0);
+      EXPECT_TRUE(numbers_in<std::uint8_t>(block) == noise(size, 2)) << size;
+      EXPECT_TRUE(block.buffer().element == kNumberType<std::uint8_t>);
+      EXPECT_FALSE(block.is_shared());
+      EXPECT_EQ(laden.attachments.at(1).kind(), Value::Kind::string);
+      EXPECT_TRUE(text_of(laden.attachments.at(1)) == text) << size;
+    }
+  });
+}
+
+TEST(Transport, KeepsEachPairsOrderWhenSizesAreMixed) {
+  constexpr int kPackets = 500;
+  on_every_rank([](Transport& transport) {
+    std::mt19937 random(transport.rank());
+    for (int number = 0; number < kPackets; ++number) {
+      for (int destination = 0; destination < transport.ranks(); ++destination) {
+        if (destination == transport.rank()) continue;
+        Packet packet;
+        WireWriter writer(packet);
+        writer.put(transport.rank());
+        writer.put(number);
+        writer.put_text(std::string(random() % 8 == 0 ? 20'000 : 0, ' '));
+        writer.put_value(block_of(noise(random() % 4 == 0 ? random() % 20'000 : 8, number)));
+        transport.send(destination, std::move(packet));
+      }
+    }
+    std::vector<int> expected(transport.ranks());
+    for (int count = 0; count < kPackets * (transport.ranks() - 1); ++count) {
+      const Packet packet = next_packet(transport);
+      WireReader reader(packet);
+      const int number = expected.at(reader.get<int>())++;
+      EXPECT_EQ(reader.get<int>(), number);
+      reader.get_text();
+      const auto contents = numbers_in<std::uint8_t>(reader.get_value());
+      EXPECT_TRUE(contents == noise(contents.size(), number));
+    }
+  });
+}
+
+TEST(Transport, HoldsAHundredThousandPacketsInFlight) {
+  constexpr int kPackets = 100'000;
+  on_every_rank([](Transport& transport) {
+    for (int number = 0; transport.rank() == 0 && number < kPackets; ++number) {
+      Packet packet;
+      WireWriter(packet).put(number);
+      transport.send(1, std::move(packet));
+    }
+    transport.all_gather("");
+    int in_order = 0;
+    for (int number = 0; transport.rank() == 1 && number < kPackets; ++number) {
+      in_order += WireReader(next_packet(transport)).get<int>() == number ? 1 : 0;
+    }
+    EXPECT_EQ(in_order, transport.rank() == 1 ? kPackets : 0);
+  });
+}
+
+// The receiver is already in all_gather() while the sender waits for its block to leave.
+TEST(Transport, ReleasesAnAttachmentOnceItHasLeft) {
+  on_every_rank([](Transport& transport) {
+    if (transport.rank() == 0) {
+      const Value block = block_of(noise(200'000, 3));
+      transport.send(1, {{}, {block}});
+      while (transport.is_transferring()) EXPECT_FALSE(transport.poll());
+      EXPECT_FALSE(block.is_shared());
+      std::memset(block.buffer().data(), 0, block.buffer().size);
+    }
+    transport.all_gather("");
+    if (transport.rank() != 1) return;
+    EXPECT_TRUE(numbers_in<std::uint8_t>(next_packet(transport).attachments.at(0)) == noise(200'000, 3));
+  });
+}
+
+TEST(Transport, GathersTextsByRank) {
+  const auto text = [](int rank, int round) { return std::string(rank * round * 100, static_cast<char>(round - 2)); };
+  on_every_rank([&](Transport& transport) {
+    for (int round = 0; round < 20; ++round) {
+      std::vector<std::string> expected;
+      for (int rank = 0; rank < transport.ranks(); ++rank) expected.push_back(text(rank, round));
+      EXPECT_TRUE(transport.all_gather(text(transport.rank(), round)) == expected);
+    }
+  });
+}
+
+TEST(Transport, EndsWithPacketsThatNobodyPolled) {
+  const Value block = block_of(noise(100'000, 4));
+  on_every_rank([&](Transport& transport) {
+    for (int count = 0; count < 200; ++count) transport.send(next_rank(transport), {{}, {block}});
+  });
+  EXPECT_FALSE(block.is_shared());
+}
+
+// Needs 2 GiB on the receiver; the sender's untouched pages cost nothing.
+TEST(LargeTransfer, PassesTwoGibibytes) {
+  if (!uses_mpi()) GTEST_SKIP() << "Only MPI counts bytes in an int.";
+  constexpr std::size_t kBytes = (std::size_t{1} << 31) + 1;
+  const std::size_t marks[] = {0, MpiLimits{}.piece_bytes - 1, MpiLimits{}.piece_bytes, kBytes - 2, kBytes - 1};
+  const std::unique_ptr<Transport> transport = make_mpi_transport();
+  if (transport->rank() == 0) {
+    const Value block = Value::block(kBytes, {});
+    for (const std::size_t mark : marks) block.buffer().data()[mark] = std::byte(mark % 251 + 1);
+    transport->send(1, {{}, {block}});
+  } else if (transport->rank() == 1) {
+    const Value block = next_packet(*transport).attachments.at(0);
+    ASSERT_EQ(block.buffer().size, kBytes);
+    for (const std::size_t mark : marks) EXPECT_EQ(block.buffer().data()[mark], std::byte(mark % 251 + 1));
+  }
+}
+
+}  // namespace
+}  // namespace frag::rt
