@@ -4,3 +4,10 @@ add_library(mdlfrag_lang STATIC
   parse_expression.cpp parse_file.cpp parse_statement.cpp preprocessor.cpp
   scan.cpp source.cpp token_reader.cpp typing.cpp write_check.cpp)
 target_link_libraries(mdlfrag_lang PUBLIC fmt::fmt)
+
+mdlfrag_add_test(lang_test
+  SOURCES tests/file_test.cpp tests/harness.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp
+  LIBRARIES mdlfrag_lang)
+if(MDLFRAG_TESTS)
+  set_source_files_properties(tests/harness.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+endif()

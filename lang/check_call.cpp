@@ -27,7 +27,7 @@ std::string_view shape_error(const syntax::Argument& argument, Passing passing, 
 }
 
 bool uses_variable(const Expr& expr, int variable) {
-  return (expr.kind == Expr::Kind::variable && expr.id == variable) || is_invalid(expr) ||
+  return (expr.kind == Expr::Kind::variable && expr.id == variable) ||
          std::ranges::any_of(expr.operands, [&](const Expr& operand) { return uses_variable(operand, variable); });
 }
 
@@ -232,27 +232,26 @@ Argument Checker::input(const syntax::Argument& source, const Scope& scope) {
 void Checker::check_set(const Argument& set, int counter) {
   const std::optional<Reference>& member = set.input ? set.input : set.output;
   if (!member) return;
-  for (const Expr& position : member->indices) check_direct(position, counter, true);
+  for (const Expr& position : member->indices) check_direct(position, counter);
   if (set.slice) {
-    check_direct(set.slice->first, counter, true);
-    check_direct(set.slice->last, counter, true);
+    check_direct(set.slice->first, counter);
+    check_direct(set.slice->last, counter);
   }
-  if (set.output && std::ranges::none_of(member->indices, [&](const Expr& e) { return uses_variable(e, counter); })) {
+  if (set.output && std::ranges::none_of(member->indices, holds_invalid) &&
+      std::ranges::none_of(member->indices, [&](const Expr& e) { return uses_variable(e, counter); })) {
     diagnostics_.error(Diag::bad_set, member->span, "the indices do not use `{}`, so every member is the same output",
                        program_.variables[counter].spelling);
   }
 }
 
-/// The members of a set or a reduction must be known without reading a fragment for each.
-void Checker::check_direct(const Expr& expr, int counter, bool in_index) {
-  const bool is_read = expr.kind == Expr::Kind::read;
-  if (!is_read || !in_index) {
-    for (const Expr& operand : expr.operands) check_direct(operand, counter, in_index || is_read);
+/// The members of a set must be known without reading a fragment for each.
+void Checker::check_direct(const Expr& expr, int counter) {
+  if (expr.kind != Expr::Kind::read) {
+    for (const Expr& operand : expr.operands) check_direct(operand, counter);
   } else if (uses_variable(expr, counter)) {
-    diagnostics_.error(
-        Diag::bad_set, expr.span,
-        "an index cannot read a fragment that changes with `{}`; gather the members in a `for` loop first",
-        program_.variables[counter].spelling);
+    diagnostics_.error(Diag::bad_set, expr.span,
+                       "a set cannot be chosen by fragments that change with `{}`; gather its members in a loop first",
+                       program_.variables[counter].spelling);
   }
 }
 

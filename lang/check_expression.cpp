@@ -24,11 +24,11 @@ int measure(const Expr& expr, std::size_t& terms) {
   return depth + 1;
 }
 
-bool holds_invalid(const Expr& expr) { return is_invalid(expr) || std::ranges::any_of(expr.operands, holds_invalid); }
-
 bool is_number(const Expr& expr) { return expr.type == Type::integer || expr.type == Type::real; }
 
 }  // namespace
+
+bool holds_invalid(const Expr& expr) { return is_invalid(expr) || std::ranges::any_of(expr.operands, holds_invalid); }
 
 Expr Checker::expression(const syntax::Expr& source, const Scope& scope) {
   if (source.kind == syntax::Expr::Kind::literal) return make_constant(source.literal, source.span);

@@ -164,7 +164,7 @@ int Checker::add_function(const syntax::Routine& routine) {
     if (is_inline) declare(header, parameter.name, Symbol::Kind::variable, 0);
   }
   if (is_inline) {
-    function.inline_body = "{" + routine.cpp.text + "\n}";  // The text may end in a `//` comment.
+    function.inline_body = routine.cpp.text + "\n}";  // The text may end in a `//` comment.
     function.inline_span = routine.cpp.span;
   }
   return append(program_.functions, std::move(function));

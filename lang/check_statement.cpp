@@ -1,6 +1,5 @@
 // Every statement but a call.
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "lang/checker.hpp"
@@ -123,7 +122,6 @@ Checker::Form Checker::form(const syntax::Reduction& reduction, const syntax::St
   choose_combiner(reduction.combiner, result);
   result.term = expression(reduction.term, inner);
   if (result.combiner != Combiner::function) result.term = number(std::move(result.term));
-  check_direct(result.term, result.each.counter, false);
   return result;
 }
 

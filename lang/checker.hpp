@@ -103,7 +103,7 @@ class Checker {
   Argument argument(const syntax::Argument& source, Passing passing, const Scope& outer);
   Argument input(const syntax::Argument& source, const Scope& scope);
   void check_set(const Argument& set, int counter);
-  void check_direct(const Expr& expr, int counter, bool in_index);
+  void check_direct(const Expr& expr, int counter);
 
   // check_expression.cpp
   Expr expression(const syntax::Expr& source, const Scope& scope);
@@ -138,6 +138,7 @@ class Checker {
 /// Stands in for an expression with an error. Being dynamic, it suits every use.
 inline Expr invalid_expr(Span span) { return {.kind = Expr::Kind::fact, .type = Type::dynamic, .span = span}; }
 inline bool is_invalid(const Expr& expr) { return expr.kind == Expr::Kind::fact && expr.type == Type::dynamic; }
+bool holds_invalid(const Expr& expr);
 
 /// The type of an `int`, `real` or `string` parameter.
 inline std::optional<Type> scalar_type(Passing passing) {

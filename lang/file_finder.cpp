@@ -35,7 +35,8 @@ std::optional<std::uint32_t> FileFinder::open(std::string_view name, Span where,
   for (const fs::path& folder : folders) {
     std::error_code error;
     if (fs::is_regular_file(folder / name, error)) return read((folder / name).string(), where);
-    searched += fmt::format("{}`{}`", searched.empty() ? "" : ", ", folder.empty() ? "." : folder.string());
+    if (!searched.empty()) searched += " or ";
+    searched += folder.empty() ? "the working directory" : fmt::format("`{}`", folder.string());
   }
   diagnostics_.error(Diag::unreadable_file, where, "cannot find the file `{}` in {}", name, searched);
   return std::nullopt;

@@ -15,6 +15,9 @@ inline constexpr std::size_t kMaxTokens = 4'000'000;
 /// Inclusions and macro uses inside one another; separately, modules that use one another.
 inline constexpr int kMaxExpansionDepth = 64;
 
+/// The terminator of a `${<TAG}` block.
+inline constexpr std::size_t kMaxTagLength = 64;
+
 /// Statements inside one another.
 inline constexpr int kMaxStatementDepth = 128;
 

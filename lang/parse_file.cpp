@@ -31,7 +31,7 @@ void Parser::definition() {
     file_.routines.push_back(sub(Routine::Kind::sub));
   } else if (in_.accept("C++")) {
     if (in_.accept("head"))
-      file_.heads.push_back(cpp_block());
+      file_.heads.push_back(cpp_block(' '));
     else if (in_.accept("sub"))
       file_.routines.push_back(sub(Routine::Kind::cpp_sub));
     else
@@ -107,7 +107,7 @@ Routine Parser::sub(Routine::Kind kind) {
   if (kind == Routine::Kind::sub)
     result.body = body();
   else
-    result.cpp = cpp_block();
+    result.cpp = cpp_block('{');
   return result;
 }
 
@@ -163,9 +163,14 @@ Routine::Parameter Parser::routine_parameter(Routine::Kind kind) {
   return result;
 }
 
-InlineHead Parser::cpp_block() {
+InlineHead Parser::cpp_block(char first) {
   const Token& token = in_.expect(Token::Kind::cpp_block, "a C++ block such as `${{ ... $}}`");
-  return {std::string(leading_opaque(token.text).content), token.span};
+  const std::string_view content = leading_opaque(token.text).content;
+  // The span starts at the opener's last character and the text gets one in its place, so columns stay true.
+  Span span = token.span;
+  if (span.end - span.begin == token.text.size())
+    span.begin += static_cast<std::uint32_t>(content.data() - token.text.data() - 1);
+  return {first + std::string(content), span};
 }
 
 bool Parser::at_definition() const {

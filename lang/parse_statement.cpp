@@ -61,6 +61,7 @@ Statement::Form Parser::simple_statement() {
                        "this looks like LuNA-ICLU, which is a different language and is not supported");
     throw ParsingStopped{};
   }
+  if (in_.at("=")) in_.fail(Diag::syntax, in_.peek().span, "expected a statement, found `=`; to compare, write `==`");
   if (!in_.at(Token::Kind::identifier)) in_.expected("a statement");
   if (at_requirement()) return requirement();
   if (in_.at("(", 1) || in_.at(".", 1)) return call();

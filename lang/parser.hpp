@@ -43,7 +43,7 @@ class Parser {
   std::vector<Routine::Parameter> routine_parameters(Routine::Kind kind);
   Routine::Parameter routine_parameter(Routine::Kind kind);
   std::optional<Type> scalar_type();
-  InlineHead cpp_block();
+  InlineHead cpp_block(char first);
   [[nodiscard]] bool at_definition() const;
   void recover(std::size_t start);
 

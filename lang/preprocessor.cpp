@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "lang/limits.hpp"
 #include "lang/scan.hpp"
@@ -267,9 +268,9 @@ class Preprocessor {
     if (input.accept("(")) macro->parameters = read_parameters(input, name_span);
     macro->body = read_body(input);
     if (name.empty()) return;
-    if (const auto [earlier, is_new] = macros_.emplace(name, macro); is_new) {
-      return;
-    } else if (const std::optional<Span> first = earlier->second->span) {
+    const auto [earlier, is_new] = macros_.emplace(name, macro);
+    if (is_new) return;
+    if (const std::optional<Span> first = earlier->second->span) {
       error(Diag::repeated_name, name_span, "the macro `{}` is already defined", name).note(*first, "defined here");
     } else {
       error(Diag::repeated_name, name_span, "the macro `{}` is already defined by `-D`", name);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lang/limits.hpp"
+
 namespace frag::lang {
 namespace {
 
@@ -36,7 +38,7 @@ Opaque string_literal(std::string_view text) {
 /// `${<TAG} text TAG`
 Opaque tagged_block(std::string_view text) {
   constexpr std::size_t kTagStart = 3;
-  const std::size_t tag_end = text.find_first_of("}\n");
+  const std::size_t tag_end = text.substr(0, kTagStart + kMaxTagLength + 1).find_first_of("}\n");
   if (tag_end == std::string_view::npos || tag_end == kTagStart || text[tag_end] != '}') {
     return {Opaque::Kind::cpp_block, std::min(tag_end, text.size()), {}, "TAG}"};
   }

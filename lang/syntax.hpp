@@ -164,7 +164,7 @@ struct Routine {
   Identifier name;
   std::string_view symbol;
   std::vector<Parameter> parameters;
-  InlineHead cpp;  ///< The text of a `C++ sub`.
+  InlineHead cpp;  ///< The text of a `C++ sub`, with an opening brace.
   Body body;       ///< Of a structured sub.
 };
 
