@@ -62,8 +62,7 @@ Expr Checker::named(const syntax::Expr& source, const Scope& scope) {
   } else if (symbol->kind == Symbol::Kind::nfparam) {
     diagnostics_.error(Diag::misused_name, source.name.span, "`{}` is an `nfparam`, which only locators may use",
                        source.name.text);
-  } else if (const Binding& binding = bindings_[symbol->id];
-             expression_depth_ + binding.depth > kMaxExpressionDepth + 1) {
+  } else if (const Binding& binding = *symbol->binding; expression_depth_ + binding.depth > kMaxExpressionDepth + 1) {
     diagnostics_.error(Diag::limit_exceeded, source.span,
                        "with `{}` substituted, this expression has more than {} levels", source.name.text,
                        kMaxExpressionDepth);
@@ -200,8 +199,7 @@ void Checker::bind(Scope& scope, const syntax::Identifier& name, Expr value) {
   }
   // The bindings that build on a refused one would otherwise outgrow the limit again and again.
   if (binding.terms > kMaxBindingTerms || holds_invalid(binding.value)) binding = {invalid_expr(name.span), 1, 1};
-  scope.symbols[name.text] = {Symbol::Kind::binding, static_cast<int>(bindings_.size()), name.span};
-  bindings_.push_back(std::move(binding));
+  scope.symbols[name.text] = {Symbol::Kind::binding, 0, name.span, std::make_unique<Binding>(std::move(binding))};
 }
 
 bool Checker::may_copy(std::size_t terms, Span span) {

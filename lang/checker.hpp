@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,13 +45,6 @@ class Checker {
     int id = 0;  ///< Into `Program::subs` or `Program::functions`.
 
     [[nodiscard]] bool is_sub() const { return routine->kind == syntax::Routine::Kind::sub; }
-  };
-
-  /// The value of a `let`, or of a locator's pattern variable.
-  struct Binding {
-    Expr value;
-    int depth = 0;
-    std::size_t terms = 0;
   };
 
   // check_file.cpp
@@ -126,7 +118,6 @@ class Checker {
   WriteCheck writes_;
   std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;
   std::unordered_map<std::string, Span> parameter_spans_;  ///< Of all files: they share the command line.
-  std::deque<Binding> bindings_;
   std::size_t copied_terms_ = 0;
 
   const Unit* unit_ = nullptr;

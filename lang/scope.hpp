@@ -1,7 +1,9 @@
 // What identifiers and labels mean at one place in a file.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -10,18 +12,26 @@
 
 namespace frag::lang {
 
+/// The value of a `let`, or of a locator's pattern variable.
+struct Binding {
+  Expr value;
+  int depth = 0;
+  std::size_t terms = 0;
+};
+
 struct Symbol {
   enum class Kind : std::uint8_t {
     name,       ///< `id` is into `Program::names`,
     variable,   ///< `Program::variables`,
-    parameter,  ///< `Program::parameters`,
-    binding,    ///< or the checker's values of `let`.
+    parameter,  ///< or `Program::parameters`.
+    binding,    ///< Stands for its `binding`.
     nfparam,    ///< Has no value; a locator that uses it is dropped.
   };
 
   Kind kind = Kind::name;
   int id = 0;
   Span span;
+  std::unique_ptr<const Binding> binding;
 };
 
 /// Subs and imports are not here: a data fragment may share its name with one.
