@@ -58,7 +58,7 @@ class ProgramWriter {
                                            table("NodeInfo", "kNodes", nodes_),
                                            table("AccessInfo", "kAccesses", accesses_),
                                            name_table(),
-                                           table("char* const", "kVariables", variables_),
+                                           table("const char*", "kVariables", variables_),
                                            route_table(),
                                            cut_table(),
                                            std::to_string(graph_.subs[graph_.main].body),
@@ -68,7 +68,7 @@ class ProgramWriter {
     return fmt::format(
         "// A control program, written by mdl-fragc. Build it with -fwrapv.\n"
         "#include <frag/detail/control.hpp>\n\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}\n{}"
-        "const Program kProgram{{\n    {}}};\n\n}}  // namespace\n\n"
+        "constexpr Program kProgram{{\n    {}}};\n\n}}  // namespace\n\n"
         "const Program& control_program() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
         declarations, functions_, statements_, tables_, fmt::join(members, ",\n    "));
   }
@@ -77,7 +77,7 @@ class ProgramWriter {
   /// Defines an array, and returns the initialiser of its Table.
   std::string table(std::string_view type, const std::string& name, const std::vector<std::string>& rows) {
     if (rows.empty()) return "{}";
-    tables_ += fmt::format("const {} {}[] = {{\n    {}}};\n\n", type, name, fmt::join(rows, ",\n    "));
+    tables_ += fmt::format("constexpr {} {}[] = {{\n    {}}};\n\n", type, name, fmt::join(rows, ",\n    "));
     return fmt::format("{{{}, {}}}", name, rows.size());
   }
 
@@ -115,7 +115,7 @@ class ProgramWriter {
                                  quoted(declared.spelling), kTypes.at(static_cast<std::size_t>(declared.type)),
                                  kRoles.at(static_cast<std::size_t>(declared.role)), location(declared.span),
                                  quoted(declared.help), quoted(declared.default_text), fmt::join(formulas, ", "),
-                                 table("char* const", fmt::format("kChoices{}", rows.size()), choices)));
+                                 table("const char*", fmt::format("kChoices{}", rows.size()), choices)));
     }
     return table("ParameterInfo", "kParameters", rows);
   }

@@ -1,0 +1,44 @@
+// Puts failures at the user's source line.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "runtime/core/region.hpp"
+
+namespace frag::rt {
+
+/// A failure whose text is a complete diagnostic.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// "file:line:column" of the node, or of one of its accesses.
+std::string place_text(const NodeState& node, int access = -1);
+
+/// "`relax` (t = 3, j = 1)".
+std::string node_text(const Program& program, const NodeState& node);
+
+/// "x[3][1]".
+std::string element_text(const Program& program, int name, std::span<const Int> indices);
+
+/// A line of notes for each of the innermost calls that led to the node.
+std::string call_notes(const Program& program, const NodeState& node);
+
+[[noreturn]] void blame(const Program& program, const NodeState& node, std::string_view cause, int access = -1);
+
+/// Inside a `catch`: throws the exception on as a RunError, blaming the node unless it is one already.
+[[noreturn]] void blame_for_exception(const Program& program, const NodeState& node);
+
+template <class Action>
+decltype(auto) blaming(const Program& program, const NodeState& node, const Action& action) {
+  try {
+    return action();
+  } catch (...) {
+    blame_for_exception(program, node);
+  }
+}
+
+}  // namespace frag::rt

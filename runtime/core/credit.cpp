@@ -1,0 +1,58 @@
+#include "runtime/core/credit.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include "runtime/core/rank.hpp"
+
+namespace frag::rt {
+
+void change_debt(Rank& rank, const Repayment& repayment) {
+  if (rank.stopping) return;
+  if (rank.has_worker(repayment.worker)) {
+    rank.worker(repayment.worker).credit.charge_shared(repayment.statement, repayment.change);
+    return;
+  }
+  const std::lock_guard lock(rank.mutex);
+  rank.repayments.push_back(repayment);
+  rank.has_repayments = true;
+}
+
+Credit::Credit(Rank& rank, int worker) : rank_(rank), worker_(worker), accounts_(rank.program.nodes.count) {
+  for (Account& account : accounts_) account.credit = rank.settings.credit_bytes / rank.context.workers;
+}
+
+void Credit::charge_other(int worker, int statement, Int change) {
+  constexpr Int kWorthReporting = Int{256} << 10;
+  Int& sum = unreported_[Int{worker} << 32 | statement];
+  sum += change;
+  if (std::abs(sum) >= kWorthReporting) change_debt(rank_, {worker, statement, std::exchange(sum, 0)});
+}
+
+void Credit::hold(NodeState& fragment) {
+  held_[fragment.plan->statement].push_back(&fragment);
+  accounts_[fragment.plan->statement].holds = true;
+}
+
+NodeState* Credit::release() {
+  for (auto& [statement, fragments] : held_) {
+    if (accounts_[statement].is_overdrawn()) continue;
+    NodeState* const oldest = fragments.front();
+    fragments.pop_front();
+    if (fragments.empty()) {
+      accounts_[statement].holds = false;
+      held_.erase(oldest->plan->statement);
+    }
+    return oldest;
+  }
+  return nullptr;
+}
+
+void Credit::extend() {
+  for (const auto& [statement, fragments] : held_) {
+    Account& account = accounts_[statement];
+    if (account.is_overdrawn()) account.credit = 2 * account.total();
+  }
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,85 @@
+// Keeps producers from running far ahead of their readers.
+//
+// Each statement has a debt on each worker: the bytes that it has written there and that are still alive, and a fixed
+// sum for each of its values that waits in a letter. While the debt is above the statement's credit, its fragments are
+// held back. Only global idleness extends a credit.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include <frag/detail/value.hpp>
+
+namespace frag::rt {
+
+struct NodeState;
+struct Rank;
+
+/// A block of this size or more carries its own debt until it is freed. A smaller one is charged with its letters.
+inline constexpr std::size_t kChargedBlockBytes = std::size_t{64} << 10;
+/// More than a letter takes, because a waiting value stands for regions and records still to come.
+inline constexpr Int kLetterCharge = 1024;
+
+struct Repayment {
+  int worker;
+  int statement;
+  Int change;
+};
+
+/// Changes a debt from any thread of `rank`, whichever rank the debtor is on.
+void change_debt(Rank& rank, const Repayment& repayment);
+
+/// Under the worker's lock, except where stated.
+class Credit {
+ public:
+  Credit(Rank& rank, int worker);
+
+  /// Changes any worker's debt. Other workers hear of it once it adds up to enough.
+  void charge(int worker, int statement, Int change) {
+    if (worker == worker_) {
+      accounts_[statement].debt += change;
+    } else {
+      charge_other(worker, statement, change);
+    }
+  }
+
+  /// For any thread. Relaxed: a late debt only shifts the moment at which a fragment is held or let go.
+  void charge_shared(int statement, Int change) {
+    accounts_[statement].shared_debt.fetch_add(change, std::memory_order_relaxed);
+  }
+
+  /// Whether a ready fragment of the statement has to wait. None overtakes one that is held already.
+  [[nodiscard]] bool must_hold(int statement) const {
+    return accounts_[statement].holds || accounts_[statement].is_overdrawn();
+  }
+  void hold(NodeState& fragment);
+  [[nodiscard]] bool is_holding() const { return !held_.empty(); }
+  /// The oldest held fragment of a statement that is within its credit again, or null.
+  NodeState* release();
+  /// Doubles the credit of each statement that has fragments held.
+  void extend();
+
+ private:
+  struct Account {
+    Int debt = 0;
+    std::atomic<Int> shared_debt{0};
+    Int credit = 0;
+    bool holds = false;
+
+    [[nodiscard]] Int total() const { return debt + shared_debt.load(std::memory_order_relaxed); }
+    [[nodiscard]] bool is_overdrawn() const { return total() > credit; }
+  };
+
+  void charge_other(int worker, int statement, Int change);
+
+  Rank& rank_;
+  int worker_;
+  std::vector<Account> accounts_;
+  std::map<int, std::deque<NodeState*>> held_;
+  std::unordered_map<Int, Int> unreported_;
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,168 @@
+#include "runtime/core/diagnosis.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/element.hpp"
+#include "runtime/core/walk.hpp"
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr std::size_t kMostDescribed = 1000;  // Waiting nodes of one worker, and members of one set.
+constexpr std::size_t kMostShown = 5;
+
+/// A waiting node and one input that it lacks.
+struct Wait {
+  Path order;         ///< The node's place in text and index order.
+  std::string input;  ///< The same text for the same element, on every worker.
+  std::string place;
+  std::string text;  ///< "`f` (t = 3) waits for `x[3]`".
+  std::string notes;
+  std::vector<std::string> outputs;
+};
+
+std::string identity_of(const Element& element) {
+  return fmt::format("{} {} {}", element.name, path_of(*element.scope), element.indices);
+}
+
+/// Calls `visit(access, counter, position)` for each member of the accesses in [first, end), until it returns false.
+template <class Visitor>
+void for_each_element(const Worker& worker, const NodeState& node, int first, int end, const Visitor& visit) {
+  for (int access = first; access < end; ++access) {
+    const Range members = members_of(worker, node, access);
+    for (Int member = members.first; member <= members.last; ++member) {
+      if (!visit(access, member, member - members.first)) break;
+    }
+  }
+}
+
+std::vector<std::string> outputs_of(const Worker& worker, const NodeState& node) {
+  const NodeState* writer = &node;
+  if (node.plan->kind == NodeKind::test) {
+    while (!writer->plan->is_loop()) writer = writer->region->owner;
+  }
+  std::vector<std::string> outputs;
+  const int first = writer->plan->input_count;
+  for_each_element(worker, *writer, first, first + writer->plan->output_count, [&](int access, Int member, Int k) {
+    outputs.push_back(identity_of(Element(worker, *writer, access, member)));
+    return k < static_cast<Int>(kMostDescribed);
+  });
+  return outputs;
+}
+
+void describe(const Worker& worker, const NodeState& node, std::vector<Wait>& waits) {
+  Path order = path_of(*node.region);
+  order.push_back(node.plan->number);
+  for_each_element(worker, node, 0, node.plan->input_count, [&](int access, Int member, Int k) {
+    if (slot_of(node, access, k).kind() != Value::Kind::unset) return true;
+    const Element element(worker, node, access, member);
+    const bool is_hidden = *worker.program.names[element.name].spelling == '\0';
+    const std::string what =
+        is_hidden ? "another of its terms" : '`' + element_text(worker.program, element.name, element.indices) + '`';
+    waits.push_back({order, identity_of(element), place_text(node, access),
+                     node_text(worker.program, node) + " waits for " + what, call_notes(worker.program, node),
+                     outputs_of(worker, node)});
+    return false;
+  });
+}
+
+void write(WireWriter& writer, const Wait& wait) {
+  writer.put(wait.order.size());
+  writer.put_array(wait.order.data(), wait.order.size());
+  for (const std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes}) writer.put_text(*text);
+  writer.put(wait.outputs.size());
+  for (const std::string& output : wait.outputs) writer.put_text(output);
+}
+
+Wait read(WireReader& reader) {
+  Wait wait;
+  wait.order.resize(reader.get<std::size_t>());
+  reader.get_array(wait.order.data(), wait.order.size());
+  for (std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes}) *text = reader.get_text();
+  wait.outputs.resize(reader.get<std::size_t>());
+  for (std::string& output : wait.outputs) output = reader.get_text();
+  return wait;
+}
+
+using Writers = std::map<std::string_view, const Wait*>;
+
+/// The first waits for elements that no waiting node would write, one for each place in the source.
+std::string explain_gaps(const std::vector<Wait>& waits, const Writers& writers) {
+  std::string text;
+  std::set<std::string_view> places;
+  std::set<std::string_view> inputs;
+  for (const Wait& wait : waits) {
+    if (writers.contains(wait.input) || places.contains(wait.place) || !inputs.insert(wait.input).second) continue;
+    places.insert(wait.place);
+    text += fmt::format("{}: {}: {}, which was never written\n{}", wait.place, text.empty() ? "error" : "note",
+                        wait.text, text.empty() ? wait.notes : "");
+    if (places.size() == kMostShown) break;
+  }
+  return text;
+}
+
+/// The cycle that the first wait leads into, if it leads into one.
+std::string explain_cycle(const Wait& first, const Writers& writers) {
+  std::set<const Wait*> seen;
+  const Wait* start = &first;
+  for (; seen.insert(start).second; start = writers.at(start->input)) {
+    if (!writers.contains(start->input)) return {};
+  }
+  std::string text = fmt::format("{}: error: {}, which depends on it in a cycle\n", start->place, start->text);
+  std::size_t length = 1;
+  for (const Wait* wait = writers.at(start->input); wait != start; wait = writers.at(wait->input)) {
+    if (length++ < 2 * kMostShown) text += fmt::format("{}: note: its writer {}\n", wait->place, wait->text);
+  }
+  return length > 2 * kMostShown ? text + fmt::format("note: the cycle has {} statements\n", length) : text;
+}
+
+}  // namespace
+
+std::string survey_waiting(Rank& rank) {
+  std::vector<Wait> waits;
+  std::uint64_t count = 0;
+  for (const auto& worker : rank.workers) {
+    const std::size_t most = waits.size() + kMostDescribed;
+    walk_unfinished(*worker->root, [&](NodeState& node, bool) {
+      if (node.phase != Phase::waiting) return Visit::descend;
+      count += node.team.anchor == worker->id ? 1 : 0;
+      if (waits.size() < most) blaming(rank.program, node, [&] { describe(*worker, node, waits); });
+      return Visit::skip;
+    });
+  }
+  Packet packet;
+  WireWriter writer(packet);
+  writer.put(count);
+  for (const Wait& wait : waits) write(writer, wait);
+  return {reinterpret_cast<const char*>(packet.bytes.data()), packet.bytes.size()};
+}
+
+std::string explain_stuck_run(const std::vector<std::string>& surveys) {
+  std::vector<Wait> waits;
+  std::uint64_t count = 0;
+  for (const std::string& survey : surveys) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(survey));
+    const Packet packet{{bytes.begin(), bytes.end()}, {}};
+    WireReader reader(packet);
+    count += reader.get<std::uint64_t>();
+    while (!reader.at_end()) waits.push_back(read(reader));
+  }
+  if (waits.empty()) return "error: the run is stuck, though no statement is waiting for an input\n";
+  std::ranges::stable_sort(waits, {}, &Wait::order);
+  Writers writers;
+  for (const Wait& wait : waits) {
+    for (const std::string& output : wait.outputs) writers.emplace(output, &wait);
+  }
+  std::string text = explain_cycle(waits.front(), writers);
+  if (text.empty()) text = explain_gaps(waits, writers);
+  return text + fmt::format("note: the run is stuck, with {} statement{} waiting\n", count, count == 1 ? "" : "s");
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,18 @@
+// A worker's steps: reading its mail, running a ready fragment, unfolding.
+#pragma once
+
+#include "runtime/core/worker.hpp"
+
+namespace frag::rt {
+
+/// Works for `worker`, whose lock the caller holds, until it has nothing to do. A `helper` is another worker's
+/// thread, and stops after one fragment. Returns whether there was anything. Throws RunError.
+bool serve(Worker& worker, bool helper);
+
+/// Whether `serve` would find something to do. It may move a fragment that can go on to the ready stack.
+bool has_work(Worker& worker);
+
+/// Lets each statement with a deferred fragment copy twice as many inputs as it was last allowed to.
+void allow_copies(Worker& worker);
+
+}  // namespace frag::rt

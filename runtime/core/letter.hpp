@@ -1,0 +1,125 @@
+// Letters: whatever one worker tells another, and any value that has to wait on its route.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include <frag/detail/control.hpp>
+
+namespace frag::rt {
+
+class WireReader;
+class WireWriter;
+
+enum class Errand : std::uint8_t {
+  // For the region at the letter's path.
+  resume,  ///< Go on with route `target`. If it waits in a loop, then at each position in `range`.
+  feed,    ///< Input `target` of `node`; `range.first` is the member.
+  enter,   ///< Into `node` with route `target`.
+  offer,   ///< To the counter values `range` of `node`, with route `target`.
+  // For the home of a stored element of name `node`, whose scope is at the letter's path.
+  put,
+  fetch,  ///< For input `target`; `range.first` is the member.
+  // Their answers, for the node at `cookie`.
+  put_done,
+  put_twice,
+  fetched,
+  // About the scope at the letter's path.
+  scope_left,  ///< One of its team of `target` workers has finished it.
+  scope_ended,
+  credit,  ///< The debt of statement `node` changes by `range.first`.
+};
+
+/// The part of a letter that travels as it is.
+struct Heading {
+  Errand errand;
+  bool settled;
+  int node;
+  int target;
+  int sender;
+  Range range;
+  std::uintptr_t cookie;  ///< An address at the sender, which keeps it valid until the answer.
+  int debtor_worker;
+  int debtor_statement = -1;
+  Int charge;  ///< Repaid when the letter ends.
+  int path_size;
+  int index_count;
+};
+
+struct Letter;
+struct LetterDeleter {
+  void operator()(Letter* letter) const noexcept;
+};
+using LetterPtr = std::unique_ptr<Letter, LetterDeleter>;
+
+/// One allocation: the path and the indices follow it.
+struct Letter : Heading {
+  Letter* next;
+  Value value;
+  int path_done;
+
+  static LetterPtr make(const Heading& heading, std::span<const Int> path, std::span<const Int> indices, Value value);
+  static LetterPtr read(WireReader& reader);
+  void write(WireWriter& writer) const;
+  [[nodiscard]] LetterPtr clone() const { return make(*this, path(), indices(), value); }
+
+  [[nodiscard]] std::span<const Int> path() const { return {words(), static_cast<std::size_t>(path_size)}; }
+  [[nodiscard]] std::span<const Int> indices() const {
+    return {words() + path_size, static_cast<std::size_t>(index_count)};
+  }
+  [[nodiscard]] Parcel parcel() const {
+    return {words() + path_size, index_count, &value, settled, debtor_worker, debtor_statement};
+  }
+
+ private:
+  [[nodiscard]] const Int* words() const { return reinterpret_cast<const Int*>(this + 1); }
+};
+
+// The two containers are part of regions: zero bytes are an empty one, and it must be emptied before it is freed.
+
+/// First in, first out.
+class LetterQueue {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+
+  void push(LetterPtr letter) {
+    letter->next = nullptr;
+    Letter*& end = first_ == nullptr ? first_ : last_->next;
+    end = last_ = letter.release();
+  }
+
+  LetterPtr pop() {
+    Letter* const letter = first_;
+    if (letter != nullptr) first_ = letter->next;
+    return LetterPtr(letter);
+  }
+
+ private:
+  Letter* first_;
+  Letter* last_;
+};
+
+/// Lowest position first, and within a position first in, first out.
+class LetterHeap {
+ public:
+  [[nodiscard]] bool has_due(Int position) const { return size_ != 0 && entries_[0].position <= position; }
+  void push(Int position, LetterPtr letter);
+  LetterPtr pop();
+  void clear() noexcept;
+
+ private:
+  struct Entry {
+    Int position;
+    std::uint64_t order;
+    Letter* letter;
+  };
+  static bool comes_later(const Entry& a, const Entry& b);
+
+  Entry* entries_;
+  std::size_t size_;
+  std::size_t capacity_;
+  std::uint64_t pushed_;
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,161 @@
+#include "runtime/core/loops.hpp"
+
+#include <array>
+#include <set>
+#include <unordered_set>
+
+#include "runtime/core/rank.hpp"
+#include "runtime/core/routing.hpp"
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr Int kMostIterations = Int{1} << 62;
+
+/// How many windows the cursor may be past the oldest unfinished iteration. It costs a pointer an iteration.
+constexpr Int kWindowsAhead = 1024;
+
+Int window_of(const Worker& worker, const Loop& loop) { return worker.habits[loop.plan->statement].window; }
+
+bool has_more(const Loop& loop) { return loop.cursor < std::min(loop.end, loop.allowed); }
+
+bool has_room(const Worker& worker, const Loop& loop) {
+  const Int window = window_of(worker, loop);
+  return loop.unfinished < window && (loop.cursor - loop.oldest) / kWindowsAhead < window;
+}
+
+void grow_ring(Loop& loop) {
+  const Int size = std::max<Int>(4, 2 * loop.ring_size);
+  auto** const ring = static_cast<Region**>(Heap::allocate_record(size * sizeof(Region*)));
+  for (Int position = loop.kept; position < loop.cursor; ++position) ring[position & (size - 1)] = loop.at(position);
+  if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
+  loop.ring = ring;
+  loop.ring_size = size;
+}
+
+void open_next(Worker& worker, Loop& loop) {
+  if (loop.cursor - loop.kept == loop.ring_size) grow_ring(loop);
+  const Int position = loop.cursor;
+  const Int counter = loop.counter_at(position);
+  Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, loop.team_of(counter));
+  new (iteration.slots) Value(counter);
+  loop.at(position) = &iteration;
+  ++loop.cursor;
+  ++loop.unfinished;
+  start_region(worker, iteration);
+  if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
+}
+
+Int count_of(Int first, Int last) {
+  Int distance = 0;
+  if (last < first) return 0;
+  if (__builtin_sub_overflow(last, first, &distance) || distance >= kMostIterations) {
+    fail("a loop may have at most 2^62 iterations");
+  }
+  return distance + 1;
+}
+
+/// Narrows [begin, end) to the iterations whose team contains the worker.
+void take_share(const Worker& worker, Loop& loop) {
+  const Range share = range::intersect(loop.counters, loop.blocks.share_of(worker.id, loop.team, loop.plan->spread));
+  loop.begin = share.empty() ? 0 : loop.position_of(loop.descends() ? share.last : share.first);
+  loop.end = share.empty() ? 0 : loop.begin + (share.last - share.first) + 1;
+}
+
+}  // namespace
+
+void start_loop(Worker& worker, Loop& loop) {
+  const NodePlan& plan = *loop.plan;
+  std::array<Value, 4> bounds;
+  plan.evaluate(worker, *loop.region, bounds.data());
+  loop.counters = {bounds[0].integer(), bounds[1].integer()};
+  if (plan.kind == NodeKind::while_loop && loop.counters.first < kMostIterations) {
+    loop.counters.last = loop.counters.first + (kMostIterations - 1);
+  }
+  loop.end = count_of(loop.counters.first, loop.counters.last);
+  loop.allowed = plan.kind == NodeKind::while_loop ? 1 : loop.end;
+  if (plan.spread != Spread::none && loop.team.size > 1 && loop.end > 0) {
+    loop.blocks = {bounds[2].integer(), count_of(bounds[2].integer(), bounds[3].integer())};
+    if (loop.blocks.count == 0) loop.blocks = {loop.counters.first, loop.end};
+    if (plan.spread != Spread::anchors) take_share(worker, loop);
+  }
+  loop.kept = loop.oldest = loop.cursor = loop.begin;
+  if (loop.begin == loop.end) {
+    finish(worker, loop);
+    return;
+  }
+  loop.phase = Phase::active;
+  worker.unfoldable.push_front(loop);
+}
+
+void advance_cursor(Worker& worker, Loop& loop) {
+  if (!has_more(loop)) {
+    loop.unlink();
+  } else if (has_room(worker, loop)) {
+    open_next(worker, loop);
+  } else {
+    worker.blocked.push_front(loop);
+    loop.is_blocked = true;
+  }
+}
+
+void open_up_to(Worker& worker, Loop& loop, Int position) {
+  while (loop.cursor <= position && has_more(loop) && has_room(worker, loop)) open_next(worker, loop);
+}
+
+void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
+  // An iteration that other workers share is kept for a window more: see `retire_branch`.
+  const bool is_shared = iteration.team.size > 1;
+  iteration.retired = true;
+  if (!is_shared) destroy(std::exchange(loop.at(loop.position_of(iteration.counter())), nullptr));
+  --loop.unfinished;
+  while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
+  for (const Int keep = is_shared ? loop.oldest - window_of(worker, loop) : loop.oldest; loop.kept < keep;
+       ++loop.kept) {
+    if (Region* const old = loop.at(loop.kept)) destroy(old);
+  }
+
+  if (loop.oldest == loop.end) {
+    loop.unlink();
+    finish(worker, loop);
+  } else if (std::exchange(loop.is_blocked, false)) {
+    worker.unfoldable.push_front(loop);
+  }
+}
+
+void record_test(Worker& worker, const Branch& test, bool passes) {
+  Region* iteration = test.region;
+  while (!iteration->owner->plan->is_loop()) iteration = iteration->up();
+  auto& loop = *static_cast<Loop*>(iteration->owner);
+  const Int position = loop.position_of(iteration->counter());
+  if (passes) {
+    while (loop.exits.has_due(position)) discard(worker, loop.exits.pop());
+    loop.allowed = position + 2;
+    if (loop.next == nullptr) worker.unfoldable.push_front(loop);
+    return;
+  }
+  loop.end = position + 1;
+  ++loop.region->pending;
+  worker.ready.push_back(&loop);
+}
+
+void widen_windows(Worker& worker) {
+  const std::vector<Control*> blocked = worker.blocked.nodes();
+  std::unordered_set<const Control*> enclosing;
+  for (const Control* loop : blocked) {
+    for (const Region* region = loop->region; region->owner != nullptr && enclosing.insert(region->owner).second;) {
+      region = region->up();
+    }
+  }
+  std::set<int> widened;
+  for (Control* loop : blocked) {
+    if (!enclosing.contains(loop) && widened.insert(loop->plan->statement).second) {
+      worker.habits[loop->plan->statement].window *= 2;
+    }
+    static_cast<Loop*>(loop)->is_blocked = false;
+    worker.unfoldable.push_front(*loop);
+  }
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,167 @@
+#include "runtime/core/post.hpp"
+
+#include <algorithm>
+
+#include "runtime/core/rank.hpp"
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// Workers [first, end).
+struct Recipients {
+  int first;
+  int end;
+};
+
+/// A block that is a debt of its own on each rank that receives it.
+bool carries_debt(const Letter& letter) {
+  return letter.debtor_statement >= 0 && letter.value.has_buffer() && letter.value.buffer().size >= kChargedBlockBytes;
+}
+
+void flush(Worker& worker) {
+  for (auto& [destination, packet] : worker.outbox) {
+    worker.stats.messages += 1;
+    worker.stats.bytes_sent += packet.bytes.size();
+    for (const Value& attachment : packet.attachments) worker.stats.bytes_sent += attachment.buffer().size;
+    worker.rank.termination.count_sent();
+    worker.rank.transport.send(destination, std::move(packet));
+  }
+  worker.outbox.clear();
+}
+
+void batch(Worker& worker, const Letter& letter, Recipients recipients) {
+  constexpr std::size_t kFullBytes = 3500;  // So that most packets stay under MPI's eager limit of 4 KiB.
+  const int destination = worker.rank.rank_of(recipients.first);
+  auto entry = std::ranges::find(worker.outbox, destination, &Outbox::value_type::first);
+  if (entry == worker.outbox.end()) {
+    entry = worker.outbox.emplace(entry, destination, Packet{});
+    WireWriter(entry->second).put(PacketKind::letters);
+  }
+  WireWriter writer(entry->second);
+  writer.put(recipients);
+  letter.write(writer);
+  if (entry->second.bytes.size() >= kFullBytes) worker.until_tick = 0;
+}
+
+/// Each message makes its rank responsible for the upper half of the ranks that remain.
+void batch_for_tree(Worker& worker, const Letter& letter, Recipients recipients) {
+  const auto per_rank = static_cast<int>(worker.workers);
+  while (recipients.first < recipients.end) {
+    const int middle_rank = (recipients.first / per_rank + (recipients.end - 1) / per_rank + 1) / 2;
+    const int middle = std::max(recipients.first, middle_rank * per_rank);
+    batch(worker, letter, {middle, recipients.end});
+    recipients.end = middle;
+  }
+}
+
+void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipped) {
+  const int first_here = worker.rank.first_worker;
+  const int end_here = first_here + static_cast<int>(worker.workers);
+  batch_for_tree(worker, *letter, {recipients.first, std::min(recipients.end, first_here)});
+  batch_for_tree(worker, *letter, {std::max(recipients.first, end_here), recipients.end});
+  const auto give = [&](int id, LetterPtr copy) {
+    if (id == worker.id) {
+      worker.mail.push(std::move(copy));
+    } else {
+      worker.rank.worker(id).inbox.push(std::move(copy));
+    }
+  };
+  int previous = -1;
+  for (int id = std::max(recipients.first, first_here); id < std::min(recipients.end, end_here); ++id) {
+    if (id == skipped) continue;
+    if (previous >= 0) give(previous, letter->clone());
+    previous = id;
+  }
+  if (previous >= 0) give(previous, std::move(letter));
+}
+
+void assume_debt(Rank& rank, const Letter& letter) {
+  Buffer& buffer = letter.value.buffer();
+  if (buffer.debtor_statement >= 0) {  // The packet has brought this buffer for an earlier letter too.
+    change_debt(rank, {letter.debtor_worker, letter.debtor_statement, -static_cast<Int>(buffer.size)});
+    return;
+  }
+  buffer.debtor_worker = letter.debtor_worker;
+  buffer.debtor_statement = letter.debtor_statement;
+}
+
+void unpack(Worker& worker, Packet packet) {
+  WireReader reader(packet);
+  const auto kind = reader.get<PacketKind>();
+  Rank& rank = worker.rank;
+  if (kind == PacketKind::report || kind == PacketKind::verdict) {
+    rank.termination.receive(kind, reader);
+    rank.workers.front()->inbox.wake();
+    return;
+  }
+  rank.termination.count_received();
+  if (kind == PacketKind::abort) rank.stopping = true;
+  if (rank.stopping) return;
+
+  // No letter is handed out before the packet has let go of its attachments, which their readers may take over.
+  static thread_local std::vector<std::pair<Recipients, LetterPtr>> arrived;
+  while (!reader.at_end()) {
+    const auto recipients = reader.get<Recipients>();
+    const Letter& letter = *arrived.emplace_back(recipients, Letter::read(reader)).second;
+    if (carries_debt(letter)) assume_debt(rank, letter);
+  }
+  packet.attachments.clear();
+  for (auto& [recipients, letter] : arrived) hand_out(worker, std::move(letter), recipients, -1);
+  arrived.clear();
+}
+
+void post_repayments(Worker& worker) {
+  std::vector<Repayment> repayments;
+  {
+    const std::lock_guard lock(worker.rank.mutex);
+    repayments.swap(worker.rank.repayments);
+    worker.rank.has_repayments = false;
+  }
+  for (const auto& [debtor, statement, change] : repayments) {
+    post(worker, Letter::make({.errand = Errand::credit, .node = statement, .range = {change, change}}, {}, {}, {}),
+         debtor);
+  }
+}
+
+}  // namespace
+
+void post(Worker& sender, LetterPtr letter, int first, int count) {
+  letter->sender = sender.id;
+  if (letter->debtor_statement >= 0) {
+    const int copies = count - (sender.id >= first && sender.id < first + count ? 1 : 0);
+    Int charge = copies * letter->charge;
+    if (carries_debt(*letter)) {
+      const int lowest = sender.rank.rank_of(first);
+      const int highest = sender.rank.rank_of(first + count - 1);
+      const int others = highest - lowest + (lowest <= sender.rank.number && sender.rank.number <= highest ? 0 : 1);
+      charge += others * static_cast<Int>(letter->value.buffer().size);
+    }
+    sender.credit.charge(letter->debtor_worker, letter->debtor_statement, charge);
+  }
+  hand_out(sender, std::move(letter), {first, first + count}, sender.id);
+}
+
+bool exchange_packets(Worker& worker) {
+  Rank& rank = worker.rank;
+  if (worker.ranks == 1) return false;
+  if (rank.has_repayments.load(std::memory_order_relaxed)) post_repayments(worker);  // A hint: it takes the mutex.
+  std::unique_lock lock(rank.transport_lock, std::defer_lock);
+  if (!worker.outbox.empty()) {
+    lock.lock();
+    flush(worker);
+  } else if (!lock.try_lock()) {
+    return false;
+  }
+  constexpr int kMostAtOnce = 16;  // A flood of packets must not keep the worker from their readers.
+  int arrived = 0;
+  for (; arrived < kMostAtOnce; ++arrived) {
+    std::optional<Packet> packet = rank.transport.poll();
+    if (!packet) break;
+    unpack(worker, std::move(*packet));
+    flush(worker);
+  }
+  return arrived > 0;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,69 @@
+#include "runtime/core/rank.hpp"
+
+#include <utility>
+
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+
+std::vector<Control*> ControlList::nodes() const {
+  std::vector<Control*> all;
+  for (Link* link = head_.next; link != &head_; link = link->next) all.push_back(static_cast<Control*>(link));
+  return all;
+}
+
+Worker::Worker(Rank& owner, int number)
+    : Context(owner.context),
+      rank(owner),
+      program(owner.program),
+      id(owner.first_worker + number),
+      general_path(owner.settings.general_path),
+      habits(owner.program.nodes.count),
+      credit(owner, id) {
+  // Windows multiply when loops nest, so only an innermost loop gets a wide one.
+  constexpr Int kOuterWindow = 16;
+  constexpr Int kInnerWindow = 1024;
+  for (int statement = 0; statement < program.nodes.count; ++statement) {
+    const Int usual = (program.nodes[statement].flags & NodeInfo::kNests) != 0 ? kOuterWindow : kInnerWindow;
+    habits[statement].window = owner.settings.window > 0 ? owner.settings.window : usual;
+  }
+}
+
+Worker::~Worker() {
+  if (root != nullptr) destroy(root);
+  while (mail.pop()) {
+  }
+}
+
+Rank::Rank(const Program& running, const Context& facts, const Settings& chosen, Transport& network)
+    : program(running),
+      context(facts),
+      settings(chosen),
+      plan(running),
+      number(network.rank()),
+      first_worker(number * static_cast<int>(facts.workers)),
+      pool([this](const Buffer& buffer) {
+        change_debt(*this, {buffer.debtor_worker, buffer.debtor_statement, -static_cast<Int>(buffer.size)});
+      }),
+      transport(network),
+      termination(network, chosen.max_open) {
+  for (int worker = 0; worker < context.workers; ++worker) workers.push_back(std::make_unique<Worker>(*this, worker));
+}
+
+void Rank::abort(std::string message) {
+  const std::lock_guard transport_guard(transport_lock);
+  {
+    const std::lock_guard guard(mutex);
+    if (error.empty()) error = std::move(message);
+  }
+  if (stopping.exchange(true)) return;
+  for (int other = 0; other < transport.ranks(); ++other) {
+    if (other == number) continue;
+    Packet packet;
+    WireWriter(packet).put(PacketKind::abort);
+    termination.count_sent();
+    transport.send(other, std::move(packet));
+  }
+}
+
+}  // namespace frag::rt

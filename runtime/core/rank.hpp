@@ -1,0 +1,49 @@
+// What the workers of one rank share during one run.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/core/termination.hpp"
+#include "runtime/core/worker.hpp"
+#include "runtime/memory/heap.hpp"
+
+namespace frag::rt {
+
+/// Locks are taken in this order: workers' by number, then `transport_lock`, then `mutex`.
+struct Rank {
+  Rank(const Program& running, const Context& facts, const Settings& chosen, Transport& network);
+
+  [[nodiscard]] int rank_of(int worker) const { return worker / static_cast<int>(context.workers); }
+  [[nodiscard]] bool has_worker(int worker) const {
+    return worker >= first_worker && worker < first_worker + context.workers;
+  }
+  [[nodiscard]] Worker& worker(int id) const { return *workers[id - first_worker]; }
+
+  /// Stops every rank. The first message of this rank is kept. The caller must not hold `transport_lock`.
+  void abort(std::string message);
+
+  const Program& program;
+  const Context& context;
+  const Settings& settings;
+  const Plan plan;
+  const int number;
+  const int first_worker;
+  BufferPool pool;
+  std::vector<std::unique_ptr<Worker>> workers;
+  std::atomic<bool> stopping{false};  ///< No more work is to start.
+
+  alignas(64) SpinLock transport_lock;
+  Transport& transport;     ///< Under `transport_lock`,
+  Termination termination;  ///< and likewise.
+
+  std::mutex mutex;
+  std::string error;                  ///< Under `mutex`,
+  std::vector<Repayment> repayments;  ///< and likewise: to be sent to other ranks.
+  std::atomic<bool> has_repayments{false};
+};
+
+}  // namespace frag::rt

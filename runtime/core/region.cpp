@@ -1,0 +1,62 @@
+#include "runtime/core/region.hpp"
+
+#include <algorithm>
+
+#include "runtime/memory/heap.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// Moves the regions under `region` to the list `doomed`, and frees what its control nodes hold.
+void dismantle_control(Region& region, Region*& doomed) {
+  const auto doom = [&](Region* child) {
+    if (child == nullptr) return;
+    child->next_finished = doomed;
+    doomed = child;
+  };
+  for (int number = 0; number < region.block->node_count; ++number) {
+    const NodePlan& node = region.block->nodes[number];
+    if (node.is_loop()) {
+      auto& loop = region.state<Loop>(node);
+      for (Int position = loop.kept; position < loop.cursor; ++position) doom(loop.at(position));
+      if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
+      loop.waiting.clear();
+      loop.exits.clear();
+    } else if (!node.is_fragment()) {
+      auto& branch = region.state<Branch>(node);
+      doom(branch.child);
+      while (branch.waiting.pop()) {
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Path path_of(const Region& region) {
+  Path path;
+  for (const Region* level = &region; level->owner != nullptr; level = level->up()) {
+    path.push_back(level->owner->plan->is_loop() ? level->counter() : 0);
+    path.push_back(level->owner->plan->number);
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+void destroy(Region* root) noexcept {
+  root->next_finished = nullptr;
+  for (Region* doomed = root; doomed != nullptr;) {
+    Region& region = *doomed;
+    doomed = region.next_finished;
+    const BlockPlan& block = *region.block;
+    if (block.has_control) dismantle_control(region, doomed);
+    for (int slot = 0; slot < block.slot_count; ++slot) region.slots[slot].reset();
+    for (int k = 0; k < block.name_count; ++k) {
+      const NameBinding& binding = region.names()[k];
+      if (binding.prefix != nullptr) Heap::free_record(binding.prefix, binding.prefix_size * sizeof(Int));
+    }
+    Heap::free_record(&region, block.bytes);
+  }
+}
+
+}  // namespace frag::rt

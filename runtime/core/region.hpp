@@ -1,0 +1,139 @@
+// Regions: the activations of blocks that one worker has open, as a tree.
+//
+// A region is one allocation: this header, its slots, its name parameters, and a state for each node. All of it starts
+// as zero bytes, which is a valid state to walk and to destroy, so a failure may interrupt the opening anywhere.
+// Threads: everything here belongs to the holder of the worker's lock, except that a running fragment owns its slots
+// and may read its ancestors' variables.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/core/letter.hpp"
+#include "runtime/core/plan.hpp"
+#include "runtime/core/team.hpp"
+
+namespace frag::rt {
+
+struct Region;
+
+enum class Phase : std::uint8_t {
+  waiting,   ///< For inputs, or (a call) for its turn.
+  active,    ///< Ready, running, or with regions open.
+  admitted,  ///< Ready, and excused from its statement's credit.
+  done,
+  skipped,    ///< A gate whose condition was false.
+  elsewhere,  ///< This worker is not in the node's team.
+};
+
+struct NodeState {
+  const NodePlan* plan;
+  Region* region;
+  Team team;
+  Phase phase;
+  Int missing;  ///< Inputs still to come.
+
+  [[nodiscard]] bool is_over() const { return phase >= Phase::done; }
+};
+
+/// A link of a circular list. Null when in none.
+struct Link {
+  Link* previous;
+  Link* next;
+
+  void unlink() {
+    if (next == nullptr) return;
+    previous->next = next;
+    next->previous = previous;
+    next = nullptr;
+  }
+  void link_after(Link& other) {
+    unlink();
+    previous = &other;
+    next = other.next;
+    next->previous = this;
+    other.next = this;
+  }
+};
+
+/// A node that opens regions. It is linked into the worker's list of what can be unfolded, or of what is blocked.
+struct Control : NodeState, Link {};
+
+/// A gate, test or call.
+struct Branch : Control {
+  Region* child;
+  LetterQueue waiting;
+};
+
+/// Iterations are numbered by position, from 0 in the order in which they open.
+struct Loop : Control {
+  Range counters;
+  Blocks blocks;
+  Int begin;  ///< This worker's positions are [begin, end).
+  Int end;
+  Int allowed;  ///< Positions from here on wait for a test.
+  // begin <= kept <= oldest <= cursor <= end
+  Int kept;    ///< The first that may still have a region.
+  Int oldest;  ///< The first that is unfinished.
+  Int cursor;  ///< The first that is unopened.
+  Int unfinished;
+  bool is_blocked;
+  Region** ring;  ///< Holds [kept, cursor), with null for what is freed.
+  Int ring_size;
+  LetterHeap waiting;  ///< By the position that each needs.
+  LetterHeap exits;    ///< By the position at which each hopes that the `while` ends.
+
+  [[nodiscard]] bool descends() const { return (plan->flags & NodeInfo::kDescending) != 0; }
+  [[nodiscard]] Int position_of(Int counter) const {
+    return descends() ? counters.last - counter : counter - counters.first;
+  }
+  [[nodiscard]] Int counter_at(Int position) const {
+    return descends() ? counters.last - position : counters.first + position;
+  }
+  [[nodiscard]] Region*& at(Int position) const { return ring[position & (ring_size - 1)]; }
+  [[nodiscard]] Team team_of(Int counter) const {
+    return plan->spread == Spread::none || team.size == 1 ? team : blocks.team_of(counter, team, plan->spread);
+  }
+};
+
+/// What a sub's name parameter stands for.
+struct NameBinding {
+  Region* scope;  ///< Which declares it.
+  int name;
+  int prefix_size;
+  Int* prefix;
+  bool pulled;  ///< Its reads are on the general path.
+};
+
+/// Says which region is meant in a way that holds on every worker: for each level from the root, the node's number and
+/// the counter (0 for a branch).
+using Path = std::vector<Int>;
+
+struct Region : Frame {
+  const BlockPlan* block;
+  Control* owner;  ///< Null for the root.
+  Region* next_finished;
+  Team team;
+  int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
+  bool retired;
+
+  [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
+  [[nodiscard]] Int counter() const { return slots[0].integer(); }
+  [[nodiscard]] NameBinding* names() const { return reinterpret_cast<NameBinding*>(slots + block->slot_count); }
+
+  template <class State = NodeState>
+  State& state(const NodePlan& node) {
+    return *reinterpret_cast<State*>(reinterpret_cast<std::byte*>(this) + node.offset);
+  }
+  template <class State = NodeState>
+  State& state(int node) {
+    return state<State>(block->nodes[node]);
+  }
+};
+
+Path path_of(const Region& region);
+
+/// Frees a region and everything under it, finished or not.
+void destroy(Region* root) noexcept;
+
+}  // namespace frag::rt

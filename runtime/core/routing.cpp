@@ -1,0 +1,288 @@
+#include "runtime/core/routing.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/element.hpp"
+#include "runtime/core/loops.hpp"
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt {
+namespace {
+
+LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& parcel) {
+  const Value& value = *parcel.value;
+  const std::size_t bytes = value.has_buffer() ? value.buffer().size : 0;
+  heading.debtor_worker = parcel.debtor_worker;
+  heading.debtor_statement = parcel.debtor_statement;
+  heading.charge = kLetterCharge + static_cast<Int>(bytes < kChargedBlockBytes ? bytes : 0);
+  return Letter::make(heading, path, {parcel.index, static_cast<std::size_t>(parcel.count)}, value);
+}
+
+LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parcel& parcel) {
+  LetterPtr letter = letter_for(
+      {.errand = Errand::resume, .settled = parcel.settled, .target = route, .range = positions}, {}, parcel);
+  if (parcel.debtor_statement >= 0) worker.credit.charge(parcel.debtor_worker, parcel.debtor_statement, letter->charge);
+  return letter;
+}
+
+/// Has the other workers of `team` repeat a step at `node`.
+void forward(Worker& worker, const NodeState& node, Team team, Errand errand, int target, Range range,
+             const Parcel& parcel) {
+  if (parcel.settled || (team.size == 1 && team.first == worker.id)) return;
+  const Heading heading{.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
+  post(worker, letter_for(heading, path_of(*node.region), parcel), team.first, team.size);
+}
+
+void run_route(Worker& worker, int route, Region& region, const Parcel& parcel) {
+  worker.program.routes[route](worker, region, parcel);
+}
+
+/// Takes a value into the positions of `positions` that are open, and returns the rest.
+Range visit_open(Worker& worker, Loop& loop, int route, Range positions, const Parcel& parcel) {
+  for (; positions.first < loop.cursor; positions.first += positions.step) {
+    if (Region* const iteration = loop.at(positions.first)) run_route(worker, route, *iteration, parcel);
+    if (positions.first == positions.last) return kNoIntegers;
+  }
+  return positions;
+}
+
+/// `counters` lies within the loop's. With `to_all`, every worker inside is likely to want the value.
+void offer_range(Worker& worker, Loop& loop, int route, Range counters, bool to_all, Parcel parcel) {
+  const bool is_point = counters.first == counters.last;
+  const Int a = loop.position_of(counters.first);
+  const Int b = loop.position_of(counters.last);
+  const Range all{std::min(a, b), std::max(a, b), counters.step};
+  if (!parcel.settled && loop.team.size > 1) {
+    const Team low = loop.team_of(counters.first);
+    const Team high = is_point ? low : loop.team_of(counters.last);
+    const bool has_the_regions = low.first == high.first && low.contains(worker.id) && all.first >= loop.kept;
+    if (!has_the_regions || (to_all && !is_point)) {
+      forward(worker, loop, {low.first, high.first + high.size - low.first}, Errand::offer, route, counters, parcel);
+      parcel.settled = true;
+    }
+  }
+  if (all.last < loop.kept || all.first >= loop.end) return;
+  Range positions = is_point ? all : range::intersect(all, {loop.kept, loop.end - 1});
+  if (positions.empty()) return;
+  if (is_point) open_up_to(worker, loop, positions.first);
+  positions = visit_open(worker, loop, route, positions, parcel);
+  if (!positions.empty() && positions.first < loop.end) {
+    loop.waiting.push(positions.first, waiting_letter(worker, route, positions, parcel));
+  }
+}
+
+void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, bool to_all, const Parcel& parcel) {
+  if (loop.phase == Phase::elsewhere) {
+    forward(worker, loop, loop.team, Errand::offer, route, counters, parcel);
+  } else if (counters = range::intersect(counters, loop.counters); !counters.empty()) {
+    offer_range(worker, loop, route, counters, to_all, parcel);
+  }
+}
+
+/// Follows the rest of a letter's path from `region`. Returns null if the letter has been left waiting or has ended.
+Region* follow_path(Worker& worker, Region* region, LetterPtr& letter) {
+  while (region != nullptr && letter->path_done < letter->path_size) {
+    const std::span<const Int> step = letter->path().subspan(letter->path_done);
+    letter->path_done += 2;
+    NodeState& node = region->state(static_cast<int>(step[0]));
+    if (node.is_over()) return nullptr;  // Then this worker has no reader there.
+    if (!node.plan->is_loop()) {
+      auto& branch = static_cast<Branch&>(node);
+      if (branch.child == nullptr && branch.plan->kind == NodeKind::call) open_call(worker, branch);
+      if (branch.child == nullptr) branch.waiting.push(std::move(letter));
+      region = branch.child;
+      continue;
+    }
+    auto& loop = static_cast<Loop&>(node);
+    const Int position = loop.position_of(step[1]);
+    open_up_to(worker, loop, position);
+    if (position < loop.oldest || position >= loop.end) return nullptr;
+    if (position >= loop.cursor) {
+      loop.waiting.push(position, std::move(letter));
+      return nullptr;
+    }
+    region = loop.at(position);
+  }
+  return region;
+}
+
+void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
+  if (Region* const region = follow_path(worker, &start, letter)) {
+    const Parcel parcel = letter->parcel();
+    if (letter->errand == Errand::feed) {
+      feed(worker, *region, letter->node, letter->target, letter->range.first, parcel);
+    } else if (letter->errand == Errand::enter) {
+      enter(worker, *region, letter->node, letter->target, 0, parcel);
+    } else if (letter->errand == Errand::offer) {
+      offer_unchecked(worker, region->state<Loop>(letter->node), letter->target, letter->range, false, parcel);
+    } else {
+      run_route(worker, letter->target, *region, parcel);
+    }
+  }
+  if (letter) discard(worker, std::move(letter));
+}
+
+[[noreturn]] void blame_second_write(Worker& worker, NodeState& reader, int input, Int member) {
+  const Element element(worker, reader, input, members_of(worker, reader, input).first + member);
+  blame(worker.program, reader,
+        fmt::format("its input `{}` is written twice", element_text(worker.program, element.name, element.indices)),
+        input);
+}
+
+}  // namespace
+
+void discard(Worker& worker, LetterPtr letter) {
+  if (letter->debtor_statement >= 0)
+    worker.credit.charge(letter->debtor_worker, letter->debtor_statement, -letter->charge);
+}
+
+void deliver(Worker& worker, LetterPtr letter) { deliver_from(worker, *worker.root, std::move(letter)); }
+
+void resume_waiting(Worker& worker, Branch& branch) {
+  while (LetterPtr letter = branch.waiting.pop()) deliver_from(worker, *branch.child, std::move(letter));
+}
+
+void resume_waiting(Worker& worker, Loop& loop, Int position) {
+  while (loop.waiting.has_due(position)) {
+    LetterPtr letter = loop.waiting.pop();
+    if (letter->errand != Errand::resume || letter->range.last == position) {
+      deliver_from(worker, *loop.at(position), std::move(letter));
+      continue;
+    }
+    // A value for many iterations is held once, by a letter that moves along with the cursor.
+    run_route(worker, letter->target, *loop.at(position), letter->parcel());
+    const Int next = position + letter->range.step;
+    loop.waiting.push(next, std::move(letter));
+  }
+}
+
+void resume_exits(Worker& worker, Loop& loop) {
+  while (loop.exits.has_due(loop.end - 1)) deliver_from(worker, *loop.region, loop.exits.pop());
+  for (LetterHeap* unwanted : {&loop.exits, &loop.waiting}) {
+    while (unwanted->has_due(INT64_MAX)) discard(worker, unwanted->pop());
+  }
+}
+
+void fill(Worker& worker, NodeState& reader, int input, Int member, Value value) {
+  if (reader.phase != Phase::waiting || slot_of(reader, input, member).kind() != Value::Kind::unset) [[unlikely]] {
+    blame_second_write(worker, reader, input, member);
+  }
+  new (&slot_of(reader, input, member)) Value(std::move(value));
+  if (--reader.missing == 0) activate(worker, reader);
+}
+
+void publish(Worker& worker, NodeState& writer, int access, Int member, const Value& value) {
+  const Element element(worker, writer, access, member);
+  const NameInfo& name = worker.program.names[element.name];
+  const int statement = writer.plan->statement;
+  // A buffer with other holders came in as an input, and stays the debt of whoever made it.
+  if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes && !value.is_shared() &&
+      value.buffer().debtor_statement < 0) {
+    value.buffer().debtor_worker = worker.id;
+    value.buffer().debtor_statement = statement;
+    worker.credit.charge(worker.id, statement, static_cast<Int>(value.buffer().size));
+  }
+  if (name.stored || worker.general_path) put(worker, writer, access, element, value);
+  if (name.route < 0 || worker.general_path) return;
+  run_route(worker, name.route, *element.scope,
+            {element.indices.data(), static_cast<int>(element.indices.size()), &value, false, worker.id, statement});
+}
+
+Value cut_slice(Worker& worker, int cut, const Value& block) {
+  const Range bounds = worker.program.cuts[cut](worker);
+  Value part = slice(block, bounds.first, bounds.last);
+  worker.stats.bytes_sliced += part.has_buffer() ? part.buffer().size : 0;
+  return part;
+}
+
+void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  NodeState& reader = static_cast<Region&>(region).state(node);
+  if (reader.team.size > 1 || reader.phase == Phase::elsewhere) [[unlikely]] {
+    forward(worker, reader, reader.team, Errand::feed, input, {member, member}, parcel);
+    if (reader.phase == Phase::elsewhere) return;
+  }
+  fill(worker, reader, input, member, *parcel.value);
+}
+
+void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  auto& branch = static_cast<Region&>(region).state<Branch>(node);
+  if (branch.phase == Phase::skipped) return;
+  Parcel inner = parcel;
+  inner.index += matched;
+  inner.count -= matched;
+  if (branch.phase == Phase::waiting && branch.plan->kind == NodeKind::call) open_call(worker, branch);
+
+  if (branch.phase == Phase::waiting) {
+    branch.waiting.push(waiting_letter(worker, route, {}, inner));
+  } else if (branch.child == nullptr) {
+    forward(worker, branch, branch.team, Errand::enter, route, {}, inner);
+  } else if (branch.plan->kind == NodeKind::recursive_call && branch.child->pending > 0) {
+    if (branch.waiting.empty()) ++branch.child->pending;  // Until `unfold_one` takes it on.
+    branch.waiting.push(waiting_letter(worker, route, {}, inner));
+    worker.unfoldable.push_front(branch);
+  } else {
+    run_route(worker, route, *branch.child, inner);
+  }
+}
+
+void offer(Context& context, Frame& region, int node, int route, Int counter, const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  auto& loop = static_cast<Region&>(region).state<Loop>(node);
+  if (loop.phase == Phase::elsewhere) [[unlikely]] {
+    forward(worker, loop, loop.team, Errand::offer, route, {counter, counter}, parcel);
+  } else if (counter >= loop.counters.first && counter <= loop.counters.last) {
+    offer_range(worker, loop, route, {counter, counter}, false, parcel);
+  }
+}
+
+void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, bool to_all,
+           const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  auto& loop = static_cast<Region&>(region).state<Loop>(node);
+  Range* end = counters;
+  for (const Range& asked : std::span(counters, count)) {
+    *end = loop.phase == Phase::elsewhere || asked.empty() ? asked : range::intersect(asked, loop.counters);
+    if (!end->empty()) ++end;
+  }
+  std::sort(counters, end, [](const Range& a, const Range& b) { return a.first < b.first; });
+  for (const Range* next = counters; next != end;) {
+    Range merged = *next++;
+    while (next != end && next->first <= merged.last) merged = range::hull(merged, *next++);
+    // Two far ends, as a periodic boundary gives, concern nobody between them.
+    if (merged.step > 1 && merged.first != merged.last && merged.first + merged.step == merged.last) {
+      offer_unchecked(worker, loop, route, range::point(merged.first), false, parcel);
+      merged.first = merged.last;
+    }
+    offer_unchecked(worker, loop, route, merged, to_all, parcel);
+  }
+}
+
+void offer_at_exit(Context& context, Frame& region, int node, int route, Int counter, const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  auto& loop = static_cast<Region&>(region).state<Loop>(node);
+  if (loop.phase != Phase::elsewhere) {
+    if (counter < loop.counters.first || counter > loop.counters.last) return;
+    const Int position = loop.position_of(counter);
+    if (position < loop.allowed - 1 || position >= loop.end) return;
+    if (loop.allowed != loop.end) {
+      loop.exits.push(position, waiting_letter(worker, route, {}, parcel));
+      return;
+    }
+  }
+  run_route(worker, route, static_cast<Region&>(region), parcel);
+}
+
+void cut(Context& context, Frame& region, int cut, int route, const Parcel& parcel) {
+  auto& worker = static_cast<Worker&>(context);
+  const Value part = cut_slice(worker, cut, *parcel.value);
+  Parcel sliced = parcel;
+  sliced.value = &part;
+  run_route(worker, route, static_cast<Region&>(region), sliced);
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,33 @@
+// Takes a value from its writer to its pushed readers, through the control program's routes.
+//
+// A value goes down the writer's own regions for as long as the writer has them. Where a region is not open yet it
+// waits there; where the writer is not in the team it is posted to that team, and each member takes it on from there.
+#pragma once
+
+#include "runtime/core/worker.hpp"
+
+namespace frag::rt {
+
+/// Writes output `access` of a node; `member` is a value of a set's counter.
+void publish(Worker& worker, NodeState& writer, int access, Int member, const Value& value);
+
+/// Gives a value to a node of this worker; `member` counts from 0.
+void fill(Worker& worker, NodeState& reader, int input, Int member, Value value);
+
+/// Acts on a letter of one of the errands that are for a region.
+void deliver(Worker& worker, LetterPtr letter);
+
+/// Sends on what waited for a region that has now opened.
+void resume_waiting(Worker& worker, Branch& branch);
+void resume_waiting(Worker& worker, Loop& loop, Int position);
+
+/// For a `while` whose test has failed: sends on the values that waited for this end, and drops the others.
+void resume_exits(Worker& worker, Loop& loop);
+
+/// Ends a letter, and repays its charge.
+void discard(Worker& worker, LetterPtr letter);
+
+/// The slice `cut` of `Program::cuts`.
+Value cut_slice(Worker& worker, int cut, const Value& block);
+
+}  // namespace frag::rt

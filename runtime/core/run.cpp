@@ -1,0 +1,104 @@
+#include "runtime/run.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/diagnosis.hpp"
+#include "runtime/core/threads.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// Each worker but the first is one long task. A task that oneTBB never gives a thread does no harm: the other
+/// threads serve its worker.
+Verdict run_threads(Rank& rank) {
+  const auto workers = static_cast<int>(rank.context.workers);
+  const auto lead = [&] {
+    const Verdict verdict = run_first_thread(rank);
+    rank.stopping = true;
+    for (const auto& worker : rank.workers) worker->inbox.wake();
+    return verdict;
+  };
+  if (workers == 1) return lead();
+
+  // The limit is the process's, and several ranks may share that.
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, workers * rank.context.ranks);
+  return tbb::task_arena(workers).execute([&] {
+    tbb::task_group threads;
+    for (int worker = 1; worker < workers; ++worker) {
+      threads.run([&rank, worker] {
+        const Heap heap(rank.pool);
+        run_thread(rank, worker);
+      });
+    }
+    const Verdict verdict = lead();
+    threads.wait();
+    return verdict;
+  });
+}
+
+RankStats stats_of(const Rank& rank, double seconds) {
+  RankStats total{.peak_live_bytes = rank.pool.peak_live_bytes(), .seconds = seconds};
+  for (const auto& worker : rank.workers) {
+    for (const auto count :
+         {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
+          &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored}) {
+      total.*count += worker->stats.*count;
+    }
+  }
+  return total;
+}
+
+/// Runs `action`, and makes what it throws the rank's error, unless it has one.
+template <class Action>
+void recording_errors(Rank& rank, const Action& action) {
+  try {
+    action();
+  } catch (const RunError& error) {
+    if (rank.error.empty()) rank.error = error.what();
+  } catch (const std::exception& error) {
+    if (rank.error.empty()) rank.error = fmt::format("error: {}\n", error.what());
+  }
+}
+
+}  // namespace
+
+Outcome run(const Program& program, const Context& context, const Settings& settings, Transport& transport) {
+  const auto start = std::chrono::steady_clock::now();
+  Rank rank(program, context, settings, transport);
+  const Heap heap(rank.pool);
+  const Verdict verdict = run_threads(rank);
+  const RankStats stats =
+      stats_of(rank, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+
+  Worker& first = *rank.workers.front();
+  if (first.printer.has_lines()) recording_errors(rank, [&] { first.printer.flush(*first.root, settings.print); });
+  std::string survey;
+  if (verdict != Verdict::ended) recording_errors(rank, [&] { survey = survey_waiting(rank); });
+
+  Outcome outcome;
+  for (const std::string& result :
+       transport.all_gather(std::string(reinterpret_cast<const char*>(&stats), sizeof stats) + rank.error)) {
+    std::memcpy(&outcome.ranks.emplace_back(), result.data(), sizeof stats);
+    if (outcome.error.empty()) outcome.error = result.substr(sizeof stats);
+  }
+  if (outcome.error.empty() && verdict != Verdict::ended) {
+    outcome.error = explain_stuck_run(transport.all_gather(survey));
+    if (verdict == Verdict::stuck_at_limit) {
+      outcome.error += fmt::format(
+          "note: loops were unfolded up to the limit of {} open regions; if a later iteration "
+          "writes what is missing, raise --max-open\n",
+          settings.max_open);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,76 @@
+// Which workers do what. Workers are numbered across ranks: rank times workers of a rank, plus the thread.
+#pragma once
+
+#include <algorithm>
+
+#include <frag/detail/control.hpp>
+
+namespace frag::rt {
+
+/// The workers that each open a region, and each evaluate its control.
+struct Team {
+  int first;
+  int size;
+  int anchor;  ///< The member that runs the region's own fragments.
+
+  static Team of_one(int worker) { return {worker, 1, worker}; }
+  [[nodiscard]] bool contains(int worker) const { return worker >= first && worker < first + size; }
+};
+
+/// The team of a node whose region has `team`.
+inline Team narrow(Team team, const NodeInfo& node, const Context& context, const Frame& region) {
+  const auto workers = static_cast<int>(context.workers);
+  if (node.locator != nullptr) {
+    const Int remainder = node.locator(context, region) % context.ranks;
+    team.anchor =
+        static_cast<int>(remainder < 0 ? remainder + context.ranks : remainder) * workers + team.anchor % workers;
+  }
+  switch (node.share) {
+    case Share::anchor:
+      return Team::of_one(team.anchor);
+    case Share::first_worker:
+      return Team::of_one(0);
+    case Share::printing:
+      return team.anchor == 0 ? Team::of_one(0) : team;
+    case Share::located_rank: {
+      const int first = std::max(team.first, team.anchor - team.anchor % workers);
+      return {first, std::min(team.first + team.size, first - first % workers + workers) - first, team.anchor};
+    }
+    default:
+      return team;
+  }
+}
+
+/// Deals the counter values `first` to `first + count - 1` to a team in blocks. Values beyond go with the nearest end.
+struct Blocks {
+  Int first;
+  Int count;
+
+  [[nodiscard]] Team team_of(Int counter, Team team, Spread spread) const {
+    const Int k = std::clamp(counter, first, first + (count - 1)) - first;
+    const int owner = team.first + static_cast<int>(scale(k, team.size, 0, count));
+    if (spread == Spread::anchors) return {team.first, team.size, owner};
+    if (spread == Spread::workers || count >= team.size) return Team::of_one(owner);
+    return {owner, team.first + static_cast<int>(scale(k + 1, team.size, 0, count)) - owner, owner};
+  }
+
+  /// The counter values whose team, under `Spread::workers` or `subteams`, contains `worker`.
+  [[nodiscard]] Range share_of(int worker, Team team, Spread spread) const {
+    const Int end = scale(worker - team.first + 1, count, team.size - 1, team.size);
+    const Int begin = spread == Spread::subteams && count < team.size
+                          ? end - 1
+                          : scale(worker - team.first, count, team.size - 1, team.size);
+    if (begin == end) return kNoIntegers;
+    return {begin == 0 ? INT64_MIN : first + begin, end == count ? INT64_MAX : first + end - 1};
+  }
+
+ private:
+  /// `(a * b + c) / d`, without overflow.
+  static Int scale(Int a, Int b, Int c, Int d) {
+    __extension__ using Wide = __int128;
+    const Wide numerator = Wide{a} * b + c;
+    return numerator <= INT64_MAX ? static_cast<Int>(numerator) / d : static_cast<Int>(numerator / d);
+  }
+};
+
+}  // namespace frag::rt

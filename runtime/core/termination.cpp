@@ -1,0 +1,98 @@
+#include "runtime/core/termination.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/values/wire.hpp"
+
+namespace frag::rt {
+namespace {
+
+template <class Body>
+Packet packet_of(PacketKind kind, const Body& body) {
+  Packet packet;
+  WireWriter writer(packet);
+  writer.put(kind);
+  writer.put(body);
+  return packet;
+}
+
+}  // namespace
+
+Report& Report::operator+=(const Report& other) {
+  sent += other.sent;
+  received += other.received;
+  fragments += other.fragments;
+  other_steps += other.other_steps;
+  open_regions += other.open_regions;
+  failed += other.failed;
+  holding += other.holding;
+  deferring += other.deferring;
+  blocked += other.blocked;
+  at_limit += other.at_limit;
+  paused += other.paused;
+  return *this;
+}
+
+int Termination::children() const { return std::clamp(transport_.ranks() - (2 * transport_.rank() + 1), 0, 2); }
+
+void Termination::receive(PacketKind kind, WireReader& reader) {
+  if (kind == PacketKind::verdict) {
+    announce(reader.get<Verdict>());
+    return;
+  }
+  subtree_ += reader.get<Report>();
+  ++children_heard_;
+}
+
+void Termination::report(Report own) {
+  own.sent = sent_;
+  own.received = received_;
+  own += std::exchange(subtree_, {});
+  children_heard_ = 0;
+  reported_ = true;
+  if (transport_.rank() == 0) {
+    announce(judge(own));
+  } else {
+    transport_.send((transport_.rank() - 1) / 2, packet_of(PacketKind::report, own));
+  }
+}
+
+void Termination::announce(Verdict verdict) {
+  for (int child = 1; child <= children(); ++child) {
+    transport_.send(2 * transport_.rank() + child, packet_of(PacketKind::verdict, verdict));
+  }
+  verdict_ = verdict;
+}
+
+std::optional<Verdict> Termination::take_verdict() {
+  if (verdict_) reported_ = false;
+  return std::exchange(verdict_, std::nullopt);
+}
+
+Verdict Termination::judge(const Report& total) {
+  if (std::exchange(last_wave_, total) != total || total.sent != total.received) return Verdict::go_on;
+  last_wave_.reset();
+  return total.failed > 0 || total.open_regions == 0 ? Verdict::ended : remedy(total);
+}
+
+Verdict Termination::remedy(const Report& total) {
+  // A held fragment may be the reader that a deferred one waits for, and the other way round. A needless copy costs
+  // little and a needless credit much, so credits get only the first few tries.
+  constexpr int kCreditsBeforeCopies = 3;
+  if (total.holding > 0 && (total.deferring == 0 || credits_extended_++ < kCreditsBeforeCopies))
+    return Verdict::extend_credit;
+  if (total.deferring > 0) {
+    credits_extended_ = 0;
+    return Verdict::allow_copies;
+  }
+
+  const bool progressed = !last_progress_ || last_progress_->fragments != total.fragments;
+  if (progressed) last_progress_ = total;
+  if (!progressed && (total.at_limit > 0 || total.open_regions - last_progress_->open_regions >= max_open_)) {
+    return Verdict::stuck_at_limit;
+  }
+  return total.blocked + total.at_limit + total.paused > 0 ? Verdict::widen_windows : Verdict::stuck;
+}
+
+}  // namespace frag::rt

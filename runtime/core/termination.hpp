@@ -1,0 +1,82 @@
+// Learns, exactly, when every rank is idle, and decides what follows.
+//
+// Waves go up and down a binary tree of ranks. A rank reports for its subtree at a moment when it is idle. If two
+// successive waves find the same counts, and as many packets received as sent, then between them no rank worked and no
+// packet was under way (Mattern's four-counter method). No timer takes part.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runtime/core/post.hpp"
+
+namespace frag::rt {
+
+/// Sums over idle workers.
+struct Report {
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+  std::uint64_t fragments = 0;
+  std::uint64_t other_steps = 0;
+  Int open_regions = 0;
+  // Each counts the workers or ranks of which it is true.
+  int failed = 0;
+  int holding = 0;    ///< Has fragments held back by credit.
+  int deferring = 0;  ///< Has fragments waiting to take an input over.
+  int blocked = 0;    ///< Has a loop with a full window, and may open more regions.
+  int at_limit = 0;   ///< Has one, and may not.
+  int paused = 0;     ///< Has stopped opening regions in vain.
+
+  Report& operator+=(const Report& other);
+  friend bool operator==(const Report&, const Report&) = default;
+};
+
+enum class Verdict : std::uint8_t {
+  go_on,
+  extend_credit,
+  allow_copies,
+  widen_windows,
+  // The run is over.
+  ended,
+  stuck,
+  stuck_at_limit,
+};
+
+/// Under the rank's transport lock.
+class Termination {
+ public:
+  Termination(Transport& transport, Int max_open) : transport_(transport), max_open_(max_open) {}
+
+  void count_sent() { ++sent_; }
+  void count_received() { ++received_; }
+  void receive(PacketKind kind, WireReader& reader);
+
+  /// Whether this rank's own report is all that the wave needs from its subtree.
+  [[nodiscard]] bool wants_report() const { return !reported_ && children_heard_ == children(); }
+  /// `own` describes this rank, which is idle.
+  void report(Report own);
+  /// The outcome of a wave, once.
+  std::optional<Verdict> take_verdict();
+
+ private:
+  [[nodiscard]] int children() const;
+  Verdict judge(const Report& total);
+  Verdict remedy(const Report& total);
+  void announce(Verdict verdict);
+
+  Transport& transport_;
+  Int max_open_;
+  std::uint64_t sent_ = 0;
+  std::uint64_t received_ = 0;
+  Report subtree_;
+  int children_heard_ = 0;
+  bool reported_ = false;
+  std::optional<Verdict> verdict_;
+
+  // On rank 0.
+  std::optional<Report> last_wave_;
+  std::optional<Report> last_progress_;  ///< The first idle state since a fragment last ran.
+  int credits_extended_ = 0;
+};
+
+}  // namespace frag::rt

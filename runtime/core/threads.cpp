@@ -1,0 +1,209 @@
+#include "runtime/core/threads.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/execution.hpp"
+#include "runtime/core/loops.hpp"
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// How long a thread has been idle before it...
+constexpr auto kBeforeHelping = 10us;     // looks at the other workers, which costs each a cache miss;
+constexpr auto kBeforeReporting = 100us;  // takes part in a wave;
+constexpr auto kBeforeSleeping = 1ms;     // sleeps, which costs 50 us or more to undo;
+constexpr auto kBeforeSleepingIfCrowded = 200us;
+constexpr auto kLongestSleep = 1ms;  // Packets, freed buffers and work to steal wake nobody.
+
+class Thread {
+ public:
+  Thread(Rank& rank, int worker) : rank_(rank), own_(*rank.workers[worker]), beats_(rank.workers.size()) {
+    if (rank.settings.start_worker) rank.settings.start_worker();
+  }
+
+  /// Does what there is to do. Returns false if that was nothing.
+  bool work() {
+    if (serve_locked(own_)) {
+      idle_since_.reset();
+      return true;
+    }
+    now_ = Clock::now();
+    if (!idle_since_) idle_since_ = last_look_ = awake_since_ = now_;
+    if (now_ - last_look_ < kBeforeHelping) return false;
+    last_look_ = now_;
+    if (!help()) return false;
+    idle_since_.reset();
+    return true;
+  }
+
+  [[nodiscard]] Clock::duration idle_time() const { return now_ - idle_since_.value_or(now_); }
+  void stay_awake() { awake_since_ = Clock::now(); }
+
+  void wait() {
+    const Clock::duration waited = Clock::now() - awake_since_;
+    const bool crowded = rank_.settings.oversubscribed;
+    if (waited > (crowded ? kBeforeSleepingIfCrowded : kBeforeSleeping)) {
+      own_.inbox.sleep(std::min<Clock::duration>(waited / 8, kLongestSleep));
+    } else if (crowded) {
+      std::this_thread::yield();
+    } else {
+      constexpr int kSpins = 4;
+      for (int spin = 0; spin < kSpins && own_.inbox.empty(); ++spin) relax();
+    }
+  }
+
+  /// Runs `action`, and turns an exception into the end of the run. The caller holds the lock of whatever the action
+  /// changes, so nobody sees what it left half done.
+  template <class Action>
+  bool guarded(const Action& action) {
+    try {
+      return action();
+    } catch (const RunError& error) {
+      rank_.abort(error.what());
+    } catch (const std::exception& error) {
+      rank_.abort(fmt::format("error: {}\n", error.what()));
+    }
+    return true;
+  }
+
+ private:
+  bool serve_locked(Worker& worker) {
+    const std::lock_guard lock(worker.lock);
+    return guarded([&] { return serve(worker, &worker != &own_); });
+  }
+
+  /// Helps a worker that has a backlog, or whose thread has not come back since the last look.
+  bool help() {
+    const std::size_t count = rank_.workers.size();
+    for (std::size_t step = 1; step < count; ++step) {
+      const std::size_t number = (own_.id + step) % count;
+      Worker& other = *rank_.workers[number];
+      const std::uint32_t beat = other.beat.load(std::memory_order_relaxed);
+      const bool is_stalled = std::exchange(beats_[number], beat) == beat &&
+                              (!other.is_idle.load(std::memory_order_relaxed) || !other.inbox.empty());
+      const auto has_backlog = [&] { return other.has_backlog.load(std::memory_order_relaxed); };
+      if ((!is_stalled && !has_backlog()) || !try_serve(other)) continue;
+      while (has_backlog() && !serve_locked(own_) && serve_locked(other)) {
+      }
+      other.inbox.wake();  // What the stolen fragments made ready is its own thread's to go on with.
+      return true;
+    }
+    return false;
+  }
+
+  bool try_serve(Worker& worker) {
+    const std::unique_lock lock(worker.lock, std::try_to_lock);
+    return lock.owns_lock() && guarded([&] { return serve(worker, true); });
+  }
+
+  Rank& rank_;
+  Worker& own_;
+  std::vector<std::uint32_t> beats_;
+  Clock::time_point now_;
+  std::optional<Clock::time_point> idle_since_;
+  Clock::time_point last_look_;
+  Clock::time_point awake_since_;
+};
+
+Report report_of(const Worker& worker) {
+  const bool at_limit = worker.open_regions >= worker.rank.settings.max_open;
+  return {.fragments = worker.stats.fragments,
+          .other_steps = worker.stats.regions + worker.letters_read,
+          .open_regions = worker.open_regions,
+          .holding = worker.credit.is_holding() ? 1 : 0,
+          .deferring = worker.deferred.empty() ? 0 : 1,
+          .blocked = !worker.blocked.empty() && !at_limit ? 1 : 0,
+          .at_limit = !worker.blocked.empty() && at_limit ? 1 : 0,
+          .paused = worker.unfoldable.empty() ? 0 : 1};
+}
+
+/// Letters move only under some worker's lock, so with all of them held the rank stands still.
+void report_if_idle(Rank& rank, Thread& thread) {
+  std::vector<std::unique_lock<SpinLock>> locks;
+  locks.reserve(rank.workers.size());
+  for (const auto& worker : rank.workers) locks.emplace_back(worker->lock);
+  Report report{.failed = rank.stopping ? 1 : 0};
+  for (const auto& worker : rank.workers) {
+    const auto is_busy = [&] { return has_work(*worker) || !worker->outbox.empty() || rank.has_repayments; };
+    if (worker->running > 0 || (report.failed == 0 && thread.guarded(is_busy))) {
+      worker->is_idle.store(false, std::memory_order_relaxed);
+      return;
+    }
+    if (report.failed == 0) report += report_of(*worker);
+  }
+  const std::lock_guard lock(rank.transport_lock);
+  if (rank.termination.wants_report() && !rank.transport.is_transferring()) rank.termination.report(report);
+}
+
+bool seems_idle(const Rank& rank) {
+  return std::ranges::all_of(rank.workers,
+                             [](const auto& worker) { return worker->is_idle.load(std::memory_order_relaxed); });
+}
+
+void carry_out(Rank& rank, Verdict verdict) {
+  for (const auto& worker : rank.workers) {
+    const std::lock_guard lock(worker->lock);
+    if (rank.stopping) return;
+    if (verdict == Verdict::extend_credit) worker->credit.extend();
+    if (verdict == Verdict::allow_copies) allow_copies(*worker);
+    if (verdict == Verdict::widen_windows) {
+      worker->opened_in_vain = 0;
+      if (worker->open_regions < rank.settings.max_open) widen_windows(*worker);
+    }
+    worker->is_idle.store(false, std::memory_order_relaxed);
+    worker->inbox.wake();
+  }
+}
+
+/// After a failure, packets are still received, and dropped, so that the waves can end the run cleanly.
+void drain(Worker& worker) {
+  const std::lock_guard lock(worker.lock);
+  worker.outbox.clear();
+  worker.inbox.discard();
+  exchange_packets(worker);
+}
+
+}  // namespace
+
+void run_thread(Rank& rank, int worker) {
+  Thread thread(rank, worker);
+  while (!rank.stopping) {
+    if (!thread.work()) thread.wait();
+  }
+}
+
+Verdict run_first_thread(Rank& rank) {
+  Thread thread(rank, 0);
+  Worker& own = *rank.workers.front();
+  for (;;) {
+    if (rank.stopping) {
+      drain(own);
+    } else if (thread.work()) {
+      continue;
+    }
+    if (rank.stopping || (thread.idle_time() >= kBeforeReporting && seems_idle(rank))) {
+      std::unique_lock lock(rank.transport_lock);
+      const std::optional<Verdict> verdict = rank.termination.take_verdict();
+      const bool wants_report = rank.termination.wants_report();
+      lock.unlock();
+      if (verdict >= Verdict::ended) return *verdict;
+      if (verdict) thread.stay_awake();
+      if (verdict > Verdict::go_on) {
+        carry_out(rank, *verdict);
+      } else if (wants_report) {
+        report_if_idle(rank, thread);
+      }
+    }
+    thread.wait();
+  }
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,15 @@
+// What a rank's threads do: serve their own workers, help the others, and wait.
+#pragma once
+
+#include "runtime/core/rank.hpp"
+
+namespace frag::rt {
+
+/// The life of the thread of any worker but the rank's first. Returns once the rank is stopping.
+void run_thread(Rank& rank, int worker);
+
+/// The life of the first worker's thread, which also speaks for the rank in the waves of termination.
+/// Returns the last verdict. By then no code fragment is running.
+Verdict run_first_thread(Rank& rank);
+
+}  // namespace frag::rt

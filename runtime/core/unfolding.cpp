@@ -1,0 +1,199 @@
+#include "runtime/core/unfolding.hpp"
+
+#include <cstring>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/element.hpp"
+#include "runtime/core/loops.hpp"
+#include "runtime/core/rank.hpp"
+#include "runtime/core/routing.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// Counts the inputs that the node will get, and asks for those that are not pushed.
+void await_inputs(Worker& worker, NodeState& node) {
+  node.missing = 1;  // So that an input which is stored here already cannot start a half-counted node.
+  for (int input = 0; input < node.plan->input_count; ++input) {
+    const AccessInfo& access = node.plan->accesses[input];
+    const Range members = members_of(worker, node, input);
+    if ((access.flags & AccessInfo::kSet) != 0) {
+      node.region->slots[access.slot] = new_set(members);
+    } else if (members.empty()) {
+      node.region->slots[access.slot] = Value::absent();
+    }
+    if (members.empty()) continue;
+    node.missing += members.last - members.first + 1;
+    if (!worker.general_path && !Element::binding_of(*node.region, access).pulled) continue;
+    for (Int member = 0; member <= members.last - members.first; ++member) {
+      fetch(worker, node, input, member, Element(worker, node, input, members.first + member));
+    }
+  }
+  --node.missing;
+}
+
+void start_node(Worker& worker, NodeState& node) {
+  const NodePlan& plan = *node.plan;
+  const Team& team = node.region->team;
+  node.team = team.size == 1 ? team : narrow(team, plan, worker, *node.region);
+  if (!node.team.contains(worker.id)) {
+    node.phase = Phase::elsewhere;
+    return;
+  }
+  ++node.region->pending;
+  if (plan.has_plain_inputs && !plan.may_pull && !worker.general_path) {
+    node.missing = plan.input_count;
+  } else {
+    await_inputs(worker, node);
+  }
+  if (node.missing == 0) activate(worker, node);
+}
+
+void open_branch(Worker& worker, Branch& branch) {
+  branch.phase = Phase::active;
+  start_region(worker, *branch.child);
+  resume_waiting(worker, branch);
+}
+
+void decide_gate(Worker& worker, Branch& gate) {
+  const NodePlan& plan = *gate.plan;
+  const bool passes = plan.evaluate == nullptr ||
+                      blaming(worker.program, gate, [&] { return plan.evaluate(worker, *gate.region, nullptr); });
+  if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
+  if (passes) {
+    gate.child = &new_region(worker, *plan.body_plan, &gate, gate.team);
+    open_branch(worker, gate);
+    return;
+  }
+  while (LetterPtr letter = gate.waiting.pop()) discard(worker, std::move(letter));
+  finish(worker, gate, Phase::skipped);
+}
+
+void bind_names(Worker& worker, Branch& call) {
+  for (int k = 0; k < call.plan->output_count; ++k) {
+    const Element element(worker, call, k);
+    NameBinding& binding = call.child->names()[k];
+    binding = {element.scope, element.name, static_cast<int>(element.indices.size()), nullptr, element.pulled};
+    if (element.indices.empty()) continue;
+    binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices.size_bytes()));
+    std::ranges::copy(element.indices, binding.prefix);
+  }
+}
+
+/// A finished region that other workers share is kept with its parent, because values written here later must still
+/// find their way through it. Recursion would keep too many.
+void retire_branch(Worker& worker, Branch& branch) {
+  if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call) {
+    destroy(std::exchange(branch.child, nullptr));
+  }
+  finish(worker, branch);
+}
+
+}  // namespace
+
+Value new_set(Range members) {
+  constexpr std::uint64_t kMostMembers = 1 << 26;
+  if (members.empty()) return Value::set(0);
+  const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
+  if (others >= kMostMembers) fail("a set may have at most %d members", static_cast<int>(kMostMembers));
+  return Value::set(others + 1);
+}
+
+Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team team) {
+  auto& region = *static_cast<Region*>(std::memset(Heap::allocate_record(block.bytes), 0, block.bytes));
+  region.parent = owner == nullptr ? nullptr : owner->region;
+  region.slots = reinterpret_cast<Value*>(&region + 1);
+  region.block = &block;
+  region.owner = owner;
+  region.team = team;
+  region.pending = 1;
+  ++worker.stats.regions;
+  ++worker.open_regions;
+  ++worker.opened_in_vain;
+  return region;
+}
+
+void start_region(Worker& worker, Region& region) {
+  // Last first: both stacks then have the first statement on top.
+  for (int number = region.block->node_count - 1; number >= 0; --number) {
+    const NodePlan& plan = region.block->nodes[number];
+    NodeState& node = region.state(plan);
+    node.plan = &plan;
+    node.region = &region;
+    blaming(worker.program, node, [&] { start_node(worker, node); });
+  }
+  release(worker, region);
+}
+
+void open_root(Worker& worker) {
+  const Team everyone{0, static_cast<int>(worker.ranks * worker.workers), 0};
+  worker.root = &new_region(worker, worker.rank.plan.block(worker.program.main), nullptr, everyone);
+  start_region(worker, *worker.root);
+}
+
+void activate(Worker& worker, NodeState& node) {
+  if (node.plan->is_fragment()) {
+    node.phase = Phase::active;
+    worker.ready.push_back(&node);
+  } else if (node.plan->is_loop()) {
+    start_loop(worker, static_cast<Loop&>(node));
+  } else if (node.plan->kind == NodeKind::gate || node.plan->kind == NodeKind::test) {
+    decide_gate(worker, static_cast<Branch&>(node));
+  } else {
+    worker.unfoldable.push_front(static_cast<Branch&>(node));
+  }
+}
+
+void open_call(Worker& worker, Branch& call) {
+  const NodePlan& plan = *call.plan;
+  call.unlink();
+  call.child = &new_region(worker, *plan.body_plan, &call, call.team);
+  blaming(worker.program, call, [&] {
+    // Windows bound what loops open; nothing else would stop a recursion that has no end.
+    constexpr Int kRegionsPerOpen = 4;
+    if (plan.kind == NodeKind::recursive_call &&
+        worker.open_regions / kRegionsPerOpen > worker.rank.settings.max_open) {
+      fail("the recursion has opened %lld regions; if it does end, raise --max-open",
+           static_cast<long long>(worker.open_regions));
+    }
+    if (plan.evaluate != nullptr) plan.evaluate(worker, *call.region, call.child->slots);
+    bind_names(worker, call);
+  });
+  open_branch(worker, call);
+}
+
+bool unfold_one(Worker& worker) {
+  if (!can_unfold(worker)) return false;
+  Control& node = worker.unfoldable.front();
+  if (node.plan->is_loop()) {
+    advance_cursor(worker, static_cast<Loop&>(node));
+    return true;
+  }
+  auto& call = static_cast<Branch&>(node);
+  if (call.child == nullptr) {
+    open_call(worker, call);
+  } else {  // A recursive call, with values that went no further so as not to exhaust the stack.
+    call.unlink();
+    resume_waiting(worker, call);
+    release(worker, *call.child);
+  }
+  return true;
+}
+
+void retire_finished(Worker& worker) {
+  while (Region* const region = worker.finished) {
+    worker.finished = region->next_finished;
+    --worker.open_regions;
+    if (worker.general_path ? region->block->declares_names : region->block->declares_stored_names) {
+      leave_scope(worker, *region);
+    }
+    if (region->owner == nullptr) continue;
+    if (region->owner->plan->is_loop()) {
+      retire_iteration(worker, *static_cast<Loop*>(region->owner), *region);
+    } else {
+      retire_branch(worker, *static_cast<Branch*>(region->owner));
+    }
+  }
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,90 @@
+// A worker: one share of the program's control, and the fragments that are at home there.
+//
+// Each worker has a thread, but its state belongs to whoever holds its lock. The lock is free while a code fragment
+// runs, and an idle thread of the rank may then take it and do the worker's work: that is all there is to stealing.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "runtime/core/credit.hpp"
+#include "runtime/core/inbox.hpp"
+#include "runtime/core/post.hpp"
+#include "runtime/core/printer.hpp"
+#include "runtime/core/region.hpp"
+#include "runtime/core/spin_lock.hpp"
+#include "runtime/core/store.hpp"
+#include "runtime/run.hpp"
+
+namespace frag::rt {
+
+struct Rank;
+
+/// What a worker has learnt about one statement.
+struct Habit {
+  Int window = 0;       ///< Of a loop: how many iterations may be unfinished.
+  Int nanoseconds = 0;  ///< Of a fragment, when last timed.
+  int until_timed = 0;  ///< Runs before it is timed again.
+  int times_timed = 0;
+  Int copies_granted = 0;  ///< The last allowance of take-overs by copy,
+  Int copies_left = 0;     ///< and what remains of it.
+};
+
+/// A circular list of control nodes.
+class ControlList {
+ public:
+  ControlList() = default;
+  ControlList(const ControlList&) = delete;
+  ControlList& operator=(const ControlList&) = delete;
+  ~ControlList() = default;
+
+  [[nodiscard]] bool empty() const { return head_.next == &head_; }
+  [[nodiscard]] Control& front() const { return *static_cast<Control*>(head_.next); }
+  void push_front(Control& node) { node.link_after(head_); }
+  [[nodiscard]] std::vector<Control*> nodes() const;
+
+ private:
+  Link head_{&head_, &head_};
+};
+
+struct Worker : Context {
+  Worker(Rank& owner, int number);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  Rank& rank;
+  const Program& program;
+  const int id;  ///< Across all ranks.
+  const bool general_path;
+
+  // Under `lock`.
+  Region* root = nullptr;
+  std::vector<NodeState*> ready;     ///< The newest runs first, while its inputs are in cache.
+  std::vector<NodeState*> deferred;  ///< Ready, but waiting to be the last holder of what they take over.
+  ControlList unfoldable;            ///< Calls and loops that can open a region; the newest first.
+  ControlList blocked;               ///< Loops whose window is full.
+  Region* finished = nullptr;        ///< Regions with nothing pending, which `retire_finished` has yet to see.
+  LetterQueue mail{};
+  std::vector<Habit> habits;
+  Credit credit;
+  Outbox outbox;
+  Store store;
+  Printer printer;
+  RankStats stats;
+  Int open_regions = 0;
+  Int opened_in_vain = 0;  ///< Regions since the last fragment or letter.
+  Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
+  std::uint64_t letters_read = 0;
+  int running = 0;
+
+  // Hints for other threads, all relaxed: each is checked again under the lock.
+  alignas(64) SpinLock lock;
+  std::atomic<std::uint32_t> beat{0};    ///< Changes with each fragment started.
+  std::atomic<bool> has_backlog{false};  ///< Work is waiting that is worth stealing.
+  std::atomic<bool> is_idle{false};
+
+  Inbox inbox;
+};
+
+}  // namespace frag::rt
