@@ -1,0 +1,29 @@
+// What a program means: a sequential evaluator of the graph form, too plain to be wrong in the runtime's ways.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/graph.hpp"
+#include "compiler/tests/oracle/evaluator/arithmetic.hpp"
+
+namespace frag::oracle {
+
+/// An argument of a code fragment. An output set arrives with its members unset.
+struct Slot {
+  Datum value;
+  std::vector<Datum> members;
+};
+
+/// By C++ symbol. Each gets one slot a parameter.
+using CodeFragments = std::map<std::string, std::function<void(std::vector<Slot>&)>>;
+
+/// Returns what the program prints. Parameters keep their defaults unless `settings` names them.
+///
+/// It uses only what `lower` sets. Throws if the program fails, writes a data fragment twice, or gets stuck.
+std::string evaluate(const compiler::Graph& graph, const CodeFragments& code,
+                     const std::map<std::string, Datum>& settings = {});
+
+}  // namespace frag::oracle

@@ -1,0 +1,12 @@
+// Random .fa programs that are valid by construction: each data fragment that is read is written once, without cycles.
+#pragma once
+
+#include <string>
+
+namespace frag::oracle {
+
+/// One .fa file with the programs of `count` seeds from `first_seed` on. Its parameter `seed` chooses which one runs,
+/// by default the first. A seed's program is the same in every file.
+std::string generate_programs(int first_seed, int count);
+
+}  // namespace frag::oracle

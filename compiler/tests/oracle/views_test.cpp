@@ -1,0 +1,256 @@
+#include "compiler/views/views.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include "compiler/compile.hpp"
+#include "compiler/tests/oracle/generator/generator.hpp"
+#include "compiler/tests/oracle/load.hpp"
+#include "compiler/views/expression_text.hpp"
+
+namespace frag::compiler {
+namespace {
+
+using testing::AllOf;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+
+using View = std::string (*)(const Graph&, const lang::Sources&);
+
+/// A function named `save` is impure.
+std::string show(View view, const std::string& program, const std::string& path = "a.fa") {
+  lang::Sources sources;
+  Graph graph = oracle::load_graph(path, program, sources);
+  for (Function& function : graph.functions) {
+    if (function.declaration.spelling == "save") function.linkage = Linkage::impure;
+  }
+  run_passes(graph);
+  return view(graph, sources);
+}
+
+constexpr const char* kHeat = R"(param int m = 8;
+import relax(value -> name, value, value, name);
+sub main() {
+  df x, e, d, worst, steps;
+  worst[0] = 1;
+  for j = 0..m-1 { x[0][j] = j; e[j] = j; }
+  while worst[t] > 0, t = 0..out steps {
+    for j = 0..m-1 relax(x[t][j] -> x[t+1][j], x[t][j+1]{0} if j < m-1, e[j], d[t][j]);
+    worst[t+1] = max(d[t][j] for j = 0..m-1);
+  }
+  print(x[steps][0]);
+})";
+
+constexpr const char* kPermute = R"(import save(value);
+sub permute(name x, name order, name y) {
+  for k = 0..9 y[k] = x[order[k]];
+}
+sub main() {
+  df x, order, y, unread;
+  for k = 0..9 x[k] = k;
+  for k = 0..9 { order[k] = 9 - k; unread[k] = k; }
+  permute(x, order, y);
+  for k = 0..9 save(y[k]{k});
+})";
+
+TEST(ExpressionText, HasOnlyTheParenthesesThatItNeeds) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"((a * b) + c)", "a * b + c"},
+      {"(a + b) * c", "(a + b) * c"},
+      {"(a - b) - (b - c)", "a - b - (b - c)"},
+      {"-(a + b) * (-c)", "-(a + b) * -c"},
+      {"-(-a)", "-(-a)"},
+      {"((a < b) && (!c)) || (a == c)", "a < b && !c || a == c"},
+      {"(a || b) && c", "(a || b) && c"},
+      {"a ^ (1 << b)", "a ^ 1 << b"},
+      {"(a ^ b) + c", "(a ^ b) + c"},
+      {"a ? b : (c ? a : b)", "a ? b : (c ? a : b)"},
+      {"min((a), abs(b + c))", "min(a, abs(b + c))"},
+      {"int(r * 2.0 + 1e-15)", "int(r * 2.0 + 1e-15)"},
+      {R"(s + "a\"\\\n")", R"(s + "a\"\\\n")"},
+      {"x[(x[a] + 1) % b]", "x[(x[a] + 1) % b]"},
+  };
+  for (const auto& [written, expected] : cases) {
+    lang::Sources sources;
+    const Graph graph = oracle::load_graph(
+        "a.fa", std::string("sub main(int a, int b, int c, real r, string s) { df x; print(") + written + "); }",
+        sources);
+    EXPECT_EQ(expression_text(graph, graph.nodes.back().operands.front()), expected);
+  }
+}
+
+TEST(Explain, DescribesAStencilOnTheFastPath) {
+  EXPECT_EQ(show(explain, kHeat), R"(a.fa:3: sub main
+  a.fa:6: for j = 0..m - 1
+    placed:     spread over the workers in blocks of 0..m - 1
+    because:    its iterations do not form a chain
+    arcs:       all on the fast path
+  a.fa:7: while worst[t] > 0, t = 0..out steps
+    placed:     the workers go through its iterations together, and share the work inside
+    because:    its iterations wait for each other through x
+    arcs:       all on the fast path
+  a.fa:8: for j = 0..m - 1
+    placed:     spread over the workers in blocks of 0..m - 1
+    because:    its iterations do not form a chain
+    arcs:       all on the fast path
+  a.fa:9: max(... for j = 0..m - 1)
+    placed:     spread over the workers in blocks of 0..m - 1
+    because:    its terms are combined in a fixed tree
+    arcs:       all on the fast path
+  a.fa:4: df x
+    made:       where its writers run, spread by the loops at a.fa:6, a.fa:8
+    sent:       straight to its readers
+    freed:      by its last reader
+  a.fa:4: df e
+    made:       where its writers run, spread by the loop at a.fa:6
+    sent:       straight to its readers
+    freed:      by its last reader
+    held:       while a loop that reads it again and again lasts: a.fa:7
+  a.fa:4: df d
+    made:       where its writers run, spread by the loop at a.fa:8
+    sent:       straight to its readers
+    freed:      by its last reader
+  a.fa:4: df worst
+    made:       where its writers run
+    sent:       straight to its readers
+    freed:      by its last reader
+  a.fa:4: df steps
+    made:       where its writers run
+    sent:       straight to its readers
+    freed:      by its last reader
+
+4 loops and 5 names: all on the fast path.
+)");
+}
+
+TEST(Explain, SaysWhatWasNotProved) {
+  EXPECT_EQ(show(explain, kPermute), R"(a.fa:5: sub main
+  a.fa:7: for k = 0..9
+    placed:     spread over the workers in blocks of 0..9
+    because:    its iterations do not form a chain
+    arcs:       some on the general path
+  a.fa:8: for k = 0..9
+    placed:     spread over the workers in blocks of 0..9
+    because:    its iterations do not form a chain
+    arcs:       all on the fast path
+  a.fa:10: for k = 0..9
+    placed:     spread over the workers of rank 0 in blocks of 0..9
+    because:    its iterations do not form a chain
+    arcs:       all on the fast path
+  a.fa:6: df x
+    made:       where its writers run, spread by the loop at a.fa:7
+    sent:       to a store, in which readers on the general path look it up
+    freed:      when the block that declares it ends
+    not proved: x[order[k]] at a.fa:3: its index is read from data that changes with `k`
+  a.fa:6: df order
+    made:       where its writers run, spread by the loop at a.fa:8
+    sent:       straight to its readers
+    freed:      by its last reader
+  a.fa:6: df y
+    made:       where its writers run, spread by the loop at a.fa:3
+    sent:       straight to its readers
+    freed:      by its last reader
+    sliced:     y[k]{k} at a.fa:10: only the reader knows the bounds, so the whole block travels
+  a.fa:6: df unread
+    made:       where its writers run, spread by the loop at a.fa:8
+    freed:      at once: nothing reads it
+
+a.fa:2: sub permute
+  a.fa:3: for k = 0..9
+    placed:     spread over the workers in blocks of 0..9
+    because:    its iterations do not form a chain
+    arcs:       some on the general path
+
+Functions that run on rank 0 unless a locator says otherwise
+  a.fa:1: save
+    because:    it is registered with FRAG_REGISTER_IMPURE
+
+4 loops and 4 names: 2 loops and 1 name on the general path.
+)");
+}
+
+TEST(Explain, DescribesChains) {
+  EXPECT_THAT(show(explain, "sub main() { df x; x[9] = 1; for k = 0..8 x[k] = x[k+1]; print(x[0]); }"),
+              AllOf(HasSubstr("on one worker\n"), HasSubstr("wait for each other through x\n"),
+                    HasSubstr("from the last iteration to the first")));
+}
+
+TEST(Dump, ShowsWhatEachPassAdds) {
+  lang::Sources sources;
+  Graph graph = oracle::load_graph("a.fa", kHeat, sources);
+  const std::map<std::string_view, std::string> marks = {{"find-recursion", "read in parts"},
+                                                         {"find-carried", "carries x"},
+                                                         {"place", "spread workers over 0..m - 1"},
+                                                         {"choose-arcs", "at exit of n"}};
+  std::string before = dump(graph, sources);
+  EXPECT_THAT(before, HasSubstr("relax(x[t][j] -> x[t + 1][j], x[t][j + 1]{0} if j < m - 1, e[j], d[t][j])"));
+  run_passes(graph, [&](std::string_view pass) {
+    const std::string after = dump(graph, sources);
+    if (marks.contains(pass)) {
+      EXPECT_THAT(before, Not(HasSubstr(marks.at(pass))));
+      EXPECT_THAT(after, HasSubstr(marks.at(pass)));
+    }
+    before = after;
+  });
+}
+
+TEST(Dot, DrawsTheBipartiteGraph) {
+  EXPECT_EQ(show(emit_dot, "sub main() { df x, y; for k = 0..9 y[k] = x[x[k]]; }"), R"dot(digraph program {
+  subgraph cluster_0 {
+    label="sub main()";
+    name0 [shape=ellipse, label="x"];
+    name1 [shape=ellipse, label="y"];
+    subgraph cluster_1 {
+      label="for k = 0..9";
+      node1 [shape=diamond, label="=", tooltip="a.fa:1"];
+      subgraph cluster_2 {
+        label="await x[k]";
+        node2 [shape=box, label="=", tooltip="a.fa:1"];
+      }
+    }
+  }
+  name0 -> node1 [label="[k]"];
+  name0 -> node2 [label="[x[k]]", style=dashed];
+  node2 -> name1 [label="[k]"];
+}
+)dot");
+}
+
+TEST(Json, ListsNamesNodesAndArcs) {
+  const nlohmann::json graph = nlohmann::json::parse(show(emit_json, kPermute));
+  EXPECT_EQ(graph["version"], 1);
+  std::vector<std::string> stored;
+  for (const nlohmann::json& arc : graph["arcs"]) {
+    if (!arc.contains("why_stored")) continue;
+    const nlohmann::json& name = graph["names"][arc["name"].get<int>()];
+    const nlohmann::json& node = graph["nodes"][arc["node"].get<int>()];
+    stored.push_back(
+        nlohmann::json{name["spelling"], name["kind"], arc["indices"], node["text"], node["place"]}.dump());
+  }
+  EXPECT_THAT(stored,
+              testing::ElementsAre(
+                  R"(["x","parameter",["order[k]"],"y[k] = x[order[k]]",{"column":16,"file":"a.fa","line":3}])"));
+}
+
+TEST(Views, KeepUsersTextAsText) {
+  const std::string program = R"(sub main(string s) { if s == "\"]; {} \\N &lt; тепло" print(s); })";
+  const std::string path = "my \"dir\"\\\xff.fa";
+  EXPECT_THAT(show(emit_dot, program, path), AllOf(HasSubstr(R"(label="if s == \"\\\"]; {} \\\\N &amp;lt; тепло\"";)"),
+                                                   HasSubstr(R"(tooltip="my \"dir\"\\)")));
+  const nlohmann::json gate = nlohmann::json::parse(show(emit_json, program, path))["nodes"][0];
+  EXPECT_EQ(gate["condition"], R"(s == "\"]; {} \\N &lt; тепло")");
+  EXPECT_EQ(gate["place"]["file"], "my \"dir\"\\\uFFFD.fa");
+}
+
+TEST(Views, ShowRandomPrograms) {
+  const std::string programs = oracle::generate_programs(1, 20);
+  EXPECT_THAT(show(explain, programs), AllOf(EndsWith(" path.\n"), Not(HasSubstr("$"))));
+  EXPECT_THAT(show(dump, programs), HasSubstr("sub p20()"));
+  EXPECT_THAT(show(emit_dot, programs), HasSubstr("label=\"sub p20()\""));
+  EXPECT_TRUE(nlohmann::json::accept(show(emit_json, programs)));
+}
+
+}  // namespace
+}  // namespace frag::compiler
