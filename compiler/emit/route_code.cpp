@@ -39,8 +39,7 @@ class RouteWriter {
 
   std::string feed(const Step& step) {
     const Access& input = graph_.nodes[step.node].inputs[step.access];
-    std::string exact = Solver(graph_, writer_).filter(input.indices, false);
-    if (input.when != kNone) exact += " && " + writer_.lenient(input.when);
+    const std::string exact = Solver(graph_, writer_).filter(input.indices, false);
     if (input.counter == kNone) return fmt::format("if ({}) feed({}, {}, 0, p);", exact, at(step), step.access);
 
     Solver solver(graph_, writer_, input.counter, input.members);

@@ -82,7 +82,7 @@ class ArcChooser {
   }
 
   [[nodiscard]] bool all_computable(std::vector<ExprId> ids, const Access& access) const {
-    ids.insert(ids.end(), {access.when, access.members.first, access.members.last});
+    ids.insert(ids.end(), {access.members.first, access.members.last});
     return std::ranges::all_of(ids, [&](ExprId id) { return id == kNone || is_computable(e_, id); });
   }
 
@@ -97,7 +97,7 @@ class ArcChooser {
       return {};
     }
     return fmt::format(
-        fmt::runtime(std::ranges::any_of(pattern, is_data) ? "its index is read from data that changes with `{}`"
+        fmt::runtime(std::ranges::any_of(pattern, is_data) ? "its index is read from data inside the loop over `{}`"
                                                            : "its index cannot be solved for `{}`"),
         graph_.variables[counter].spelling);
   }
@@ -106,7 +106,7 @@ class ArcChooser {
     Access& input = graph_.nodes[node].inputs[k];
     input.cut = cut_for(input.slice);
     if (!all_computable(input.indices, input)) {
-      input.why_stored = "its index or condition is not integer arithmetic";
+      input.why_stored = "its index is not integer arithmetic";
     } else if (input.counter != kNone) {
       input.why_stored = why_unsolved(input.indices, input.counter);
     }

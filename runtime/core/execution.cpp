@@ -225,12 +225,12 @@ bool serve(Worker& worker, bool helper) {
   bool worked = false;
   for (bool enough = false; !enough && !worker.rank.stopping.load(std::memory_order_relaxed);) {
     if (!worker.inbox.empty()) worker.inbox.take(worker.mail);
-    if (!worker.mail.empty()) {
+    if (worker.root == nullptr) [[unlikely]] {
+      open_root(worker);
+    } else if (!worker.mail.empty()) {
       read_letter(worker);
     } else if (!worker.ready.empty()) {
       enough = run_newest(worker, helper) && helper;
-    } else if (worker.root == nullptr) {
-      open_root(worker);
     } else if (can_unfold(worker)) {
       // What has just been written goes out first; unfolding is only ever ahead of need.
       if ((worker.until_tick -= kStepCost) < 0 || !worker.outbox.empty()) tick(worker);

@@ -201,6 +201,10 @@ Value cut_slice(Worker& worker, int cut, const Value& block) {
 void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
   NodeState& reader = static_cast<Region&>(region).state(node);
+  if ((reader.plan->accesses[input].flags & AccessInfo::kOptional) != 0 &&
+      blaming(worker.program, reader, [&] { return members_of(worker, reader, input).empty(); })) {
+    return;
+  }
   if (reader.team.size > 1 || reader.phase == Phase::elsewhere) [[unlikely]] {
     forward(worker, reader, reader.team, Errand::feed, input, {member, member}, parcel);
     if (reader.phase == Phase::elsewhere) return;
