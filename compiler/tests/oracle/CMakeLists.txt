@@ -23,3 +23,27 @@ mdlfrag_add_test(graph_form_test
 add_executable(oracle_generate generator/main.cpp)
 target_link_libraries(oracle_generate PRIVATE mdlfrag_oracle)
 set_target_properties(oracle_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+set(MDLFRAG_ORACLE_FIRST_SEED 1 CACHE STRING "The seed of oracle_test's first random program")
+set(MDLFRAG_ORACLE_COUNT 60 CACHE STRING "How many random programs oracle_test runs")
+
+set(programs ${CMAKE_CURRENT_BINARY_DIR}/random.fa)
+add_custom_command(
+  OUTPUT ${programs}
+  COMMAND oracle_generate ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_ORACLE_COUNT} ${programs}
+  DEPENDS oracle_generate
+  VERBATIM)
+
+add_library(oracle_test_main OBJECT oracle_test.cpp)
+target_compile_options(oracle_test_main PRIVATE -O0)
+target_compile_definitions(oracle_test_main PRIVATE
+  MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_ORACLE_COUNT=${MDLFRAG_ORACLE_COUNT})
+target_link_libraries(oracle_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
+
+mdlfrag_add_program(oracle_test
+  SOURCES ${programs} kernels.cpp
+  OBJECTS oracle_test_main
+  OPTIONS $<TARGET_FILE:mdlfrag_oracle> $<TARGET_FILE:mdlfrag_compiler> $<TARGET_FILE:mdlfrag_lang>
+          $<TARGET_FILE:GTest::gtest>)
+add_test(NAME Oracle.RandomPrograms COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle_test --gtest_brief=1)
+set_tests_properties(Oracle.RandomPrograms PROPERTIES TIMEOUT 600)

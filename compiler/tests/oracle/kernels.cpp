@@ -1,0 +1,56 @@
+// The code fragments of the random programs, for the runtime. reference.cpp has the same for the evaluator.
+#include <frag/fragment.hpp>
+
+#include "hash.hpp"
+
+namespace {
+
+using Int = std::int64_t;
+using In = frag::In<Int>;
+using Out = frag::Out<Int>;
+using frag::oracle::Hash;
+
+template <class... Inputs>
+Hash hash(Int salt, Inputs... inputs) {
+  Hash result(salt);
+  (result.add(inputs, inputs.present()), ...);
+  return result;
+}
+
+void mix(Int salt, In a, In b, In c, Out result) { result = hash(salt, a, b, c).next(); }
+void impure_mix(Int salt, In a, In b, In c, Out result) { mix(salt, a, b, c, result); }
+void pair(In left, In right, Out result) { result = hash(0, left, right).next(); }
+void impure_pair(In left, In right, Out result) { pair(left, right, result); }
+void fill(Int salt, Int length, In a, In b, Out block) { hash(salt, a, b).fill(block.allocate(length)); }
+void stir(Int salt, frag::InOut<Int> block, In other) { hash(salt, other).add(block, true).fill(block); }
+void absorb(frag::InOut<Int> left, In right) { stir(0, left, right); }
+
+void split(Int salt, In input, Out first, Out second) {
+  Hash state = hash(salt, input);
+  first = state.next();
+  second = state.next();
+}
+
+void gather(Int salt, frag::InSet<Int> members, Out result) {
+  Hash state(salt);
+  for (const In member : members) state.add(member, true);
+  result = state.next();
+}
+
+void scatter(Int salt, In input, frag::OutSet<Int> members) {
+  Hash state = hash(salt, input);
+  for (std::size_t k = 0; k < members.size(); ++k) members[k] = state.next();
+}
+
+}  // namespace
+
+FRAG_REGISTER(mix);
+FRAG_REGISTER_IMPURE(impure_mix);
+FRAG_REGISTER(pair);
+FRAG_REGISTER_IMPURE(impure_pair);
+FRAG_REGISTER(fill);
+FRAG_REGISTER(stir);
+FRAG_REGISTER(absorb);
+FRAG_REGISTER(split);
+FRAG_REGISTER(gather);
+FRAG_REGISTER(scatter);

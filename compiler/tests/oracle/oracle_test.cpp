@@ -1,0 +1,143 @@
+// Random programs must print what the sequential evaluator says, on both paths and on any ranks and workers.
+//
+// The build writes the programs as one .fa file and links this file with its control program. To try others:
+//
+//   cmake build -DMDLFRAG_ORACLE_FIRST_SEED=5000 -DMDLFRAG_ORACLE_COUNT=300
+//   cmake --build build --target oracle_test && build/bin/oracle_test --gtest_brief=1
+//
+// One run is chosen with --gtest_filter='*/seed7_fast_3x2*', and repeated under new delays with --gtest_repeat.
+// `build/tests/oracle_generate 7 1 p.fa` writes one program, which `mdl-fragc p.fa kernels.cpp` builds.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <map>
+
+#include "compiler/tests/oracle/generator/generator.hpp"
+#include "compiler/tests/oracle/reference.hpp"
+#include "runtime/run.hpp"
+#include "runtime/transport/in_process.hpp"
+
+namespace frag::oracle {
+namespace {
+
+constexpr int kFirstSeed = MDLFRAG_ORACLE_FIRST_SEED;
+constexpr int kCount = MDLFRAG_ORACLE_COUNT;
+constexpr std::chrono::seconds kHangsAfter{30};
+
+struct Configuration {
+  int ranks = 1;
+  int workers = 1;
+  bool general_path = false;
+  bool delayed = false;
+  int window = 0;  ///< Unless it is 0, the credit is tiny too.
+};
+
+std::ostream& operator<<(std::ostream& out, const Configuration& c) {
+  return out << fmt::format("{}_{}x{}{}{}", c.general_path ? "general" : "fast", c.ranks, c.workers,
+                            c.delayed ? "_delayed" : "", c.window == 0 ? "" : fmt::format("_window{}", c.window));
+}
+
+constexpr Configuration kConfigurations[] = {
+    {1, 1},
+    {1, 1, false, false, 1},
+    {1, 3},
+    {1, 2, false, false, 2},
+    {2, 1},
+    {2, 2, false, true, 1},
+    {3, 1, false, false, 2},
+    {3, 2, false, true},
+    {4, 1, false, true},
+    {4, 3},
+    {1, 1, true},
+    {1, 2, true, false, 1},
+    {2, 1, true, true, 2},
+    {3, 1, true},
+    {4, 2, true, true},
+};
+
+struct Result {
+  std::string output;
+  std::string error;
+  std::uint64_t values_stored = 0;
+};
+
+std::vector<rt::Value> parameters_for(int seed) {
+  std::vector<rt::Value> values;
+  for (const rt::ParameterInfo& parameter : rt::control_program().parameters.parameters) {
+    values.push_back(parameter.name == std::string_view("seed") ? rt::Value(rt::Int{seed})
+                                                                : parameter.default_value({}));
+  }
+  return values;
+}
+
+Result run(int seed, const Configuration& configuration) {
+  Result result;
+  const std::vector<rt::Value> parameters = parameters_for(seed);
+  const rt::Context context{parameters.data(), configuration.ranks, configuration.workers, rt::Int{1} << 20};
+  rt::Settings settings{.oversubscribed = true,
+                        .general_path = configuration.general_path,
+                        .window = configuration.window,
+                        .print = [&](std::string_view lines) { result.output += lines; }};
+  if (configuration.window != 0) settings.credit_bytes = 64;
+
+  static std::uint64_t runs = 0;
+  rt::InProcessNetwork network(configuration.ranks, configuration.delayed ? ++runs : 0);
+  std::vector<std::future<rt::Outcome>> ranks;
+  for (int rank = 0; rank < configuration.ranks; ++rank) {
+    ranks.push_back(std::async(std::launch::async, [&, rank] {
+      return rt::run(rt::control_program(), context, settings, network.endpoint(rank));
+    }));
+  }
+  for (const std::future<rt::Outcome>& rank : ranks) {
+    if (rank.wait_for(kHangsAfter) == std::future_status::ready) continue;
+    ADD_FAILURE() << "seed " << seed << " hangs as " << configuration << '\n' << generate_programs(seed, 1);
+    std::abort();  // Nothing else can end its threads.
+  }
+  const rt::Outcome outcome = ranks.front().get();
+  result.error = outcome.error;
+  for (const rt::RankStats& stats : outcome.ranks) result.values_stored += stats.values_stored;
+  return result;
+}
+
+const std::string& expected_output(int seed) {
+  static std::map<int, std::string> outputs;
+  if (!outputs.contains(seed)) outputs[seed] = reference_output(generate_programs(seed, 1));
+  return outputs[seed];
+}
+
+class RandomProgram : public testing::TestWithParam<std::tuple<int, Configuration>> {};
+
+TEST_P(RandomProgram, PrintsWhatTheEvaluatorSays) {
+  const auto& [seed, configuration] = GetParam();
+  const Result result = run(seed, configuration);
+  ASSERT_EQ(result.error, "") << generate_programs(seed, 1);
+  EXPECT_EQ(result.output, expected_output(seed)) << generate_programs(seed, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Oracle, RandomProgram,
+                         testing::Combine(testing::Range(kFirstSeed, kFirstSeed + kCount),
+                                          testing::ValuesIn(kConfigurations)),
+                         [](const auto& run) {
+                           return fmt::format("seed{}_{}", std::get<0>(run.param),
+                                              testing::PrintToString(std::get<1>(run.param)));
+                         });
+
+TEST(Oracle, ExercisesBothPaths) {
+  int wholly_fast = 0;
+  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+    wholly_fast += run(seed, {}).values_stored == 0 ? 1 : 0;
+    EXPECT_GT(run(seed, {.general_path = true}).values_stored, 0) << "seed " << seed;
+  }
+  EXPECT_GT(wholly_fast, kCount / 2);
+}
+
+}  // namespace
+}  // namespace frag::oracle
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}
