@@ -76,15 +76,12 @@ class RouteWriter {
       return fmt::format("if ({}) {}({}, {}, {}, p);", filter,
                          step.kind == Step::Kind::offer ? "offer" : "offer_at_exit", at(step), step.route, code);
     }
-    const bool to_all = std::ranges::any_of(step.patterns, [&](const Pattern& pattern) {
-      return std::ranges::all_of(pattern, [&](ExprId index) { return graph_.expressions.is_exact(index); });
-    });
     std::string ranges;
     for (const auto& [filter, code, is_point] : ways) {
       ranges += fmt::format("\n        {} ? {} : kNoIntegers,", filter, Candidates{code, is_point}.range());
     }
-    return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, {}, p);\n  }}", ranges, at(step),
-                       step.route, ways.size(), to_all);
+    return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, p);\n  }}", ranges, at(step),
+                       step.route, ways.size());
   }
 
   std::string step_code(const Step& step) {

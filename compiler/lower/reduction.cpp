@@ -85,7 +85,8 @@ void lower_reduction(Builder& builder, Graph& graph, const lang::Reduction& redu
     empty.operands = {e.integer(reduction.combiner == lang::Combiner::sum ? 0 : 1)};
   } else {
     empty.condition = e.integer(0);
-    empty.operands = {e.make({.type = Type::string, .constant = "`" + label + "` has no terms: its range is empty"})};
+    empty.operands = {
+        e.make({.type = Type::string, .constant = std::string("its range is empty, so it has no value")})};
   }
   builder.add(std::move(empty));
 }

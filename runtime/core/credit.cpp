@@ -30,7 +30,8 @@ void Credit::charge_other(int worker, int statement, Int change) {
 }
 
 void Credit::hold(NodeState& fragment) {
-  held_[fragment.plan->statement].push_back(&fragment);
+  std::deque<NodeState*>& held = held_[fragment.plan->statement];
+  held.insert(fragment.phase == Phase::released ? held.begin() : held.end(), &fragment);
   accounts_[fragment.plan->statement].holds = true;
 }
 

@@ -51,9 +51,9 @@ class Credit {
     accounts_[statement].shared_debt.fetch_add(change, std::memory_order_relaxed);
   }
 
-  /// Whether a ready fragment of the statement has to wait. None overtakes one that is held already.
-  [[nodiscard]] bool must_hold(int statement) const {
-    return accounts_[statement].holds || accounts_[statement].is_overdrawn();
+  /// Whether a ready fragment of the statement has to wait. Only one that was released overtakes those still held.
+  [[nodiscard]] bool must_hold(int statement, bool released) const {
+    return (accounts_[statement].holds && !released) || accounts_[statement].is_overdrawn();
   }
   void hold(NodeState& fragment);
   [[nodiscard]] bool is_holding() const { return !held_.empty(); }

@@ -84,9 +84,9 @@ void copy_for_one_deferred(Worker& worker) {
   worker.ready.push_back(&fragment);
 }
 
-void admit_held(Worker& worker) {
+void release_held(Worker& worker) {
   if (NodeState* const fragment = worker.credit.release()) {
-    fragment->phase = Phase::admitted;
+    fragment->phase = Phase::released;
     worker.ready.push_back(fragment);
   }
 }
@@ -169,7 +169,7 @@ bool run_newest(Worker& worker, bool helper) {
     blaming(worker.program, node, [&] { end_while(worker, static_cast<Loop&>(node)); });
     return false;
   }
-  if (node.phase != Phase::admitted && worker.credit.must_hold(plan.statement)) [[unlikely]] {
+  if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) [[unlikely]] {
     worker.credit.hold(node);
     return false;
   }
@@ -183,7 +183,7 @@ bool run_newest(Worker& worker, bool helper) {
   if ((worker.until_tick -= cost + kStepCost) < 0) {
     tick(worker);
     // Another worker may be waiting for these, however much is ready here.
-    if (worker.credit.is_holding()) admit_held(worker);
+    if (worker.credit.is_holding()) release_held(worker);
     if (worker.ranks * worker.workers > 1) unfold_one(worker);
     retire_finished(worker);
   }
@@ -215,7 +215,7 @@ void read_letter(Worker& worker) {
 
 bool has_work(Worker& worker) {
   if (worker.root == nullptr || !worker.inbox.empty() || !worker.mail.empty() || can_unfold(worker)) return true;
-  if (worker.ready.empty() && worker.credit.is_holding()) admit_held(worker);
+  if (worker.ready.empty() && worker.credit.is_holding()) release_held(worker);
   if (worker.ready.empty()) recall_deferred(worker, SIZE_MAX);
   if (worker.ready.empty()) copy_for_one_deferred(worker);
   return !worker.ready.empty();

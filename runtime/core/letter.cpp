@@ -15,7 +15,8 @@ std::size_t bytes_of(const Heading& heading) {
 }
 
 LetterPtr allocate(const Heading& heading, Value value) {
-  return LetterPtr(new (Heap::allocate_record(bytes_of(heading))) Letter{heading, nullptr, std::move(value), 0});
+  return LetterPtr(new (Heap::allocate_record(bytes_of(heading)))
+                       Letter{heading, nullptr, std::move(value), nullptr, 0});
 }
 
 Int* words_of(Letter& letter) { return reinterpret_cast<Int*>(&letter + 1); }

@@ -57,6 +57,7 @@ using LetterPtr = std::unique_ptr<Letter, LetterDeleter>;
 struct Letter : Heading {
   Letter* next;
   Value value;
+  std::shared_ptr<Subscription> subscription;  ///< It stays on its worker.
   int path_done;
 
   static LetterPtr make(const Heading& heading, std::span<const Int> path, std::span<const Int> indices, Value value);
@@ -69,7 +70,7 @@ struct Letter : Heading {
     return {words() + path_size, static_cast<std::size_t>(index_count)};
   }
   [[nodiscard]] Parcel parcel() const {
-    return {words() + path_size, index_count, &value, settled, debtor_worker, debtor_statement};
+    return {words() + path_size, index_count, &value, settled, debtor_worker, debtor_statement, subscription.get()};
   }
 
  private:

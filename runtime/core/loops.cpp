@@ -43,6 +43,7 @@ void open_next(Worker& worker, Loop& loop) {
   loop.at(position) = &iteration;
   ++loop.cursor;
   ++loop.unfinished;
+  ++worker.opened_in_vain;
   start_region(worker, iteration);
   if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
 }

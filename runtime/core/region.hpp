@@ -20,7 +20,7 @@ struct Region;
 enum class Phase : std::uint8_t {
   waiting,   ///< For inputs, or (a call) for its turn.
   active,    ///< Ready, running, or with regions open.
-  admitted,  ///< Ready, and excused from its statement's credit.
+  released,  ///< Ready again, after its statement's credit held it back.
   done,
   skipped,    ///< A gate whose condition was false.
   elsewhere,  ///< This worker is not in the node's team.

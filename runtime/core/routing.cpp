@@ -7,6 +7,7 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/element.hpp"
 #include "runtime/core/loops.hpp"
+#include "runtime/core/subscription.hpp"
 #include "runtime/core/unfolding.hpp"
 
 namespace frag::rt {
@@ -25,15 +26,24 @@ LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parce
   LetterPtr letter = letter_for(
       {.errand = Errand::resume, .settled = parcel.settled, .target = route, .range = positions}, {}, parcel);
   if (parcel.debtor_statement >= 0) worker.credit.charge(parcel.debtor_worker, parcel.debtor_statement, letter->charge);
+  if (parcel.subscription != nullptr) letter->subscription = parcel.subscription->shared_from_this();
   return letter;
+}
+
+Heading heading_for(const NodeState& node, Errand errand, int target, Range range) {
+  return {.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
 }
 
 /// Has the other workers of `team` repeat a step at `node`.
 void forward(Worker& worker, const NodeState& node, Team team, Errand errand, int target, Range range,
              const Parcel& parcel) {
   if (parcel.settled || (team.size == 1 && team.first == worker.id)) return;
-  const Heading heading{.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
-  post(worker, letter_for(heading, path_of(*node.region), parcel), team.first, team.size);
+  if (parcel.subscription != nullptr) {
+    parcel.subscription->extend_to(worker, team);
+    return;
+  }
+  post(worker, letter_for(heading_for(node, errand, target, range), path_of(*node.region), parcel), team.first,
+       team.size);
 }
 
 void run_route(Worker& worker, int route, Region& region, const Parcel& parcel) {
@@ -49,19 +59,24 @@ Range visit_open(Worker& worker, Loop& loop, int route, Range positions, const P
   return positions;
 }
 
-/// `counters` lies within the loop's. With `to_all`, every worker inside is likely to want the value.
-void offer_range(Worker& worker, Loop& loop, int route, Range counters, bool to_all, Parcel parcel) {
+/// `counters` lies within the loop's.
+void offer_range(Worker& worker, Loop& loop, int route, Range counters, Parcel parcel) {
   const bool is_point = counters.first == counters.last;
   const Int a = loop.position_of(counters.first);
   const Int b = loop.position_of(counters.last);
   const Range all{std::min(a, b), std::max(a, b), counters.step};
+  std::shared_ptr<Subscription> subscription;
   if (!parcel.settled && loop.team.size > 1) {
     const Team low = loop.team_of(counters.first);
     const Team high = is_point ? low : loop.team_of(counters.last);
     const bool has_the_regions = low.first == high.first && low.contains(worker.id) && all.first >= loop.kept;
-    if (!has_the_regions || (to_all && !is_point)) {
+    if (!has_the_regions) {
       forward(worker, loop, {low.first, high.first + high.size - low.first}, Errand::offer, route, counters, parcel);
       parcel.settled = true;
+    } else if (!is_point && low.size > 1 && parcel.subscription == nullptr) {
+      subscription = std::make_shared<Subscription>(
+          loop, letter_for(heading_for(loop, Errand::offer, route, counters), {}, parcel));
+      parcel.subscription = subscription.get();
     }
   }
   if (all.last < loop.kept || all.first >= loop.end) return;
@@ -74,11 +89,11 @@ void offer_range(Worker& worker, Loop& loop, int route, Range counters, bool to_
   }
 }
 
-void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, bool to_all, const Parcel& parcel) {
+void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, const Parcel& parcel) {
   if (loop.phase == Phase::elsewhere) {
     forward(worker, loop, loop.team, Errand::offer, route, counters, parcel);
   } else if (counters = range::intersect(counters, loop.counters); !counters.empty()) {
-    offer_range(worker, loop, route, counters, to_all, parcel);
+    offer_range(worker, loop, route, counters, parcel);
   }
 }
 
@@ -117,7 +132,7 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
     } else if (letter->errand == Errand::enter) {
       enter(worker, *region, letter->node, letter->target, 0, parcel);
     } else if (letter->errand == Errand::offer) {
-      offer_unchecked(worker, region->state<Loop>(letter->node), letter->target, letter->range, false, parcel);
+      offer_unchecked(worker, region->state<Loop>(letter->node), letter->target, letter->range, parcel);
     } else {
       run_route(worker, letter->target, *region, parcel);
     }
@@ -240,12 +255,11 @@ void offer(Context& context, Frame& region, int node, int route, Int counter, co
   if (loop.phase == Phase::elsewhere) [[unlikely]] {
     forward(worker, loop, loop.team, Errand::offer, route, {counter, counter}, parcel);
   } else if (counter >= loop.counters.first && counter <= loop.counters.last) {
-    offer_range(worker, loop, route, {counter, counter}, false, parcel);
+    offer_range(worker, loop, route, {counter, counter}, parcel);
   }
 }
 
-void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, bool to_all,
-           const Parcel& parcel) {
+void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
   auto& loop = static_cast<Region&>(region).state<Loop>(node);
   Range* end = counters;
@@ -259,10 +273,10 @@ void offer(Context& context, Frame& region, int node, int route, Range* counters
     while (next != end && next->first <= merged.last) merged = range::hull(merged, *next++);
     // Two far ends, as a periodic boundary gives, concern nobody between them.
     if (merged.step > 1 && merged.first != merged.last && merged.first + merged.step == merged.last) {
-      offer_unchecked(worker, loop, route, range::point(merged.first), false, parcel);
+      offer_unchecked(worker, loop, route, range::point(merged.first), parcel);
       merged.first = merged.last;
     }
-    offer_unchecked(worker, loop, route, merged, to_all, parcel);
+    offer_unchecked(worker, loop, route, merged, parcel);
   }
 }
 

@@ -15,6 +15,7 @@ target_sources(mdlfrag_runtime PRIVATE
   core/routing.cpp
   core/run.cpp
   core/store.cpp
+  core/subscription.cpp
   core/termination.cpp
   core/threads.cpp
   core/unfolding.cpp

@@ -109,7 +109,6 @@ Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team 
   region.pending = 1;
   ++worker.stats.regions;
   ++worker.open_regions;
-  ++worker.opened_in_vain;
   return region;
 }
 

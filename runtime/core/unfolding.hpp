@@ -20,7 +20,7 @@ void open_call(Worker& worker, Branch& call);
 bool unfold_one(Worker& worker);
 
 /// A worker with no share in a loop would otherwise walk it to the end, however long, before the others could learn
-/// that the run is stuck. It pauses after opening this many regions without work, until all are idle.
+/// that the run is stuck. It pauses after opening this many iterations without work, until all are idle.
 inline constexpr Int kMostOpenedInVain = 1 << 16;
 
 inline bool can_unfold(const Worker& worker) {

@@ -73,7 +73,7 @@ struct Worker : Context {
   Printer printer;
   RankStats stats;
   Int open_regions = 0;
-  Int opened_in_vain = 0;  ///< Regions since the last fragment or letter.
+  Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
   Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
   std::uint64_t letters_read = 0;
   int running = 0;

@@ -17,6 +17,8 @@ struct Frame {
   Value* slots;  ///< The block's counter or value parameters, then the slots of each node.
 };
 
+class Subscription;
+
 /// A value on its way down a route.
 struct Parcel {
   const Int* index;  ///< Of the element, without the prefixes that calls on the way have matched.
@@ -24,7 +26,8 @@ struct Parcel {
   const Value* value;
   bool settled;  ///< Every worker that may need it has it, so each serves its own readers alone.
   int debtor_worker;
-  int debtor_statement;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
+  int debtor_statement;        ///< Whose credit pays for keeping it waiting; negative if nobody's.
+  Subscription* subscription;  ///< If it is a constant of a loop on the way.
 };
 
 using Route = void (*)(Context& worker, Frame& region, const Parcel& parcel);
@@ -147,10 +150,8 @@ void feed(Context& worker, Frame& region, int node, int input, Int member, const
 void enter(Context& worker, Frame& region, int node, int route, int matched, const Parcel& parcel);
 /// Goes on with `route` in one iteration of a loop, once that is open.
 void offer(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
-/// Likewise, once in each iteration that any of the ranges holds. Reorders the ranges. `to_all` says that no counter
-/// inside the loop tells its readers apart, so that it is better sent to every worker once than at each iteration.
-void offer(Context& worker, Frame& region, int node, int route, Range* counters, int count, bool to_all,
-           const Parcel& parcel);
+/// Likewise, once in each iteration that any of the ranges holds. Reorders the ranges.
+void offer(Context& worker, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel);
 /// Goes on with `route` in the same region, unless the `while` turns out to end at another counter value.
 void offer_at_exit(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
 /// Goes on with `route` in the same region, with a slice of the value.
