@@ -20,21 +20,17 @@ using iade::Results;
 using iade::Values;
 
 /// A rank's part of a vector. It starts uninitialised, so that no pass is spent on zeros.
-class Vector {
- public:
+struct Vector {
   Vector(std::size_t reds, std::size_t blacks)
-      : storage_(std::make_unique_for_overwrite<double[]>(reds + blacks)),
-        red(storage_.get(), reds),
-        black(storage_.get() + reds, blacks) {}
+      : storage(std::make_unique_for_overwrite<double[]>(reds + blacks)),
+        red(storage.get(), reds),
+        black(storage.get() + reds, blacks) {}
   explicit Vector(const iade::Subdomain& subdomain) : Vector(subdomain.reds(), subdomain.blacks()) {}
 
   [[nodiscard]] RedBlack<Values> values() const { return {red, black}; }
   [[nodiscard]] RedBlack<Results> results() const { return {red, black}; }
 
- private:
-  std::unique_ptr<double[]> storage_;
-
- public:
+  std::unique_ptr<double[]> storage;
   Results red;
   Results black;
 };

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 #include <span>
 #include <stdexcept>
 
@@ -24,14 +24,16 @@ Number take_number(std::map<std::string, std::string>& words, const std::string&
   return number;
 }
 
-/// Valid on rank 0.
+/// The kernel's figure that `--stats` reports too. Valid on rank 0.
 std::int64_t total_peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  const std::int64_t own = usage.ru_maxrss * 1024;
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  std::int64_t own = 0;
+  status >> own;
   std::int64_t total = 0;
   MPI_Reduce(&own, &total, 1, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
-  return total;
+  return total * 1024;
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ TEST(Iade, ConvergesAsTheAccelerationParameterDictates) {
       SCOPED_TRACE(testing::PrintToString(varied));
       const auto run = run_example(words("M=99 data=parabola eps=1e-12 variant=rb") + varied);
       if (iterations.at(k) == kFails) {
-        expect_failure(run, 1, "time step 1 ");
+        expect_failure(run, 1, "has not converged");
       } else {
         expect_iterations(run, iterations.at(k));
       }
@@ -150,8 +150,8 @@ TEST(Iade, FailsWithoutTouchingAnEarlierResult) {
   const ScratchFolder folder;
   std::ofstream(folder / "x.npy") << "earlier";
   const Words save{"save=" + folder / "x.npy"};
-  expect_failure(run_example(words("M=99 r=5000") + save), 1, "has not converged after 1000 iterations");
-  expect_failure(run_example(words("M=99 lambda=1 r=0.001 variant=rb") + save), 1, "diverges");
+  expect_failure(run_example(words("M=99 lambda=1 r=0.001") + save), 1, "has not converged after 1000 iterations");
+  expect_failure(run_example(words("M=99 theta=0 lambda=1e308") + save), 1, "diverges");
   EXPECT_EQ(read_file(folder / "x.npy"), "earlier");
 }
 

@@ -1,0 +1,28 @@
+set(program_folder PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# The hand-written twins link the examples' own kernel objects.
+add_library(mdlfrag_twin STATIC twins/twin.cpp)
+target_link_libraries(mdlfrag_twin PUBLIC MPI::MPI_CXX fmt::fmt)
+foreach(example iade nbody)
+  add_executable(${example}-mpi twins/${example}_mpi.cpp)
+  target_compile_options(${example}-mpi PRIVATE ${MDLFRAG_PROGRAM_FLAGS})
+  target_link_libraries(${example}-mpi PRIVATE ${example}_kernels mdlfrag_twin)
+endforeach()
+
+# A control program with a `main` of its own.
+add_library(fragment_cost_main OBJECT fragment_cost/main.cpp)
+target_link_libraries(fragment_cost_main PRIVATE mdlfrag_runtime benchmark::benchmark TBB::tbb fmt::fmt)
+mdlfrag_add_program(bench-fragments SOURCES fragment_cost/shapes.fa fragment_cost/fragments.cpp
+                    OBJECTS fragment_cost_main OPTIONS -L$<TARGET_FILE_DIR:benchmark::benchmark> -lbenchmark)
+
+add_executable(bench-compare compare/comparison.cpp compare/main.cpp)
+target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
+target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}")
+target_link_libraries(bench-compare PRIVATE mdlfrag_harness CLI11::CLI11 fmt::fmt)
+add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi bench-fragments)
+
+if(MDLFRAG_TESTS)
+  mdlfrag_add_test(bench_test SOURCES tests/bench_test.cpp LIBRARIES mdlfrag_harness)
+  target_compile_definitions(bench_test PRIVATE ${program_folder} MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}")
+  add_dependencies(bench_test bench-compare)
+endif()

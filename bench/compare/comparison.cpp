@@ -1,0 +1,113 @@
+#include "bench/compare/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+#include <vector>
+
+#include "bench/compare/median.hpp"
+
+namespace bench {
+namespace {
+
+using harness::Words;
+using harness::operator+;
+
+/// Seconds after start-up, seconds of the whole process, and peak resident megabytes of all ranks.
+using Figures = std::array<double, 3>;
+constexpr std::array kFigureNames{"seconds after start-up", "seconds in all", "peak resident MB"};
+constexpr double kMegabyte = 1e6;
+
+struct Contender {
+  std::string name;
+  Words command;
+  bool is_twin = false;
+  std::vector<Figures> rounds;
+  harness::Run latest;
+};
+
+/// Two ranks, each bound to a core, that talk through shared memory. Copying straight from another process is off,
+/// since containers often forbid it.
+Words two_ranks() {
+  return Words{MPIEXEC_PROGRAM} + harness::words(
+                                      "-np 2 --bind-to core --allow-run-as-root --mca pml ob1 --mca btl self,vader "
+                                      "--mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo");
+}
+
+void run_once(Contender& contender) {
+  const harness::ScratchFolder folder;
+  const std::string stats = folder / "stats.json";
+  const harness::Run& run = contender.latest =
+      harness::run(contender.command + (contender.is_twin ? Words{} : Words{"--stats", stats}));
+  if (run.status != 0) {
+    throw std::runtime_error(
+        fmt::format("`{}` ended with status {}:\n{}", fmt::join(contender.command, " "), run.status, run.errors));
+  }
+  if (contender.is_twin) {
+    contender.rounds.push_back({run.printed("seconds"), run.seconds, run.printed("peak_resident_bytes") / kMegabyte});
+  } else {
+    const harness::Statistics statistics = harness::read_statistics(stats);
+    contender.rounds.push_back(
+        {statistics.seconds, run.seconds, statistics.totals.at("peak_resident_bytes") / kMegabyte});
+  }
+}
+
+void check_agreement(const Comparison& comparison, const Contender& contender, const Contender& twin) {
+  for (const std::string& result : comparison.results) {
+    const double actual = contender.latest.printed(result);
+    const double expected = twin.latest.printed(result);
+    if (!(std::abs(actual - expected) <= comparison.tolerance)) {
+      throw std::runtime_error(fmt::format("{} as {} gives {} = {}, but its twin gives {}", comparison.name,
+                                           contender.name, result, actual, expected));
+    }
+  }
+}
+
+/// The median of a figure; and for the example, that of its ratio to the twin's in the same round.
+std::string cell(const Contender& contender, const Contender& twin, std::size_t figure) {
+  std::vector<double> values;
+  std::vector<double> ratios;
+  for (std::size_t round = 0; round < twin.rounds.size(); ++round) {
+    values.push_back(contender.rounds[round].at(figure));
+    ratios.push_back(values.back() / twin.rounds[round].at(figure));
+  }
+  const double value = median_of(values).value;
+  if (contender.is_twin) return fmt::format("{:6.2f}", value);
+  const Median ratio = median_of(ratios);
+  return fmt::format("{:6.2f}  x{:.2f} [{:.2f}, {:.2f}]", value, ratio.value, ratio.low, ratio.high);
+}
+
+}  // namespace
+
+void compare(const Comparison& comparison, int rounds) {
+  const std::string program = PROGRAM_FOLDER "/" + comparison.program;
+  std::array<Contender, 3> contenders{{
+      {"MPI twin, 2 ranks", two_ranks() + Words{program + "-mpi"} + comparison.arguments, true},
+      {"1 rank x 2 threads", Words{program, "--threads", "2"} + comparison.arguments},
+      {"2 ranks x 1 thread", two_ranks() + Words{program, "--threads", "1"} + comparison.arguments},
+  }};
+  const Contender& twin = contenders.front();
+
+  for (int round = 0; round < rounds; ++round) {
+    fmt::print(stderr, "{}: round {} of {}\n", comparison.name, round + 1, rounds);
+    // They take turns to go first, so that a drift in the machine's speed favours none.
+    for (std::size_t turn = 0; turn < contenders.size(); ++turn)
+      run_once(contenders.at((round + turn) % contenders.size()));
+    for (const Contender& contender : contenders) check_agreement(comparison, contender, twin);
+  }
+
+  fmt::print("\n{} {}\nMedians of {} rounds; x is the ratio to the twin, with its {:.0f}% interval.\n",
+             comparison.program, fmt::join(comparison.arguments, " "), rounds,
+             100 * median_of(std::vector<double>(rounds)).confidence);
+  constexpr const char* kRow = "{:<22}{:<31}{:<31}{}\n";
+  fmt::print(kRow, "", kFigureNames[0], kFigureNames[1], kFigureNames[2]);
+  for (const Contender& contender : contenders) {
+    fmt::print(kRow, contender.name, cell(contender, twin, 0), cell(contender, twin, 1), cell(contender, twin, 2));
+  }
+  std::fflush(stdout);
+}
+
+}  // namespace bench

@@ -1,0 +1,67 @@
+// bench-compare: every benchmark, from one command.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <stdexcept>
+
+#include "bench/compare/comparison.hpp"
+
+namespace {
+
+using harness::words;
+using harness::Words;
+
+constexpr const char* kFragmentCost = "fragment-cost";
+
+/// Each lasts over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
+std::vector<bench::Comparison> comparisons() {
+  const Words iade_results = words("iterations x_mid error");
+  return {{"iade-point", "iade", words("M=4000000 variant=point steps=40"), iade_results, 0},
+          {"iade-rb", "iade", words("M=4000000 variant=rb steps=60"), iade_results, 0},
+          {"nbody", "nbody", words("N=16384 steps=8"), words("energy_start energy_end body0_x"), 1e-12}};
+}
+
+void measure_fragment_cost(int rounds) {
+  fmt::print(stderr, "{}: {} rounds\n", kFragmentCost, rounds);
+  const harness::Run run =
+      harness::run({PROGRAM_FOLDER "/bench-fragments", fmt::format("--benchmark_repetitions={}", rounds),
+                    "--benchmark_enable_random_interleaving", "--benchmark_report_aggregates_only"});
+  if (run.status != 0) throw std::runtime_error("bench-fragments failed:\n" + run.errors);
+  fmt::print("\n{}", run.output);
+}
+
+int run_benchmarks(int argc, char** argv) {
+  Words names;
+  for (const bench::Comparison& comparison : comparisons()) names.push_back(comparison.name);
+  names.emplace_back(kFragmentCost);
+
+  int rounds = 15;
+  Words chosen = names;
+  CLI::App app("Times the examples against their hand-written MPI twins on two cores, and measures a fragment's cost.");
+  app.add_option("--rounds", rounds, "Runs of each program")->check(CLI::Range(1, 1000))->capture_default_str();
+  app.add_option("cases", chosen, "By default, all")->check(CLI::IsMember(names));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
+  for (const bench::Comparison& comparison : comparisons()) {
+    if (std::ranges::count(chosen, comparison.name) > 0) bench::compare(comparison, rounds);
+  }
+  if (std::ranges::count(chosen, kFragmentCost) > 0) measure_fragment_cost(rounds);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run_benchmarks(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "bench-compare: error: {}\n", error.what());
+    return 1;
+  }
+}

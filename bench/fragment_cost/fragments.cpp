@@ -1,0 +1,22 @@
+// The code fragments of shapes.fa.
+
+#include "fragments.hpp"
+
+#include <frag/fragment.hpp>
+
+std::int64_t successor(std::int64_t number) { return number + 1; }
+
+namespace {
+
+using In = frag::In<std::int64_t>;
+using Out = frag::Out<std::int64_t>;
+
+void step(In x, Out next) { next = successor(x.value()); }
+void step_between(In /*left*/, In x, In /*right*/, Out next) { next = successor(x.value()); }
+void add(In a, In b, Out total) { total = a.value() + b.value(); }
+
+}  // namespace
+
+FRAG_REGISTER(step);
+FRAG_REGISTER(step_between);
+FRAG_REGISTER(add);

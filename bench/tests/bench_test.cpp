@@ -1,0 +1,55 @@
+// The benchmarks' own correctness. Nothing here depends on a time.
+
+#include <gtest/gtest.h>
+
+#include "bench/compare/median.hpp"
+#include "examples/harness/run.hpp"
+
+namespace harness {
+namespace {
+
+Run run_program(const std::string& name, const char* arguments, int ranks = 1) {
+  const Words launcher = ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)};
+  return run(launcher + Words{PROGRAM_FOLDER "/" + name} + words(arguments));
+}
+
+// Of the 2^15 ways for 15 samples to fall around the median, 1 + 15 + 105 + 455 have at most three below it.
+TEST(Median, TakesItsIntervalFromTheBinomialDistribution) {
+  const bench::Median median = bench::median_of({9, 1, 15, 3, 13, 5, 11, 7, 8, 2, 14, 4, 12, 6, 10});
+  EXPECT_EQ(std::tuple(median.value, median.low, median.high), std::tuple(8, 4, 12));
+  EXPECT_DOUBLE_EQ(median.confidence, 1 - 2 * 576.0 / 32768);
+}
+
+TEST(Median, SpansFewSamples) {
+  const bench::Median median = bench::median_of({4, 1, 2, 8});
+  EXPECT_EQ(std::tuple(median.value, median.low, median.high, median.confidence), std::tuple(3, 1, 8, 0.875));
+  EXPECT_EQ(bench::median_of({7}).value, 7);
+}
+
+TEST(Twins, IadePrintsTheExamplesLines) {
+  for (const char* arguments : {"M=1001 steps=3", "M=1000 steps=3 variant=rb data=parabola lambda=2 theta=0.5"}) {
+    const std::string twin = run_program("iade-mpi", arguments, 3).output;
+    EXPECT_EQ(twin.substr(0, twin.find("seconds = ")), run_program("iade", arguments).output);
+    EXPECT_TRUE(twin.starts_with("iterations = "));
+  }
+}
+
+TEST(Twins, NbodyAgreesWithTheExample) {
+  for (const char* arguments : {"N=200 steps=10", "case=planets steps=10"}) {
+    const auto twin = run_program("nbody-mpi", arguments, 3);
+    const auto example = run_program("nbody", arguments);
+    for (const char* name : {"energy_start", "energy_end", "body0_x"}) {
+      EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-13) << arguments;
+    }
+  }
+}
+
+// The program checks what each graph computes.
+TEST(FragmentCost, RunsEveryCase) {
+  const auto run = run_program("bench-fragments", "--benchmark_min_time=0");
+  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_NE(run.output.find("recursion/workers:2"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace harness
