@@ -19,8 +19,8 @@ stage(fragments/modules ${module_folder})
 add_custom_target(mdlfrag_staged_files DEPENDS ${staged_files})
 
 # The libraries behind mdlfrag_runtime and mdlfrag_fragments, with a run-time path for those in unusual places.
-set(system_libraries ${MPI_CXX_LIBRARIES} ${hwloc_LINK_LIBRARIES})
-foreach(target TBB::tbb TBB::tbbmalloc fmt::fmt)
+set(system_libraries ${MPI_CXX_LIBRARIES})
+foreach(target TBB::tbb fmt::fmt)
   get_target_property(location ${target} LOCATION)
   list(APPEND system_libraries ${location})
 endforeach()

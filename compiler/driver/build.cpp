@@ -35,7 +35,8 @@ Command list_symbols(const fs::path& binary) {
 
 }  // namespace
 
-Build::Build(const Options& options) : options_(options), folder_(temporary_root()), jobs_(folder_, options.verbose) {}
+Build::Build(const Options& options)
+    : options_(options), folder_(temporary_root()), jobs_(signals_, folder_, options.verbose) {}
 
 void Build::start_user_code(std::string_view inline_code) {
   for (const std::string& source : options_.cpp_sources) start_compiling(fmt::format("compile `{}`", source), source);
@@ -101,9 +102,7 @@ void Build::finish_text(std::string_view text) {
 std::string Build::make_rules(const lang::Sources& sources) const {
   std::string rules = escape_for_make(options_.output) + ':';
   const auto add = [&](std::string_view path) { rules += " \\\n " + escape_for_make(path); };
-  for (std::uint32_t file = 0; file < sources.size(); ++file) {
-    if (fs::exists(sources.path(file))) add(sources.path(file));  // The text of -D is no file.
-  }
+  for (std::uint32_t file = 0; file < sources.size(); ++file) add(sources.path(file));
   for (const std::string& binary : options_.binaries) add(binary);
   for (const fs::path& library : find_libraries(options_)) add(library.string());
   rules += '\n';

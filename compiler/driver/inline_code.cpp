@@ -17,10 +17,17 @@ std::string line_directive(const lang::Position& position) {
   return fmt::format("#line {} \"{}\"\n", position.line, path);
 }
 
-/// `text` on the line, and at the byte of that line, where `span` starts.
+/// The length of the `${{` or `${<TAG}` that opens a block; 1 for a block that a macro produced.
+std::size_t opener_length(std::string_view block) {
+  if (block.starts_with("${{")) return 3;
+  return block.starts_with("${<") ? block.find('}') + 1 : 1;
+}
+
+/// `text`, starting on the line and at the byte where the opener of the block at `span` has its last character.
 std::string placed(std::string_view text, lang::Span span, const lang::Sources& sources) {
   const lang::Position position = sources.position(span);
-  const std::string indent(sources.text(span).data() - position.line_text.data(), ' ');
+  const std::string_view block = sources.text(span);
+  const std::string indent(block.data() - position.line_text.data() + opener_length(block) - 1, ' ');
   return fmt::format("{}{}{}\n", line_directive(position), indent, text);
 }
 
@@ -53,7 +60,7 @@ std::string definition(std::size_t number, const lang::Function& function, const
 
 std::string inline_code(const compiler::Graph& graph, const lang::Sources& sources) {
   std::string code;
-  for (const lang::InlineHead& head : graph.heads) code += placed(head.text, head.span, sources);
+  for (const lang::InlineHead& head : graph.heads) code += placed(' ' + head.text, head.span, sources);
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
     const lang::Function& function = graph.functions[number].declaration;
     if (function.inline_body) code += definition(number, function, sources);

@@ -18,8 +18,6 @@
 namespace frag::driver {
 namespace {
 
-volatile std::sig_atomic_t pending_signal = 0;
-
 std::size_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -40,7 +38,7 @@ std::string show(const Command& command) {
 }
 
 /// The process leads a group of its own, so that it can be stopped together with those that it starts.
-pid_t spawn(Command& command, const fs::path& output, const fs::path& messages) {
+pid_t spawn(Command& command, const fs::path& output, const fs::path& messages, const sigset_t& mask) {
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
@@ -52,7 +50,8 @@ pid_t spawn(Command& command, const fs::path& output, const fs::path& messages) 
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, messages.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setsigmask(&attributes, &mask);
 
   pid_t pid = 0;
   const int error = posix_spawnp(&pid, argv[0], &files, &attributes, argv.data(), environ);
@@ -65,21 +64,25 @@ pid_t spawn(Command& command, const fs::path& output, const fs::path& messages) 
 }  // namespace
 
 DeferredSignals::DeferredSignals() {
-  struct sigaction defer {};  // Without SA_RESTART, so that it interrupts the wait for a job.
-  defer.sa_handler = [](int signal) { pending_signal = signal; };
-  for (std::size_t i = 0; i < kSignals.size(); ++i) {
-    sigaction(kSignals[i], nullptr, &previous_[i]);
-    if (previous_[i].sa_handler != SIG_IGN) sigaction(kSignals[i], &defer, nullptr);  // As under nohup.
+  std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, exit statuses would be lost.
+  sigemptyset(&deferred_);
+  sigaddset(&deferred_, SIGCHLD);
+  for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&deferred_, signal);  // One that nohup ignores stays harmless.
   }
+  sigprocmask(SIG_BLOCK, &deferred_, &previous_mask_);
 }
 
-DeferredSignals::~DeferredSignals() {
-  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
-  if (pending_signal != 0) std::raise(pending_signal);
-}
+DeferredSignals::~DeferredSignals() { sigprocmask(SIG_SETMASK, &previous_mask_, nullptr); }
 
-void DeferredSignals::check() {
-  if (pending_signal != 0) throw std::runtime_error("interrupted");
+void DeferredSignals::await_child() const {
+  int signal = 0;
+  sigwait(&deferred_, &signal);
+  if (signal == SIGCHLD) return;
+  std::raise(signal);  // Pending again, for the destructor.
+  throw std::runtime_error("interrupted");
 }
 
 Jobs::~Jobs() {
@@ -104,11 +107,10 @@ void Jobs::finish() {
 }
 
 void Jobs::launch_waiting() {
-  DeferredSignals::check();
   while (!waiting_.empty() && running_.size() < usable_cores()) {
     Job& job = waiting_.front();
     if (verbose_) fmt::print(stderr, "{}\n", show(job.command));
-    job.pid = spawn(job.command, job.output, job.messages);
+    job.pid = spawn(job.command, job.output, job.messages, signals_.previous_mask());
     running_.push_back(std::move(job));
     waiting_.pop_front();
   }
@@ -116,8 +118,9 @@ void Jobs::launch_waiting() {
 
 void Jobs::reap_one() {
   int status = 0;
-  const pid_t pid = wait(&status);
-  if (pid < 0 && errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot wait for a command");
+  const pid_t pid = waitpid(-1, &status, WNOHANG);
+  if (pid == 0) return signals_.await_child();
+  if (pid < 0) throw std::system_error(errno, std::generic_category(), "cannot wait for a command");
   const auto ended = std::ranges::find(running_, pid, &Job::pid);
   if (ended == running_.end()) return;
   const Job job = std::move(*ended);

@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <array>
 #include <csignal>
 #include <deque>
 #include <string>
@@ -15,8 +14,8 @@ namespace frag::driver {
 
 using Command = std::vector<std::string>;
 
-/// While it lives, a signal that would end the process makes `Jobs` throw instead, so that destructors clean up.
-/// Its own destructor then ends the process with that signal.
+/// While it lives, the signals that would end the process wait, so that destructors can clean up first. Its own
+/// destructor lets them through.
 class DeferredSignals {
  public:
   DeferredSignals();
@@ -24,19 +23,22 @@ class DeferredSignals {
   DeferredSignals& operator=(const DeferredSignals&) = delete;
   ~DeferredSignals();
 
-  /// Throws if a signal has arrived.
-  static void check();
+  /// Sleeps until a child may have ended. Throws if a deferred signal has come, now or earlier.
+  void await_child() const;
+  /// The signal mask from before, which children should get.
+  [[nodiscard]] const sigset_t& previous_mask() const { return previous_mask_; }
 
  private:
-  static constexpr std::array kSignals = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-  std::array<struct sigaction, kSignals.size()> previous_{};
+  sigset_t deferred_{};
+  sigset_t previous_mask_{};
 };
 
 /// Runs one command a core. A job's messages are shown in one piece when it ends, so that they never interleave.
 /// The destructor stops whatever still runs.
 class Jobs {
  public:
-  Jobs(const TemporaryFolder& folder, bool verbose) : folder_(folder), verbose_(verbose) {}
+  Jobs(const DeferredSignals& signals, const TemporaryFolder& folder, bool verbose)
+      : signals_(signals), folder_(folder), verbose_(verbose) {}
   Jobs(const Jobs&) = delete;
   Jobs& operator=(const Jobs&) = delete;
   ~Jobs();
@@ -58,6 +60,7 @@ class Jobs {
   void launch_waiting();
   void reap_one();
 
+  const DeferredSignals& signals_;
   const TemporaryFolder& folder_;
   bool verbose_;
   int started_ = 0;

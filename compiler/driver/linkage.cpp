@@ -60,11 +60,9 @@ std::string first_difference(const std::vector<Passing>& imported, const std::ve
 void check_signature(const lang::Function& function, const Registration& registration, lang::Diagnostics& diagnostics) {
   const std::vector<Passing> imported = passings(function);
   if (imported == registration.parameters) return;
-  diagnostics
-      .error(Diag::signature_mismatch, function.span, "the import `{}` does not match its C++ function: {}",
-             signature(function.symbol, imported), first_difference(imported, registration.parameters))
-      .note(function.span, "{} registers `{}`", registration.place,
-            signature(function.symbol, registration.parameters));
+  diagnostics.error(Diag::signature_mismatch, function.span, "`{}` does not match `{}`, registered at {}: {}",
+                    signature(function.symbol, imported), signature(function.symbol, registration.parameters),
+                    registration.place, first_difference(imported, registration.parameters));
 }
 
 /// The first form among the parameters that only a registered function can have, or null.
@@ -91,12 +89,11 @@ void report_missing(const lang::Function& function, const Definitions& definitio
                       "no C++ file, object or library on the command line defines `{}`", function.symbol);
     return;
   }
-  diagnostics
-      .error(Diag::missing_symbol, function.span,
-             "`{0}` is defined in C++, but not registered; add `FRAG_REGISTER({0});` after it, or `extern \"C\"` "
-             "before it if it takes LuNA's DF arguments",
-             function.symbol)
-      .note(function.span, "the definition is `{}`", found->second);
+  diagnostics.error(
+      Diag::missing_symbol, function.span,
+      "`{0}` is defined in C++, but not registered; add `FRAG_REGISTER({1});` after it, or `extern \"C\"` "
+      "before it if it takes LuNA's DF arguments",
+      found->second, function.symbol);
 }
 
 std::vector<bool> called_functions(const compiler::Graph& graph) {

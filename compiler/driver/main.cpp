@@ -91,7 +91,6 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
   if (options.dump_after == kLowering) return compiler::dump(graph, sources);
   std::string dumped;
   compiler::run_passes(graph, [&](std::string_view pass) {
-    DeferredSignals::check();
     if (pass == options.dump_after) dumped = compiler::dump(graph, sources);
   });
 
@@ -112,26 +111,34 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
   return dumped;
 }
 
+/// Does what needs the temporary folder. Returns the text for standard output, or nothing after reporting errors.
+std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& sources, const Options& options) {
+  Build build(options);
+  std::vector<std::string> cpu_features;
+  if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
+  if (compiles_cpp(options)) build.start_user_code(inline_code(graph, sources));
+  if (!link_imports(graph, sources, options, build)) return std::nullopt;
+  if (options.action == Action::check) return "";
+
+  std::string text = translate(graph, sources, options, cpu_features);
+  if (options.output.empty()) return text;
+  if (options.action == Action::build) {
+    build.finish_program(text, sources);
+  } else {
+    build.finish_text(text);
+  }
+  return "";
+}
+
 /// False if errors have been reported.
 bool run(const Options& options) {
   check_files(options);
   lang::Sources sources;
   std::optional<compiler::Graph> graph = load_graph(options, sources);
   if (!graph) return false;
-
-  Build build(options);
-  std::vector<std::string> cpu_features;
-  if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
-  if (compiles_cpp(options)) build.start_user_code(inline_code(*graph, sources));
-  if (!link_imports(*graph, sources, options, build)) return false;
-  if (options.action == Action::check) return true;
-
-  const std::string text = translate(*graph, sources, options, cpu_features);
-  if (options.action == Action::build) {
-    build.finish_program(text, sources);
-  } else if (!options.output.empty()) {
-    build.finish_text(text);
-  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  const std::optional<std::string> text = produce(*graph, sources, options);
+  if (!text) return false;
+  if (std::fwrite(text->data(), 1, text->size(), stdout) != text->size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
   return true;

@@ -89,7 +89,7 @@ TEST_F(CommandLine, ChecksAndViewsNeedNoCpp) {
   EXPECT_EQ(output_of("CXX=false mdl-fragc --check a.fa"), "");
   for (const std::string view : {"--explain", "--emit=dot", "--emit json", "--dump-after=lower"}) {
     const std::string text = output_of("CXX=false mdl-fragc a.fa " + view);
-    EXPECT_THAT(text, HasSubstr("square")) << view;
+    EXPECT_THAT(text, HasSubstr("main")) << view;
     EXPECT_EQ(output_of("mdl-fragc a.fa -o text " + view), "");
     EXPECT_EQ(read("text"), text);
   }
@@ -129,7 +129,7 @@ sub main() {
   const std::string errors = errors_of("mdl-fragc a.fa a.cpp");
   for (const char* expected : {
            "a.fa:1:[0-9]+: error: [^\n]*`square\\(real, name\\)`[^\n]*parameter 1 is `real`[^\n]*signature-mismatch",
-           "a.cpp:3 registers `square\\(int, name\\)`",
+           "does not match `square\\(int, name\\)`, registered at a.cpp:3",
            "a.fa:2:[0-9]+: error: [^\n]*has 1 parameter here, but 2 in C",
            "a.fa:3:[0-9]+: error: no C[^\n]* defines `absent`[^\n]*missing-symbol",
            "a.fa:4:[0-9]+: error: [^\n]*add `FRAG_REGISTER\\(forgotten\\);`",
@@ -207,7 +207,7 @@ TEST_F(Building, TheDepfileListsWhatWasReadAndNothingTemporary) {
 TEST_F(Building, ASignalStopsTheCompilerAndCleansUp) {
   write("a.fa", kHello);
   write("slow.sh", "echo $$ >compiler.pid\nkill -TERM $PPID\nexec sleep 100\n");
-  EXPECT_EQ(run("CXX='sh slow.sh' timeout 50 mdl-fragc a.fa; echo $?").out, "143\n");
+  EXPECT_EQ(run("CXX='sh slow.sh' timeout 20 mdl-fragc a.fa; echo $?").out, "143\n");
   EXPECT_NE(run("kill -0 $(cat compiler.pid)").status, 0);
 }
 
