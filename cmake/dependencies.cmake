@@ -16,25 +16,17 @@ mdlfrag_find(fmt libfmt-dev)
 mdlfrag_find(nlohmann_json nlohmann-json3-dev)
 mdlfrag_find(CLI11 libcli11-dev)
 mdlfrag_find(TBB libtbb-dev)
-mdlfrag_find(hwy libhwy-dev)
 mdlfrag_find(benchmark libbenchmark-dev)
 
 set(MPI_CXX_SKIP_MPICXX ON) # Only the C interface is used.
 mdlfrag_find(MPI libopenmpi-dev COMPONENTS C CXX)
 mdlfrag_expect(MPIEXEC_EXECUTABLE openmpi-bin)
 
-mdlfrag_find(PkgConfig pkg-config)
-if(PkgConfig_FOUND)
-  pkg_check_modules(hwloc QUIET IMPORTED_TARGET hwloc)
-  mdlfrag_expect(hwloc_FOUND libhwloc-dev)
-endif()
-
 if(MDLFRAG_TESTS)
   mdlfrag_find(GTest libgtest-dev)
   if(NOT TARGET GTest::gmock)
     list(APPEND missing_packages libgmock-dev)
   endif()
-  mdlfrag_find(rapidcheck librapidcheck-dev)
 endif()
 
 if(missing_packages)
