@@ -82,18 +82,17 @@ void check_plain(const lang::Function& function, lang::Diagnostics& diagnostics)
                     function.symbol, unfit->in_import, unfit->in_cpp);
 }
 
-void report_missing(const lang::Function& function, const Definitions& definitions, lang::Diagnostics& diagnostics) {
-  const auto found = definitions.cpp_only.find(function.symbol);
-  if (found == definitions.cpp_only.end()) {
-    diagnostics.error(Diag::missing_symbol, function.span,
-                      "no C++ file, object or library on the command line defines `{}`", function.symbol);
-    return;
+std::string why_missing(const std::string& symbol, const Definitions& definitions) {
+  if (definitions.plain.contains("frag_call_" + symbol)) {
+    return fmt::format("the registration of `{}` cannot be read; with -flto, add -ffat-lto-objects", symbol);
   }
-  diagnostics.error(
-      Diag::missing_symbol, function.span,
-      "`{0}` is defined in C++, but not registered; add `FRAG_REGISTER({1});` after it, or `extern \"C\"` "
-      "before it if it takes LuNA's DF arguments",
-      found->second, function.symbol);
+  if (const auto found = definitions.cpp_only.find(symbol); found != definitions.cpp_only.end()) {
+    return fmt::format(
+        "`{}` is defined in C++, but not registered; add `FRAG_REGISTER({});` after it, or `extern \"C\"` "
+        "before it if it takes LuNA's DF arguments",
+        found->second, symbol);
+  }
+  return fmt::format("no C++ file, object or library on the command line defines `{}`", symbol);
 }
 
 std::vector<bool> called_functions(const compiler::Graph& graph) {
@@ -124,7 +123,7 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
       linkage = Linkage::plain;
       check_plain(function, diagnostics);
     } else if (called[number] && unseen != Unseen::registered) {
-      report_missing(function, definitions, diagnostics);
+      diagnostics.error(Diag::missing_symbol, function.span, "{}", why_missing(symbol, definitions));
     }
   }
 }
