@@ -29,6 +29,14 @@ void Credit::charge_other(int worker, int statement, Int change) {
   if (std::abs(sum) >= kWorthReporting) change_debt(rank_, {worker, statement, std::exchange(sum, 0)});
 }
 
+void Credit::charge_block(int statement, const Value& block) {
+  Buffer& buffer = block.buffer();
+  if (block.is_shared() || buffer.debtor_statement >= 0) return;  // It was an input, and stays the debt of its maker.
+  buffer.debtor_worker = worker_;
+  buffer.debtor_statement = statement;
+  accounts_[statement].debt += static_cast<Int>(buffer.size);
+}
+
 void Credit::hold(NodeState& fragment) {
   std::deque<NodeState*>& held = held_[fragment.plan->statement];
   held.insert(fragment.phase == Phase::released ? held.begin() : held.end(), &fragment);

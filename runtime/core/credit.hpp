@@ -46,6 +46,9 @@ class Credit {
     }
   }
 
+  /// For a block of `kChargedBlockBytes` or more that a statement of this worker writes.
+  void charge_block(int statement, const Value& block);
+
   /// For any thread. Relaxed: a late debt only shifts the moment at which a fragment is held or let go.
   void charge_shared(int statement, Int change) {
     accounts_[statement].shared_debt.fetch_add(change, std::memory_order_relaxed);

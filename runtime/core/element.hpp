@@ -1,10 +1,9 @@
 // Finds the data fragment that an access means.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "runtime/core/region.hpp"
 
@@ -14,30 +13,22 @@ namespace frag::rt {
 class Element {
  public:
   /// `member` is a value of a set's counter. Fails if an index does.
-  Element(const Context& context, const NodeState& node, int access, Int member = 0) {
+  [[gnu::always_inline]] Element(const Context& context, const NodeState& node, int access, Int member = 0) {
     const AccessInfo& info = node.plan->accesses[access];
-    const NameBinding binding = binding_of(*node.region, info);
-    scope = binding.scope;
-    name = binding.name;
-    pulled = binding.pulled;
-    const std::size_t count = binding.prefix_size + info.count;
-    if (count > few_.size()) many_.resize(count);
-    indices = {count > few_.size() ? many_.data() : few_.data(), count};
-    for (int k = 0; k < binding.prefix_size; ++k) indices[k] = binding.prefix[k];
-    if (info.count > 0) node.plan->indices(context, *node.region, access, member, &indices[binding.prefix_size]);
+    scope = holder_of(*node.region, info);
+    name = info.name;
+    pulled = (info.flags & AccessInfo::kStored) != 0;
+    indices = {few_.data(), static_cast<std::size_t>(info.count)};
+    if ((info.flags & AccessInfo::kParameter) != 0 || indices.size() > few_.size()) add_prefix(info);
+    if (info.count > 0) node.plan->indices(context, *node.region, access, member, indices.last(info.count).data());
   }
   Element(const Element&) = delete;
   Element& operator=(const Element&) = delete;
   ~Element() = default;
 
-  static NameBinding binding_of(Region& region, const AccessInfo& access) {
-    Region* holder = &region;
-    for (int up = access.up; up > 0; --up) holder = holder->up();
-    NameBinding binding = (access.flags & AccessInfo::kParameter) != 0
-                              ? holder->names()[access.name]
-                              : NameBinding{.scope = holder, .name = access.name};
-    binding.pulled |= (access.flags & AccessInfo::kStored) != 0;
-    return binding;
+  static bool is_pulled(Region& region, const AccessInfo& access) {
+    return (access.flags & AccessInfo::kStored) != 0 ||
+           ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].pulled);
   }
 
   Region* scope;
@@ -46,8 +37,26 @@ class Element {
   std::span<Int> indices;
 
  private:
+  static Region* holder_of(Region& region, const AccessInfo& access) {
+    Region* holder = &region;
+    for (int up = access.up; up > 0; --up) holder = holder->up();
+    return holder;
+  }
+
+  void add_prefix(const AccessInfo& info) {
+    const NameBinding binding =
+        (info.flags & AccessInfo::kParameter) != 0 ? scope->names()[name] : NameBinding{scope, name};
+    scope = binding.scope;
+    name = binding.name;
+    pulled |= binding.pulled;
+    const std::size_t count = binding.prefix_size + info.count;
+    if (count > few_.size()) many_ = std::make_unique<Int[]>(count);
+    indices = {many_ ? many_.get() : few_.data(), count};
+    for (int k = 0; k < binding.prefix_size; ++k) indices[k] = binding.prefix[k];
+  }
+
   std::array<Int, 8> few_;
-  std::vector<Int> many_;
+  std::unique_ptr<Int[]> many_;
 };
 
 /// The counter values of a set's members; for any other access, 0 unless it is absent.

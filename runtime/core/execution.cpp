@@ -5,35 +5,45 @@
 #include <fmt/format.h>
 
 #include "runtime/core/blame.hpp"
-#include "runtime/core/element.hpp"
+#include "runtime/core/loops.hpp"
 #include "runtime/core/rank.hpp"
 #include "runtime/core/routing.hpp"
-#include "runtime/core/unfolding.hpp"
+#include "runtime/core/takeover.hpp"
 
 namespace frag::rt {
 namespace {
 
 // In nanoseconds.
 constexpr Int kTickPeriod = 4000;     // Of work between two exchanges of packets.
-constexpr Int kStepCost = 40;         // Of a letter, or of opening a region.
+constexpr Int kStepCost = 30;         // Of the runtime's own part in a fragment, or of opening a region.
 constexpr Int kWorthStealing = 1000;  // A shorter fragment costs less than moving its worker's state to another core.
 
-/// The worker whose code fragment this thread is running.
-thread_local constinit Worker* running_for = nullptr;
+/// The worker that this thread is serving, for a code fragment that calls progress().
+thread_local constinit Worker* served = nullptr;
+
+struct Serving {
+  explicit Serving(Worker& worker) { served = &worker; }
+  Serving(const Serving&) = delete;
+  Serving& operator=(const Serving&) = delete;
+  ~Serving() { served = nullptr; }
+};
 
 /// Frees the worker's lock for the time of a code fragment.
 class Running {
  public:
-  explicit Running(Worker& worker) : worker_(worker) {
+  Running(Worker& worker, const Habit& habit) : worker_(worker) {
+    if (worker.workers == 1) return;
     ++worker.running;
-    running_for = &worker;
-    if (worker.workers > 1) worker.lock.unlock();
+    worker.beat.store(static_cast<std::uint32_t>(worker.stats.fragments), std::memory_order_relaxed);
+    worker.has_backlog.store(habit.cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
+                             std::memory_order_relaxed);
+    worker.lock.unlock();
   }
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
   ~Running() {
-    if (worker_.workers > 1) worker_.lock.lock();
-    running_for = nullptr;
+    if (worker_.workers == 1) return;
+    worker_.lock.lock();
     --worker_.running;
   }
 
@@ -48,68 +58,32 @@ void tick(Worker& worker) {
   if (worker.printer.has_lines()) worker.printer.flush(*worker.root, worker.rank.settings.print);
 }
 
-bool is_sole_holder(const NodeState& fragment) {
-  const NodePlan& plan = *fragment.plan;
-  return std::none_of(plan.accesses, plan.accesses + plan.input_count, [&](const AccessInfo& input) {
-    return (input.flags & AccessInfo::kInPlace) != 0 && fragment.region->slots[input.slot].is_shared();
-  });
-}
-
-/// Moves to the ready stack those of the newest `count` deferred fragments that no longer need to wait.
-void recall_deferred(Worker& worker, std::size_t count) {
-  const auto first = worker.deferred.end() - static_cast<std::ptrdiff_t>(std::min(count, worker.deferred.size()));
-  const auto recall = [&](NodeState* fragment) {
-    if (!is_sole_holder(*fragment)) return false;
-    worker.ready.push_back(fragment);
-    return true;
-  };
-  worker.deferred.erase(std::remove_if(first, worker.deferred.end(), recall), worker.deferred.end());
-}
-
-void copy_for_one_deferred(Worker& worker) {
-  const auto may_copy = [&](const NodeState* fragment) {
-    return worker.habits[fragment->plan->statement].copies_left > 0;
-  };
-  const auto chosen = std::ranges::find_if(worker.deferred, may_copy);
-  if (chosen == worker.deferred.end()) return;
-  NodeState& fragment = **chosen;
-  worker.deferred.erase(chosen);
-  --worker.habits[fragment.plan->statement].copies_left;
-  for (const AccessInfo& input : std::span(fragment.plan->accesses, fragment.plan->input_count)) {
-    Value& slot = fragment.region->slots[input.slot];
-    if ((input.flags & AccessInfo::kInPlace) == 0 || !slot.is_shared()) continue;
-    worker.stats.bytes_copied += slot.buffer().size;
-    slot = blaming(worker.program, fragment, [&] { return duplicate(slot); });
-  }
-  worker.ready.push_back(&fragment);
-}
-
 void release_held(Worker& worker) {
   if (NodeState* const fragment = worker.credit.release()) {
     fragment->phase = Phase::released;
-    worker.ready.push_back(fragment);
+    worker.ready.push(*fragment);
   }
 }
 
-/// Runs the code, timing it now and then.
-void call_code(Worker& worker, NodeState& fragment, Habit& habit) {
+/// However much is ready here, another worker may be waiting for what is held or still folded.
+[[gnu::noinline]] void tick_before_fragment(Worker& worker) {
+  tick(worker);
+  if (worker.credit.is_holding()) release_held(worker);
+  if (worker.ranks * worker.workers > 1) unfold_one(worker);
+}
+
+/// Short fragments are timed ever more rarely, and long ones always.
+[[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment, Habit& habit) {
   constexpr int kLongestUntimed = 255;
-  const NodePlan& plan = *fragment.plan;
-  Value* const slots = fragment.region->slots + plan.first_slot;
-  if (--habit.until_timed >= 0) [[likely]] {
-    const Running running(worker);
-    plan.evaluate(worker, *fragment.region, slots);
-    return;
-  }
   std::chrono::nanoseconds elapsed{};
   {
-    const Running running(worker);
+    const Running running(worker, habit);
     const auto start = std::chrono::steady_clock::now();
-    plan.evaluate(worker, *fragment.region, slots);
+    fragment.plan->evaluate(worker, *fragment.region, fragment.region->slots + fragment.plan->first_slot);
     elapsed = std::chrono::steady_clock::now() - start;
   }
-  habit.nanoseconds = elapsed.count();
-  habit.times_timed = habit.nanoseconds > kTickPeriod ? 0 : std::min(habit.times_timed + 1, kLongestUntimed);
+  habit.cost = elapsed.count() + kStepCost;
+  habit.times_timed = habit.cost > kTickPeriod ? 0 : std::min(habit.times_timed + 1, kLongestUntimed);
   habit.until_timed = habit.times_timed;
 }
 
@@ -120,56 +94,60 @@ void call_code(Worker& worker, NodeState& fragment, Habit& habit) {
         access);
 }
 
-void publish_outputs(Worker& worker, NodeState& fragment) {
-  const NodePlan& plan = *fragment.plan;
-  for (int access = plan.input_count; access < plan.input_count + plan.output_count; ++access) {
-    const Range members = plan.writes_sets ? members_of(worker, fragment, access) : Range{0, 0};
-    for (Int member = members.first; member <= members.last; ++member) {
-      const Value& value = slot_of(fragment, access, member - members.first);
-      if (value.kind() <= Value::Kind::absent) blame_unset(worker, fragment, access, member);
-      publish(worker, fragment, access, member, value);
-    }
+[[gnu::always_inline]] inline void publish_output(Worker& worker, NodeState& fragment, int access, Int member,
+                                                  const Value& value) {
+  if (value.kind() <= Value::Kind::absent) blame_unset(worker, fragment, access, member);
+  publish(worker, fragment, access, member, value);
+}
+
+[[gnu::noinline]] void publish_set(Worker& worker, NodeState& fragment, int access) {
+  const Range members = members_of(worker, fragment, access);
+  for (Int member = members.first; member <= members.last; ++member) {
+    publish_output(worker, fragment, access, member, slot_of(fragment, access, member - members.first));
   }
 }
 
-void run_fragment(Worker& worker, NodeState& fragment) {
+[[gnu::always_inline]] inline void run_fragment(Worker& worker, NodeState& fragment) {
   const NodePlan& plan = *fragment.plan;
+  Habit& habit = worker.habits[plan.statement];
+  if ((worker.until_tick -= habit.cost) < 0) [[unlikely]] {
+    tick_before_fragment(worker);
+  }
   Value* const slots = fragment.region->slots;
-  if (plan.writes_sets) {
-    for (int access = plan.input_count; access < plan.input_count + plan.output_count; ++access) {
-      if ((plan.accesses[access].flags & AccessInfo::kSet) == 0) continue;
-      slots[plan.accesses[access].slot] = new_set(members_of(worker, fragment, access));
+  Value* const own_slots = slots + plan.first_slot;
+  if (--habit.until_timed >= 0) [[likely]] {
+    const Running running(worker, habit);
+    plan.evaluate(worker, *fragment.region, own_slots);
+  } else {
+    call_timed(worker, fragment, habit);
+  }
+  ++worker.stats.fragments;
+  // Relaxed: the lock orders this after any failure that has left the worker's state half changed.
+  if (worker.stopping.load(std::memory_order_relaxed)) return;
+
+  if (plan.kind == NodeKind::print) [[unlikely]] {
+    worker.printer.add(fragment, own_slots[0]);
+  }
+  for (int access = plan.input_count; access < plan.access_count; ++access) {
+    const AccessInfo& output = plan.accesses[access];
+    if ((output.flags & AccessInfo::kSet) != 0) [[unlikely]] {
+      publish_set(worker, fragment, access);
+    } else {
+      publish_output(worker, fragment, access, 0, slots[output.slot]);
     }
   }
-  if (plan.evaluate != nullptr) call_code(worker, fragment, worker.habits[plan.statement]);
-  ++worker.stats.fragments;
-  worker.opened_in_vain = 0;
-  if (worker.rank.stopping.load(std::memory_order_relaxed))
-    return;  // The lock orders it after a failure on this worker.
-  if (plan.kind == NodeKind::print) {
-    worker.printer.add(fragment, {slots[plan.first_slot].text(), slots[plan.first_slot].buffer().size - 1});
-  }
-  publish_outputs(worker, fragment);
-  for (int slot = plan.first_slot; slot < plan.first_slot + plan.slot_count; ++slot) slots[slot].reset();
+  for (Value& slot : std::span(own_slots, plan.slot_count)) slot.reset();
   finish(worker, fragment);
 }
 
-void end_while(Worker& worker, Loop& loop) {
-  resume_exits(worker, loop);
-  if (loop.team.anchor == worker.id) publish(worker, loop, 0, 0, Value(loop.counter_at(loop.end - 1)));
-  release(worker, *loop.region);
-}
-
-/// Returns whether a fragment ran.
-bool run_newest(Worker& worker, bool helper) {
-  NodeState& node = *worker.ready.back();
-  worker.ready.pop_back();
+/// Deals with what only some of the ready stack needs. Returns whether the node is a fragment that can run now.
+[[gnu::noinline]] bool prepare(Worker& worker, NodeState& node) {
   const NodePlan& plan = *node.plan;
-  if (plan.is_loop()) [[unlikely]] {
-    blaming(worker.program, node, [&] { end_while(worker, static_cast<Loop&>(node)); });
+  if (plan.is_loop()) {
+    end_while(worker, static_cast<Loop&>(node));
     return false;
   }
-  if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) [[unlikely]] {
+  if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) {
     worker.credit.hold(node);
     return false;
   }
@@ -177,24 +155,35 @@ bool run_newest(Worker& worker, bool helper) {
     worker.deferred.push_back(&node);
     return false;
   }
-
-  const Habit& habit = worker.habits[plan.statement];
-  const Int cost = habit.times_timed == 0 ? std::max(habit.nanoseconds, kTickPeriod) : habit.nanoseconds;
-  if ((worker.until_tick -= cost + kStepCost) < 0) {
-    tick(worker);
-    // Another worker may be waiting for these, however much is ready here.
-    if (worker.credit.is_holding()) release_held(worker);
-    if (worker.ranks * worker.workers > 1) unfold_one(worker);
-    retire_finished(worker);
+  for (int access = plan.input_count; plan.writes_sets && access < plan.access_count; ++access) {
+    if ((plan.accesses[access].flags & AccessInfo::kSet) == 0) continue;
+    node.region->slots[plan.accesses[access].slot] = new_set(members_of(worker, node, access));
   }
-  worker.beat.store(static_cast<std::uint32_t>(worker.stats.fragments), std::memory_order_relaxed);
-  worker.has_backlog.store(cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
-                           std::memory_order_relaxed);
-  blaming(worker.program, node, [&] { run_fragment(worker, node); });
+  return true;
+}
+
+/// Runs from the ready stack until that is empty or mail has come; a helper runs one fragment at most.
+/// Returns whether a fragment ran.
+[[gnu::noinline]] bool run_ready(Worker& worker, bool helper) {
+  // A buffer's other readers tend to run just after the one that waits for them.
+  constexpr std::size_t kLikelyFreed = 4;
+  const std::uint64_t before = worker.stats.fragments;
+  NodeState* node = nullptr;
+  try {
+    do {
+      node = &worker.ready.pop();
+      const bool is_plain = node->plan->is_plain_fragment && !worker.credit.must_hold(node->plan->statement, false);
+      if (is_plain || prepare(worker, *node)) run_fragment(worker, *node);
+      if (worker.stopping.load(std::memory_order_relaxed)) break;
+      retire_finished(worker);
+      if (!worker.deferred.empty()) recall_deferred(worker, kLikelyFreed);
+    } while (!worker.ready.empty() && !helper && worker.inbox.empty() && worker.mail.empty());
+  } catch (...) {
+    blame_for_exception(worker.program, *node);
+  }
+  if (worker.stats.fragments == before) return false;
+  worker.opened_in_vain = 0;
   worker.stats.stolen += helper ? 1 : 0;
-  constexpr std::size_t kLikelyFreed =
-      4;  // A buffer's other readers tend to run just after the one that waits for them.
-  if (!worker.deferred.empty()) recall_deferred(worker, kLikelyFreed);
   return true;
 }
 
@@ -222,27 +211,31 @@ bool has_work(Worker& worker) {
 }
 
 bool serve(Worker& worker, bool helper) {
+  const Serving serving(worker);
   bool worked = false;
-  for (bool enough = false; !enough && !worker.rank.stopping.load(std::memory_order_relaxed);) {
+  for (bool enough = false; !enough && !worker.stopping.load(std::memory_order_relaxed);) {
     if (!worker.inbox.empty()) worker.inbox.take(worker.mail);
-    if (worker.root == nullptr) [[unlikely]] {
+    if (worker.root != nullptr && worker.mail.empty() && worker.ready.empty() && !can_unfold(worker)) {
+      tick(worker);
+      if (!has_work(worker)) break;
+      continue;
+    }
+    if (!std::exchange(worked, true)) worker.is_idle.store(false, std::memory_order_relaxed);
+    if (worker.root == nullptr) {
       open_root(worker);
     } else if (!worker.mail.empty()) {
       read_letter(worker);
     } else if (!worker.ready.empty()) {
-      enough = run_newest(worker, helper) && helper;
-    } else if (can_unfold(worker)) {
-      // What has just been written goes out first; unfolding is only ever ahead of need.
+      enough = run_ready(worker, helper) && helper;
+      continue;
+    } else {
+      // What has just been written goes out first: unfolding is only ever ahead of need.
       if ((worker.until_tick -= kStepCost) < 0 || !worker.outbox.empty()) tick(worker);
       unfold_one(worker);
-    } else {
-      tick(worker);
-      if (!has_work(worker)) break;
     }
-    if (worker.finished != nullptr) retire_finished(worker);
-    if (!std::exchange(worked, true)) worker.is_idle.store(false, std::memory_order_relaxed);
+    retire_finished(worker);
   }
-  if (helper && worked) tick(worker);
+  if (helper && worked && !worker.stopping) tick(worker);
   if (!worked) {
     worker.has_backlog.store(false, std::memory_order_relaxed);
     worker.is_idle.store(worker.running == 0, std::memory_order_relaxed);
@@ -250,18 +243,10 @@ bool serve(Worker& worker, bool helper) {
   return worked;
 }
 
-void allow_copies(Worker& worker) {
-  for (const NodeState* fragment : worker.deferred) {
-    Habit& habit = worker.habits[fragment->plan->statement];
-    if (habit.copies_left == 0) habit.copies_left = habit.copies_granted = 2 * habit.copies_granted + 1;
-  }
-}
-
 void progress() {
-  Worker* const worker = running_for;
-  if (worker == nullptr || worker->ranks == 1) return;
-  std::unique_lock lock(worker->lock, std::defer_lock);
-  if (worker->workers == 1 || lock.try_lock()) exchange_packets(*worker);
+  if (served == nullptr || served->ranks == 1) return;
+  std::unique_lock lock(served->lock, std::defer_lock);
+  if (served->workers == 1 || lock.try_lock()) exchange_packets(*served);
 }
 
 }  // namespace frag::rt

@@ -12,7 +12,4 @@ bool serve(Worker& worker, bool helper);
 /// Whether `serve` would find something to do. It may move a fragment that can go on to the ready stack.
 bool has_work(Worker& worker);
 
-/// Lets each statement with a deferred fragment copy twice as many inputs as it was last allowed to.
-void allow_copies(Worker& worker);
-
 }  // namespace frag::rt

@@ -13,18 +13,6 @@ namespace {
 
 constexpr Int kMostIterations = Int{1} << 62;
 
-/// How many windows the cursor may be past the oldest unfinished iteration. It costs a pointer an iteration.
-constexpr Int kWindowsAhead = 1024;
-
-Int window_of(const Worker& worker, const Loop& loop) { return worker.habits[loop.plan->statement].window; }
-
-bool has_more(const Loop& loop) { return loop.cursor < std::min(loop.end, loop.allowed); }
-
-bool has_room(const Worker& worker, const Loop& loop) {
-  const Int window = window_of(worker, loop);
-  return loop.unfinished < window && (loop.cursor - loop.oldest) / kWindowsAhead < window;
-}
-
 void grow_ring(Loop& loop) {
   const Int size = std::max<Int>(4, 2 * loop.ring_size);
   auto** const ring = static_cast<Region**>(Heap::allocate_record(size * sizeof(Region*)));
@@ -32,20 +20,6 @@ void grow_ring(Loop& loop) {
   if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
   loop.ring = ring;
   loop.ring_size = size;
-}
-
-void open_next(Worker& worker, Loop& loop) {
-  if (loop.cursor - loop.kept == loop.ring_size) grow_ring(loop);
-  const Int position = loop.cursor;
-  const Int counter = loop.counter_at(position);
-  Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, loop.team_of(counter));
-  new (iteration.slots) Value(counter);
-  loop.at(position) = &iteration;
-  ++loop.cursor;
-  ++loop.unfinished;
-  ++worker.opened_in_vain;
-  start_region(worker, iteration);
-  if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
 }
 
 Int count_of(Int first, Int last) {
@@ -75,12 +49,18 @@ void start_loop(Worker& worker, Loop& loop) {
     loop.counters.last = loop.counters.first + (kMostIterations - 1);
   }
   loop.end = count_of(loop.counters.first, loop.counters.last);
-  loop.allowed = plan.kind == NodeKind::while_loop ? 1 : loop.end;
+  loop.direction = (plan.flags & NodeInfo::kDescending) != 0 ? -1 : 1;
+  loop.origin = loop.descends() ? loop.counters.last : loop.counters.first;
+
+  loop.window = &worker.habits[plan.statement].window;
   if (plan.spread != Spread::none && loop.team.size > 1 && loop.end > 0) {
     loop.blocks = {bounds[2].integer(), count_of(bounds[2].integer(), bounds[3].integer())};
     if (loop.blocks.count == 0) loop.blocks = {loop.counters.first, loop.end};
     if (plan.spread != Spread::anchors) take_share(worker, loop);
   }
+  loop.is_private = loop.team.size == 1 || plan.spread == Spread::workers ||
+                    (plan.spread == Spread::subteams && loop.blocks.count >= loop.team.size);
+  loop.allowed = plan.kind == NodeKind::while_loop ? 1 : loop.end;
   loop.kept = loop.oldest = loop.cursor = loop.begin;
   if (loop.begin == loop.end) {
     finish(worker, loop);
@@ -90,10 +70,22 @@ void start_loop(Worker& worker, Loop& loop) {
   worker.unfoldable.push_front(loop);
 }
 
+void open_new_iteration(Worker& worker, Loop& loop) {
+  if (loop.cursor - loop.kept == loop.ring_size) grow_ring(loop);
+  const Int counter = loop.counter_at(loop.cursor);
+  const Team team = loop.is_private ? Team::of_one(worker.id) : loop.team_of(counter);
+  Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, team);
+  new (iteration.slots) Value(counter);
+  loop.at(loop.cursor++) = &iteration;
+  ++loop.unfinished;
+  start_region(worker, iteration);
+}
+
 void advance_cursor(Worker& worker, Loop& loop) {
-  if (!has_more(loop)) {
+  if (loop.cursor >= loop.allowed) {
     loop.unlink();
-  } else if (has_room(worker, loop)) {
+  } else if (has_room(loop)) {
+    ++worker.opened_in_vain;
     open_next(worker, loop);
   } else {
     worker.blocked.push_front(loop);
@@ -101,27 +93,12 @@ void advance_cursor(Worker& worker, Loop& loop) {
   }
 }
 
-void open_up_to(Worker& worker, Loop& loop, Int position) {
-  while (loop.cursor <= position && has_more(loop) && has_room(worker, loop)) open_next(worker, loop);
-}
-
-void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
-  // An iteration that other workers share is kept for a window more: see `retire_branch`.
-  const bool is_shared = iteration.team.size > 1;
+// It is kept for a window more, as `retire_branch` keeps a shared region.
+void retire_shared_iteration(Loop& loop, Region& iteration) {
   iteration.retired = true;
-  if (!is_shared) destroy(std::exchange(loop.at(loop.position_of(iteration.counter())), nullptr));
-  --loop.unfinished;
   while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
-  for (const Int keep = is_shared ? loop.oldest - window_of(worker, loop) : loop.oldest; loop.kept < keep;
-       ++loop.kept) {
+  for (; loop.kept < loop.oldest - *loop.window; ++loop.kept) {
     if (Region* const old = loop.at(loop.kept)) destroy(old);
-  }
-
-  if (loop.oldest == loop.end) {
-    loop.unlink();
-    finish(worker, loop);
-  } else if (std::exchange(loop.is_blocked, false)) {
-    worker.unfoldable.push_front(loop);
   }
 }
 
@@ -138,7 +115,13 @@ void record_test(Worker& worker, const Branch& test, bool passes) {
   }
   loop.end = position + 1;
   ++loop.region->pending;
-  worker.ready.push_back(&loop);
+  worker.ready.push(loop);
+}
+
+void end_while(Worker& worker, Loop& loop) {
+  resume_exits(worker, loop);
+  if (loop.team.anchor == worker.id) publish(worker, loop, 0, 0, Value(loop.counter_at(loop.end - 1)));
+  release(worker, *loop.region);
 }
 
 void widen_windows(Worker& worker) {

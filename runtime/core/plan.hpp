@@ -16,8 +16,9 @@ struct NodePlan : NodeInfo {
   std::size_t offset;  ///< Of its state, from the start of the region.
   const BlockPlan* body_plan;
   const AccessInfo* accesses;
-  bool has_plain_inputs;  ///< None is a set, optional or stored.
-  bool may_pull;          ///< Some input's name is a parameter, which a caller may have put on the general path.
+  int access_count;
+  bool has_plain_inputs;   ///< None is a set, optional or stored.
+  bool is_plain_fragment;  ///< It takes nothing over and writes no set.
   bool takes_over;
   bool writes_sets;
 
@@ -28,7 +29,10 @@ struct NodePlan : NodeInfo {
 struct BlockPlan : BlockInfo {
   std::size_t bytes;
   const NodePlan* nodes;
-  bool has_control;  ///< Some node is not a fragment.
+  int id;
+
+  bool has_plain_inputs;  ///< Every node has.
+  bool has_control;
 };
 
 class Plan {

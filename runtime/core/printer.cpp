@@ -30,7 +30,9 @@ std::optional<Path> first_gap(Region& root) {
 
 }  // namespace
 
-void Printer::add(const NodeState& print, std::string_view line) { lines_.emplace(path_of(print), line); }
+void Printer::add(const NodeState& print, const Value& line) {
+  lines_.emplace(path_of(print), std::string(line.text(), line.buffer().size - 1));
+}
 
 void Printer::flush(Region& root, const std::function<void(std::string_view)>& write) {
   const std::optional<Path> gap = first_gap(root);

@@ -12,7 +12,7 @@ namespace frag::rt {
 /// Puts the lines of `print` in text and index order. Only worker 0 prints, and it opens every region that does.
 class Printer {
  public:
-  void add(const NodeState& print, std::string_view line);
+  void add(const NodeState& print, const Value& line);
   [[nodiscard]] bool has_lines() const { return !lines_.empty(); }
 
   /// Writes the lines that no unfinished `print` can come before.

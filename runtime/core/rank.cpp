@@ -18,7 +18,9 @@ Worker::Worker(Rank& owner, int number)
       program(owner.program),
       id(owner.first_worker + number),
       general_path(owner.settings.general_path),
+      stopping(owner.stopping),
       habits(owner.program.nodes.count),
+      spares(owner.program.blocks.count),
       credit(owner, id) {
   // Windows multiply when loops nest, so only an innermost loop gets a wide one.
   constexpr Int kOuterWindow = 16;
@@ -31,6 +33,9 @@ Worker::Worker(Rank& owner, int number)
 
 Worker::~Worker() {
   if (root != nullptr) destroy(root);
+  for (Spares& list : spares) {
+    while (list.top != nullptr) destroy(std::exchange(list.top, list.top->next));
+  }
   while (mail.pop()) {
   }
 }

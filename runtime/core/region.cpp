@@ -11,7 +11,7 @@ namespace {
 void dismantle_control(Region& region, Region*& doomed) {
   const auto doom = [&](Region* child) {
     if (child == nullptr) return;
-    child->next_finished = doomed;
+    child->next = doomed;
     doomed = child;
   };
   for (int number = 0; number < region.block->node_count; ++number) {
@@ -44,10 +44,10 @@ Path path_of(const Region& region) {
 }
 
 void destroy(Region* root) noexcept {
-  root->next_finished = nullptr;
+  root->next = nullptr;
   for (Region* doomed = root; doomed != nullptr;) {
     Region& region = *doomed;
-    doomed = region.next_finished;
+    doomed = region.next;
     const BlockPlan& block = *region.block;
     if (block.has_control) dismantle_control(region, doomed);
     for (int slot = 0; slot < block.slot_count; ++slot) region.slots[slot].reset();

@@ -31,7 +31,10 @@ struct NodeState {
   Region* region;
   Team team;
   Phase phase;
-  Int missing;  ///< Inputs still to come.
+  union {
+    Int missing;       ///< Inputs still to come, while it waits;
+    NodeState* below;  ///< then the next on the ready stack.
+  };
 
   [[nodiscard]] bool is_over() const { return phase >= Phase::done; }
 };
@@ -68,10 +71,14 @@ struct Branch : Control {
 /// Iterations are numbered by position, from 0 in the order in which they open.
 struct Loop : Control {
   Range counters;
+  Int origin;     ///< The counter at position 0,
+  Int direction;  ///< and its step: 1 or -1.
   Blocks blocks;
-  Int begin;  ///< This worker's positions are [begin, end).
+  bool is_private;  ///< The team of each of this worker's iterations is this worker alone.
+  Int begin;        ///< This worker's positions are [begin, end).
   Int end;
-  Int allowed;  ///< Positions from here on wait for a test.
+  Int allowed;  ///< At most `end`: positions from here on wait for a test.
+  const Int* window;
   // begin <= kept <= oldest <= cursor <= end
   Int kept;    ///< The first that may still have a region.
   Int oldest;  ///< The first that is unfinished.
@@ -83,13 +90,13 @@ struct Loop : Control {
   LetterHeap waiting;  ///< By the position that each needs.
   LetterHeap exits;    ///< By the position at which each hopes that the `while` ends.
 
-  [[nodiscard]] bool descends() const { return (plan->flags & NodeInfo::kDescending) != 0; }
+  [[nodiscard]] bool descends() const { return direction < 0; }
+  /// For a value outside `counters`, it is outside [begin, end).
   [[nodiscard]] Int position_of(Int counter) const {
-    return descends() ? counters.last - counter : counter - counters.first;
+    using Bits = std::uint64_t;
+    return static_cast<Int>((static_cast<Bits>(counter) - static_cast<Bits>(origin)) * static_cast<Bits>(direction));
   }
-  [[nodiscard]] Int counter_at(Int position) const {
-    return descends() ? counters.last - position : counters.first + position;
-  }
+  [[nodiscard]] Int counter_at(Int position) const { return origin + position * direction; }
   [[nodiscard]] Region*& at(Int position) const { return ring[position & (ring_size - 1)]; }
   [[nodiscard]] Team team_of(Int counter) const {
     return plan->spread == Spread::none || team.size == 1 ? team : blocks.team_of(counter, team, plan->spread);
@@ -112,10 +119,12 @@ using Path = std::vector<Int>;
 struct Region : Frame {
   const BlockPlan* block;
   Control* owner;  ///< Null for the root.
-  Region* next_finished;
+  Region* next;    ///< In a list of finished or spare regions.
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;
+  bool is_simple;  ///< To start it again, only its counts need setting.
+  bool pulls;      ///< Some name parameter in sight, or every name, is on the general path.
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
   [[nodiscard]] Int counter() const { return slots[0].integer(); }

@@ -89,12 +89,14 @@ void offer_range(Worker& worker, Loop& loop, int route, Range counters, Parcel p
   }
 }
 
-void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, const Parcel& parcel) {
+[[gnu::noinline]] void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, const Parcel& parcel) {
   if (loop.phase == Phase::elsewhere) {
     forward(worker, loop, loop.team, Errand::offer, route, counters, parcel);
-  } else if (counters = range::intersect(counters, loop.counters); !counters.empty()) {
-    offer_range(worker, loop, route, counters, parcel);
+    return;
   }
+  const bool is_inside = counters.first >= loop.counters.first && counters.last <= loop.counters.last;
+  if (!is_inside) counters = range::intersect(counters, loop.counters);
+  if (!counters.empty()) offer_range(worker, loop, route, counters, parcel);
 }
 
 /// Follows the rest of a letter's path from `region`. Returns null if the letter has been left waiting or has ended.
@@ -147,6 +149,15 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
         input);
 }
 
+[[gnu::noinline]] void feed_any(Worker& worker, NodeState& reader, int input, Int member, const Parcel& parcel) {
+  if ((reader.plan->accesses[input].flags & AccessInfo::kOptional) != 0 &&
+      blaming(worker.program, reader, [&] { return members_of(worker, reader, input).empty(); })) {
+    return;
+  }
+  forward(worker, reader, reader.team, Errand::feed, input, range::point(member), parcel);
+  if (reader.phase != Phase::elsewhere) fill(worker, reader, input, member, *parcel.value);
+}
+
 }  // namespace
 
 void discard(Worker& worker, LetterPtr letter) {
@@ -189,23 +200,6 @@ void fill(Worker& worker, NodeState& reader, int input, Int member, Value value)
   if (--reader.missing == 0) activate(worker, reader);
 }
 
-void publish(Worker& worker, NodeState& writer, int access, Int member, const Value& value) {
-  const Element element(worker, writer, access, member);
-  const NameInfo& name = worker.program.names[element.name];
-  const int statement = writer.plan->statement;
-  // A buffer with other holders came in as an input, and stays the debt of whoever made it.
-  if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes && !value.is_shared() &&
-      value.buffer().debtor_statement < 0) {
-    value.buffer().debtor_worker = worker.id;
-    value.buffer().debtor_statement = statement;
-    worker.credit.charge(worker.id, statement, static_cast<Int>(value.buffer().size));
-  }
-  if (name.stored || worker.general_path) put(worker, writer, access, element, value);
-  if (name.route < 0 || worker.general_path) return;
-  run_route(worker, name.route, *element.scope,
-            {element.indices.data(), static_cast<int>(element.indices.size()), &value, false, worker.id, statement});
-}
-
 Value cut_slice(Worker& worker, int cut, const Value& block) {
   const Range bounds = worker.program.cuts[cut](worker);
   Value part = slice(block, bounds.first, bounds.last);
@@ -216,15 +210,18 @@ Value cut_slice(Worker& worker, int cut, const Value& block) {
 void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
   NodeState& reader = static_cast<Region&>(region).state(node);
-  if ((reader.plan->accesses[input].flags & AccessInfo::kOptional) != 0 &&
-      blaming(worker.program, reader, [&] { return members_of(worker, reader, input).empty(); })) {
+  const NodePlan& plan = *reader.plan;
+  const AccessInfo& access = plan.accesses[input];
+  Value& slot = region.slots[access.slot];
+  // An absent input and a set have their slots filled already.
+  if (reader.phase != Phase::waiting || slot.kind() != Value::Kind::unset || !plan.is_fragment()) [[unlikely]] {
+    feed_any(worker, reader, input, member, parcel);
     return;
   }
-  if (reader.team.size > 1 || reader.phase == Phase::elsewhere) [[unlikely]] {
-    forward(worker, reader, reader.team, Errand::feed, input, {member, member}, parcel);
-    if (reader.phase == Phase::elsewhere) return;
-  }
-  fill(worker, reader, input, member, *parcel.value);
+  new (&slot) Value(*parcel.value);
+  if (--reader.missing != 0) return;
+  reader.phase = Phase::active;
+  worker.ready.push(reader);
 }
 
 void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel) {
@@ -252,11 +249,15 @@ void enter(Context& context, Frame& region, int node, int route, int matched, co
 void offer(Context& context, Frame& region, int node, int route, Int counter, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
   auto& loop = static_cast<Region&>(region).state<Loop>(node);
-  if (loop.phase == Phase::elsewhere) [[unlikely]] {
-    forward(worker, loop, loop.team, Errand::offer, route, {counter, counter}, parcel);
-  } else if (counter >= loop.counters.first && counter <= loop.counters.last) {
-    offer_range(worker, loop, route, {counter, counter}, parcel);
+  const Int position = loop.position_of(counter);
+  if (position >= loop.kept && position < loop.allowed) [[likely]] {
+    open_up_to(worker, loop, position);
+    if (position < loop.cursor) [[likely]] {
+      if (Region* const iteration = loop.at(position)) run_route(worker, route, *iteration, parcel);
+      return;
+    }
   }
+  offer_unchecked(worker, loop, route, range::point(counter), parcel);
 }
 
 void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel) {

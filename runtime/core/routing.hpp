@@ -4,12 +4,27 @@
 // waits there; where the writer is not in the team it is posted to that team, and each member takes it on from there.
 #pragma once
 
+#include "runtime/core/element.hpp"
 #include "runtime/core/worker.hpp"
 
 namespace frag::rt {
 
 /// Writes output `access` of a node; `member` is a value of a set's counter.
-void publish(Worker& worker, NodeState& writer, int access, Int member, const Value& value);
+[[gnu::always_inline]] inline void publish(Worker& worker, NodeState& writer, int access, Int member,
+                                           const Value& value) {
+  const Element element(worker, writer, access, member);
+  const NameInfo& name = worker.program.names[element.name];
+  if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes)
+    worker.credit.charge_block(writer.plan->statement, value);
+  if (name.stored || worker.general_path) [[unlikely]] {
+    put(worker, writer, access, element, value);
+    if (worker.general_path) return;
+  }
+  if (name.route < 0) return;
+  worker.program.routes[name.route](worker, *element.scope,
+                                    {element.indices.data(), static_cast<int>(element.indices.size()), &value, false,
+                                     worker.id, writer.plan->statement});
+}
 
 /// Gives a value to a node of this worker; `member` counts from 0.
 void fill(Worker& worker, NodeState& reader, int input, Int member, Value value);

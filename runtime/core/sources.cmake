@@ -16,6 +16,7 @@ target_sources(mdlfrag_runtime PRIVATE
   core/run.cpp
   core/store.cpp
   core/subscription.cpp
+  core/takeover.cpp
   core/termination.cpp
   core/threads.cpp
   core/unfolding.cpp

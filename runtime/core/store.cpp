@@ -7,6 +7,7 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/element.hpp"
 #include "runtime/core/routing.hpp"
+#include "runtime/core/takeover.hpp"
 #include "runtime/core/unfolding.hpp"
 
 namespace frag::rt {
@@ -70,10 +71,7 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
   Value value = std::move(letter.value);
   if (input.cut >= 0) value = blaming(worker.program, reader, [&] { return cut_slice(worker, input.cut, value); });
   // The store keeps its own share to the end of the scope, so waiting to be the last holder is of no use.
-  if ((input.flags & AccessInfo::kInPlace) != 0 && value.is_shared()) {
-    worker.stats.bytes_copied += value.buffer().size;
-    value = duplicate(value);
-  }
+  if ((input.flags & AccessInfo::kInPlace) != 0) unshare(worker, value);
   fill(worker, reader, letter.target, letter.range.first, std::move(value));
 }
 

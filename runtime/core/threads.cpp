@@ -8,7 +8,7 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/execution.hpp"
 #include "runtime/core/loops.hpp"
-#include "runtime/core/unfolding.hpp"
+#include "runtime/core/takeover.hpp"
 
 namespace frag::rt {
 namespace {

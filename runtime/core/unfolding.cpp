@@ -24,7 +24,7 @@ void await_inputs(Worker& worker, NodeState& node) {
     }
     if (members.empty()) continue;
     node.missing += members.last - members.first + 1;
-    if (!worker.general_path && !Element::binding_of(*node.region, access).pulled) continue;
+    if (!worker.general_path && !Element::is_pulled(*node.region, access)) continue;
     for (Int member = 0; member <= members.last - members.first; ++member) {
       fetch(worker, node, input, member, Element(worker, node, input, members.first + member));
     }
@@ -41,7 +41,7 @@ void start_node(Worker& worker, NodeState& node) {
     return;
   }
   ++node.region->pending;
-  if (plan.has_plain_inputs && !plan.may_pull && !worker.general_path) {
+  if (plan.has_plain_inputs && !node.region->pulls) {
     node.missing = plan.input_count;
   } else {
     await_inputs(worker, node);
@@ -49,20 +49,16 @@ void start_node(Worker& worker, NodeState& node) {
   if (node.missing == 0) activate(worker, node);
 }
 
-void open_branch(Worker& worker, Branch& branch) {
-  branch.phase = Phase::active;
-  start_region(worker, *branch.child);
-  resume_waiting(worker, branch);
-}
-
 void decide_gate(Worker& worker, Branch& gate) {
   const NodePlan& plan = *gate.plan;
-  const bool passes = plan.evaluate == nullptr ||
-                      blaming(worker.program, gate, [&] { return plan.evaluate(worker, *gate.region, nullptr); });
+  const bool passes = blaming(worker.program, gate, [&] { return plan.evaluate(worker, *gate.region, nullptr); });
   if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
   if (passes) {
-    gate.child = &new_region(worker, *plan.body_plan, &gate, gate.team);
-    open_branch(worker, gate);
+    gate.phase = Phase::active;
+    gate.child = gate.team.size == 1 ? restart_spare(worker, *plan.body_plan, gate) : nullptr;
+    if (gate.child == nullptr)
+      start_region(worker, *(gate.child = &new_region(worker, *plan.body_plan, &gate, gate.team)));
+    resume_waiting(worker, gate);
     return;
   }
   while (LetterPtr letter = gate.waiting.pop()) discard(worker, std::move(letter));
@@ -74,19 +70,11 @@ void bind_names(Worker& worker, Branch& call) {
     const Element element(worker, call, k);
     NameBinding& binding = call.child->names()[k];
     binding = {element.scope, element.name, static_cast<int>(element.indices.size()), nullptr, element.pulled};
+    call.child->pulls |= element.pulled;
     if (element.indices.empty()) continue;
     binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices.size_bytes()));
     std::ranges::copy(element.indices, binding.prefix);
   }
-}
-
-/// A finished region that other workers share is kept with its parent, because values written here later must still
-/// find their way through it. Recursion would keep too many.
-void retire_branch(Worker& worker, Branch& branch) {
-  if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call) {
-    destroy(std::exchange(branch.child, nullptr));
-  }
-  finish(worker, branch);
 }
 
 }  // namespace
@@ -107,6 +95,11 @@ Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team 
   region.owner = owner;
   region.team = team;
   region.pending = 1;
+  const bool is_body_of_sub =
+      owner == nullptr || owner->plan->kind == NodeKind::call || owner->plan->kind == NodeKind::recursive_call;
+  region.pulls = is_body_of_sub ? worker.general_path : owner->region->pulls;
+  region.is_simple = team.size == 1 && !is_body_of_sub && !region.pulls && !block.has_control &&
+                     block.has_plain_inputs && block.node_count > 0;
   ++worker.stats.regions;
   ++worker.open_regions;
   return region;
@@ -133,7 +126,7 @@ void open_root(Worker& worker) {
 void activate(Worker& worker, NodeState& node) {
   if (node.plan->is_fragment()) {
     node.phase = Phase::active;
-    worker.ready.push_back(&node);
+    worker.ready.push(node);
   } else if (node.plan->is_loop()) {
     start_loop(worker, static_cast<Loop&>(node));
   } else if (node.plan->kind == NodeKind::gate || node.plan->kind == NodeKind::test) {
@@ -155,10 +148,12 @@ void open_call(Worker& worker, Branch& call) {
       fail("the recursion has opened %lld regions; if it does end, raise --max-open",
            static_cast<long long>(worker.open_regions));
     }
-    if (plan.evaluate != nullptr) plan.evaluate(worker, *call.region, call.child->slots);
+    plan.evaluate(worker, *call.region, call.child->slots);
     bind_names(worker, call);
   });
-  open_branch(worker, call);
+  call.phase = Phase::active;
+  start_region(worker, *call.child);
+  resume_waiting(worker, call);
 }
 
 bool unfold_one(Worker& worker) {
@@ -179,20 +174,12 @@ bool unfold_one(Worker& worker) {
   return true;
 }
 
-void retire_finished(Worker& worker) {
-  while (Region* const region = worker.finished) {
-    worker.finished = region->next_finished;
-    --worker.open_regions;
-    if (worker.general_path ? region->block->declares_names : region->block->declares_stored_names) {
-      leave_scope(worker, *region);
-    }
-    if (region->owner == nullptr) continue;
-    if (region->owner->plan->is_loop()) {
-      retire_iteration(worker, *static_cast<Loop*>(region->owner), *region);
-    } else {
-      retire_branch(worker, *static_cast<Branch*>(region->owner));
-    }
-  }
+// A finished region that other workers share is kept with its parent, because values written here later must still
+// find their way through it. Recursion would keep too many.
+void retire_branch(Worker& worker, Branch& branch) {
+  if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
+    recycle(worker, *std::exchange(branch.child, nullptr));
+  finish(worker, branch);
 }
 
 }  // namespace frag::rt

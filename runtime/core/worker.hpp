@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "runtime/core/credit.hpp"
@@ -23,11 +24,27 @@ struct Rank;
 /// What a worker has learnt about one statement.
 struct Habit {
   Int window = 0;       ///< Of a loop: how many iterations may be unfinished.
-  Int nanoseconds = 0;  ///< Of a fragment, when last timed.
+  Int cost = 1000000;   ///< Of a fragment, in nanoseconds, when last timed. Until then it is taken to be long.
   int until_timed = 0;  ///< Runs before it is timed again.
   int times_timed = 0;
   Int copies_granted = 0;  ///< The last allowance of take-overs by copy,
   Int copies_left = 0;     ///< and what remains of it.
+};
+
+class ReadyStack {
+ public:
+  [[nodiscard]] bool empty() const { return top_ == nullptr; }
+  void push(NodeState& node) { node.below = std::exchange(top_, &node); }
+  NodeState& pop() { return *std::exchange(top_, top_->below); }
+
+ private:
+  NodeState* top_ = nullptr;
+};
+
+/// Finished simple regions of one block.
+struct Spares {
+  Region* top = nullptr;
+  int room = 64;
 };
 
 /// A circular list of control nodes.
@@ -57,16 +74,18 @@ struct Worker : Context {
   const Program& program;
   const int id;  ///< Across all ranks.
   const bool general_path;
+  const std::atomic<bool>& stopping;  ///< The rank's.
 
   // Under `lock`.
   Region* root = nullptr;
-  std::vector<NodeState*> ready;     ///< The newest runs first, while its inputs are in cache.
+  ReadyStack ready;                  ///< The newest runs first, while its inputs are in cache.
   std::vector<NodeState*> deferred;  ///< Ready, but waiting to be the last holder of what they take over.
   ControlList unfoldable;            ///< Calls and loops that can open a region; the newest first.
   ControlList blocked;               ///< Loops whose window is full.
   Region* finished = nullptr;        ///< Regions with nothing pending, which `retire_finished` has yet to see.
   LetterQueue mail{};
-  std::vector<Habit> habits;
+  std::vector<Habit> habits;   ///< By statement.
+  std::vector<Spares> spares;  ///< By block.
   Credit credit;
   Outbox outbox;
   Store store;
