@@ -1,0 +1,61 @@
+#include "runtime/core/takeover.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/core/blame.hpp"
+
+namespace frag::rt {
+namespace {
+
+std::span<const AccessInfo> inputs_of(const NodeState& fragment) {
+  return {fragment.plan->accesses, static_cast<std::size_t>(fragment.plan->input_count)};
+}
+
+}  // namespace
+
+bool is_sole_holder(const NodeState& fragment) {
+  return std::ranges::none_of(inputs_of(fragment), [&](const AccessInfo& input) {
+    return (input.flags & AccessInfo::kInPlace) != 0 && fragment.region->slots[input.slot].is_shared();
+  });
+}
+
+void recall_deferred(Worker& worker, std::size_t count) {
+  const auto first = worker.deferred.end() - static_cast<std::ptrdiff_t>(std::min(count, worker.deferred.size()));
+  const auto recall = [&](NodeState* fragment) {
+    if (!is_sole_holder(*fragment)) return false;
+    worker.ready.push(*fragment);
+    return true;
+  };
+  worker.deferred.erase(std::remove_if(first, worker.deferred.end(), recall), worker.deferred.end());
+}
+
+void unshare(Worker& worker, Value& value) {
+  if (!value.is_shared()) return;
+  worker.stats.bytes_copied += value.buffer().size;
+  value = duplicate(value);
+}
+
+void copy_for_one_deferred(Worker& worker) {
+  const auto chosen = std::ranges::find_if(worker.deferred, [&](const NodeState* fragment) {
+    return worker.habits[fragment->plan->statement].copies_left > 0;
+  });
+  if (chosen == worker.deferred.end()) return;
+  NodeState& fragment = **chosen;
+  worker.deferred.erase(chosen);
+  --worker.habits[fragment.plan->statement].copies_left;
+  for (const AccessInfo& input : inputs_of(fragment)) {
+    if ((input.flags & AccessInfo::kInPlace) == 0) continue;
+    blaming(worker.program, fragment, [&] { unshare(worker, fragment.region->slots[input.slot]); });
+  }
+  worker.ready.push(fragment);
+}
+
+void allow_copies(Worker& worker) {
+  for (const NodeState* fragment : worker.deferred) {
+    Habit& habit = worker.habits[fragment->plan->statement];
+    if (habit.copies_left == 0) habit.copies_left = habit.copies_granted = 2 * habit.copies_granted + 1;
+  }
+}
+
+}  // namespace frag::rt
