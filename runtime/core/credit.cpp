@@ -1,5 +1,6 @@
 #include "runtime/core/credit.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -61,7 +62,17 @@ void Credit::extend() {
   for (const auto& [statement, fragments] : held_) {
     Account& account = accounts_[statement];
     if (account.is_overdrawn()) account.credit = 2 * account.total();
+    ++account.turns_taken;
   }
+}
+
+bool Credit::has_turns_left() const {
+  constexpr int kTurns = 4;
+  return std::ranges::any_of(held_, [&](const auto& held) { return accounts_[held.first].turns_taken < kTurns; });
+}
+
+void Credit::renew_turns() {
+  for (const auto& [statement, fragments] : held_) accounts_[statement].turns_taken = 0;
 }
 
 }  // namespace frag::rt

@@ -65,12 +65,18 @@ class Credit {
   /// Doubles the credit of each statement that has fragments held.
   void extend();
 
+  /// A held fragment may be the reader that a deferred take-over waits for, and the other way round. A needless copy
+  /// costs little and a needless credit much, so each statement's credit gets only a few turns before copies get one.
+  [[nodiscard]] bool has_turns_left() const;
+  void renew_turns();
+
  private:
   struct Account {
     Int debt = 0;
     std::atomic<Int> shared_debt{0};
     Int credit = 0;
     bool holds = false;
+    int turns_taken = 0;
 
     [[nodiscard]] Int total() const { return debt + shared_debt.load(std::memory_order_relaxed); }
     [[nodiscard]] bool is_overdrawn() const { return total() > credit; }

@@ -27,6 +27,7 @@ Report& Report::operator+=(const Report& other) {
   open_regions += other.open_regions;
   failed += other.failed;
   holding += other.holding;
+  holding_with_turns += other.holding_with_turns;
   deferring += other.deferring;
   blocked += other.blocked;
   at_limit += other.at_limit;
@@ -77,15 +78,8 @@ Verdict Termination::judge(const Report& total) {
 }
 
 Verdict Termination::remedy(const Report& total) {
-  // A held fragment may be the reader that a deferred one waits for, and the other way round. A needless copy costs
-  // little and a needless credit much, so credits get only the first few tries.
-  constexpr int kCreditsBeforeCopies = 3;
-  if (total.holding > 0 && (total.deferring == 0 || credits_extended_++ < kCreditsBeforeCopies))
-    return Verdict::extend_credit;
-  if (total.deferring > 0) {
-    credits_extended_ = 0;
-    return Verdict::allow_copies;
-  }
+  if (total.deferring > 0 && total.holding_with_turns == 0) return Verdict::allow_copies;
+  if (total.holding > 0) return Verdict::extend_credit;
 
   const bool progressed = !last_progress_ || last_progress_->fragments != total.fragments;
   if (progressed) last_progress_ = total;

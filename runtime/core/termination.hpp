@@ -21,11 +21,12 @@ struct Report {
   Int open_regions = 0;
   // Each counts the workers or ranks of which it is true.
   int failed = 0;
-  int holding = 0;    ///< Has fragments held back by credit.
-  int deferring = 0;  ///< Has fragments waiting to take an input over.
-  int blocked = 0;    ///< Has a loop with a full window, and may open more regions.
-  int at_limit = 0;   ///< Has one, and may not.
-  int paused = 0;     ///< Has stopped opening regions in vain.
+  int holding = 0;             ///< Has fragments held back by credit.
+  int holding_with_turns = 0;  ///< See `Credit::has_turns_left`.
+  int deferring = 0;           ///< Has fragments waiting to take an input over.
+  int blocked = 0;             ///< Has a loop with a full window, and may open more regions.
+  int at_limit = 0;            ///< Has one, and may not.
+  int paused = 0;              ///< Has stopped opening regions in vain.
 
   Report& operator+=(const Report& other);
   friend bool operator==(const Report&, const Report&) = default;
@@ -76,7 +77,6 @@ class Termination {
   // On rank 0.
   std::optional<Report> last_wave_;
   std::optional<Report> last_progress_;  ///< The first idle state since a fragment last ran.
-  int credits_extended_ = 0;
 };
 
 }  // namespace frag::rt

@@ -119,6 +119,7 @@ Report report_of(const Worker& worker) {
           .other_steps = worker.stats.regions + worker.letters_read,
           .open_regions = worker.open_regions,
           .holding = worker.credit.is_holding() ? 1 : 0,
+          .holding_with_turns = worker.credit.has_turns_left() ? 1 : 0,
           .deferring = worker.deferred.empty() ? 0 : 1,
           .blocked = !worker.blocked.empty() && !at_limit ? 1 : 0,
           .at_limit = !worker.blocked.empty() && at_limit ? 1 : 0,
@@ -153,7 +154,10 @@ void carry_out(Rank& rank, Verdict verdict) {
     const std::lock_guard lock(worker->lock);
     if (rank.stopping) return;
     if (verdict == Verdict::extend_credit) worker->credit.extend();
-    if (verdict == Verdict::allow_copies) allow_copies(*worker);
+    if (verdict == Verdict::allow_copies) {
+      allow_copies(*worker);
+      worker->credit.renew_turns();
+    }
     if (verdict == Verdict::widen_windows) {
       worker->opened_in_vain = 0;
       if (worker->open_regions < rank.settings.max_open) widen_windows(*worker);
