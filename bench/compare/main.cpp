@@ -15,11 +15,11 @@ using harness::Words;
 
 constexpr const char* kFragmentCost = "fragment-cost";
 
-/// Each lasts over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
+/// Sized for over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
 std::vector<bench::Comparison> comparisons() {
   const Words iade_results = words("iterations x_mid error");
-  return {{"iade-point", "iade", words("M=4000000 variant=point steps=40"), iade_results, 0},
-          {"iade-rb", "iade", words("M=4000000 variant=rb steps=60"), iade_results, 0},
+  return {{"iade-point", "iade", words("M=4000000 variant=point"), iade_results, 0},
+          {"iade-rb", "iade", words("M=4000000 variant=rb steps=40"), iade_results, 0},
           {"nbody", "nbody", words("N=16384 steps=8"), words("energy_start energy_end body0_x"), 1e-12}};
 }
 

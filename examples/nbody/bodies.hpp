@@ -21,8 +21,8 @@ std::vector<double> planets();
 /// Three equal bodies on the figure-eight orbit of Moore, Chenciner and Montgomery.
 std::vector<double> figure_eight();
 
-/// Reads a table whose numbers are separated by blanks, commas or semicolons. Blank lines, comments after `#` and a
-/// line of headings before the first body are skipped. Throws std::runtime_error, naming the file and line.
+/// Reads a table whose numbers are separated by blanks, by commas or by semicolons. Blank lines, comments after `#` and
+/// a line of headings before the first body are skipped. Throws std::runtime_error, naming the file and line.
 std::vector<double> read_text_table(const std::string& path);
 
 /// Throws std::runtime_error if a row is no body. `first` is the number of the first row, for the message.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <fstream>
+#include <map>
 #include <numbers>
 
 #include "examples/harness/example.hpp"
@@ -21,14 +22,22 @@ double decay_of_sine(int unknowns) {
   return std::exp(-20 * std::log1p(2 * std::pow(std::sin(pi / 2 / (unknowns + 1)), 2)));
 }
 
+void expect_in_place_on_the_fast_path(const std::string& statistics_file) {
+  const Statistics statistics = read_statistics(statistics_file);
+  EXPECT_EQ(statistics.totals.at("bytes_copied"), 0);
+  EXPECT_EQ(statistics.totals.at("values_stored"), 0);
+}
+
 TEST(Iade, RunsThePapersWorkload) {
+  const ScratchFolder folder;
   for (const auto& [unknowns, iterations] : {std::pair{1000, 348}, {100000, 234}, {1000000, 177}, {4000000, 139}}) {
     SCOPED_TRACE(unknowns);
-    const auto run = run_example({"M=" + std::to_string(unknowns)}, 1, 2);
+    const auto run = run_example({"M=" + std::to_string(unknowns), "--stats", folder / "s.json"}, 1, 2);
     const int middle = (unknowns + 1) / 2;
     expect_iterations(run, iterations);
     EXPECT_NEAR(run.printed("x_mid"), decay_of_sine(unknowns) * std::sin(pi * middle / (unknowns + 1)), 1e-13);
     EXPECT_LT(run.printed("error"), unknowns == 1000 ? 1e-9 : 1e-13);
+    expect_in_place_on_the_fast_path(folder / "s.json");
   }
 }
 
@@ -130,9 +139,7 @@ TEST(Iade, CopiesNoBlockAndStoresNoValue) {
       const auto run =
           run_example({"M=20000", "m=8", "steps=3", variant, "--stats", folder / "s.json"}, ranks, threads);
       ASSERT_EQ(run.status, 0) << run.errors;
-      const Statistics statistics = read_statistics(folder / "s.json");
-      EXPECT_EQ(statistics.totals.at("bytes_copied"), 0);
-      EXPECT_EQ(statistics.totals.at("values_stored"), 0);
+      expect_in_place_on_the_fast_path(folder / "s.json");
     }
   }
 }
