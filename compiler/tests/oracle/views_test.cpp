@@ -143,7 +143,7 @@ TEST(Explain, SaysWhatWasNotProved) {
     made:       where its writers run, spread by the loop at a.fa:7
     sent:       to a store, in which readers on the general path look it up
     freed:      when the block that declares it ends
-    not proved: x[order[k]] at a.fa:3: its index is read from data that changes with `k`
+    not proved: x[order[k]] at a.fa:3: its index is read from data inside the loop over `k`
   a.fa:6: df order
     made:       where its writers run, spread by the loop at a.fa:8
     sent:       straight to its readers

@@ -5,7 +5,7 @@ namespace frag::oracle {
 
 void Author::define(Scope scope, const Array& target) {
   const std::vector<int> open = target.open_positions();
-  if (chance(if_room(scope, 14))) add_stage(scope);
+  if (chance(if_room(scope, 22))) add_stage(scope);
   const int position = open.empty() ? -1 : (chance(70) ? open.front() : one_of(open));
   const Int size = open.empty() ? 0 : target.indices[position].size();
   const int if_open = open.empty() ? 0 : 1;

@@ -6,9 +6,8 @@
 namespace frag::oracle {
 namespace {
 
-constexpr int kStages = 3;
-constexpr int kStatements = 7;  ///< After so many, a stage only finishes what it has begun.
-constexpr int kDeepest = 6;
+constexpr int kStatements = 24;  ///< After its share of these, a stage only finishes what it has begun.
+constexpr int kDeepest = 9;
 constexpr Int kLongBlock = 2500;  ///< Travels between ranks as an attachment.
 
 std::string indented(const std::string& statement) {
@@ -65,8 +64,9 @@ Author::Author(int seed) : seed_(seed), random_(seed) {
 
 std::string Author::write() {
   const std::string body = block({}, [&](Scope& scope) {
-    for (int stage = 0; stage < kStages; ++stage) {
-      statements_left_ = kStatements;
+    const int share = chance(30) ? kStatements : kStatements / 4;  // A stage with more nests more deeply.
+    for (int written = 0; written < kStatements || scope.arrays.empty(); written += share - statements_left_) {
+      statements_left_ = share;
       add_stage(scope);
     }
     for (const Array& array : scope.arrays) {

@@ -12,7 +12,9 @@ void Author::define_cell(const Scope& scope, const Array& target) {
     const std::string source = read(scope, Shape::block);
     emit(scope, "{} = {}{};", target.text(), source, slice(scope));
   }
-  if (target.shape == Shape::number && chance(8)) report(scope, target);
+  if (target.shape != Shape::number) return;
+  if (chance(8)) report(scope, target);
+  if (chance(2)) emit(scope, "require {0} >= 0, \"negative: \", {0};", target.text());
 }
 
 void Author::define_number(const Scope& scope, const std::string& target) {
@@ -43,7 +45,12 @@ void Author::define_number(const Scope& scope, const std::string& target) {
          emit(scope, "{} = {}({});", target, combiner, members(scope, newest, term, combiner == "sum"));
        }},
       {if_number * if_open,
-       [&] { emit(scope, "{} = product({});", target, members(scope, newest, " % 2 + 1", true)); }},
+       [&] {
+         const std::string factors = members(scope, newest, " % 2 * 2 - 1", true);
+         const std::string sign = declare_cell(scope).text();
+         emit(scope, "{} = product({});", sign, factors);
+         emit(scope, "mix({}, {}, {}, 0, {});", salt(scope), sign, some_cell(scope, newest).text(), target);
+       }},
       {newest.shape == Shape::block ? 4 : 0, [&] { take_over_and_look_back(scope, target); }},
   });
 }

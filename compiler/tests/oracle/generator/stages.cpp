@@ -4,7 +4,7 @@
 namespace frag::oracle {
 namespace {
 
-constexpr Int kMostRuns = 300;  ///< Of a block, above which it gets no new loops.
+constexpr Int kMostRuns = 600;  ///< Of a block, above which it gets no new loops.
 
 std::vector<Term> with_time(const Term& time, std::vector<Term> ranges) {
   ranges.insert(ranges.begin(), time);
@@ -54,7 +54,7 @@ Shape Author::some_shape() {
 
 Term Author::time_range(const Scope& scope) {
   const Int first = chance(70) ? 0 : between(-3, 2);
-  return range(first, first + (scope.runs == 1 && chance(20) ? between(10, 40) : between(0, 5)));
+  return range(first, first + (scope.runs == 1 && chance(20) ? between(10, 150) : between(0, 5)));
 }
 
 void Author::add_sweeps(Scope& scope) {
