@@ -144,6 +144,14 @@ TEST(Iade, CopiesNoBlockAndStoresNoValue) {
   }
 }
 
+// There is enough data here for a statement to run out of credit, which must not be taken for a need to copy.
+TEST(Iade, CopiesNoBlockAmongManySubdomains) {
+  const ScratchFolder folder;
+  const auto run = run_example(words("M=2000000 m=490 steps=3 --stats") + Words{folder / "s.json"}, 1, 2);
+  ASSERT_EQ(run.status, 0) << run.errors;
+  expect_in_place_on_the_fast_path(folder / "s.json");
+}
+
 TEST(Iade, RejectsBadParameters) {
   expect_failure(run_example({"lambda=1.5"}), 2, "lambda * theta is 1.5");
   expect_failure(run_example({"eps=0"}), 2, "must be positive");
