@@ -5,6 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "runtime/core/element.hpp"
+#include "runtime/core/worker.hpp"
+
 namespace frag::rt {
 
 std::string place_text(const NodeState& node, int access) {
@@ -21,8 +24,7 @@ std::string node_text(const Program& program, const NodeState& node) {
       variables.insert(variables.begin(),
                        fmt::format("{} = {}", program.variables[region->block->first_variable + k], text.text()));
     }
-    const NodeKind opener = region->owner == nullptr ? NodeKind::call : region->owner->plan->kind;
-    if (opener == NodeKind::call || opener == NodeKind::recursive_call) break;
+    if (region->owner != nullptr && region->owner->plan->is_call()) break;
   }
   const std::string_view label = node.plan->label;
   const std::string what = label == "=" ? "the assignment" : fmt::format("`{}`", label);
@@ -35,13 +37,19 @@ std::string element_text(const Program& program, int name, std::span<const Int> 
   return text;
 }
 
+std::string element_text(const Worker& worker, const NodeState& node, int access, Int member) {
+  IndexBuffer buffer;
+  const Element element = find_element(worker, node, node.plan->accesses[access], member, buffer);
+  return element_text(worker.program, element.name->id, element.indices());
+}
+
 std::string call_notes(const Program& program, const NodeState& node) {
   constexpr int kMostCalls = 6;
   std::string notes;
   int calls = 0;
   for (const Region* region = node.region; region->owner != nullptr && calls < kMostCalls; region = region->up()) {
     const NodeState& call = *region->owner;
-    if (call.plan->kind != NodeKind::call && call.plan->kind != NodeKind::recursive_call) continue;
+    if (!call.plan->is_call()) continue;
     notes += fmt::format("{}: note: in this call of {}\n", place_text(call), node_text(program, call));
     ++calls;
   }

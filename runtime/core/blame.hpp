@@ -9,6 +9,8 @@
 
 namespace frag::rt {
 
+struct Worker;
+
 /// A failure whose text is a complete diagnostic.
 class RunError : public std::runtime_error {
  public:
@@ -23,6 +25,9 @@ std::string node_text(const Program& program, const NodeState& node);
 
 /// "x[3][1]".
 std::string element_text(const Program& program, int name, std::span<const Int> indices);
+
+/// The same, of an access; `member` is a value of a set's counter.
+std::string element_text(const Worker& worker, const NodeState& node, int access, Int member);
 
 /// A line of notes for each of the innermost calls that led to the node.
 std::string call_notes(const Program& program, const NodeState& node);

@@ -28,8 +28,10 @@ struct Wait {
   std::vector<std::string> outputs;
 };
 
-std::string identity_of(const Element& element) {
-  return fmt::format("{} {} {}", element.name, path_of(*element.scope), element.indices);
+std::string identity_of(const Worker& worker, const NodeState& node, int access, Int member) {
+  IndexBuffer buffer;
+  const Element element = find_element(worker, node, node.plan->accesses[access], member, buffer);
+  return fmt::format("{} {} {}", element.name->id, path_of(*element.scope), element.indices());
 }
 
 /// Calls `visit(access, counter, position)` for each member of the accesses in [first, end), until it returns false.
@@ -51,7 +53,7 @@ std::vector<std::string> outputs_of(const Worker& worker, const NodeState& node)
   std::vector<std::string> outputs;
   const int first = writer->plan->input_count;
   for_each_element(worker, *writer, first, first + writer->plan->output_count, [&](int access, Int member, Int k) {
-    outputs.push_back(identity_of(Element(worker, *writer, access, member)));
+    outputs.push_back(identity_of(worker, *writer, access, member));
     return k < static_cast<Int>(kMostDescribed);
   });
   return outputs;
@@ -62,11 +64,9 @@ void describe(const Worker& worker, const NodeState& node, std::vector<Wait>& wa
   order.push_back(node.plan->number);
   for_each_element(worker, node, 0, node.plan->input_count, [&](int access, Int member, Int k) {
     if (slot_of(node, access, k).kind() != Value::Kind::unset) return true;
-    const Element element(worker, node, access, member);
-    const bool is_hidden = *worker.program.names[element.name].spelling == '\0';
-    const std::string what =
-        is_hidden ? "another of its terms" : '`' + element_text(worker.program, element.name, element.indices) + '`';
-    waits.push_back({order, identity_of(element), place_text(node, access),
+    const std::string element = element_text(worker, node, access, member);
+    const std::string what = element.starts_with('[') ? "another of its terms" : '`' + element + '`';  // No spelling.
+    waits.push_back({order, identity_of(worker, node, access, member), place_text(node, access),
                      node_text(worker.program, node) + " waits for " + what, call_notes(worker.program, node),
                      outputs_of(worker, node)});
     return false;

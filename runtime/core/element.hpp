@@ -9,55 +9,60 @@
 
 namespace frag::rt {
 
-/// A name in the region that declares it, with all its indices: the prefix that callers gave, then the access's own.
-class Element {
+/// The region that declares an access's name, or the sub's that has it as a parameter.
+inline Region* holder_of(Region& region, const AccessInfo& access) {
+  Region* holder = &region;
+  for (int up = access.up; up > 0; --up) holder = holder->up();
+  return holder;
+}
+
+/// Whether a read is on the general path.
+inline bool is_pulled(Region& region, const AccessInfo& access) {
+  return (access.flags & AccessInfo::kStored) != 0 ||
+         ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].pulled);
+}
+
+/// Room for an element's indices. It is apart from Element so that the compiler can keep that in registers.
+class IndexBuffer {
  public:
-  /// `member` is a value of a set's counter. Fails if an index does.
-  [[gnu::always_inline]] Element(const Context& context, const NodeState& node, int access, Int member = 0) {
-    const AccessInfo& info = node.plan->accesses[access];
-    scope = holder_of(*node.region, info);
-    name = info.name;
-    pulled = (info.flags & AccessInfo::kStored) != 0;
-    indices = {few_.data(), static_cast<std::size_t>(info.count)};
-    if ((info.flags & AccessInfo::kParameter) != 0 || indices.size() > few_.size()) add_prefix(info);
-    if (info.count > 0) node.plan->indices(context, *node.region, access, member, indices.last(info.count).data());
+  Int* reserve(int count) {
+    if (count <= static_cast<int>(few_.size())) [[likely]]
+      return few_.data();
+    many_ = std::make_unique<Int[]>(count);
+    return many_.get();
   }
-  Element(const Element&) = delete;
-  Element& operator=(const Element&) = delete;
-  ~Element() = default;
-
-  static bool is_pulled(Region& region, const AccessInfo& access) {
-    return (access.flags & AccessInfo::kStored) != 0 ||
-           ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].pulled);
-  }
-
-  Region* scope;
-  int name;
-  bool pulled;
-  std::span<Int> indices;
 
  private:
-  static Region* holder_of(Region& region, const AccessInfo& access) {
-    Region* holder = &region;
-    for (int up = access.up; up > 0; --up) holder = holder->up();
-    return holder;
-  }
-
-  void add_prefix(const AccessInfo& info) {
-    const NameBinding binding =
-        (info.flags & AccessInfo::kParameter) != 0 ? scope->names()[name] : NameBinding{scope, name};
-    scope = binding.scope;
-    name = binding.name;
-    pulled |= binding.pulled;
-    const std::size_t count = binding.prefix_size + info.count;
-    if (count > few_.size()) many_ = std::make_unique<Int[]>(count);
-    indices = {many_ ? many_.get() : few_.data(), count};
-    for (int k = 0; k < binding.prefix_size; ++k) indices[k] = binding.prefix[k];
-  }
-
   std::array<Int, 8> few_;
   std::unique_ptr<Int[]> many_;
 };
+
+/// A name in the region that declares it, with all its indices: the prefix that callers gave, then the access's own.
+struct Element {
+  Region* scope;
+  const NamePlan* name;
+  const Int* index;
+  int count;
+
+  [[nodiscard]] std::span<const Int> indices() const { return {index, static_cast<std::size_t>(count)}; }
+};
+
+/// `member` is a value of a set's counter. Fails if an index does.
+[[gnu::always_inline]] inline Element find_element(const Context& context, const NodeState& node,
+                                                   const AccessPlan& access, Int member, IndexBuffer& buffer) {
+  Element element{holder_of(*node.region, access), &access.target, nullptr, access.count};
+  Int* own = nullptr;
+  if ((access.flags & AccessInfo::kParameter) == 0) {
+    element.index = own = buffer.reserve(element.count);
+  } else {
+    const NameBinding& binding = element.scope->names()[access.name];
+    element = {binding.scope, binding.name, nullptr, binding.prefix_size + access.count};
+    element.index = own = buffer.reserve(element.count);
+    for (int k = 0; k < binding.prefix_size; ++k) *own++ = binding.prefix[k];
+  }
+  if (access.count > 0) node.plan->indices(context, *node.region, access.number, member, own);
+  return element;
+}
 
 /// The counter values of a set's members; for any other access, 0 unless it is absent.
 inline Range members_of(const Context& context, const NodeState& node, int access) {

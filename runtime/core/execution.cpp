@@ -14,8 +14,9 @@ namespace frag::rt {
 namespace {
 
 // In nanoseconds.
-constexpr Int kTickPeriod = 4000;     // Of work between two exchanges of packets.
-constexpr Int kStepCost = 30;         // Of the runtime's own part in a fragment, or of opening a region.
+constexpr Int kTickPeriod = 4000;        // Of work between two exchanges of packets.
+constexpr Int kTickPeriodAlone = 20000;  // Likewise, with no other rank to answer.
+constexpr Int kStepCost = 30;            // Of the runtime's own part in a fragment, or of opening a region.
 constexpr Int kWorthStealing = 1000;  // A shorter fragment costs less than moving its worker's state to another core.
 
 /// The worker that this thread is serving, for a code fragment that calls progress().
@@ -31,11 +32,11 @@ struct Serving {
 /// Frees the worker's lock for the time of a code fragment.
 class Running {
  public:
-  Running(Worker& worker, const Habit& habit) : worker_(worker) {
+  Running(Worker& worker, const NodePlan& plan) : worker_(worker) {
     if (worker.workers == 1) return;
     ++worker.running;
     worker.beat.store(static_cast<std::uint32_t>(worker.stats.fragments), std::memory_order_relaxed);
-    worker.has_backlog.store(habit.cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
+    worker.has_backlog.store(plan.cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
                              std::memory_order_relaxed);
     worker.lock.unlock();
   }
@@ -53,7 +54,7 @@ class Running {
 
 /// What must be done regularly, but not for every short fragment.
 void tick(Worker& worker) {
-  worker.until_tick = kTickPeriod;
+  worker.until_tick = worker.ranks > 1 ? kTickPeriod : kTickPeriodAlone;
   exchange_packets(worker);
   if (worker.printer.has_lines()) worker.printer.flush(*worker.root, worker.rank.settings.print);
 }
@@ -73,53 +74,51 @@ void release_held(Worker& worker) {
 }
 
 /// Short fragments are timed ever more rarely, and long ones always.
-[[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment, Habit& habit) {
+[[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment) {
+  NodePlan& plan = *fragment.plan;
   constexpr int kLongestUntimed = 255;
   std::chrono::nanoseconds elapsed{};
   {
-    const Running running(worker, habit);
+    const Running running(worker, plan);
     const auto start = std::chrono::steady_clock::now();
-    fragment.plan->evaluate(worker, *fragment.region, fragment.region->slots + fragment.plan->first_slot);
+    plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot);
     elapsed = std::chrono::steady_clock::now() - start;
   }
-  habit.cost = elapsed.count() + kStepCost;
-  habit.times_timed = habit.cost > kTickPeriod ? 0 : std::min(habit.times_timed + 1, kLongestUntimed);
-  habit.until_timed = habit.times_timed;
+  plan.cost = elapsed.count() + kStepCost;
+  plan.times_timed = plan.cost > kTickPeriod ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
+  plan.until_timed = plan.times_timed;
 }
 
 [[noreturn]] void blame_unset(Worker& worker, NodeState& fragment, int access, Int member) {
-  const Element element(worker, fragment, access, member);
   blame(worker.program, fragment,
-        fmt::format("its output `{}` was left unset", element_text(worker.program, element.name, element.indices)),
-        access);
+        fmt::format("its output `{}` was left unset", element_text(worker, fragment, access, member)), access);
 }
 
-[[gnu::always_inline]] inline void publish_output(Worker& worker, NodeState& fragment, int access, Int member,
-                                                  const Value& value) {
-  if (value.kind() <= Value::Kind::absent) blame_unset(worker, fragment, access, member);
-  publish(worker, fragment, access, member, value);
+[[gnu::always_inline]] inline void publish_output(Worker& worker, NodeState& fragment, const AccessPlan& output,
+                                                  Int member, const Value& value) {
+  if (value.kind() <= Value::Kind::absent) blame_unset(worker, fragment, output.number, member);
+  publish(worker, fragment, output, member, value);
 }
 
-[[gnu::noinline]] void publish_set(Worker& worker, NodeState& fragment, int access) {
-  const Range members = members_of(worker, fragment, access);
+[[gnu::noinline]] void publish_set(Worker& worker, NodeState& fragment, const AccessPlan& output) {
+  const Range members = members_of(worker, fragment, output.number);
   for (Int member = members.first; member <= members.last; ++member) {
-    publish_output(worker, fragment, access, member, slot_of(fragment, access, member - members.first));
+    publish_output(worker, fragment, output, member, slot_of(fragment, output.number, member - members.first));
   }
 }
 
 [[gnu::always_inline]] inline void run_fragment(Worker& worker, NodeState& fragment) {
-  const NodePlan& plan = *fragment.plan;
-  Habit& habit = worker.habits[plan.statement];
-  if ((worker.until_tick -= habit.cost) < 0) [[unlikely]] {
+  NodePlan& plan = *fragment.plan;
+  if ((worker.until_tick -= plan.cost) < 0) [[unlikely]] {
     tick_before_fragment(worker);
   }
   Value* const slots = fragment.region->slots;
   Value* const own_slots = slots + plan.first_slot;
-  if (--habit.until_timed >= 0) [[likely]] {
-    const Running running(worker, habit);
+  if (--plan.until_timed >= 0) [[likely]] {
+    const Running running(worker, plan);
     plan.evaluate(worker, *fragment.region, own_slots);
   } else {
-    call_timed(worker, fragment, habit);
+    call_timed(worker, fragment);
   }
   ++worker.stats.fragments;
   // Relaxed: the lock orders this after any failure that has left the worker's state half changed.
@@ -128,12 +127,11 @@ void release_held(Worker& worker) {
   if (plan.kind == NodeKind::print) [[unlikely]] {
     worker.printer.add(fragment, own_slots[0]);
   }
-  for (int access = plan.input_count; access < plan.access_count; ++access) {
-    const AccessInfo& output = plan.accesses[access];
-    if ((output.flags & AccessInfo::kSet) != 0) [[unlikely]] {
-      publish_set(worker, fragment, access);
+  for (const AccessPlan* output = plan.outputs; output != plan.outputs_end; ++output) {
+    if ((output->flags & AccessInfo::kSet) != 0) [[unlikely]] {
+      publish_set(worker, fragment, *output);
     } else {
-      publish_output(worker, fragment, access, 0, slots[output.slot]);
+      publish_output(worker, fragment, *output, 0, slots[output->slot]);
     }
   }
   for (Value& slot : std::span(own_slots, plan.slot_count)) slot.reset();
@@ -155,9 +153,9 @@ void release_held(Worker& worker) {
     worker.deferred.push_back(&node);
     return false;
   }
-  for (int access = plan.input_count; plan.writes_sets && access < plan.access_count; ++access) {
-    if ((plan.accesses[access].flags & AccessInfo::kSet) == 0) continue;
-    node.region->slots[plan.accesses[access].slot] = new_set(members_of(worker, node, access));
+  for (const AccessPlan& output : std::span(plan.outputs, plan.writes_sets ? plan.output_count : 0)) {
+    if ((output.flags & AccessInfo::kSet) != 0)
+      node.region->slots[output.slot] = new_set(members_of(worker, node, output.number));
   }
   return true;
 }

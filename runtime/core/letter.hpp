@@ -70,7 +70,7 @@ struct Letter : Heading {
     return {words() + path_size, static_cast<std::size_t>(index_count)};
   }
   [[nodiscard]] Parcel parcel() const {
-    return {words() + path_size, index_count, &value, settled, debtor_worker, debtor_statement, subscription.get()};
+    return {words() + path_size, &value, subscription.get(), index_count, debtor_worker, debtor_statement, settled};
   }
 
  private:

@@ -22,6 +22,27 @@ void grow_ring(Loop& loop) {
   loop.ring_size = size;
 }
 
+bool has_room(const Loop& loop) {
+  constexpr Int kWindowsAhead = 1024;  // Of the oldest unfinished iteration. That costs a pointer an iteration.
+  return loop.unfinished < loop.plan->window && (loop.cursor - loop.oldest) / kWindowsAhead < loop.plan->window;
+}
+
+void open_next(Worker& worker, Loop& loop) {
+  const Int position = loop.cursor;
+  if (position - loop.kept == loop.ring_size) grow_ring(loop);
+  if (!open_spare(worker, loop)) {
+    const Int counter = loop.counter_at(position);
+    const Team team = loop.is_private ? Team::of_one(worker.id) : loop.team_of(counter);
+    Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, team);
+    new (iteration.slots) Value(counter);
+    iteration.position = position;
+    loop.at(loop.cursor++) = &iteration;
+    ++loop.unfinished;
+    start_region(worker, iteration);
+  }
+  if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
+}
+
 Int count_of(Int first, Int last) {
   Int distance = 0;
   if (last < first) return 0;
@@ -52,7 +73,6 @@ void start_loop(Worker& worker, Loop& loop) {
   loop.direction = (plan.flags & NodeInfo::kDescending) != 0 ? -1 : 1;
   loop.origin = loop.descends() ? loop.counters.last : loop.counters.first;
 
-  loop.window = &worker.habits[plan.statement].window;
   if (plan.spread != Spread::none && loop.team.size > 1 && loop.end > 0) {
     loop.blocks = {bounds[2].integer(), count_of(bounds[2].integer(), bounds[3].integer())};
     if (loop.blocks.count == 0) loop.blocks = {loop.counters.first, loop.end};
@@ -70,15 +90,8 @@ void start_loop(Worker& worker, Loop& loop) {
   worker.unfoldable.push_front(loop);
 }
 
-void open_new_iteration(Worker& worker, Loop& loop) {
-  if (loop.cursor - loop.kept == loop.ring_size) grow_ring(loop);
-  const Int counter = loop.counter_at(loop.cursor);
-  const Team team = loop.is_private ? Team::of_one(worker.id) : loop.team_of(counter);
-  Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, team);
-  new (iteration.slots) Value(counter);
-  loop.at(loop.cursor++) = &iteration;
-  ++loop.unfinished;
-  start_region(worker, iteration);
+void open_up_to(Worker& worker, Loop& loop, Int position) {
+  while (loop.cursor <= position && loop.cursor < loop.allowed && has_room(loop)) open_next(worker, loop);
 }
 
 void advance_cursor(Worker& worker, Loop& loop) {
@@ -97,7 +110,7 @@ void advance_cursor(Worker& worker, Loop& loop) {
 void retire_shared_iteration(Loop& loop, Region& iteration) {
   iteration.retired = true;
   while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
-  for (; loop.kept < loop.oldest - *loop.window; ++loop.kept) {
+  for (; loop.kept < loop.oldest - loop.plan->window; ++loop.kept) {
     if (Region* const old = loop.at(loop.kept)) destroy(old);
   }
 }
@@ -106,7 +119,7 @@ void record_test(Worker& worker, const Branch& test, bool passes) {
   Region* iteration = test.region;
   while (!iteration->owner->plan->is_loop()) iteration = iteration->up();
   auto& loop = *static_cast<Loop*>(iteration->owner);
-  const Int position = loop.position_of(iteration->counter());
+  const Int position = iteration->position;
   if (passes) {
     while (loop.exits.has_due(position)) discard(worker, loop.exits.pop());
     loop.allowed = position + 2;
@@ -120,7 +133,8 @@ void record_test(Worker& worker, const Branch& test, bool passes) {
 
 void end_while(Worker& worker, Loop& loop) {
   resume_exits(worker, loop);
-  if (loop.team.anchor == worker.id) publish(worker, loop, 0, 0, Value(loop.counter_at(loop.end - 1)));
+  if (loop.team.anchor == worker.id)
+    publish(worker, loop, *loop.plan->outputs, 0, Value(loop.counter_at(loop.end - 1)));
   release(worker, *loop.region);
 }
 
@@ -135,7 +149,7 @@ void widen_windows(Worker& worker) {
   std::set<int> widened;
   for (Control* loop : blocked) {
     if (!enclosing.contains(loop) && widened.insert(loop->plan->statement).second) {
-      worker.habits[loop->plan->statement].window *= 2;
+      loop->plan->window *= 2;
     }
     static_cast<Loop*>(loop)->is_blocked = false;
     worker.unfoldable.push_front(*loop);

@@ -17,43 +17,37 @@ void start_loop(Worker& worker, Loop& loop);
 /// For a loop at the front of `Worker::unfoldable`.
 void advance_cursor(Worker& worker, Loop& loop);
 
-/// How many windows the cursor may be past the oldest unfinished iteration. It costs a pointer an iteration.
-inline constexpr Int kWindowsAhead = 1024;
-
-inline bool has_room(const Loop& loop) {
-  return loop.unfinished < *loop.window && loop.cursor - loop.oldest < *loop.window * kWindowsAhead;
-}
-
-void open_new_iteration(Worker& worker, Loop& loop);
-
-/// Requires `cursor < allowed`, and room.
-inline void open_next(Worker& worker, Loop& loop) {
+/// Opens the next iteration, if all that this takes is a spare region. Does not resume what waits for it.
+inline bool open_spare(Worker& worker, Loop& loop) {
   const Int position = loop.cursor;
-  const bool may_reuse = loop.is_private && position - loop.kept < loop.ring_size;
-  if (Region* const spare = may_reuse ? restart_spare(worker, *loop.plan->body_plan, loop) : nullptr) [[likely]] {
-    new (spare->slots) Value(loop.counter_at(position));
-    loop.at(position) = spare;
-    ++loop.cursor;
-    ++loop.unfinished;
-  } else {
-    open_new_iteration(worker, loop);
-  }
-  if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
+  if (!loop.is_private || position >= loop.allowed || loop.unfinished >= loop.plan->window ||
+      position - loop.kept >= loop.ring_size)
+    return false;
+  Region* const iteration = restart_spare(worker, loop);
+  if (iteration == nullptr) return false;
+  new (iteration->slots) Value(loop.counter_at(position));
+  iteration->position = position;
+  loop.at(position) = iteration;
+  loop.cursor = position + 1;
+  ++loop.unfinished;
+  return true;
 }
 
 /// Opens the iterations up to and including `position`, as far as the window and the tests allow.
-inline void open_up_to(Worker& worker, Loop& loop, Int position) {
-  while (loop.cursor <= position && loop.cursor < loop.allowed && has_room(loop)) open_next(worker, loop);
-}
+void open_up_to(Worker& worker, Loop& loop, Int position);
 
 void retire_shared_iteration(Loop& loop, Region& iteration);
 
 inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
   if (loop.is_private) [[likely]] {
-    loop.at(loop.position_of(iteration.counter())) = nullptr;
-    recycle(worker, iteration);
-    while (loop.oldest < loop.cursor && loop.at(loop.oldest) == nullptr) ++loop.oldest;
-    loop.kept = loop.oldest;
+    Int oldest = iteration.position;
+    loop.at(oldest) = nullptr;
+    if (oldest == loop.oldest) {
+      while (++oldest < loop.cursor && loop.at(oldest) == nullptr) {
+      }
+      loop.kept = loop.oldest = oldest;
+    }
+    recycle(iteration);
   } else {
     retire_shared_iteration(loop, iteration);
   }
@@ -71,9 +65,8 @@ inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
 inline void retire_finished(Worker& worker) {
   while (Region* const region = worker.finished) {
     worker.finished = region->next;
-    --worker.open_regions;
-    const BlockPlan& block = *region->block;
-    if (block.declares_names && (block.declares_stored_names || worker.general_path)) leave_scope(worker, *region);
+    ++worker.regions_retired;
+    if (region->block->is_stored_scope) leave_scope(worker, *region);
     if (region->owner == nullptr) continue;
     if (region->owner->plan->is_loop()) {
       retire_iteration(worker, *static_cast<Loop*>(region->owner), *region);

@@ -1,14 +1,21 @@
 #include "runtime/core/plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/core/region.hpp"
 
 namespace frag::rt {
 namespace {
 
-bool any_flag(const AccessInfo* first, int count, int flags) {
-  return std::any_of(first, first + count, [&](const AccessInfo& access) { return (access.flags & flags) != 0; });
+// Windows multiply when loops nest, so only an innermost loop gets a wide one.
+constexpr Int kOuterWindow = 16;
+constexpr Int kInnerWindow = 1024;
+constexpr Int kUntimedCost = 1'000'000;
+constexpr int kMostSpares = 64;
+
+bool any_flag(const AccessPlan* first, const AccessPlan* end, int flags) {
+  return std::any_of(first, end, [&](const AccessPlan& access) { return (access.flags & flags) != 0; });
 }
 
 std::size_t state_bytes(const NodePlan& node) {
@@ -18,40 +25,61 @@ std::size_t state_bytes(const NodePlan& node) {
 
 bool do_nothing(const Context& /*context*/, const Frame& /*region*/, Value* /*out*/) { return true; }
 
-NodePlan plan_of(const Program& program, int statement) {
-  NodePlan node{program.nodes[statement]};
-  node.statement = statement;
-  if (node.evaluate == nullptr) node.evaluate = do_nothing;
-  node.accesses = program.accesses.items + node.first_access;
-  node.access_count = node.input_count + node.output_count;
-  node.has_plain_inputs =
-      !any_flag(node.accesses, node.input_count, AccessInfo::kSet | AccessInfo::kOptional | AccessInfo::kStored);
-  node.takes_over = any_flag(node.accesses, node.input_count, AccessInfo::kInPlace);
-  node.writes_sets = any_flag(node.accesses + node.input_count, node.output_count, AccessInfo::kSet);
-  node.is_plain_fragment = node.is_fragment() && !node.takes_over && !node.writes_sets;
-  return node;
+NamePlan plan_name(const Program& program, int id, bool general_path) {
+  const NameInfo& name = program.names[id];
+  return {id, name.stored || general_path, name.route < 0 || general_path ? nullptr : program.routes[name.route]};
 }
 
 }  // namespace
 
-Plan::Plan(const Program& program) : blocks_(program.blocks.count), nodes_(program.nodes.count) {
+void Plan::plan_node(NodePlan& node, const Settings& settings) {
+  if (node.evaluate == nullptr) node.evaluate = do_nothing;
+  node.body_plan = node.body < 0 ? nullptr : &blocks_[node.body];
+  node.accesses = accesses_.data() + node.first_access;
+  for (int k = 0; k < node.input_count + node.output_count; ++k) accesses_[node.first_access + k].number = k;
+  node.outputs = node.accesses + node.input_count;
+  node.outputs_end = node.outputs + node.output_count;
+  node.has_plain_inputs =
+      !any_flag(node.accesses, node.outputs, AccessInfo::kSet | AccessInfo::kOptional | AccessInfo::kStored);
+  node.takes_over = any_flag(node.accesses, node.outputs, AccessInfo::kInPlace);
+  node.writes_sets = any_flag(node.outputs, node.outputs_end, AccessInfo::kSet);
+  node.is_plain_fragment = node.is_fragment() && !node.takes_over && !node.writes_sets;
+  const Int usual_window = (node.flags & NodeInfo::kNests) != 0 ? kOuterWindow : kInnerWindow;
+  node.window = settings.window > 0 ? settings.window : usual_window;
+  node.cost = kUntimedCost;
+}
+
+Plan::Plan(const Program& program, const Settings& settings)
+    : blocks_(program.blocks.count), nodes_(program.nodes.count) {
+  accesses_.reserve(program.accesses.count);
+  for (const AccessInfo& info : program.accesses) {
+    AccessPlan& access = accesses_.emplace_back(AccessPlan{info});
+    if (settings.general_path) access.flags |= AccessInfo::kStored;
+    if ((info.flags & AccessInfo::kParameter) == 0)
+      access.target = plan_name(program, info.name, settings.general_path);
+  }
   for (int id = 0; id < program.blocks.count; ++id) {
     const BlockInfo& info = program.blocks[id];
-    BlockPlan& block = blocks_[id];
-    static_cast<BlockInfo&>(block) = info;
+    BlockPlan& block = blocks_[id] = {info};
     block.bytes = sizeof(Region) + info.slot_count * sizeof(Value) + info.name_count * sizeof(NameBinding);
     block.nodes = nodes_.data() + info.first_node;
-    block.id = id;
     block.has_plain_inputs = true;
+    block.is_stored_scope = settings.general_path ? info.declares_names : info.declares_stored_names;
+    block.room_for_spares = kMostSpares;
     for (int number = 0; number < info.node_count; ++number) {
-      NodePlan& node = nodes_[info.first_node + number] = plan_of(program, info.first_node + number);
-      node.number = number;
-      node.offset = block.bytes;
-      node.body_plan = node.body < 0 ? nullptr : &blocks_[node.body];
+      NodePlan& node = block.nodes[number] = {program.nodes[info.first_node + number], info.first_node + number, number,
+                                              block.bytes};
+      plan_node(node, settings);
       block.bytes += state_bytes(node);
       block.has_control |= !node.is_fragment();
       block.has_plain_inputs &= node.has_plain_inputs;
     }
+  }
+}
+
+Plan::~Plan() {
+  for (BlockPlan& block : blocks_) {
+    while (block.spares != nullptr) destroy(std::exchange(block.spares, block.spares->next));
   }
 }
 

@@ -1,4 +1,4 @@
-// Where each part of a region lies in its one allocation.
+// A worker's own copy of the program's tables: with the layout of each region, and what the worker has learnt.
 #pragma once
 
 #include <cstddef>
@@ -6,47 +6,76 @@
 
 #include <frag/detail/control.hpp>
 
+#include "runtime/run.hpp"
+
 namespace frag::rt {
 
 struct BlockPlan;
+struct Region;
+
+/// Where the values of a name go.
+struct NamePlan {
+  int id;  ///< Into `Program::names`.
+  bool stored;
+  Route route;  ///< Null if no arc is pushed.
+};
+
+struct AccessPlan : AccessInfo {
+  int number;       ///< Within its node.
+  NamePlan target;  ///< Unless the name is a parameter.
+};
 
 struct NodePlan : NodeInfo {
   int statement;       ///< Its position in the program,
   int number;          ///< and in its block.
   std::size_t offset;  ///< Of its state, from the start of the region.
-  const BlockPlan* body_plan;
-  const AccessInfo* accesses;
-  int access_count;
+  BlockPlan* body_plan;
+  const AccessPlan* accesses;
+  const AccessPlan* outputs;
+  const AccessPlan* outputs_end;
   bool has_plain_inputs;   ///< None is a set, optional or stored.
   bool is_plain_fragment;  ///< It takes nothing over and writes no set.
   bool takes_over;
   bool writes_sets;
 
+  Int window;       ///< Of a loop: how many iterations may be unfinished.
+  Int cost;         ///< Of a fragment, in nanoseconds, when last timed. Until then it is taken to be long.
+  int until_timed;  ///< Runs before it is timed again.
+  int times_timed;
+  Int copies_granted;  ///< The last allowance of take-overs by copy,
+  Int copies_left;     ///< and what remains of it.
+
   [[nodiscard]] bool is_loop() const { return kind >= NodeKind::for_loop; }
   [[nodiscard]] bool is_fragment() const { return kind <= NodeKind::print; }
+  [[nodiscard]] bool is_call() const { return kind == NodeKind::call || kind == NodeKind::recursive_call; }
 };
 
 struct BlockPlan : BlockInfo {
   std::size_t bytes;
-  const NodePlan* nodes;
-  int id;
-
+  NodePlan* nodes;
   bool has_plain_inputs;  ///< Every node has.
-  bool has_control;
+  bool has_control;       ///< Some node is not a fragment.
+  bool is_stored_scope;   ///< It declares a name that is stored.
+
+  Region* spares;  ///< Finished simple regions, linked by `next`.
+  int room_for_spares;
 };
 
 class Plan {
  public:
-  explicit Plan(const Program& program);
+  Plan(const Program& program, const Settings& settings);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
-  ~Plan() = default;
+  ~Plan();
 
-  [[nodiscard]] const BlockPlan& block(int id) const { return blocks_[id]; }
+  BlockPlan& block(int id) { return blocks_[id]; }
 
  private:
+  void plan_node(NodePlan& node, const Settings& settings);
+
   std::vector<BlockPlan> blocks_;
   std::vector<NodePlan> nodes_;
+  std::vector<AccessPlan> accesses_;
 };
 
 }  // namespace frag::rt

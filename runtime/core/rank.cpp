@@ -17,25 +17,12 @@ Worker::Worker(Rank& owner, int number)
       rank(owner),
       program(owner.program),
       id(owner.first_worker + number),
-      general_path(owner.settings.general_path),
       stopping(owner.stopping),
-      habits(owner.program.nodes.count),
-      spares(owner.program.blocks.count),
-      credit(owner, id) {
-  // Windows multiply when loops nest, so only an innermost loop gets a wide one.
-  constexpr Int kOuterWindow = 16;
-  constexpr Int kInnerWindow = 1024;
-  for (int statement = 0; statement < program.nodes.count; ++statement) {
-    const Int usual = (program.nodes[statement].flags & NodeInfo::kNests) != 0 ? kOuterWindow : kInnerWindow;
-    habits[statement].window = owner.settings.window > 0 ? owner.settings.window : usual;
-  }
-}
+      plan(owner.program, owner.settings),
+      credit(owner, id) {}
 
 Worker::~Worker() {
   if (root != nullptr) destroy(root);
-  for (Spares& list : spares) {
-    while (list.top != nullptr) destroy(std::exchange(list.top, list.top->next));
-  }
   while (mail.pop()) {
   }
 }
@@ -44,7 +31,7 @@ Rank::Rank(const Program& running, const Context& facts, const Settings& chosen,
     : program(running),
       context(facts),
       settings(chosen),
-      plan(running),
+
       number(network.rank()),
       first_worker(number * static_cast<int>(facts.workers)),
       pool([this](const Buffer& buffer) {

@@ -29,7 +29,7 @@ struct Rank {
   const Program& program;
   const Context& context;
   const Settings& settings;
-  const Plan plan;
+
   const int number;
   const int first_worker;
   BufferPool pool;

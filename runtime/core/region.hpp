@@ -27,7 +27,7 @@ enum class Phase : std::uint8_t {
 };
 
 struct NodeState {
-  const NodePlan* plan;
+  NodePlan* plan;
   Region* region;
   Team team;
   Phase phase;
@@ -78,7 +78,7 @@ struct Loop : Control {
   Int begin;        ///< This worker's positions are [begin, end).
   Int end;
   Int allowed;  ///< At most `end`: positions from here on wait for a test.
-  const Int* window;
+
   // begin <= kept <= oldest <= cursor <= end
   Int kept;    ///< The first that may still have a region.
   Int oldest;  ///< The first that is unfinished.
@@ -106,7 +106,7 @@ struct Loop : Control {
 /// What a sub's name parameter stands for.
 struct NameBinding {
   Region* scope;  ///< Which declares it.
-  int name;
+  const NamePlan* name;
   int prefix_size;
   Int* prefix;
   bool pulled;  ///< Its reads are on the general path.
@@ -117,14 +117,15 @@ struct NameBinding {
 using Path = std::vector<Int>;
 
 struct Region : Frame {
-  const BlockPlan* block;
+  BlockPlan* block;
   Control* owner;  ///< Null for the root.
   Region* next;    ///< In a list of finished or spare regions.
+  Int position;    ///< Of an iteration.
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;
   bool is_simple;  ///< To start it again, only its counts need setting.
-  bool pulls;      ///< Some name parameter in sight, or every name, is on the general path.
+  bool pulls;      ///< Some name parameter in sight is on the general path.
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
   [[nodiscard]] Int counter() const { return slots[0].integer(); }

@@ -99,6 +99,16 @@ void offer_range(Worker& worker, Loop& loop, int route, Range counters, Parcel p
   if (!counters.empty()) offer_range(worker, loop, route, counters, parcel);
 }
 
+[[gnu::noinline]] void offer_point(Worker& worker, Loop& loop, int route, Int counter, const Parcel& parcel) {
+  const Int position = loop.position_of(counter);
+  if (position >= loop.cursor && position < loop.allowed) open_up_to(worker, loop, position);
+  if (position < loop.kept || position >= loop.cursor) {
+    offer_unchecked(worker, loop, route, range::point(counter), parcel);
+  } else if (Region* const iteration = loop.at(position)) {
+    run_route(worker, route, *iteration, parcel);
+  }
+}
+
 /// Follows the rest of a letter's path from `region`. Returns null if the letter has been left waiting or has ended.
 Region* follow_path(Worker& worker, Region* region, LetterPtr& letter) {
   while (region != nullptr && letter->path_done < letter->path_size) {
@@ -143,10 +153,8 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
 }
 
 [[noreturn]] void blame_second_write(Worker& worker, NodeState& reader, int input, Int member) {
-  const Element element(worker, reader, input, members_of(worker, reader, input).first + member);
-  blame(worker.program, reader,
-        fmt::format("its input `{}` is written twice", element_text(worker.program, element.name, element.indices)),
-        input);
+  const std::string element = element_text(worker, reader, input, members_of(worker, reader, input).first + member);
+  blame(worker.program, reader, fmt::format("its input `{}` is written twice", element), input);
 }
 
 [[gnu::noinline]] void feed_any(Worker& worker, NodeState& reader, int input, Int member, const Parcel& parcel) {
@@ -219,9 +227,7 @@ void feed(Context& context, Frame& region, int node, int input, Int member, cons
     return;
   }
   new (&slot) Value(*parcel.value);
-  if (--reader.missing != 0) return;
-  reader.phase = Phase::active;
-  worker.ready.push(reader);
+  if (--reader.missing == 0) make_ready(worker, reader);
 }
 
 void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel) {
@@ -250,14 +256,13 @@ void offer(Context& context, Frame& region, int node, int route, Int counter, co
   auto& worker = static_cast<Worker&>(context);
   auto& loop = static_cast<Region&>(region).state<Loop>(node);
   const Int position = loop.position_of(counter);
-  if (position >= loop.kept && position < loop.allowed) [[likely]] {
-    open_up_to(worker, loop, position);
-    if (position < loop.cursor) [[likely]] {
-      if (Region* const iteration = loop.at(position)) run_route(worker, route, *iteration, parcel);
-      return;
-    }
+  const bool is_open = position == loop.cursor ? !loop.waiting.has_due(position) && open_spare(worker, loop)
+                                               : position >= loop.kept && position < loop.cursor;
+  if (!is_open) [[unlikely]] {
+    offer_point(worker, loop, route, counter, parcel);
+  } else if (Region* const iteration = loop.at(position)) {
+    run_route(worker, route, *iteration, parcel);
   }
-  offer_unchecked(worker, loop, route, range::point(counter), parcel);
 }
 
 void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel) {

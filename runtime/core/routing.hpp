@@ -9,21 +9,19 @@
 
 namespace frag::rt {
 
-/// Writes output `access` of a node; `member` is a value of a set's counter.
-[[gnu::always_inline]] inline void publish(Worker& worker, NodeState& writer, int access, Int member,
+/// Writes an output of a node; `member` is a value of a set's counter.
+[[gnu::always_inline]] inline void publish(Worker& worker, NodeState& writer, const AccessPlan& output, Int member,
                                            const Value& value) {
-  const Element element(worker, writer, access, member);
-  const NameInfo& name = worker.program.names[element.name];
-  if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes)
-    worker.credit.charge_block(writer.plan->statement, value);
-  if (name.stored || worker.general_path) [[unlikely]] {
-    put(worker, writer, access, element, value);
-    if (worker.general_path) return;
+  IndexBuffer buffer;
+  const Element element = find_element(worker, writer, output, member, buffer);
+  const int statement = writer.plan->statement;
+  if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes) worker.credit.charge_block(statement, value);
+  if (element.name->stored) [[unlikely]] {
+    put(worker, writer, output.number, element, value);
   }
-  if (name.route < 0) return;
-  worker.program.routes[name.route](worker, *element.scope,
-                                    {element.indices.data(), static_cast<int>(element.indices.size()), &value, false,
-                                     worker.id, writer.plan->statement});
+  if (element.name->route == nullptr) return;
+  element.name->route(worker, *element.scope,
+                      {element.index, &value, nullptr, element.count, worker.id, statement, false});
 }
 
 /// Gives a value to a node of this worker; `member` counts from 0.

@@ -31,8 +31,8 @@ Store::Cell& cell_of(Worker& worker, const Letter& letter) {
 
 int home_of(const Element& element) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  auto hash = static_cast<std::uint64_t>(element.name);
-  for (const Int index : element.indices) hash = (hash ^ static_cast<std::uint64_t>(index)) * kGoldenRatio;
+  auto hash = static_cast<std::uint64_t>(element.name->id);
+  for (const Int index : element.indices()) hash = (hash ^ static_cast<std::uint64_t>(index)) * kGoldenRatio;
   return element.scope->team.first +
          static_cast<int>((hash >> 32) % static_cast<std::uint64_t>(element.scope->team.size));
 }
@@ -84,21 +84,23 @@ void count_leaver(Worker& worker, const Letter& letter) {
 
 }  // namespace
 
-void put(Worker& worker, NodeState& writer, int access, const Element& element, const Value& value) {
+void put(Worker& worker, NodeState& writer, int access, Element element, const Value& value) {
   ++worker.stats.values_stored;
   ++writer.region->pending;
-  const Heading heading{
-      .errand = Errand::put, .node = element.name, .target = access, .cookie = std::bit_cast<std::uintptr_t>(&writer)};
-  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices, value), home_of(element));
+  const Heading heading{.errand = Errand::put,
+                        .node = element.name->id,
+                        .target = access,
+                        .cookie = std::bit_cast<std::uintptr_t>(&writer)};
+  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), value), home_of(element));
 }
 
 void fetch(Worker& worker, NodeState& reader, int input, Int member, const Element& element) {
   const Heading heading{.errand = Errand::fetch,
-                        .node = element.name,
+                        .node = element.name->id,
                         .target = input,
                         .range = range::point(member),
                         .cookie = std::bit_cast<std::uintptr_t>(&reader)};
-  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices, {}), home_of(element));
+  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), {}), home_of(element));
 }
 
 void leave_scope(Worker& worker, const Region& scope) {

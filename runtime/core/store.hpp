@@ -10,7 +10,7 @@
 
 namespace frag::rt {
 
-class Element;
+struct Element;
 struct NodeState;
 struct Region;
 struct Worker;
@@ -30,7 +30,7 @@ struct Store {
 };
 
 /// The writer's region stays open until the home has answered, so no element arrives after its scope has ended.
-void put(Worker& worker, NodeState& writer, int access, const Element& element, const Value& value);
+void put(Worker& worker, NodeState& writer, int access, Element element, const Value& value);
 
 /// `member` counts from 0.
 void fetch(Worker& worker, NodeState& reader, int input, Int member, const Element& element);

@@ -8,14 +8,14 @@
 namespace frag::rt {
 namespace {
 
-std::span<const AccessInfo> inputs_of(const NodeState& fragment) {
+std::span<const AccessPlan> inputs_of(const NodeState& fragment) {
   return {fragment.plan->accesses, static_cast<std::size_t>(fragment.plan->input_count)};
 }
 
 }  // namespace
 
 bool is_sole_holder(const NodeState& fragment) {
-  return std::ranges::none_of(inputs_of(fragment), [&](const AccessInfo& input) {
+  return std::ranges::none_of(inputs_of(fragment), [&](const AccessPlan& input) {
     return (input.flags & AccessInfo::kInPlace) != 0 && fragment.region->slots[input.slot].is_shared();
   });
 }
@@ -37,14 +37,13 @@ void unshare(Worker& worker, Value& value) {
 }
 
 void copy_for_one_deferred(Worker& worker) {
-  const auto chosen = std::ranges::find_if(worker.deferred, [&](const NodeState* fragment) {
-    return worker.habits[fragment->plan->statement].copies_left > 0;
-  });
+  const auto chosen =
+      std::ranges::find_if(worker.deferred, [](const NodeState* fragment) { return fragment->plan->copies_left > 0; });
   if (chosen == worker.deferred.end()) return;
   NodeState& fragment = **chosen;
   worker.deferred.erase(chosen);
-  --worker.habits[fragment.plan->statement].copies_left;
-  for (const AccessInfo& input : inputs_of(fragment)) {
+  --fragment.plan->copies_left;
+  for (const AccessPlan& input : inputs_of(fragment)) {
     if ((input.flags & AccessInfo::kInPlace) == 0) continue;
     blaming(worker.program, fragment, [&] { unshare(worker, fragment.region->slots[input.slot]); });
   }
@@ -53,8 +52,8 @@ void copy_for_one_deferred(Worker& worker) {
 
 void allow_copies(Worker& worker) {
   for (const NodeState* fragment : worker.deferred) {
-    Habit& habit = worker.habits[fragment->plan->statement];
-    if (habit.copies_left == 0) habit.copies_left = habit.copies_granted = 2 * habit.copies_granted + 1;
+    NodePlan& plan = *fragment->plan;
+    if (plan.copies_left == 0) plan.copies_left = plan.copies_granted = 2 * plan.copies_granted + 1;
   }
 }
 

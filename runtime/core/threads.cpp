@@ -114,10 +114,10 @@ class Thread {
 };
 
 Report report_of(const Worker& worker) {
-  const bool at_limit = worker.open_regions >= worker.rank.settings.max_open;
+  const bool at_limit = worker.open_regions() >= worker.rank.settings.max_open;
   return {.fragments = worker.stats.fragments,
           .other_steps = worker.stats.regions + worker.letters_read,
-          .open_regions = worker.open_regions,
+          .open_regions = worker.open_regions(),
           .holding = worker.credit.is_holding() ? 1 : 0,
           .holding_with_turns = worker.credit.has_turns_left() ? 1 : 0,
           .deferring = worker.deferred.empty() ? 0 : 1,
@@ -160,7 +160,7 @@ void carry_out(Rank& rank, Verdict verdict) {
     }
     if (verdict == Verdict::widen_windows) {
       worker->opened_in_vain = 0;
-      if (worker->open_regions < rank.settings.max_open) widen_windows(*worker);
+      if (worker->open_regions() < rank.settings.max_open) widen_windows(*worker);
     }
     worker->is_idle.store(false, std::memory_order_relaxed);
     worker->inbox.wake();

@@ -15,7 +15,7 @@ namespace {
 void await_inputs(Worker& worker, NodeState& node) {
   node.missing = 1;  // So that an input which is stored here already cannot start a half-counted node.
   for (int input = 0; input < node.plan->input_count; ++input) {
-    const AccessInfo& access = node.plan->accesses[input];
+    const AccessPlan& access = node.plan->accesses[input];
     const Range members = members_of(worker, node, input);
     if ((access.flags & AccessInfo::kSet) != 0) {
       node.region->slots[access.slot] = new_set(members);
@@ -24,9 +24,10 @@ void await_inputs(Worker& worker, NodeState& node) {
     }
     if (members.empty()) continue;
     node.missing += members.last - members.first + 1;
-    if (!worker.general_path && !Element::is_pulled(*node.region, access)) continue;
+    if (!is_pulled(*node.region, access)) continue;
     for (Int member = 0; member <= members.last - members.first; ++member) {
-      fetch(worker, node, input, member, Element(worker, node, input, members.first + member));
+      IndexBuffer buffer;
+      fetch(worker, node, input, member, find_element(worker, node, access, members.first + member, buffer));
     }
   }
   --node.missing;
@@ -55,7 +56,7 @@ void decide_gate(Worker& worker, Branch& gate) {
   if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
   if (passes) {
     gate.phase = Phase::active;
-    gate.child = gate.team.size == 1 ? restart_spare(worker, *plan.body_plan, gate) : nullptr;
+    gate.child = gate.team.size == 1 ? restart_spare(worker, gate) : nullptr;
     if (gate.child == nullptr)
       start_region(worker, *(gate.child = &new_region(worker, *plan.body_plan, &gate, gate.team)));
     resume_waiting(worker, gate);
@@ -67,13 +68,14 @@ void decide_gate(Worker& worker, Branch& gate) {
 
 void bind_names(Worker& worker, Branch& call) {
   for (int k = 0; k < call.plan->output_count; ++k) {
-    const Element element(worker, call, k);
+    IndexBuffer buffer;
+    const Element element = find_element(worker, call, call.plan->outputs[k], 0, buffer);
     NameBinding& binding = call.child->names()[k];
-    binding = {element.scope, element.name, static_cast<int>(element.indices.size()), nullptr, element.pulled};
-    call.child->pulls |= element.pulled;
-    if (element.indices.empty()) continue;
-    binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices.size_bytes()));
-    std::ranges::copy(element.indices, binding.prefix);
+    binding = {element.scope, element.name, element.count, nullptr, is_pulled(*call.region, call.plan->outputs[k])};
+    call.child->pulls |= binding.pulled;
+    if (element.count == 0) continue;
+    binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices().size_bytes()));
+    std::ranges::copy(element.indices(), binding.prefix);
   }
 }
 
@@ -87,7 +89,7 @@ Value new_set(Range members) {
   return Value::set(others + 1);
 }
 
-Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team team) {
+Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) {
   auto& region = *static_cast<Region*>(std::memset(Heap::allocate_record(block.bytes), 0, block.bytes));
   region.parent = owner == nullptr ? nullptr : owner->region;
   region.slots = reinterpret_cast<Value*>(&region + 1);
@@ -95,20 +97,19 @@ Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team 
   region.owner = owner;
   region.team = team;
   region.pending = 1;
-  const bool is_body_of_sub =
-      owner == nullptr || owner->plan->kind == NodeKind::call || owner->plan->kind == NodeKind::recursive_call;
-  region.pulls = is_body_of_sub ? worker.general_path : owner->region->pulls;
+  const bool is_body_of_sub = owner == nullptr || owner->plan->is_call();
+  region.pulls = !is_body_of_sub && owner->region->pulls;
   region.is_simple = team.size == 1 && !is_body_of_sub && !region.pulls && !block.has_control &&
                      block.has_plain_inputs && block.node_count > 0;
   ++worker.stats.regions;
-  ++worker.open_regions;
+
   return region;
 }
 
 void start_region(Worker& worker, Region& region) {
   // Last first: both stacks then have the first statement on top.
   for (int number = region.block->node_count - 1; number >= 0; --number) {
-    const NodePlan& plan = region.block->nodes[number];
+    NodePlan& plan = region.block->nodes[number];
     NodeState& node = region.state(plan);
     node.plan = &plan;
     node.region = &region;
@@ -119,14 +120,13 @@ void start_region(Worker& worker, Region& region) {
 
 void open_root(Worker& worker) {
   const Team everyone{0, static_cast<int>(worker.ranks * worker.workers), 0};
-  worker.root = &new_region(worker, worker.rank.plan.block(worker.program.main), nullptr, everyone);
+  worker.root = &new_region(worker, worker.plan.block(worker.program.main), nullptr, everyone);
   start_region(worker, *worker.root);
 }
 
 void activate(Worker& worker, NodeState& node) {
   if (node.plan->is_fragment()) {
-    node.phase = Phase::active;
-    worker.ready.push(node);
+    make_ready(worker, node);
   } else if (node.plan->is_loop()) {
     start_loop(worker, static_cast<Loop&>(node));
   } else if (node.plan->kind == NodeKind::gate || node.plan->kind == NodeKind::test) {
@@ -144,9 +144,9 @@ void open_call(Worker& worker, Branch& call) {
     // Windows bound what loops open; nothing else would stop a recursion that has no end.
     constexpr Int kRegionsPerOpen = 4;
     if (plan.kind == NodeKind::recursive_call &&
-        worker.open_regions / kRegionsPerOpen > worker.rank.settings.max_open) {
+        worker.open_regions() / kRegionsPerOpen > worker.rank.settings.max_open) {
       fail("the recursion has opened %lld regions; if it does end, raise --max-open",
-           static_cast<long long>(worker.open_regions));
+           static_cast<long long>(worker.open_regions()));
     }
     plan.evaluate(worker, *call.region, call.child->slots);
     bind_names(worker, call);
@@ -178,7 +178,7 @@ bool unfold_one(Worker& worker) {
 // find their way through it. Recursion would keep too many.
 void retire_branch(Worker& worker, Branch& branch) {
   if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
-    recycle(worker, *std::exchange(branch.child, nullptr));
+    recycle(*std::exchange(branch.child, nullptr));
   finish(worker, branch);
 }
 

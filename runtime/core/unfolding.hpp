@@ -10,37 +10,43 @@ namespace frag::rt {
 void open_root(Worker& worker);
 
 /// A zeroed region under `owner`. The caller attaches it, sets its variables, and then starts it.
-Region& new_region(Worker& worker, const BlockPlan& block, Control* owner, Team team);
+Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team);
 void start_region(Worker& worker, Region& region);
 
+inline void make_ready(Worker& worker, NodeState& fragment) {
+  fragment.phase = Phase::active;
+  worker.ready.push(fragment);
+}
+
 /// Like `new_region` and `start_region` for a region of this worker alone; null if there is no spare.
-inline Region* restart_spare(Worker& worker, const BlockPlan& block, Control& owner) {
-  Spares& spares = worker.spares[block.id];
-  Region* const region = spares.top;
+inline Region* restart_spare(Worker& worker, Control& owner) {
+  BlockPlan& block = *owner.plan->body_plan;
+  Region* const region = block.spares;
   if (region == nullptr || owner.region->pulls) return nullptr;
-  spares.top = region->next;
-  ++spares.room;
+  block.spares = region->next;
+  ++block.room_for_spares;
   region->parent = owner.region;
   region->owner = &owner;
   region->pending = block.node_count;
   ++worker.stats.regions;
-  ++worker.open_regions;
-  auto* node = &region->state(block.nodes[0]) + block.node_count;
-  for (int left = block.node_count; left > 0; --left) {
+  // Its nodes are all fragments, whose states end the allocation.
+  auto* node = reinterpret_cast<NodeState*>(reinterpret_cast<std::byte*>(region) + block.bytes);
+  int left = block.node_count;
+  do {
     --node;
+    node->phase = Phase::waiting;
     node->missing = node->plan->input_count;
-    node->phase = node->missing == 0 ? Phase::active : Phase::waiting;
-    if (node->missing == 0) worker.ready.push(*node);
-  }
+    if (node->missing == 0) make_ready(worker, *node);
+  } while (--left > 0);
   return region;
 }
 
-/// Frees a finished region of this worker alone, or keeps it as a spare.
-inline void recycle(Worker& worker, Region& region) {
-  Spares& spares = worker.spares[region.block->id];
-  if (region.is_simple && spares.room > 0) {
-    --spares.room;
-    region.next = std::exchange(spares.top, &region);
+/// Frees a finished region, or keeps it as a spare.
+inline void recycle(Region& region) {
+  BlockPlan& block = *region.block;
+  if (region.is_simple && block.room_for_spares > 0) [[likely]] {
+    --block.room_for_spares;
+    region.next = std::exchange(block.spares, &region);
   } else {
     destroy(&region);
   }

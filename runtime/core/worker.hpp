@@ -21,16 +21,6 @@ namespace frag::rt {
 
 struct Rank;
 
-/// What a worker has learnt about one statement.
-struct Habit {
-  Int window = 0;       ///< Of a loop: how many iterations may be unfinished.
-  Int cost = 1000000;   ///< Of a fragment, in nanoseconds, when last timed. Until then it is taken to be long.
-  int until_timed = 0;  ///< Runs before it is timed again.
-  int times_timed = 0;
-  Int copies_granted = 0;  ///< The last allowance of take-overs by copy,
-  Int copies_left = 0;     ///< and what remains of it.
-};
-
 class ReadyStack {
  public:
   [[nodiscard]] bool empty() const { return top_ == nullptr; }
@@ -39,12 +29,6 @@ class ReadyStack {
 
  private:
   NodeState* top_ = nullptr;
-};
-
-/// Finished simple regions of one block.
-struct Spares {
-  Region* top = nullptr;
-  int room = 64;
 };
 
 /// A circular list of control nodes.
@@ -70,13 +54,16 @@ struct Worker : Context {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  [[nodiscard]] Int open_regions() const { return static_cast<Int>(stats.regions - regions_retired); }
+
   Rank& rank;
   const Program& program;
   const int id;  ///< Across all ranks.
-  const bool general_path;
+
   const std::atomic<bool>& stopping;  ///< The rank's.
 
   // Under `lock`.
+  Plan plan;
   Region* root = nullptr;
   ReadyStack ready;                  ///< The newest runs first, while its inputs are in cache.
   std::vector<NodeState*> deferred;  ///< Ready, but waiting to be the last holder of what they take over.
@@ -84,14 +71,12 @@ struct Worker : Context {
   ControlList blocked;               ///< Loops whose window is full.
   Region* finished = nullptr;        ///< Regions with nothing pending, which `retire_finished` has yet to see.
   LetterQueue mail{};
-  std::vector<Habit> habits;   ///< By statement.
-  std::vector<Spares> spares;  ///< By block.
   Credit credit;
   Outbox outbox;
   Store store;
   Printer printer;
   RankStats stats;
-  Int open_regions = 0;
+  std::uint64_t regions_retired = 0;
   Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
   Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
   std::uint64_t letters_read = 0;

@@ -22,12 +22,12 @@ class Subscription;
 /// A value on its way down a route.
 struct Parcel {
   const Int* index;  ///< Of the element, without the prefixes that calls on the way have matched.
-  int count;
   const Value* value;
-  bool settled;  ///< Every worker that may need it has it, so each serves its own readers alone.
-  int debtor_worker;
-  int debtor_statement;        ///< Whose credit pays for keeping it waiting; negative if nobody's.
   Subscription* subscription;  ///< If it is a constant of a loop on the way.
+  int count;                   ///< Of indices.
+  int debtor_worker;
+  int debtor_statement;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
+  bool settled;          ///< Every worker that may need it has it, so each serves its own readers alone.
 };
 
 using Route = void (*)(Context& worker, Frame& region, const Parcel& parcel);
