@@ -107,7 +107,8 @@ void release_held(Worker& worker) {
   }
 }
 
-[[gnu::always_inline]] inline void run_fragment(Worker& worker, NodeState& fragment) {
+/// Returns false if the run is stopping.
+[[gnu::always_inline]] inline bool run_fragment(Worker& worker, NodeState& fragment) {
   NodePlan& plan = *fragment.plan;
   if ((worker.until_tick -= plan.cost) < 0) [[unlikely]] {
     tick_before_fragment(worker);
@@ -122,7 +123,7 @@ void release_held(Worker& worker) {
   }
   ++worker.stats.fragments;
   // Relaxed: the lock orders this after any failure that has left the worker's state half changed.
-  if (worker.stopping.load(std::memory_order_relaxed)) return;
+  if (worker.stopping.load(std::memory_order_relaxed)) return false;
 
   if (plan.kind == NodeKind::print) [[unlikely]] {
     worker.printer.add(fragment, own_slots[0]);
@@ -136,6 +137,7 @@ void release_held(Worker& worker) {
   }
   for (Value& slot : std::span(own_slots, plan.slot_count)) slot.reset();
   finish(worker, fragment);
+  return true;
 }
 
 /// Deals with what only some of the ready stack needs. Returns whether the node is a fragment that can run now.
@@ -171,8 +173,7 @@ void release_held(Worker& worker) {
     do {
       node = &worker.ready.pop();
       const bool is_plain = node->plan->is_plain_fragment && !worker.credit.must_hold(node->plan->statement, false);
-      if (is_plain || prepare(worker, *node)) run_fragment(worker, *node);
-      if (worker.stopping.load(std::memory_order_relaxed)) break;
+      if ((is_plain || prepare(worker, *node)) && !run_fragment(worker, *node)) break;
       retire_finished(worker);
       if (!worker.deferred.empty()) recall_deferred(worker, kLikelyFreed);
     } while (!worker.ready.empty() && !helper && worker.inbox.empty() && worker.mail.empty());

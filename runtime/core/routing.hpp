@@ -17,7 +17,7 @@ namespace frag::rt {
   const int statement = writer.plan->statement;
   if (value.has_buffer() && value.buffer().size >= kChargedBlockBytes) worker.credit.charge_block(statement, value);
   if (element.name->stored) [[unlikely]] {
-    put(worker, writer, output.number, element, value);
+    put(worker, writer, output, member, value);
   }
   if (element.name->route == nullptr) return;
   element.name->route(worker, *element.scope,

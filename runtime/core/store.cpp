@@ -84,20 +84,24 @@ void count_leaver(Worker& worker, const Letter& letter) {
 
 }  // namespace
 
-void put(Worker& worker, NodeState& writer, int access, Element element, const Value& value) {
+void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
+  IndexBuffer buffer;
+  const Element element = find_element(worker, writer, output, member, buffer);
   ++worker.stats.values_stored;
   ++writer.region->pending;
   const Heading heading{.errand = Errand::put,
                         .node = element.name->id,
-                        .target = access,
+                        .target = output.number,
                         .cookie = std::bit_cast<std::uintptr_t>(&writer)};
   send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), value), home_of(element));
 }
 
-void fetch(Worker& worker, NodeState& reader, int input, Int member, const Element& element) {
+void fetch(Worker& worker, NodeState& reader, const AccessPlan& input, Int first, Int member) {
+  IndexBuffer buffer;
+  const Element element = find_element(worker, reader, input, first + member, buffer);
   const Heading heading{.errand = Errand::fetch,
                         .node = element.name->id,
-                        .target = input,
+                        .target = input.number,
                         .range = range::point(member),
                         .cookie = std::bit_cast<std::uintptr_t>(&reader)};
   send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), {}), home_of(element));

@@ -10,7 +10,7 @@
 
 namespace frag::rt {
 
-struct Element;
+struct AccessPlan;
 struct NodeState;
 struct Region;
 struct Worker;
@@ -30,10 +30,10 @@ struct Store {
 };
 
 /// The writer's region stays open until the home has answered, so no element arrives after its scope has ended.
-void put(Worker& worker, NodeState& writer, int access, Element element, const Value& value);
+void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value);
 
-/// `member` counts from 0.
-void fetch(Worker& worker, NodeState& reader, int input, Int member, const Element& element);
+/// Asks for the member of a set whose counter is `first + member`.
+void fetch(Worker& worker, NodeState& reader, const AccessPlan& input, Int first, Int member);
 
 /// For a finished region that declares stored names.
 void leave_scope(Worker& worker, const Region& scope);

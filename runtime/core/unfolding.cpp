@@ -25,10 +25,8 @@ void await_inputs(Worker& worker, NodeState& node) {
     if (members.empty()) continue;
     node.missing += members.last - members.first + 1;
     if (!is_pulled(*node.region, access)) continue;
-    for (Int member = 0; member <= members.last - members.first; ++member) {
-      IndexBuffer buffer;
-      fetch(worker, node, input, member, find_element(worker, node, access, members.first + member, buffer));
-    }
+    for (Int member = 0; member <= members.last - members.first; ++member)
+      fetch(worker, node, access, members.first, member);
   }
   --node.missing;
 }
