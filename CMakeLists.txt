@@ -5,6 +5,7 @@ include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/programs.cmake)
 
+add_subdirectory(harness)
 add_subdirectory(lang)
 add_subdirectory(runtime)
 add_subdirectory(fragments)

@@ -15,14 +15,14 @@ target_link_libraries(fragment_cost_main PRIVATE mdlfrag_runtime benchmark::benc
 mdlfrag_add_program(bench-fragments SOURCES fragment_cost/shapes.fa fragment_cost/fragments.cpp
                     OBJECTS fragment_cost_main OPTIONS -L$<TARGET_FILE_DIR:benchmark::benchmark> -lbenchmark)
 
-add_executable(bench-compare compare/comparison.cpp compare/main.cpp)
+add_executable(bench-compare compare/comparison.cpp compare/compilation.cpp compare/main.cpp)
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness CLI11::CLI11 fmt::fmt)
-add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi bench-fragments)
+add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi bench-fragments mdl-fragc)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(bench_test SOURCES tests/bench_test.cpp LIBRARIES mdlfrag_harness)
-  target_compile_definitions(bench_test PRIVATE ${program_folder} MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}")
+  target_compile_definitions(bench_test PRIVATE ${program_folder})
   add_dependencies(bench_test bench-compare)
 endif()

@@ -38,3 +38,9 @@ function(mdlfrag_add_program name)
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${name} ALL DEPENDS ${program})
 endfunction()
+
+# The same for a program that only tests use: it builds tests/NAME.
+function(mdlfrag_add_test_program)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
+  mdlfrag_add_program(${ARGV})
+endfunction()

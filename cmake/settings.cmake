@@ -13,6 +13,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(MDLFRAG_TEST_FOLDER ${PROJECT_BINARY_DIR}/tests) # For every program that only tests use.
 
 set(MDLFRAG_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -31,6 +32,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 if(MDLFRAG_TESTS)
   enable_testing()
   include(GoogleTest)
+  file(MAKE_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 endif()
 
 # mdlfrag_add_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program whose cases are CTest tests.
@@ -42,6 +44,6 @@ function(mdlfrag_add_test name)
   add_executable(${name} ${ARG_SOURCES})
   target_compile_options(${name} PRIVATE -O0) # Optimising GoogleTest's macros triples the build time.
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()

@@ -15,11 +15,17 @@ add_library(mdlfrag_compiler STATIC
   emit/expression_writer.cpp
   emit/node_code.cpp
   emit/route_code.cpp
-  emit/solver.cpp)
+  emit/solver.cpp
+  views/dot.cpp
+  views/dump.cpp
+  views/explain.cpp
+  views/expression_text.cpp
+  views/json.cpp
+  views/name_flow.cpp
+  views/node_text.cpp)
 target_link_libraries(mdlfrag_compiler PUBLIC mdlfrag_lang PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-include(views/sources.cmake)
 
 add_subdirectory(driver)
-if(MDLFRAG_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/oracle/CMakeLists.txt)
-  add_subdirectory(tests/oracle)
+if(MDLFRAG_TESTS)
+  add_subdirectory(tests)
 endif()

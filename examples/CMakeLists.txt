@@ -1,7 +1,3 @@
-add_library(mdlfrag_harness STATIC harness/run.cpp)
-target_compile_options(mdlfrag_harness PRIVATE -O0) # json.hpp is slow to optimise.
-target_link_libraries(mdlfrag_harness PRIVATE nlohmann_json::nlohmann_json)
-
 # add_example(NAME KERNEL_SOURCE ...) builds bin/NAME from NAME.fa and fragments.cpp, and its test.
 # The kernels are a library of their own, NAME_kernels, so that the MPI twin in bench/ runs the same machine code.
 function(add_example name)
@@ -11,8 +7,7 @@ function(add_example name)
 
   if(MDLFRAG_TESTS)
     mdlfrag_add_test(${name}_test SOURCES tests/${name}_test.cpp LIBRARIES mdlfrag_harness)
-    target_compile_definitions(${name}_test PRIVATE EXAMPLE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}"
-                                                    MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}")
+    target_compile_definitions(${name}_test PRIVATE EXAMPLE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
     add_dependencies(${name}_test ${name})
   endif()
 endfunction()

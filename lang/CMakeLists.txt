@@ -6,8 +6,8 @@ add_library(mdlfrag_lang STATIC
 target_link_libraries(mdlfrag_lang PUBLIC fmt::fmt)
 
 mdlfrag_add_test(lang_test
-  SOURCES tests/file_test.cpp tests/harness.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp
-  LIBRARIES mdlfrag_lang)
+  SOURCES tests/file_test.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp tests/support.cpp
+  LIBRARIES mdlfrag_lang mdlfrag_harness)
 if(MDLFRAG_TESTS)
-  set_source_files_properties(tests/harness.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+  set_source_files_properties(tests/support.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 endif()

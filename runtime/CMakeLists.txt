@@ -29,7 +29,7 @@ target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt CLI
 set_source_files_properties(launch/options.cpp launch/stats.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The scheduler: target_sources(mdlfrag_runtime PRIVATE core/...).
-include(core/sources.cmake OPTIONAL)
+include(core/sources.cmake)
 
 add_library(mdlfrag_main STATIC launch/main.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)

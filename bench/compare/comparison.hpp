@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "examples/harness/run.hpp"
+#include "harness/run.hpp"
 
 namespace bench {
 

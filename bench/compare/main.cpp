@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "bench/compare/comparison.hpp"
+#include "bench/compare/compilation.hpp"
 
 namespace {
 
@@ -14,6 +15,7 @@ using harness::words;
 using harness::Words;
 
 constexpr const char* kFragmentCost = "fragment-cost";
+constexpr const char* kCompile = "compile";
 
 /// Sized for over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
 std::vector<bench::Comparison> comparisons() {
@@ -35,11 +37,11 @@ void measure_fragment_cost(int rounds) {
 int run_benchmarks(int argc, char** argv) {
   Words names;
   for (const bench::Comparison& comparison : comparisons()) names.push_back(comparison.name);
-  names.emplace_back(kFragmentCost);
+  names.insert(names.end(), {kFragmentCost, kCompile});
 
   int rounds = 15;
   Words chosen = names;
-  CLI::App app("Times the examples against their hand-written MPI twins on two cores, and measures a fragment's cost.");
+  CLI::App app("Times the examples against their hand-written MPI twins on two cores, a fragment, and the compiler.");
   app.add_option("--rounds", rounds, "Runs of each program")->check(CLI::Range(1, 1000))->capture_default_str();
   app.add_option("cases", chosen, "By default, all")->check(CLI::IsMember(names));
   try {
@@ -52,6 +54,7 @@ int run_benchmarks(int argc, char** argv) {
     if (std::ranges::count(chosen, comparison.name) > 0) bench::compare(comparison, rounds);
   }
   if (std::ranges::count(chosen, kFragmentCost) > 0) measure_fragment_cost(rounds);
+  if (std::ranges::count(chosen, kCompile) > 0) bench::measure_compilation(rounds);
   return 0;
 }
 

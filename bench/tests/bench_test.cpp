@@ -3,14 +3,13 @@
 #include <gtest/gtest.h>
 
 #include "bench/compare/median.hpp"
-#include "examples/harness/run.hpp"
+#include "harness/run.hpp"
 
 namespace harness {
 namespace {
 
 Run run_program(const std::string& name, const char* arguments, int ranks = 1) {
-  const Words launcher = ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)};
-  return run(launcher + Words{PROGRAM_FOLDER "/" + name} + words(arguments));
+  return run(on_ranks(ranks) + Words{PROGRAM_FOLDER "/" + name} + words(arguments));
 }
 
 // Of the 2^15 ways for 15 samples to fall around the median, 1 + 15 + 105 + 455 have at most three below it.

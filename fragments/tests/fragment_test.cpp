@@ -7,6 +7,7 @@
 #include <frag/fragment.hpp>
 
 #include "fragments/tests/support.hpp"
+#include "harness/run.hpp"
 
 namespace frag::test {
 namespace {
@@ -223,10 +224,12 @@ TEST(Fragment, ReadsAndWritesSets) {
 
 // What a user's compiler makes of the header.
 
-Outcome compile(const Folder& folder, const std::string& source, const std::string& level, const std::string& debug) {
+harness::Run compile(const harness::ScratchFolder& folder, const std::string& source, const std::string& level,
+                     const std::string& debug) {
   folder.write("user.cpp", "#include <frag/fragment.hpp>\n" + source);
-  return folder.run({CXX_COMPILER, "-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", level, debug, "-c", "-I",
-                     SOURCE_DIR "/fragments/include", "-I", SOURCE_DIR "/runtime/include", "user.cpp"});
+  return harness::run({CXX_COMPILER, "-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", level, debug, "-c",
+                       "-I", SOURCE_DIR "/fragments/include", "-I", SOURCE_DIR "/runtime/include", "user.cpp"},
+                      folder.path());
 }
 
 /// The zero-ended texts that start with `prefix`, or the lines if `end` says so.
@@ -244,10 +247,10 @@ TEST(Registration, LeavesEachMarkerOnce) {
       FRAG_REGISTER(all);
       namespace inner { void none() {}
       FRAG_REGISTER_IMPURE(none); })";
-  const Folder folder;
+  const harness::ScratchFolder folder;
   for (const char* level : {"-O0", "-O3"}) {
-    const Outcome outcome = compile(folder, source, level, "-g3");
-    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const harness::Run outcome = compile(folder, source, level, "-g3");
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
     EXPECT_THAT(find_all(folder.read("user.o"), "mdl-frag-fragment", '\0'),
                 testing::UnorderedElementsAre("mdl-frag-fragment-1|all|pure|irsvntVN|4|user.cpp",
                                               "mdl-frag-fragment-1|none|impure||6|user.cpp"));
@@ -255,16 +258,16 @@ TEST(Registration, LeavesEachMarkerOnce) {
 }
 
 TEST(Registration, GivesOneErrorForEachUnsupportedSignature) {
-  const Outcome outcome = compile(Folder(), R"(
+  const harness::Run outcome = compile(harness::ScratchFolder(), R"(
       int a() { return 1; }         FRAG_REGISTER(a);
       void b(double&) {}            FRAG_REGISTER(b);
       void c(int, float) {}         FRAG_REGISTER(c);
       struct Owner { ~Owner(); };
       void d(frag::In<Owner>) {}    FRAG_REGISTER(d);
       void e(frag::Out<int*>) {}    FRAG_REGISTER(e);)",
-                                  "-O0", "-g0");
+                                       "-O0", "-g0");
   const auto parameter = HasSubstr("FRAG_REGISTER: a parameter must be");
-  EXPECT_THAT(find_all(outcome.err, "error: ", '\n'),
+  EXPECT_THAT(find_all(outcome.errors, "error: ", '\n'),
               ElementsAre(HasSubstr("a function that returns void"), parameter, parameter, parameter, parameter));
 }
 

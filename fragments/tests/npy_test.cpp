@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "fragments/tests/support.hpp"
+#include "harness/files.hpp"
 
 extern "C" {
 using Entry = void(frag::rt::Value*);
@@ -63,9 +64,9 @@ TEST(Npy, WritesWhatNumPyWrites) {
       {{block<char>(kBytes, {'a', 'b'})}, 0, npy_file("|u1", "(2,)", "ab")},
       {{block<int>(kInt32, {})}, 3, npy_file("<i4", "(0, 3)", "")},
   };
-  const Folder folder;
+  const harness::ScratchFolder folder;
   for (const auto& [blocks, columns, file] : cases) {
-    save(folder.path("a.npy"), blocks, columns);
+    save(folder / "a.npy", blocks, columns);
     EXPECT_EQ(folder.read("a.npy"), file);
     EXPECT_THAT(folder.names(), ElementsAre("a.npy"));
   }
@@ -82,7 +83,7 @@ TEST(Npy, RefusedSaveKeepsTheEarlierFile) {
       {{text("a")}, 0, "block 0 is a string"},
       {{block<double>({rt::ElementKind::structure, 16}, {1, 2})}, 2, ", not numbers"},
   };
-  const Folder folder;
+  const harness::ScratchFolder folder;
   const std::string path = folder.write("a.npy", "earlier");
   for (const auto& test : cases) {
     EXPECT_THAT(failure([&] { save(path, test.blocks, test.columns); }),
@@ -92,29 +93,29 @@ TEST(Npy, RefusedSaveKeepsTheEarlierFile) {
 }
 
 TEST(Npy, ReplacesOnlyRegularFiles) {
-  const Folder folder;
-  ASSERT_EQ(::mkfifo(folder.path("pipe").c_str(), 0600), 0);
+  const harness::ScratchFolder folder;
+  ASSERT_EQ(::mkfifo((folder / "pipe").c_str(), 0600), 0);
   const auto refusal = [](const std::string& path) { return failure([&] { save(path, {Value(1.0)}, 0); }); };
-  EXPECT_THAT(refusal(folder.path("pipe")), HasSubstr("not a regular file"));
-  EXPECT_THAT(refusal(folder.path(".")), HasSubstr("not a regular file"));
-  EXPECT_THAT(refusal(folder.path("missing/a.npy")), HasSubstr("missing/a.npy`: No such file or directory"));
+  EXPECT_THAT(refusal(folder / "pipe"), HasSubstr("not a regular file"));
+  EXPECT_THAT(refusal(folder / "."), HasSubstr("not a regular file"));
+  EXPECT_THAT(refusal(folder / "missing/a.npy"), HasSubstr("missing/a.npy`: No such file or directory"));
   EXPECT_THAT(refusal(""), HasSubstr("the path is empty"));
-  EXPECT_THAT(failure([&] { read(folder.path("pipe"), 0, 0); }), HasSubstr("not a regular file"));
+  EXPECT_THAT(failure([&] { read(folder / "pipe", 0, 0); }), HasSubstr("not a regular file"));
 }
 
 TEST(Npy, KeepsLinksAndPermissions) {
-  const Folder folder;
+  const harness::ScratchFolder folder;
   const fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(folder.write("a.npy", "earlier"), private_file);
-  fs::create_symlink("a.npy", folder.path("link"));
-  save(folder.path("link"), {Value(1.0)}, 0);
-  EXPECT_TRUE(fs::is_symlink(folder.path("link")));
+  fs::create_symlink("a.npy", folder / "link");
+  save(folder / "link", {Value(1.0)}, 0);
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(folder.read("a.npy"), npy_file("<f8", "(1,)", bytes_of<double>({1})));
-  EXPECT_EQ(fs::status(folder.path("a.npy")).permissions(), private_file);
+  EXPECT_EQ(fs::status(folder / "a.npy").permissions(), private_file);
 }
 
 TEST(Npy, ReadsShapesAndRows) {
-  const Folder folder;
+  const harness::ScratchFolder folder;
   const std::string data = bytes_of<int>({1, 2, 3, 4, 5, 6});
   const struct {
     std::string file;
@@ -161,8 +162,8 @@ TEST(Npy, SaysWhyAFileCannotBeRead) {
       {with_header(1, "{'descr': '<f8', 'shape': (8,)}"), "its header is damaged"},
       {with_header(4, "{}"), "its format version is 4.0"},
   };
-  const Folder folder;
-  const std::string path = folder.path("a.npy");
+  const harness::ScratchFolder folder;
+  const std::string path = folder / "a.npy";
   const std::string start = "cannot read `" + path + "`: ";
   EXPECT_EQ(failure([&] { read(path, 0, 0); }), start + "No such file or directory");
   for (const auto& [file, reason] : cases) {

@@ -5,22 +5,23 @@
 #include <numeric>
 
 #include "fragments/tests/support.hpp"
+#include "harness/run.hpp"
 
 namespace frag::test {
 namespace {
 
+using harness::Words;
+using harness::operator+;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
 class Programs : public testing::TestWithParam<int> {
  protected:
-  [[nodiscard]] Outcome run(std::vector<std::string> words) const {
-    if (GetParam() > 1) words.insert(words.begin(), {MPIRUN, "-np", std::to_string(GetParam())});
-    words.insert(words.end(), {"--threads", "2"});
-    return folder_.run(words);
+  [[nodiscard]] harness::Run run(const Words& command) const {
+    return harness::run(harness::on_ranks(GetParam()) + command + Words{"--threads", "2"}, folder_.path());
   }
 
-  Folder folder_;
+  harness::ScratchFolder folder_;
 };
 
 std::string counting(std::string_view shape, std::size_t count) {
@@ -43,9 +44,9 @@ TEST_P(Programs, NpyRoundTrip) {
   };
   for (const auto& [file, blocks, cut, shape] : cases) {
     folder_.write("old one.npy", file);
-    const Outcome outcome = run({RECUT, "from=old one.npy", "to=new.npy", blocks, cut});
-    ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_EQ(outcome.out, shape);
+    const harness::Run outcome = run({RECUT, "from=old one.npy", "to=new.npy", blocks, cut});
+    ASSERT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.output, shape);
     EXPECT_TRUE(folder_.read("new.npy") == file) << shape;
     EXPECT_THAT(folder_.names(), ElementsAre("new.npy", "old one.npy"));
   }
@@ -59,30 +60,30 @@ TEST_P(Programs, FailedSaveLeavesOnlyTheEarlierFile) {
       {"failing=3", "this block is lost"},
   };
   for (const auto& [argument, message] : cases) {
-    const Outcome outcome = run({RECUT, "from=from.npy", "to=to.npy", argument});
+    const harness::Run outcome = run({RECUT, "from=from.npy", "to=to.npy", argument});
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
     EXPECT_EQ(folder_.read("to.npy"), "earlier");
     EXPECT_THAT(folder_.names(), ElementsAre("from.npy", "to.npy"));
   }
 }
 
 TEST_P(Programs, MissingFileIsOneMessage) {
-  const Outcome outcome = run({RECUT, "from=missing.npy", "to=to.npy"});
+  const harness::Run outcome = run({RECUT, "from=missing.npy", "to=to.npy"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("cannot read `missing.npy`: No such file or directory"));
-  EXPECT_EQ(outcome.err.find("cannot read"), outcome.err.rfind("cannot read"));
+  EXPECT_THAT(outcome.errors, HasSubstr("cannot read `missing.npy`: No such file or directory"));
+  EXPECT_EQ(outcome.errors.find("cannot read"), outcome.errors.rfind("cannot read"));
   EXPECT_THAT(folder_.names(), ElementsAre());
 }
 
 TEST_P(Programs, LunaStyle) {
-  const Outcome outcome = run({LUNA, "20"});
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(outcome.out, "total = 2475.0 in 5 parts\n");  // Half of 0 + 1 + ... + 99.
+  const harness::Run outcome = run({LUNA, "20"});
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_EQ(outcome.output, "total = 2475.0 in 5 parts\n");  // Half of 0 + 1 + ... + 99.
 
-  const Outcome aborted = run({LUNA, "1000"});
+  const harness::Run aborted = run({LUNA, "1000"});
   EXPECT_EQ(aborted.status, 1);
-  EXPECT_THAT(aborted.err, HasSubstr("the total is too large"));
+  EXPECT_THAT(aborted.errors, HasSubstr("the total is too large"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Ranks, Programs, testing::Values(1, 3), testing::PrintToStringParamName());

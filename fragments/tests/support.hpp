@@ -1,14 +1,9 @@
-// What the tests of this folder share: values, failures, files and commands.
+// What the tests of this folder share: values, failures and the bytes of .npy files.
 #pragma once
-
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,62 +68,5 @@ inline std::string npy_file(std::string_view descr, std::string_view shape, std:
   file.resize(127, ' ');
   return file + '\n' + std::string(data);
 }
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-/// A temporary folder, with a space in its name.
-class Folder {
- public:
-  Folder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "frag test XXXXXX";
-    if (::mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-    root_ = pattern;
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() { std::filesystem::remove_all(root_); }
-
-  [[nodiscard]] std::string path(std::string_view name) const { return root_ / name; }
-
-  /// Returns the path.
-  std::string write(std::string_view name, std::string_view bytes) const {
-    std::ofstream(path(name), std::ios::binary) << bytes;
-    return path(name);
-  }
-
-  [[nodiscard]] std::string read(std::string_view name) const {
-    return (std::ostringstream() << std::ifstream(path(name), std::ios::binary).rdbuf()).str();
-  }
-
-  [[nodiscard]] std::vector<std::string> names() const {
-    std::vector<std::string> found;
-    for (const auto& entry : std::filesystem::directory_iterator(root_)) found.push_back(entry.path().filename());
-    std::ranges::sort(found);
-    return found;
-  }
-
-  /// Runs a command in the folder, with a time limit.
-  [[nodiscard]] Outcome run(const std::vector<std::string>& words) const {
-    const Folder streams;
-    std::string command = "cd " + quote(root_) + " && timeout 120";
-    for (const std::string& word : words) command += ' ' + quote(word);
-    command += " </dev/null >" + quote(streams.path("out")) + " 2>" + quote(streams.path("err"));
-    const int status = std::system(command.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, streams.read("out"), streams.read("err")};
-  }
-
- private:
-  static std::string quote(const std::string& word) {
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    return quoted + "'";
-  }
-
-  std::filesystem::path root_;
-};
 
 }  // namespace frag::test

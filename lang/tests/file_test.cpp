@@ -9,19 +9,19 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <map>
 #include <random>
 #include <set>
 #include <sstream>
 
-#include "lang/tests/harness.hpp"
 #include "lang/tests/program_text.hpp"
+#include "lang/tests/support.hpp"
 
 namespace frag::lang::test {
 namespace {
 
 namespace fs = std::filesystem;
+using harness::read_file;
 using ::testing::HasSubstr;
 
 bool is_expectation(std::string_view line) {
@@ -68,7 +68,7 @@ TEST(Files, GiveTheDiagnosticsThatTheyExpect) {
     const std::string source = without_expectations(read_file(path));
     const Loaded loaded(source, path);
     const std::string annotated = with_expectations(source, loaded);
-    if (std::getenv("MDLFRAG_UPDATE_TESTS") != nullptr) std::ofstream(path) << annotated;
+    if (std::getenv("MDLFRAG_UPDATE_TESTS") != nullptr) harness::write_file(path, annotated);
     EXPECT_EQ(annotated, read_file(path));
     EXPECT_EQ(loaded.program.has_value(), !path.filename().string().starts_with("fail_"));
   }
@@ -103,7 +103,7 @@ TEST(Files, MeanTheSameWithCrlfBomTabsAndAnOddPath) {
     text.pop_back();
     return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n");
   };
-  const Folder folder;
+  const harness::ScratchFolder folder;
   const fs::path root = test_files().front().parent_path();
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
     if (entry.is_regular_file()) folder.write(entry.path().lexically_relative(root).string(), messy(entry.path()));

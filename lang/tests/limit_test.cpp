@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "lang/limits.hpp"
-#include "lang/tests/harness.hpp"
+#include "lang/tests/support.hpp"
 
 namespace frag::lang::test {
 namespace {
@@ -70,7 +70,7 @@ TEST(Limits, StopWhatMacrosCanBuild) {
 }
 
 TEST(Limits, StopWhatFilesCanBuild) {
-  const Folder folder;
+  const harness::ScratchFolder folder;
   const auto load = [&](const std::string& text) { return Loaded(text, folder.path() / "main.fa"); };
   folder.write("self.fa", "#include \"self.fa\"\n");
   expect_refusal(load("#include \"self.fa\"\n"), "64 deep");

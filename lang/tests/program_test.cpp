@@ -3,8 +3,8 @@
 
 #include <initializer_list>
 
-#include "lang/tests/harness.hpp"
 #include "lang/tests/program_text.hpp"
+#include "lang/tests/support.hpp"
 
 namespace frag::lang::test {
 namespace {
@@ -226,7 +226,7 @@ TEST(Program, ImportsAndInlineCode) {
 }
 
 TEST(Program, ModulesAreLoadedOnceAndKeepTheirOwnNames) {
-  const Folder folder;
+  const harness::ScratchFolder folder;
   folder.write("far/base.fa", "#define N 1\nparam int size = $N; import f(int); sub main(name ignored) nothing();");
   folder.write("near/grid.fa", "use \"base.fa\"; #include \"sizes.inc\"\nsub f() base.f($N);");
   folder.write("near/sizes.inc", "#define N 2");
@@ -234,7 +234,7 @@ TEST(Program, ModulesAreLoadedOnceAndKeepTheirOwnNames) {
   const Loaded loaded(
       "#define N 3\nuse \"near/grid.fa\"; use \"near/../far/base.fa\" as b; param int n;\n"
       "sub f() {} sub main() { f(); grid.f(); b.f($N); }",
-      folder.path() / "main.fa", {{(folder.path() / "far").string()}, {}});
+      folder.path() / "main.fa", {{folder / "far"}, {}});
   ASSERT_EQ(main_text(loaded), "{ f(); grid.f(); base.f(3); }");
   EXPECT_EQ(text_of(*loaded.program, loaded.program->subs.at(0).body), "{ base.f(2); }");
   EXPECT_EQ(loaded.program->functions.size(), 1);

@@ -1,15 +1,12 @@
-# Tests of what surrounds the scheduler.
-
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(probe_program probe_program.cpp)
 target_link_libraries(probe_program PRIVATE mdlfrag_main OpenMP::OpenMP_CXX)
-set_target_properties(probe_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set_target_properties(probe_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 
-mdlfrag_add_test(runtime_support_test SOURCES launch_test.cpp machine_test.cpp memory_test.cpp values_test.cpp
-                 LIBRARIES mdlfrag_runtime fmt::fmt)
-target_compile_definitions(runtime_support_test PRIVATE PROBE_PROGRAM="$<TARGET_FILE:probe_program>"
-                                                        MPIRUN="${MDLFRAG_MPIRUN}")
-add_dependencies(runtime_support_test probe_program)
+mdlfrag_add_test(runtime_test SOURCES core_test.cpp launch_test.cpp machine_test.cpp memory_test.cpp values_test.cpp
+                 LIBRARIES mdlfrag_runtime mdlfrag_harness fmt::fmt)
+target_compile_definitions(runtime_test PRIVATE PROBE_PROGRAM="$<TARGET_FILE:probe_program>")
+add_dependencies(runtime_test probe_program)
 
 mdlfrag_add_test(transport_test SOURCES transport_test.cpp LIBRARIES mdlfrag_runtime)
 function(add_mpi_transport_test name ranks filter)

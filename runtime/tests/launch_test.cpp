@@ -1,35 +1,32 @@
 #include "runtime/launch/launch.hpp"
 
 #include <sched.h>
-#include <sys/wait.h>
 
-#include <sstream>
 #include <thread>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "harness/run.hpp"
 #include "runtime/launch/arguments.hpp"
 #include "runtime/tests/sample_parameters.hpp"
-#include "runtime/tests/scratch_folder.hpp"
 #include "runtime/transport/in_process.hpp"
 
 namespace frag::rt {
 namespace {
 
+using harness::on_ranks;
+using harness::ScratchFolder;
+using harness::words;
+using harness::Words;
+using harness::operator+;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 // sub main(int n, real x, string file)
 constexpr ParameterInfo kMainParameters[] = {{"n", Value::Kind::integer, ParameterInfo::Role::positional},
                                              {"x", Value::Kind::real, ParameterInfo::Role::positional},
                                              {"file", Value::Kind::string, ParameterInfo::Role::positional}};
 constexpr ParameterTables kMainTables{{kMainParameters, 3}};
-
-Words split(const std::string& line) {
-  std::istringstream stream(line);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
 
 /// Prints the parameters; fails if the first is 13.
 Outcome echo(const Program& program, const Context& context, const Settings& settings, Transport& transport) {
@@ -44,14 +41,24 @@ Outcome echo(const Program& program, const Context& context, const Settings& set
           {{1, 2, 3, 4, 5, 6, 7, 8, 9, 0.5}, {.seconds = 1.5}}};
 }
 
+/// The status, then what was written, stream by stream.
+std::string transcript(const harness::Run& run) {
+  return fmt::format("{} {}{}{}", run.status, run.output, run.errors.empty() ? "" : "! ", run.errors);
+}
+
+/// The transcript of a command, which may start with settings of variables. PROBE_PROGRAM has the real `main`.
+std::string executed(const Words& command) {
+  return transcript(harness::run(words("env -u OMP_NUM_THREADS") + command));
+}
+
 class Launching : public testing::Test {
  protected:
-  /// Launches two ranks that share eight CPUs. Returns the first one's status, then what they wrote, stream by stream.
+  /// Launches two ranks that share eight CPUs. Returns their transcript, with the first one's status.
   std::string launched(const Words& arguments, ParameterTables tables = sample::kTables,
                        const char* out_path = nullptr) {
     folder_.write("out", "");
-    std::FILE* const out = std::fopen(out_path != nullptr ? out_path : folder_.path("out").c_str(), "w");
-    std::FILE* const err = std::fopen(folder_.path("err").c_str(), "w");
+    std::FILE* const out = std::fopen(out_path != nullptr ? out_path : (folder_ / "out").c_str(), "w");
+    std::FILE* const err = std::fopen((folder_ / "err").c_str(), "w");
     InProcessNetwork network(2);
     const auto launch_rank = [&](int rank) {
       const RankMachine machine{.host = "a", .cpus = {0, 1, 2, 3, 4, 5, 6, 7}, .cache_bytes = 100 + rank};
@@ -63,26 +70,13 @@ class Launching : public testing::Test {
     second.join();
     std::fclose(out);
     std::fclose(err);
-    return transcript(status);
-  }
-
-  /// Likewise for a shell command, in which $probe is a program with the real `main`.
-  std::string executed(const std::string& command) {
-    const std::string line = fmt::format("unset OMP_NUM_THREADS; probe='{}' mpirun='{}'; {} >'{}' 2>'{}'",
-                                         PROBE_PROGRAM, MPIRUN, command, folder_.path("out"), folder_.path("err"));
-    const int status = std::system(line.c_str());
-    return transcript(WEXITSTATUS(status));
+    return transcript({.status = status, .output = folder_.read("out"), .errors = folder_.read("err")});
   }
 
   [[nodiscard]] const ScratchFolder& folder() const { return folder_; }
   [[nodiscard]] int second_status() const { return second_status_; }
 
  private:
-  [[nodiscard]] std::string transcript(int status) const {
-    const std::string err = folder_.read("err");
-    return fmt::format("{} {}{}{}", status, folder_.read("out"), err.empty() ? "" : "! ", err);
-  }
-
   ScratchFolder folder_;
   int second_status_ = -1;
 };
@@ -108,7 +102,7 @@ TEST_F(Launching, NamedParametersAndOptions) {
       {"--stats /", "1 ! heat: error: cannot write `/`: Is a directory"},
   };
   for (const auto& [line, expected] : cases) {
-    EXPECT_EQ(launched(split(line)), expected + "\n") << line;
+    EXPECT_EQ(launched(words(line)), expected + "\n") << line;
     EXPECT_EQ(second_status(), expected[0] - '0') << line;
   }
   EXPECT_THAT(launched({"--threads"}), testing::StartsWith("2 ! heat: error: --threads"));
@@ -122,7 +116,7 @@ TEST_F(Launching, BareWordsFillMain) {
       {"1 2 -- n=3", R"(0 1 2 "n=3" | 2x4 100)"},
       {"1", "2 ! heat: error: `x` needs a value: write x=<real>"},
   };
-  for (const auto& [line, expected] : cases) EXPECT_EQ(launched(split(line), kMainTables), expected + "\n") << line;
+  for (const auto& [line, expected] : cases) EXPECT_EQ(launched(words(line), kMainTables), expected + "\n") << line;
   EXPECT_EQ(launched({"1", "2", ""}, kMainTables), "0 1 2 \"\" | 2x4 100\n");
 }
 
@@ -154,7 +148,7 @@ Options:
 }
 
 TEST_F(Launching, WritesStats) {
-  launched({"1", "0.25", "\"\\\n\xFF", "--stats", folder().path("s.json")}, kMainTables);
+  launched({"1", "0.25", "\"\\\n\xFF", "--stats", folder() / "s.json"}, kMainTables);
   std::string json = folder().read("s.json");
   std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
   EXPECT_THAT(json, testing::StartsWith(R"({"format":"mdl-frag-stats","version":1,)"
@@ -168,36 +162,37 @@ TEST_F(Launching, WritesStats) {
 
 TEST_F(Launching, AFailedRunLeavesEarlierStats) {
   folder().write("s.json", "earlier");
-  const std::string path = folder().path("s.json");
+  const std::string path = folder() / "s.json";
   launched({"M=13", "--stats", path});
   EXPECT_EQ(launched({"--stats", path}, sample::kTables, "/dev/full"),
             "1 ! heat: error: cannot write to standard output: No space left on device\n");
   EXPECT_EQ(launched({"--stats", path + ".d/s"}),
             "1 ! heat: error: cannot write `" + path + ".d/s`: No such file or directory\n");
   EXPECT_EQ(folder().read("s.json"), "earlier");
-  EXPECT_EQ(folder().file_count(), 3) << "s.json, out and err, and no draft";
+  EXPECT_EQ(folder().names().size(), 3) << "s.json, out and err, and no draft";
 }
 
 TEST_F(Launching, AProcessLimitsOpenMpUnlessTheUserChose) {
-  EXPECT_EQ(executed("\"$probe\" --threads 2"), "0 ranks 1, workers 2, OpenMP threads 1\n");
-  EXPECT_EQ(executed("OMP_NUM_THREADS=3 \"$probe\" --threads 2"), "0 ranks 1, workers 2, OpenMP threads 3\n");
+  EXPECT_EQ(executed({PROBE_PROGRAM, "--threads", "2"}), "0 ranks 1, workers 2, OpenMP threads 1\n");
+  EXPECT_EQ(executed({"OMP_NUM_THREADS=3", PROBE_PROGRAM, "--threads", "2"}),
+            "0 ranks 1, workers 2, OpenMP threads 3\n");
 }
 
 TEST_F(Launching, AProcessChecksTheProcessorBeforeAnyUserCode) {
-  EXPECT_THAT(executed("PROBE_MISSING_FEATURE=avx512f \"$probe\""),
+  EXPECT_THAT(executed({"PROBE_MISSING_FEATURE=avx512f", PROBE_PROGRAM}),
               testing::MatchesRegex("1 ! probe_program: error: [^\n]* avx512f[^\n]* mdl-fragc --portable\n"));
 }
 
 TEST_F(Launching, AProcessAppendsStatsToItsOwnOutput) {
-  EXPECT_THAT(executed("\"$probe\" --stats /dev/stdout"), HasSubstr("OpenMP threads 1\n{\n  \"format\""));
+  EXPECT_THAT(executed({PROBE_PROGRAM, "--stats", "/dev/stdout"}), HasSubstr("OpenMP threads 1\n{\n  \"format\""));
 }
 
 TEST_F(Launching, ProcessesUnderMpirunSpeakOnce) {
-  EXPECT_EQ(executed("\"$mpirun\" -q -np 3 \"$probe\" m=0"),
+  EXPECT_EQ(executed(on_ranks(3) + Words{"-q", PROBE_PROGRAM, "m=0"}),
             "2 ! probe_program: error: `m` must be in 1..1000, but is 0\n");
   if (inspect_machine().cpus.size() < 2) GTEST_SKIP() << "One CPU cannot be narrowed.";
-  const std::string bound = fmt::format("\"$mpirun\" -np 2 taskset -c {} \"$probe\"", sched_getcpu());
-  EXPECT_THAT(executed(bound + " --threads 4"),
+  const Words bound = on_ranks(2) + Words{"taskset", "-c", std::to_string(sched_getcpu()), PROBE_PROGRAM};
+  EXPECT_THAT(executed(bound + words("--threads 4")),
               testing::MatchesRegex("0 ranks 2, workers 4[^\n]*\n! probe_program: warning: [^\n]*PE=4[^\n]*\n"));
 }
 

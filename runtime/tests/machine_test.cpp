@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/tests/scratch_folder.hpp"
+#include "harness/files.hpp"
 
 namespace frag::rt {
 namespace {
@@ -56,22 +56,22 @@ TEST(Machine, WarnsOnlyOfALaunchersBinding) {
 }
 
 TEST(Machine, ReadsTheTightestQuotaOfEitherVersion) {
-  const ScratchFolder folder;
-  EXPECT_EQ(read_cpu_quota(folder.path("none")).cpus, 0);
+  const harness::ScratchFolder folder;
+  EXPECT_EQ(read_cpu_quota(folder / "none").cpus, 0);
 
   folder.write("2/proc/self/cgroup", "0::/job/step:1/task\n");
   folder.write("2/sys/fs/cgroup/job/cpu.max", "200000 100000\n");
   folder.write("2/sys/fs/cgroup/job/step:1/cpu.max", "800000 100000\n");
   folder.write("2/sys/fs/cgroup/job/step:1/task/cpu.max", "max 100000\n");
-  EXPECT_EQ(read_cpu_quota(folder.path("2")).cpus, 2);
-  EXPECT_TRUE(read_cpu_quota(folder.path("2")).group.ends_with("/job"));
+  EXPECT_EQ(read_cpu_quota(folder / "2").cpus, 2);
+  EXPECT_TRUE(read_cpu_quota(folder / "2").group.ends_with("/job"));
 
   folder.write("1/proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/docker/abc\n0::/\n");
   folder.write("1/sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
   folder.write("1/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
-  EXPECT_EQ(read_cpu_quota(folder.path("1")).cpus, 0);
+  EXPECT_EQ(read_cpu_quota(folder / "1").cpus, 0);
   folder.write("1/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "75000\n");
-  EXPECT_EQ(read_cpu_quota(folder.path("1")).cpus, 1.5);
+  EXPECT_EQ(read_cpu_quota(folder / "1").cpus, 1.5);
 }
 
 TEST(Machine, KnowsLaunchersByTheirVariables) {

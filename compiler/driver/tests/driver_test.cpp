@@ -36,9 +36,9 @@ FRAG_REGISTER(square);
 )";
 
 TEST_F(CommandLine, WrongUsageIsOneLineAndStatusTwo) {
-  write("a.fa", kHello);
-  write("b.fa", std::string("#include \"part.fa\"\n"));
-  write("part.fa", kHello);
+  write_file("a.fa", kHello);
+  write_file("b.fa", std::string("#include \"part.fa\"\n"));
+  write_file("part.fa", kHello);
   fs::create_symlink("a.fa", "link");
   const std::pair<std::string, std::string> cases[] = {
       {"", "no .fa file"},
@@ -61,12 +61,12 @@ TEST_F(CommandLine, WrongUsageIsOneLineAndStatusTwo) {
     EXPECT_THAT(message, AllOf(StartsWith("mdl-fragc: error: "), HasSubstr(expected)));
     EXPECT_EQ(std::ranges::count(message, '\n'), 1) << message;
   }
-  EXPECT_EQ(read("a.fa"), kHello);
-  EXPECT_EQ(read("part.fa"), kHello);
+  EXPECT_EQ(read_file("a.fa"), kHello);
+  EXPECT_EQ(read_file("part.fa"), kHello);
 }
 
 TEST_F(CommandLine, AFileThatCannotBeUsedIsOneMessage) {
-  write("a.fa", kHello);
+  write_file("a.fa", kHello);
   fs::create_directory("folder.fa");
   const std::pair<std::string, std::string> cases[] = {
       {"mdl-fragc none.fa", "cannot read `none.fa`: No such file or directory"},
@@ -85,35 +85,35 @@ TEST_F(CommandLine, HelpAndVersion) {
 }
 
 TEST_F(CommandLine, ChecksAndViewsNeedNoCpp) {
-  write("a.fa", kSquareProgram);
+  write_file("a.fa", kSquareProgram);
   EXPECT_EQ(output_of("CXX=false mdl-fragc --check a.fa"), "");
   for (const std::string view : {"--explain", "--emit=dot", "--emit json", "--dump-after=lower"}) {
     const std::string text = output_of("CXX=false mdl-fragc a.fa " + view);
     EXPECT_THAT(text, HasSubstr("main")) << view;
     EXPECT_EQ(output_of("mdl-fragc a.fa -o text " + view), "");
-    EXPECT_EQ(read("text"), text);
+    EXPECT_EQ(read_file("text"), text);
   }
-  write("bad.fa", "sub main() {\n  nothing(1);\n}\n");
+  write_file("bad.fa", "sub main() {\n  nothing(1);\n}\n");
   EXPECT_THAT(errors_of("mdl-fragc --check bad.fa"), StartsWith("bad.fa:2:3: error: "));
   EXPECT_FALSE(fs::exists("a.out"));
 }
 
 TEST_F(CommandLine, PortableDropsTheHostFlagAndTheProcessorCheck) {
-  write("a.fa", kHello);
-  const Result host = run("mdl-fragc a.fa --emit=cpp --verbose");
-  const Result portable = run("mdl-fragc a.fa --emit=cpp --verbose --portable");
-  EXPECT_THAT(host.err, HasSubstr("-march=native"));
-  EXPECT_THAT(portable.err, AllOf(HasSubstr("-O3"), Not(HasSubstr("-march"))));
+  write_file("a.fa", kHello);
+  const harness::Run host = run("mdl-fragc a.fa --emit=cpp --verbose");
+  const harness::Run portable = run("mdl-fragc a.fa --emit=cpp --verbose --portable");
+  EXPECT_THAT(host.errors, HasSubstr("-march=native"));
+  EXPECT_THAT(portable.errors, AllOf(HasSubstr("-O3"), Not(HasSubstr("-march"))));
 #ifdef __x86_64__
-  EXPECT_EQ(host.out.find("\"avx2\"") != std::string::npos, __builtin_cpu_supports("avx2") != 0);
-  EXPECT_THAT(portable.out, Not(HasSubstr("\"avx")));
+  EXPECT_EQ(host.output.find("\"avx2\"") != std::string::npos, __builtin_cpu_supports("avx2") != 0);
+  EXPECT_THAT(portable.output, Not(HasSubstr("\"avx")));
   EXPECT_THAT(output_of("mdl-fragc a.fa --emit=cpp --portable -mavx"),
               AllOf(HasSubstr("\"avx\""), Not(HasSubstr("\"avx2\""))));
 #endif
 }
 
 TEST_F(Imports, ThoseThatDoNotFitTheirCppAreReportedTogether) {
-  write("a.fa", R"(import square(real, name) as a;
+  write_file("a.fa", R"(import square(real, name) as a;
 import square(int) as b;
 import absent(name) as c;
 import forgotten(name) as d;
@@ -125,7 +125,7 @@ sub main() {
   d(x[1]);
 }
 )");
-  write("a.cpp", kSquareCode + std::string("void forgotten(frag::Out<int>) {}\nextern \"C\" void old() {}\n"));
+  write_file("a.cpp", kSquareCode + std::string("void forgotten(frag::Out<int>) {}\nextern \"C\" void old() {}\n"));
   const std::string errors = errors_of("mdl-fragc a.fa a.cpp");
   for (const char* expected : {
            "a.fa:1:[0-9]+: error: [^\n]*`square\\(real, name\\)`[^\n]*parameter 1 is `real`[^\n]*signature-mismatch",
@@ -142,12 +142,12 @@ sub main() {
 }
 
 TEST_F(Imports, AreFoundInObjectsArchivesAndLibraries) {
-  write("a.fa", R"(import square(int, name) as square;
+  write_file("a.fa", R"(import square(int, name) as square;
 import greet(int) as greet;
 sub main() { df x; square(7, x); greet(x); }
 )");
-  write("square.cpp", kSquareCode);
-  write("greet.cpp", "#include <cstdio>\nextern \"C\" void greet(int n) { std::printf(\"got %d\\n\", n); }\n");
+  write_file("square.cpp", kSquareCode);
+  write_file("greet.cpp", "#include <cstdio>\nextern \"C\" void greet(int n) { std::printf(\"got %d\\n\", n); }\n");
   output_of("$CXX -std=c++20 -c -I'" DRIVER_FOLDER "/../include' square.cpp && ar rcs libsquare.a square.o");
   output_of("$CXX -shared -fPIC greet.cpp -o libgreet.so");
   for (const std::string inputs : {"square.o ./libgreet.so", "-L . -lsquare -l greet -Wl,-rpath,."}) {
@@ -161,7 +161,7 @@ sub main() { df x; square(7, x); greet(x); }
 TEST_F(Building, OddPathsStayPathsAndFoldersAndMacrosReachBothLanguages) {
   const std::string folder = R"(it's "a" $(dir) \n é)";
   setenv("FOLDER", folder.c_str(), 1);
-  write(folder + "/my program.fa", R"(#include "seven.fa"
+  write_file(folder + "/my program.fa", R"(#include "seven.fa"
 import scale(int, name) as scale;
 C++ head ${<END}
 #include "beside.hpp"
@@ -169,45 +169,45 @@ END
 C++ sub where(int n) ${{ std::printf("%d %s:%d\n", n + kBeside, __FILE__, __LINE__); $}}
 sub main() { df x; scale($SEVEN + $EXTRA, x); where(x); }
 )");
-  write(folder + "/beside.hpp", "#include <cstdio>\nconstexpr int kBeside = 1000;\n");
-  write(folder + "/my code.cpp", R"(#include <frag/fragment.hpp>
+  write_file(folder + "/beside.hpp", "#include <cstdio>\nconstexpr int kBeside = 1000;\n");
+  write_file(folder + "/my code.cpp", R"(#include <frag/fragment.hpp>
 #include <ten.hpp>
 void scale(int n, frag::Out<int> result) { result = n * kTen + EXTRA; }
 FRAG_REGISTER(scale);
 )");
-  write("more files/seven.fa", "#define SEVEN 7\n");
-  write("more files/ten.hpp", "constexpr int kTen = 10;\n");
+  write_file("more files/seven.fa", "#define SEVEN 7\n");
+  write_file("more files/ten.hpp", "constexpr int kTen = 10;\n");
   output_of(
       R"(mdl-fragc "$FOLDER/my program.fa" "$FOLDER/my code.cpp" -I 'more files' -DEXTRA=2 -g -O1 -o "$FOLDER/a b")");
   EXPECT_EQ(output_of(R"("$FOLDER/a b")"), "1092 " + folder + "/my program.fa:6\n");
 }
 
 TEST_F(Building, AFailureLeavesTheOldProgramAndPointsIntoTheFaFile) {
-  write("a.fa", kHello);
+  write_file("a.fa", kHello);
   output_of("mdl-fragc a.fa -o a");
-  write("a.fa", "sub main() { f(1); }\nC++ sub f(int n) ${{ first_slip(n);\n  second_slip(n);\n$}}\n");
+  write_file("a.fa", "sub main() { f(1); }\nC++ sub f(int n) ${{ first_slip(n);\n  second_slip(n);\n$}}\n");
   EXPECT_THAT(errors_of("mdl-fragc a.fa -o a"), AllOf(HasSubstr("a.fa:2:22: error: "), HasSubstr("a.fa:3:3: error: "),
                                                       HasSubstr("cannot compile the C++ in `a.fa`")));
-  write("a.fa", "sub main() { print(\"new\"); }\n");
+  write_file("a.fa", "sub main() { print(\"new\"); }\n");
   EXPECT_THAT(errors_of("mdl-fragc a.fa -o a -Wl,--no-such-flag"), HasSubstr("cannot link `a`"));
   EXPECT_EQ(output_of("./a"), "hello\n");
 }
 
 TEST_F(Building, TheDepfileListsWhatWasReadAndNothingTemporary) {
-  write("a.fa", "use \"npy.fa\";\n#include \"my part.fa\"\nC++ head ${<END}\n#include \"head.hpp\"\nEND\n");
-  write("my part.fa", kHello);
-  write("head.hpp", "\n");
-  write("a.cpp", "#include \"code.hpp\"\n");
-  write("code.hpp", "\n");
+  write_file("a.fa", "use \"npy.fa\";\n#include \"my part.fa\"\nC++ head ${<END}\n#include \"head.hpp\"\nEND\n");
+  write_file("my part.fa", kHello);
+  write_file("head.hpp", "\n");
+  write_file("a.cpp", "#include \"code.hpp\"\n");
+  write_file("code.hpp", "\n");
   output_of("mdl-fragc a.fa a.cpp -DX=1 -o a --depfile a.d");
-  EXPECT_THAT(read("a.d"), AllOf(StartsWith("a:"), HasSubstr("my\\ part.fa"), HasSubstr("/npy.fa"),
-                                 HasSubstr("head.hpp"), HasSubstr("code.hpp"), Not(HasSubstr("mdl-fragc-"))));
+  EXPECT_THAT(read_file("a.d"), AllOf(StartsWith("a:"), HasSubstr("my\\ part.fa"), HasSubstr("/npy.fa"),
+                                      HasSubstr("head.hpp"), HasSubstr("code.hpp"), Not(HasSubstr("mdl-fragc-"))));
 }
 
 TEST_F(Building, ASignalStopsTheCompilerAndCleansUp) {
-  write("a.fa", kHello);
-  write("slow.sh", "echo $$ >compiler.pid\nkill -TERM $PPID\nexec sleep 100\n");
-  EXPECT_EQ(run("CXX='sh slow.sh' timeout 20 mdl-fragc a.fa; echo $?").out, "143\n");
+  write_file("a.fa", kHello);
+  write_file("slow.sh", "echo $$ >compiler.pid\nkill -TERM $PPID\nexec sleep 100\n");
+  EXPECT_EQ(run("CXX='sh slow.sh' timeout 20 mdl-fragc a.fa; echo $?").output, "143\n");
   EXPECT_NE(run("kill -0 $(cat compiler.pid)").status, 0);
 }
 

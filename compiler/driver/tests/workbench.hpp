@@ -2,30 +2,23 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <string>
+
+#include "harness/run.hpp"
 
 namespace frag::driver {
 
 namespace fs = std::filesystem;
 
-struct Result {
-  int status;
-  std::string out;
-  std::string err;
-};
+using harness::read_file;
+using harness::write_file;
 
 class Workbench : public testing::Test {
  protected:
   void SetUp() override {
-    std::string pattern = fs::temp_directory_path() / "driver-test-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    root_ = pattern;
     fs::create_directory(root_ / "work");
     fs::create_directory(root_ / "tmp");
     fs::current_path(root_ / "work");
@@ -37,46 +30,32 @@ class Workbench : public testing::Test {
   /// However a run of mdl-fragc ends, it must leave no temporary file behind.
   void TearDown() override {
     unsetenv("TMPDIR");
-    for (const auto& entry : fs::recursive_directory_iterator(root_)) {
+    for (const auto& entry : fs::recursive_directory_iterator(root_.path())) {
       EXPECT_FALSE(entry.path().filename().string().starts_with("mdl-fragc-")) << entry;
     }
-    fs::current_path(root_.parent_path());
-    fs::remove_all(root_);
+    fs::current_path(root_.path().parent_path());
   }
 
-  static void write(const fs::path& path, const std::string& text) {
-    fs::create_directories(fs::absolute(path).parent_path());
-    std::ofstream(path, std::ios::binary) << text;
-  }
-
-  static std::string read(const fs::path& path) {
-    std::ifstream file(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(file), {}};
-  }
-
-  static Result run(const std::string& command) {
-    const int status = std::system(("(" + command + "\n) >../out 2>../err").c_str());
-    return {WEXITSTATUS(status), read("../out"), read("../err")};
-  }
+  static harness::Run run(const std::string& command) { return harness::run({"sh", "-c", command}); }
 
   /// The standard output of a command that must succeed in silence.
   static std::string output_of(const std::string& command) {
-    const Result result = run(command);
+    const harness::Run result = run(command);
     EXPECT_EQ(result.status, 0) << command;
-    EXPECT_EQ(result.err, "") << command;
-    return result.out;
+    EXPECT_EQ(result.errors, "") << command;
+    return result.output;
   }
 
   /// The messages of a command that must fail.
   static std::string errors_of(const std::string& command, int status = 1) {
-    const Result result = run(command);
+    const harness::Run result = run(command);
     EXPECT_EQ(result.status, status) << command;
-    EXPECT_EQ(result.out, "") << command;
-    return result.err;
+    EXPECT_EQ(result.output, "") << command;
+    return result.errors;
   }
 
  private:
-  fs::path root_;
+  harness::ScratchFolder root_;
 };
 
 }  // namespace frag::driver

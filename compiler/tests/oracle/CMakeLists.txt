@@ -22,7 +22,7 @@ mdlfrag_add_test(graph_form_test
 
 add_executable(oracle_generate generator/main.cpp)
 target_link_libraries(oracle_generate PRIVATE mdlfrag_oracle)
-set_target_properties(oracle_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set_target_properties(oracle_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 
 set(MDLFRAG_ORACLE_FIRST_SEED 1 CACHE STRING "The seed of oracle_test's first random program")
 set(MDLFRAG_ORACLE_COUNT 60 CACHE STRING "How many random programs oracle_test runs")
@@ -40,10 +40,10 @@ target_compile_definitions(oracle_test_main PRIVATE
   MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_ORACLE_COUNT=${MDLFRAG_ORACLE_COUNT})
 target_link_libraries(oracle_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
 
-mdlfrag_add_program(oracle_test
+mdlfrag_add_test_program(oracle_test
   SOURCES ${programs} kernels.cpp
   OBJECTS oracle_test_main
   OPTIONS $<TARGET_FILE:mdlfrag_oracle> $<TARGET_FILE:mdlfrag_compiler> $<TARGET_FILE:mdlfrag_lang>
           $<TARGET_FILE:GTest::gtest>)
-add_test(NAME Oracle.RandomPrograms COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oracle_test --gtest_brief=1)
+add_test(NAME Oracle.RandomPrograms COMMAND ${MDLFRAG_TEST_FOLDER}/oracle_test --gtest_brief=1)
 set_tests_properties(Oracle.RandomPrograms PROPERTIES TIMEOUT 600)

@@ -3,7 +3,7 @@
 // The build writes the programs as one .fa file and links this file with its control program. To try others:
 //
 //   cmake build -DMDLFRAG_ORACLE_FIRST_SEED=5000 -DMDLFRAG_ORACLE_COUNT=300
-//   cmake --build build --target oracle_test && build/bin/oracle_test --gtest_brief=1
+//   cmake --build build --target oracle_test && build/tests/oracle_test --gtest_brief=1
 //
 // One run is chosen with --gtest_filter='*/seed7_fast_3x2*', and repeated under new delays with --gtest_repeat.
 // `build/tests/oracle_generate 7 1 p.fa` writes one program, which `mdl-fragc p.fa kernels.cpp` builds.

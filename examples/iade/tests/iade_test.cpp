@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cmath>
-#include <fstream>
 #include <map>
 #include <numbers>
 
-#include "examples/harness/example.hpp"
+#include "examples/test_support.hpp"
 
 namespace harness {
 namespace {
@@ -163,7 +162,7 @@ TEST(Iade, RejectsBadParameters) {
 
 TEST(Iade, FailsWithoutTouchingAnEarlierResult) {
   const ScratchFolder folder;
-  std::ofstream(folder / "x.npy") << "earlier";
+  folder.write("x.npy", "earlier");
   const Words save{"save=" + folder / "x.npy"};
   expect_failure(run_example(words("M=99 lambda=1 r=0.001") + save), 1, "has not converged after 1000 iterations");
   expect_failure(run_example(words("M=99 theta=0 lambda=1e308") + save), 1, "diverges");

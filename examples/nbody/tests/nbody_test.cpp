@@ -3,9 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
-#include "examples/harness/example.hpp"
+#include "examples/test_support.hpp"
 
 namespace harness {
 namespace {
@@ -15,10 +14,7 @@ constexpr std::size_t kColumns = 7;
 class Nbody : public testing::Test {
  protected:
   /// Returns the argument that names the file.
-  std::string write(const std::string& name, const std::string& bytes) {
-    std::ofstream(folder / name, std::ios::binary) << bytes;
-    return "file=" + folder / name;
-  }
+  std::string write(const std::string& name, const std::string& bytes) { return "file=" + folder.write(name, bytes); }
 
   std::string write_npy(const std::string& shape, const std::vector<double>& numbers) {
     std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': " + shape + ", }";

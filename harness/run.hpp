@@ -1,10 +1,12 @@
-// Runs a built program as a user would. The examples' tests and the benchmarks share it.
+// Runs a built program as a user would. The tests and the benchmarks share it.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "harness/files.hpp"
 
 namespace harness {
 
@@ -25,8 +27,11 @@ struct Run {
   double seconds = 0;  ///< Of the whole process.
 };
 
-/// The first word is the program's path. No shell is involved.
-Run run(const Words& command);
+/// The first word is the program, by its path or on PATH. No shell is involved.
+Run run(const Words& command, const std::filesystem::path& folder = ".");
+
+/// The words that start the rest of a command on so many ranks of this machine: none for one rank. Not for timing.
+Words on_ranks(int ranks);
 
 /// What `--stats FILE` wrote.
 struct Statistics {
@@ -35,21 +40,5 @@ struct Statistics {
 };
 
 Statistics read_statistics(const std::filesystem::path& path);
-
-std::string read_file(const std::filesystem::path& path);
-
-/// A new temporary folder, which the destructor removes. Its name has a blank, as users' folders do.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  std::string operator/(const std::string& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace harness

@@ -1,4 +1,4 @@
-// What the tests of every example need. EXAMPLE_PROGRAM and MPIRUN_PROGRAM are paths from the build.
+// What the tests of every example need. EXAMPLE_PROGRAM is a path from the build.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -8,13 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "examples/harness/run.hpp"
+#include "harness/run.hpp"
 
 namespace harness {
 
 inline Run run_example(const Words& arguments, int ranks = 1, int threads = 1) {
-  const Words launcher = ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)};
-  return run(launcher + Words{EXAMPLE_PROGRAM, "--threads", std::to_string(threads)} + arguments);
+  return run(on_ranks(ranks) + Words{EXAMPLE_PROGRAM, "--threads", std::to_string(threads)} + arguments);
 }
 
 /// The numbers of a .npy file of version 1.0, which must hold doubles in C order with the given shape.

@@ -1,31 +1,10 @@
-#include "lang/tests/harness.hpp"
+#include "lang/tests/support.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
-#include <system_error>
 
 namespace frag::lang::test {
 
 namespace fs = std::filesystem;
-
-Folder::Folder() {
-  std::string name = (fs::temp_directory_path() / "lang tést XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-  path_ = name;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-void Folder::write(const std::string& name, std::string_view text) const {
-  fs::create_directories((path_ / name).parent_path());
-  std::ofstream(path_ / name, std::ios::binary) << text;
-}
 
 fs::path source_root() { return SOURCE_ROOT; }
 
@@ -36,12 +15,6 @@ std::vector<fs::path> test_files() {
   }
   std::ranges::sort(files);
   return files;
-}
-
-std::string read_file(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {

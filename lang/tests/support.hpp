@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/files.hpp"
 #include "lang/front_end.hpp"
 
 namespace frag::lang::test {
@@ -21,27 +22,11 @@ struct Loaded {
   std::optional<Program> program;
 };
 
-/// A fresh folder with a space and a non-ASCII letter in its name, removed at the end.
-class Folder {
- public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  void write(const std::string& name, std::string_view text) const;
-
- private:
-  std::filesystem::path path_;
-};
-
 std::filesystem::path source_root();
 
 /// The .fa files directly in lang/tests/files, sorted.
 std::vector<std::filesystem::path> test_files();
 
-std::string read_file(const std::filesystem::path& path);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::string repeated(std::string_view text, std::size_t count);
 

@@ -1,4 +1,4 @@
-#include "examples/harness/run.hpp"
+#include "harness/run.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -7,8 +7,6 @@
 
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
-#include <fstream>
 #include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -36,23 +34,24 @@ double Run::printed(const std::string& name) const {
   throw std::runtime_error("the program did not print `" + name + "`:\n" + output + errors);
 }
 
-Run run(const Words& command) {
-  const ScratchFolder folder;
-  const std::string output = folder / "output";
-  const std::string errors = folder / "errors";
+Run run(const Words& command, const std::filesystem::path& folder) {
+  const ScratchFolder capture;
+  const std::string output = capture / "output";
+  const std::string errors = capture / "errors";
   std::vector<char*> arguments;
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
 
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
-  posix_spawn_file_actions_addopen(&streams, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
-  const int failure = posix_spawn(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&streams);
+  const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot run " + command[0]);
 
   int status = 0;
@@ -64,6 +63,8 @@ Run run(const Words& command) {
           .seconds = elapsed.count()};
 }
 
+Words on_ranks(int ranks) { return ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)}; }
+
 Statistics read_statistics(const std::filesystem::path& path) {
   const nlohmann::json json = nlohmann::json::parse(read_file(path));
   Statistics statistics{.seconds = json.at("seconds")};
@@ -73,23 +74,6 @@ Statistics read_statistics(const std::filesystem::path& path) {
     }
   }
   return statistics;
-}
-
-std::string read_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "mdl-frag XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace harness

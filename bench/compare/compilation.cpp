@@ -1,0 +1,116 @@
+#include "bench/compare/compilation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <vector>
+
+#include "bench/compare/median.hpp"
+#include "harness/large_program.hpp"
+#include "harness/run.hpp"
+
+namespace bench {
+namespace {
+
+using harness::ScratchFolder;
+using harness::SourceProgram;
+using harness::Words;
+
+constexpr const char* kCompiler = PROGRAM_FOLDER "/mdl-fragc";
+constexpr int kMostLargeBuilds = 3;
+
+/// Nine lines, after one that declares `square`.
+constexpr const char* kSumOfSquares = R"(
+param int n = 100;
+
+sub main() {
+  df x, total;
+  for i = 1..n
+    square(i, x[i]);
+  total = sum(x[i] for i = 1..n);
+  print(total);
+}
+)";
+constexpr const char* kSum = "338350\n";
+
+SourceProgram registered_program() {
+  return {.fa = std::string("import square(int, name);") + kSumOfSquares,
+          .cpp =
+              "#include <frag/fragment.hpp>\n"
+              "void square(int i, frag::Out<int> result) { result = i * i; }\n"
+              "FRAG_REGISTER(square);\n",
+          .output = kSum};
+}
+
+SourceProgram inline_program() {
+  return {.fa = std::string("C++ sub square(int i, name result) ${{ result.setValue(i * i); $}}") + kSumOfSquares,
+          .output = kSum};
+}
+
+harness::Run succeed(const Words& command, const ScratchFolder& folder) {
+  harness::Run run = harness::run(command, folder.path());
+  if (run.status != 0) {
+    throw std::runtime_error(
+        fmt::format("`{}` ended with status {}:\n{}", fmt::join(command, " "), run.status, run.errors));
+  }
+  return run;
+}
+
+double seconds_to_check(const SourceProgram& program) {
+  const ScratchFolder folder;
+  return succeed({kCompiler, "--check", folder.write("a.fa", program.fa)}, folder).seconds;
+}
+
+struct Seconds {
+  double build;
+  double run;
+};
+
+Seconds build_and_run(const SourceProgram& program) {
+  const ScratchFolder folder;
+  Words command{kCompiler, folder.write("a.fa", program.fa)};
+  if (!program.cpp.empty()) command.push_back(folder.write("a.cpp", program.cpp));
+  const harness::Run build = succeed(command, folder);
+  const harness::Run run = succeed({folder / "a.out"}, folder);
+  if (run.output != program.output) {
+    throw std::runtime_error(fmt::format("a compiled program printed\n{}instead of\n{}", run.output, program.output));
+  }
+  return {.build = build.seconds, .run = run.seconds};
+}
+
+double seconds_to_result(const SourceProgram& program) {
+  const Seconds seconds = build_and_run(program);
+  return seconds.build + seconds.run;
+}
+
+double seconds_to_build(const SourceProgram& program) { return build_and_run(program).build; }
+
+}  // namespace
+
+void measure_compilation(int rounds) {
+  const struct {
+    const char* name;
+    SourceProgram program;
+    double (*measure)(const SourceProgram&);
+    int rounds;
+  } rows[] = {
+      {"10 lines, registered function: to result", registered_program(), seconds_to_result, rounds},
+      {"10 lines, inline C++: to result", inline_program(), seconds_to_result, rounds},
+      {"10,000 lines: --check", harness::large_program(), seconds_to_check, rounds},
+      {"10,000 lines: build", harness::large_program(), seconds_to_build, std::min(rounds, kMostLargeBuilds)},
+  };
+
+  std::string table = fmt::format("\n{:<42}{:>14}{:>8}\n", "mdl-fragc", "median seconds", "rounds");
+  for (const auto& row : rows) {
+    fmt::print(stderr, "compile: {}\n", row.name);
+    std::vector<double> seconds(row.rounds);
+    std::ranges::generate(seconds, [&] { return row.measure(row.program); });
+    table += fmt::format("{:<42}{:>14.2f}{:>8}\n", row.name, median_of(seconds).value, row.rounds);
+  }
+  fmt::print("{}", table);
+  std::fflush(stdout);
+}
+
+}  // namespace bench

@@ -1,0 +1,50 @@
+// The compiler's work follows a program's text, never the size of its problem. Nothing here is timed.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <string>
+
+#include "harness/large_program.hpp"
+#include "harness/run.hpp"
+
+namespace harness {
+namespace {
+
+using testing::HasSubstr;
+
+/// What mdl-fragc prints for a program that it must accept in silence.
+std::string compiled(const std::string& source, const std::string& option) {
+  const ScratchFolder folder;
+  folder.write("a.fa", source);
+  const Run result = run({COMPILER_PROGRAM, option, "a.fa"}, folder.path());
+  EXPECT_EQ(result.status, 0) << option;
+  EXPECT_EQ(result.errors, "") << option;
+  return result.output;
+}
+
+TEST(Scale, TenThousandLinesInAHundredSubsAreCheckedAndEmitted) {
+  const std::string source = large_program().fa;
+  ASSERT_GE(std::ranges::count(source, '\n'), 10'000);
+  ASSERT_TRUE(source.find("sub s99(") != std::string::npos);
+  EXPECT_EQ(compiled(source, "--check"), "");
+  const std::string code = compiled(source, "--emit=cpp");
+  for (const char* name : {"frag_call_advance", "frag_call_pass_on", "s99"}) {
+    EXPECT_TRUE(code.find(name) != std::string::npos) << name;
+  }
+}
+
+TEST(Scale, ALoopsCodeDiffersOnlyInItsBound) {
+  const auto chain_to = [](const std::string& bound) {
+    return compiled("import step(value, name);\nsub main() {\n  df x;\n  x[0] = 0;\n  for t = 1.." + bound +
+                        "\n    step(x[t-1], x[t]);\n  print(x[" + bound + "]);\n}\n",
+                    "--emit=cpp");
+  };
+  const std::string billion = "1000000000";
+  std::string code = chain_to(billion);
+  ASSERT_THAT(code, HasSubstr(billion));
+  for (std::size_t at = 0; (at = code.find(billion, at)) != std::string::npos;) code.replace(at, billion.size(), "10");
+  EXPECT_EQ(code, chain_to("10"));
+}
+
+}  // namespace
+}  // namespace harness

@@ -1,0 +1,135 @@
+// The runtime's promises about memory, messages and ending, on compiled programs. Nothing here is timed.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <regex>
+#include <sstream>
+
+#include "harness/run.hpp"
+
+namespace harness {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr double kMegabyte = 1e6;
+
+struct Layout {
+  int ranks;
+  int threads;
+};
+
+Words launch(const char* program, Layout layout) {
+  return on_ranks(layout.ranks) + Words{program, "--threads", std::to_string(layout.threads)};
+}
+
+/// Every shape prints its `n`. Returns the figures of `--stats`, summed over the ranks.
+std::map<std::string, double> run_shape(const std::string& shape, long n, Layout layout, const Words& options = {}) {
+  const ScratchFolder folder;
+  const Run result = run(launch(SHAPES_PROGRAM, layout) + options +
+                         Words{"shape=" + shape, "n=" + std::to_string(n), "--stats", folder / "stats.json"});
+  EXPECT_EQ(result.status, 0) << shape << result.errors;
+  EXPECT_EQ(result.output, std::to_string(n) + "\n") << shape;
+  return read_statistics(folder / "stats.json").totals;
+}
+
+TEST(Memory, AChainOfTenMillionStepsNeedsNoMoreThanAShortOne) {
+  for (const Layout layout : {Layout{1, 1}, Layout{1, 2}}) {
+    EXPECT_LT(run_shape("chain", 10'000'000, layout)["peak_resident_bytes"],
+              1.2 * run_shape("chain", 100'000, layout)["peak_resident_bytes"]);
+  }
+}
+
+TEST(Memory, FollowsTheLiveDataInEveryShapeOfLoop) {
+  // Keeping even 20 bytes of each further step would exceed the allowance.
+  constexpr double kAllowance = 5 * kMegabyte;
+  for (const char* shape : {"backward_chain", "while_chain", "siblings", "sibling_sweeps", "stream", "long_sum",
+                            "gated_steps", "wide_recursion", "stored_steps"}) {
+    EXPECT_LT(run_shape(shape, 400'000, {1, 1})["peak_resident_bytes"],
+              run_shape(shape, 20'000, {1, 1})["peak_resident_bytes"] + kAllowance)
+        << shape;
+  }
+}
+
+TEST(Memory, AThousandLargeSourcesWaitForASlowReaderOnAnotherRank) {
+  EXPECT_LT(run_shape("far_sources", 1000, {2, 1})["peak_resident_bytes"], 300 * kMegabyte);
+  EXPECT_LT(run_shape("free_sources", 300, {2, 2})["peak_resident_bytes"], 300 * kMegabyte);
+}
+
+TEST(RunAhead, SiblingLoopsThatFeedEachOtherFinish) {
+  for (const Layout layout : {Layout{1, 2}, Layout{2, 1}}) {
+    run_shape("siblings", 100'000, layout);
+    run_shape("sibling_sweeps", 10'000, layout);
+  }
+}
+
+TEST(RunAhead, WindowsWidenForALoopThatNeedsAllItsIterationsOpen) {
+  for (const Layout layout : {Layout{1, 1}, Layout{3, 2}}) run_shape("all_open", 50'000, layout);
+  const harness::Run limited = run(launch(SHAPES_PROGRAM, {1, 1}) + words("shape=all_open n=50000 --max-open 10000"));
+  EXPECT_EQ(limited.status, 1);
+  EXPECT_THAT(limited.errors, HasSubstr("raise --max-open"));
+}
+
+TEST(Recursion, ItsDepthIsNotLimitedByTheStack) { run_shape("deep_recursion", 300'000, {1, 2}); }
+
+TEST(FastPath, TakesCountsFromDataGatedStepsConstantsAndTheLastVersion) {
+  EXPECT_EQ(run_shape("gated_steps", 1000, {3, 1})["values_stored"], 0);
+  EXPECT_GT(run_shape("gated_steps", 1000, {3, 1}, {"--general-path"})["values_stored"], 8 * 1000);
+}
+
+TEST(TakeOver, WaitsForOtherReadersAndSendsRatherThanCopy) {
+  for (const Layout layout : {Layout{1, 1}, Layout{1, 2}, Layout{2, 1}}) {
+    EXPECT_EQ(run_shape("in_place", 100, layout)["bytes_copied"], 0);
+  }
+}
+
+TEST(TakeOver, CopiesOnceAStepWhenTheOldVersionIsReadLater) {
+  EXPECT_EQ(run_shape("must_copy", 100, {1, 2})["bytes_copied"], 100 * 800'000);
+}
+
+TEST(Messages, ALoopsConstantTravelsOnce) {
+  EXPECT_THAT(run_shape("far_constants", 5000, {2, 1})["bytes_sent"], testing::DoubleNear(800'000, 10'000));
+}
+
+TEST(Stealing, IdleThreadsTakeALopsidedLoad) { EXPECT_GT(run_shape("lopsided", 60, {1, 2})["stolen"], 0); }
+
+struct Fault {
+  std::string name;
+  int line;
+  std::string message;
+};
+
+void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
+
+std::vector<Fault> faults() {
+  std::vector<Fault> all;
+  std::istringstream source(read_file(FAULTS_SOURCE));
+  const std::regex expectation(R"(\S  // (\w+): (.*))");
+  int number = 1;
+  for (std::string line; std::getline(source, line); ++number) {
+    if (std::smatch match; std::regex_search(line, match, expectation)) all.push_back({match[1], number, match[2]});
+  }
+  return all;
+}
+
+class Failure : public testing::TestWithParam<Fault> {};
+
+TEST_P(Failure, EndsTheRunWithOneMessageAtItsLine) {
+  const Fault& fault = GetParam();
+  // The first run has the default limit, to show that it is reached before the test's time is.
+  for (const Words& command :
+       {launch(FAULTS_PROGRAM, {1, 1}), launch(FAULTS_PROGRAM, {3, 2}) + words("--max-open 20000")}) {
+    const harness::Run result = run(command + Words{"fault=" + fault.name});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_EQ(result.output, "");
+    const std::string first_line = result.errors.substr(0, result.errors.find('\n'));
+    EXPECT_THAT(first_line, testing::ContainsRegex("faults.fa:" + std::to_string(fault.line) + ":[0-9]+: error: "));
+    EXPECT_THAT(first_line, HasSubstr(fault.message));
+    EXPECT_THAT(result.errors.substr(first_line.size()), testing::Not(HasSubstr(": error: ")));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, Failure, testing::ValuesIn(faults()), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace harness

@@ -1,0 +1,5 @@
+# What the tests and the benchmarks share.
+add_library(mdlfrag_harness STATIC files.cpp large_program.cpp run.cpp)
+target_compile_options(mdlfrag_harness PRIVATE -O0) # json.hpp is slow to optimise.
+set_source_files_properties(run.cpp PROPERTIES COMPILE_DEFINITIONS MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}")
+target_link_libraries(mdlfrag_harness PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

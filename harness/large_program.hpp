@@ -1,0 +1,17 @@
+// A generated program that shows how the compiler copes with size.
+#pragma once
+
+#include <string>
+
+namespace harness {
+
+struct SourceProgram {
+  std::string fa;
+  std::string cpp;     ///< Empty if all its C++ is inline.
+  std::string output;  ///< What a run prints.
+};
+
+/// Just over 10,000 lines: 100 subs, each a pipeline of loops with three calls of later subs. Always the same text.
+SourceProgram large_program();
+
+}  // namespace harness
