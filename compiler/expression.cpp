@@ -96,16 +96,19 @@ bool Expressions::uses_variable(ExprId id, int variable) const {
   return contains(id, [&](const Expr& expr) { return expr.kind == Expr::Kind::variable && expr.id == variable; });
 }
 
-ExprId Expressions::substitute(ExprId id, const std::function<ExprId(int variable)>& replacement) {
-  const Expr& expr = (*this)[id];
-  if (expr.kind == Expr::Kind::variable) {
-    const ExprId replaced = replacement(expr.id);
-    return replaced == kNone ? id : replaced;
+ExprId Expressions::rewrite(ExprId id, const std::function<ExprId(const Expr&)>& replacement) {
+  if (!(*this)[id].operands.empty()) {
+    Expr copy = (*this)[id];
+    for (ExprId& operand : copy.operands) operand = rewrite(operand, replacement);
+    if (copy.operands != (*this)[id].operands) id = make(std::move(copy));
   }
-  if (expr.operands.empty()) return id;
-  Expr copy = expr;
-  for (ExprId& operand : copy.operands) operand = substitute(operand, replacement);
-  return copy.operands == expr.operands ? id : make(std::move(copy));
+  const ExprId replaced = replacement((*this)[id]);
+  return replaced == kNone ? id : replaced;
+}
+
+ExprId Expressions::substitute(ExprId id, const std::function<ExprId(int variable)>& replacement) {
+  return rewrite(id,
+                 [&](const Expr& expr) { return expr.kind == Expr::Kind::variable ? replacement(expr.id) : kNone; });
 }
 
 }  // namespace frag::compiler

@@ -71,7 +71,10 @@ class Expressions {
   /// Whether it has no `read` and no `any`.
   [[nodiscard]] bool is_exact(ExprId id) const { return entries_[id].exact; }
 
-  /// Replaces each variable for which `replacement` gives something other than kNone.
+  /// Rebuilds the expression from its leaves up, replacing each part for which `replacement` gives something other than
+  /// kNone.
+  ExprId rewrite(ExprId id, const std::function<ExprId(const Expr&)>& replacement);
+  /// Likewise, for variables only.
   ExprId substitute(ExprId id, const std::function<ExprId(int variable)>& replacement);
 
  private:

@@ -31,7 +31,7 @@ struct Name {
   int block = kNone;      ///< Each region of this block has fresh data fragments of the name,
   int parameter = kNone;  ///< unless it is the sub's name parameter at this position among them.
 
-  // Set by `find-recursion`, looking through the subs that the name is passed to.
+  // Set by `find-roles`, looking through the subs that the name is passed to.
   bool read = false;
   bool written = false;
   bool read_in_parts = false;  ///< With an index or a slice.
@@ -41,7 +41,7 @@ struct Bounds {
   ExprId first = kNone;
   ExprId last = kNone;
 
-  friend auto operator<=>(const Bounds&, const Bounds&) = default;
+  friend bool operator==(const Bounds&, const Bounds&) = default;
 };
 
 struct Access {
@@ -58,7 +58,7 @@ struct Access {
 
   // Set by `choose-arcs`.
   std::string why_stored;  ///< Empty for a pushed arc.
-  int cut = kNone;         ///< Into `Graph::cuts`, if the producer can cut the slice.
+  int cut = kNone;         ///< Into `Graph::cuts`, if a route can cut the slice on the way.
 };
 
 enum class NodeKind : std::uint8_t {
@@ -105,7 +105,8 @@ struct Node {
   bool prints = false;
   Share share = Share::team;
   Spread spread = Spread::none;
-  Bounds spread_over;  ///< The range whose blocks go to the workers. Loops that share it are aligned.
+  Bounds spread_over;   ///< The range whose blocks go to the workers. Loops that share it are aligned.
+  ExprId home = kNone;  ///< Of a node beside a spread loop: the iteration of `spread_over` whose worker it joins.
 
   [[nodiscard]] bool is_fragment() const { return body == kNone; }
   [[nodiscard]] bool is_loop() const { return kind == NodeKind::for_loop || kind == NodeKind::while_loop; }
@@ -171,6 +172,7 @@ struct Route {
     int access = kNone;
     int route = kNone;
     std::vector<Pattern> patterns;  ///< For a loop, they still use its counter.
+    std::vector<int> through;       ///< For `at_exit`: the gates and calls from this block down to the loop.
   };
 
   int block = kNone;

@@ -57,7 +57,18 @@ Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call
     return parameter.block == call.body ? call.operands[parameter.slot] : kNone;
   });
   Pattern whole = argument.indices;
-  whole.insert(whole.end(), suffix.begin(), suffix.end());
+  for (const ExprId index : suffix) {
+    whole.push_back(graph.expressions.rewrite(index, [&](const Expr& expr) {
+      const bool reads_parameter = expr.kind == Expr::Kind::read && expr.id != kNone &&
+                                   graph.names[expr.id].block == call.body && graph.names[expr.id].parameter != kNone;
+      if (!reads_parameter) return kNone;
+      const Access& passed = call.outputs[graph.names[expr.id].parameter];
+      Expr read = expr;
+      read.id = passed.name;
+      read.operands.insert(read.operands.begin(), passed.indices.begin(), passed.indices.end());
+      return graph.expressions.make(std::move(read));
+    }));
+  }
   return whole;
 }
 

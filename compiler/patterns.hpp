@@ -1,9 +1,13 @@
 // How an access looks from the blocks above it, and which of its indices can be worked backwards.
 #pragma once
 
+#include <set>
+
 #include "compiler/graph.hpp"
 
 namespace frag::compiler {
+
+using Patterns = std::set<Pattern>;
 
 /// A sub's summary keeps at most this many patterns of a name, so that analysis stays linear in the source.
 inline constexpr std::size_t kMaxPatterns = 64;

@@ -60,7 +60,7 @@ class ProgramWriter {
                                            name_table(),
                                            table("const char*", "kVariables", variables_),
                                            route_table(),
-                                           cut_table(),
+                                           table("Cut", "kCuts", cuts_),
                                            std::to_string(graph_.subs[graph_.main].body),
                                            cpu_check(cpu_features)};
     std::string declarations;
@@ -153,15 +153,11 @@ class ProgramWriter {
     return table("Route", "kRoutes", rows);
   }
 
-  std::string cut_table() {
-    std::vector<std::string> rows;
-    for (const Bounds& cut : graph_.cuts) {
-      ExpressionWriter writer(graph_, kNone);
-      rows.push_back(
-          function("Range", "cut", "const Context& c",
-                   fmt::format(" return {{{}, {}}}; ", writer.checked(cut.first), writer.checked(cut.last))));
-    }
-    return table("Cut", "kCuts", rows);
+  int add_cut(const Node& node, const Access& access) {
+    if (access.cut == kNone) return kNone;
+    cuts_.push_back(
+        function("Range", "cut", "const Context& c, const Frame& r", cut_body(graph_, node, *access.slice)));
+    return static_cast<int>(cuts_.size()) - 1;
   }
 
   std::string cpu_check(const std::vector<std::string>& features) {
@@ -172,12 +168,12 @@ class ProgramWriter {
     return function("const char*", "missing_cpu_feature", "", body + "  return nullptr;\n");
   }
 
-  [[nodiscard]] std::string access_row(const Node& node, const Access& access) const {
+  std::string access_row(const Node& node, const Access& access) {
     const Name& name = graph_.names[access.name];
     const lang::Position position = sources_.position(access.span);
     return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", name.parameter == kNone ? access.name : name.parameter,
                        levels_between(graph_, node.block, name.block), access.indices.size(),
-                       node.first_slot + access.slot, access.cut,
+                       node.first_slot + access.slot, add_cut(node, access),
                        flags("AccessInfo", {{!access.why_stored.empty(), "kStored"},
                                             {access.in_place, "kInPlace"},
                                             {access.counter != kNone, "kSet"},
@@ -210,7 +206,8 @@ class ProgramWriter {
         function("void", "indices", "const Context& c, const Frame& r, int access, Int member, Int* out",
                  indices_body(graph_, node)),
         function("Range", "extent", "const Context& c, const Frame& r, int access", extent_body(graph_, node)),
-        function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node))};
+        function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node)),
+        function("Home", "home", "const Context& c, const Frame& r", home_body(graph_, node))};
     nodes_.push_back(fmt::format(
         "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", runtime_kind(node),
         kShares.at(static_cast<std::size_t>(node.share)), kSpreads.at(static_cast<std::size_t>(node.spread)),
@@ -244,6 +241,7 @@ class ProgramWriter {
   std::vector<std::string> nodes_;
   std::vector<std::string> accesses_;
   std::vector<std::string> variables_;
+  std::vector<std::string> cuts_;
 };
 
 }  // namespace

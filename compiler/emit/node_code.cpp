@@ -43,7 +43,9 @@ class EvaluateWriter {
     };
     for (const Access& input : node_.inputs) {
       if (input.counter != kNone) continue;
-      for (const ExprId index : input.indices) {
+      std::vector<ExprId> steering = input.indices;
+      if (input.cut != kNone) steering.insert(steering.end(), {input.slice->first, input.slice->last});
+      for (const ExprId index : steering) {
         if (!graph_.expressions.contains(index, can_fail)) continue;
         const std::string guard = input.when == kNone ? "" : fmt::format("if ({}) ", writer_.checked(input.when));
         add(fmt::format("{}(void){}", guard, writer_.checked(index)));
@@ -95,7 +97,7 @@ class EvaluateWriter {
       return fmt::format("rt::fold(s, Combiner::{})", kCombiners.at(static_cast<std::size_t>(node_.combiner)));
     }
     const bool in_place = graph_.functions[node_.function].declaration.parameters[0].passing == Passing::in_place;
-    return fmt::format("rt::fold(s, [](Value* s) {{ {}; }}, {})", call({}), in_place);
+    return fmt::format("rt::fold(c, s, [](Value* s) {{ {}; }}, {})", call({}), in_place);
   }
 
   /// Statements that leave the operands as one string in `line`.
@@ -201,6 +203,20 @@ std::string locator_body(const Graph& graph, const Node& node) {
   ExpressionWriter writer(graph, node.block);
   const std::string rank = writer.checked(node.locator);
   return fmt::format(" {}return {}; ", writer.declarations(" "), rank);
+}
+
+std::string home_body(const Graph& graph, const Node& node) {
+  if (node.home == kNone) return {};
+  ExpressionWriter writer(graph, node.block);
+  const std::array values{writer.lenient(node.home), writer.lenient(node.spread_over.first),
+                          writer.lenient(node.spread_over.last)};
+  return fmt::format(" {}return {{{}}}; ", writer.declarations(" "), fmt::join(values, ", "));
+}
+
+std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice) {
+  ExpressionWriter writer(graph, node.block);
+  const std::array values{writer.checked(slice.first), writer.checked(slice.last)};
+  return fmt::format(" {}return {{{}}}; ", writer.declarations(" "), fmt::join(values, ", "));
 }
 
 std::string function_declaration(const Graph& graph, int function) {

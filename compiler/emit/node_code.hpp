@@ -12,6 +12,10 @@ std::string evaluate_body(const Graph& graph, const Node& node);
 std::string indices_body(const Graph& graph, const Node& node);
 std::string extent_body(const Graph& graph, const Node& node);
 std::string locator_body(const Graph& graph, const Node& node);
+std::string home_body(const Graph& graph, const Node& node);
+
+/// The body of an `rt::Cut`, for a slice of one of the node's inputs.
+std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice);
 
 /// The C++ declaration through which those bodies call a code fragment.
 std::string function_declaration(const Graph& graph, int function);

@@ -25,11 +25,13 @@ class RouteWriter {
   }
 
  private:
-  /// The arguments that every step with a node begins with.
-  [[nodiscard]] std::string at(const Step& step) const {
-    const std::vector<int>& nodes = graph_.blocks[route_.block].nodes;
-    return fmt::format("c, r, {}", std::ranges::lower_bound(nodes, step.node) - nodes.begin());
+  [[nodiscard]] std::ptrdiff_t number_of(int node) const {
+    const std::vector<int>& nodes = graph_.blocks[graph_.nodes[node].block].nodes;
+    return std::ranges::lower_bound(nodes, node) - nodes.begin();
   }
+
+  /// The arguments that most steps begin with.
+  [[nodiscard]] std::string at(const Step& step) const { return fmt::format("c, r, {}", number_of(step.node)); }
 
   std::string any_filter(const Step& step, bool tight) {
     std::set<std::string> filters;
@@ -69,12 +71,10 @@ class RouteWriter {
     std::set<std::tuple<std::string, std::string, bool>> ways;
     for (const Pattern& pattern : step.patterns) {
       const Candidates counters = solver.solve(pattern);
-      const bool may_wait = step.kind == Step::Kind::offer && !counters.is_point;
-      ways.emplace(solver.filter(pattern, may_wait), counters.code, counters.is_point);
+      ways.emplace(solver.filter(pattern, !counters.is_point), counters.code, counters.is_point);
     }
     if (const auto& [filter, code, is_point] = *ways.begin(); ways.size() == 1 && is_point) {
-      return fmt::format("if ({}) {}({}, {}, {}, p);", filter,
-                         step.kind == Step::Kind::offer ? "offer" : "offer_at_exit", at(step), step.route, code);
+      return fmt::format("if ({}) offer({}, {}, {}, p);", filter, at(step), step.route, code);
     }
     std::string ranges;
     for (const auto& [filter, code, is_point] : ways) {
@@ -84,14 +84,29 @@ class RouteWriter {
                        step.route, ways.size());
   }
 
+  std::string at_exit(const Step& step) {
+    Solver solver(graph_, writer_, counter_of(graph_, graph_.nodes[step.node]));
+    std::string nodes;
+    for (const int node : step.through) nodes += fmt::format("{}, ", number_of(node));
+    return fmt::format(
+        "if ({}) {{\n    const int nodes[] = {{{}{}}};\n    offer_at_exit(c, r, nodes, {}, {}, {}, p);\n  }}",
+        solver.filter(step.patterns[0], false), nodes, number_of(step.node), step.through.size(), step.route,
+        solver.solve(step.patterns[0]).code);
+  }
+
   std::string step_code(const Step& step) {
     switch (step.kind) {
       case Step::Kind::feed:
         return feed(step);
       case Step::Kind::enter:
         return enter(step);
-      case Step::Kind::cut:
-        return fmt::format("if ({}) cut(c, r, {}, {}, p);", any_filter(step, true), step.access, step.route);
+      case Step::Kind::cut: {
+        const Bounds& slice = graph_.cuts[step.access];
+        return fmt::format("if ({}) cut(c, r, {}, {}, {}, p);", any_filter(step, true), writer_.lenient(slice.first),
+                           writer_.lenient(slice.last), step.route);
+      }
+      case Step::Kind::at_exit:
+        return at_exit(step);
       default:
         return offer(step);
     }

@@ -32,19 +32,19 @@ std::optional<Bounds> Alignment::common_range(const Node& loop) {
   std::optional<Ends> best;
   std::tuple<bool, int, std::int64_t> best_score;
   for (const auto& [ends, uses] : loops_[shape->first]) {
-    if (std::abs(ends.first - shape->second.first) > kSlack || std::abs(ends.last - shape->second.last) > kSlack)
+    if (std::abs(ends.first - shape->second.first) > kSlack || std::abs(ends.second - shape->second.second) > kSlack)
       continue;
     // A loop of exactly `m` iterations is the one whose balance the user had in mind.
-    const std::tuple score{ends.last + 1 == ends.first, uses, ends.last - ends.first};
+    const std::tuple score{ends.second + 1 == ends.first, uses, ends.second - ends.first};
     if (!best || score > best_score) std::tie(best, best_score) = std::pair(ends, score);
   }
   if (!best) return std::nullopt;
   if (*best == shape->second) return loop.bounds;
   Expressions& e = graph_.expressions;
   const ExprId base = e.split_offset(loop.bounds.last).base;
-  const ExprId last = base == kNone
-                          ? e.integer(best->last)
-                          : e.apply(best->last < 0 ? Op::subtract : Op::add, {base, e.integer(std::abs(best->last))});
+  const ExprId last =
+      base == kNone ? e.integer(best->second)
+                    : e.apply(best->second < 0 ? Op::subtract : Op::add, {base, e.integer(std::abs(best->second))});
   return Bounds{e.integer(best->first), last};
 }
 

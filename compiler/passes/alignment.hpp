@@ -19,13 +19,8 @@ class Alignment {
   std::optional<Bounds> common_range(const Node& loop);
 
  private:
-  /// `first..base + last`.
-  struct Ends {
-    std::int64_t first;
-    std::int64_t last;
-
-    friend auto operator<=>(const Ends&, const Ends&) = default;
-  };
+  /// The constants of `first..base + last`.
+  using Ends = std::pair<std::int64_t, std::int64_t>;
 
   [[nodiscard]] std::optional<std::pair<std::string, Ends>> shape_of(const Node& loop) const;
 

@@ -2,9 +2,11 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "compiler/passes/exit_reads.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/patterns.hpp"
 
@@ -12,7 +14,6 @@ namespace frag::compiler {
 namespace {
 
 using Step = Route::Step;
-using Patterns = std::set<Pattern>;
 
 /// A reader as one block sees it: the node of that block that leads to it, and what it asks for.
 struct Level {
@@ -20,24 +21,18 @@ struct Level {
   Patterns patterns;
 };
 
-/// A reader that wants only the element at which a `while` ends.
-struct ExitRead {
-  std::size_t level;  ///< Whose block holds the loop.
-  int loop;
-  Pattern pattern;  ///< In terms of the loop's counter.
-};
-
 class ArcChooser {
  public:
-  explicit ArcChooser(Graph& graph) : graph_(graph), e_(graph.expressions), summaries_(graph.names.size()) {}
+  explicit ArcChooser(Graph& graph)
+      : graph_(graph), e_(graph.expressions), exits_(graph), summaries_(graph.names.size()) {}
 
   void run() {
     graph_.uses.resize(graph_.names.size());
     for (const int sub : graph_.callees_first) choose_in_block(graph_.subs[sub].body);
     for (std::size_t route = 0; route < steps_.size(); ++route) {
       for (auto& [key, patterns] : steps_[route]) {
-        const auto [node, kind, access, next] = key;
-        graph_.routes[route].steps.push_back({kind, node, access, next, {patterns.begin(), patterns.end()}});
+        const auto& [node, kind, access, next, through] = key;
+        graph_.routes[route].steps.push_back({kind, node, access, next, {patterns.begin(), patterns.end()}, through});
       }
     }
     inherit_uses();
@@ -45,8 +40,9 @@ class ArcChooser {
 
  private:
   /// Readers of a slice, and readers behind an ExitRead, have routes of their own.
-  int route_for(int block, int name, int cut, const Pattern& exit) {
-    const auto [entry, added] = routes_.try_emplace({block, name, cut, exit}, graph_.routes.size());
+  int route_for(int block, int name, int cut, const ExitRead& exit) {
+    const auto [entry, added] =
+        routes_.try_emplace({block, name, cut, exit.through, exit.pattern}, graph_.routes.size());
     if (added) {
       graph_.routes.push_back({block, name});
       steps_.emplace_back();
@@ -54,8 +50,9 @@ class ArcChooser {
     return entry->second;
   }
 
-  void add_step(int route, Step::Kind kind, int node, int access, int next, const Patterns& patterns) {
-    steps_[route][{node, kind, access, next}].insert(patterns.begin(), patterns.end());
+  void add_step(int route, Step::Kind kind, int node, int access, int next, const Patterns& patterns,
+                const std::vector<int>& through = {}) {
+    steps_[route][{node, kind, access, next, through}].insert(patterns.begin(), patterns.end());
   }
 
   void choose_in_block(int block) {
@@ -70,11 +67,10 @@ class ArcChooser {
     }
   }
 
-  int cut_for(const std::optional<Bounds>& slice) {
-    const auto is_global = [&](ExprId id) {
-      return is_computable(e_, id) && !e_.contains(id, [](const Expr& e) { return e.kind == Expr::Kind::variable; });
-    };
-    if (!slice || !is_global(slice->first) || !is_global(slice->last)) return kNone;
+  int cut_for(const Access& input) {
+    const auto is_known = [&](ExprId id) { return is_computable(e_, id) && !e_.uses_variable(id, input.counter); };
+    const std::optional<Bounds>& slice = input.slice;
+    if (!slice || !is_known(slice->first) || !is_known(slice->last)) return kNone;
     const auto known = std::ranges::find(graph_.cuts, *slice);
     if (known != graph_.cuts.end()) return static_cast<int>(known - graph_.cuts.begin());
     graph_.cuts.push_back(*slice);
@@ -104,7 +100,7 @@ class ArcChooser {
 
   void choose_input(int node, int k) {
     Access& input = graph_.nodes[node].inputs[k];
-    input.cut = cut_for(input.slice);
+    input.cut = cut_for(input);
     if (!all_computable(input.indices, input)) {
       input.why_stored = "its index is not integer arithmetic";
     } else if (input.counter != kNone) {
@@ -186,42 +182,33 @@ class ArcChooser {
     });
   }
 
-  /// The pattern with only the index that is the loop's result plus a constant, or empty.
-  Pattern exit_pattern(const Pattern& pattern, const Node& loop) {
-    for (std::size_t k = 0; k < pattern.size(); ++k) {
-      const Offset offset = e_.split_offset(pattern[k]);
-      if (offset.base == kNone) continue;
-      const Expr& base = e_[offset.base];
-      if (base.kind != Expr::Kind::operation || (base.op != Op::as_integer && base.op != Op::to_integer)) continue;
-      const Expr& read = e_[base.operands[0]];
-      const Access& out = loop.outputs[0];
-      if (read.kind != Expr::Kind::read || read.id != out.name || read.operands != out.indices) continue;
-      Pattern result(pattern.size(), e_.any(e_.integer(INT64_MIN), e_.integer(INT64_MAX)));
-      result[k] = e_.apply(Op::add, {e_.variable(counter_of(graph_, loop), Type::integer), e_.integer(offset.amount)});
-      return result;
-    }
-    return {};
-  }
-
-  std::optional<ExitRead> find_exit_read(const std::vector<Level>& levels) {
-    for (std::size_t k = 1; k < levels.size(); ++k) {
+  /// With the level whose block leads to the loop.
+  std::optional<std::pair<std::size_t, ExitRead>> find_exit_read(const std::vector<Level>& levels) {
+    for (std::size_t k = 0; k < levels.size(); ++k) {
       if (std::ranges::none_of(levels[k].patterns, [&](const Pattern& pattern) { return has_read(pattern); })) continue;
-      for (const int loop : graph_.blocks[graph_.nodes[levels[k].node].block].nodes) {
-        if (graph_.nodes[loop].kind != NodeKind::while_loop || loop == levels[k].node) continue;
-        Patterns found;
-        for (const Pattern& pattern : levels[k].patterns) found.insert(exit_pattern(pattern, graph_.nodes[loop]));
-        if (found.size() == 1 && !found.begin()->empty()) return ExitRead{k, loop, *found.begin()};
-      }
+      if (auto exit = exits_.find(levels[k].node, levels[k].patterns)) return std::pair(k, *std::move(exit));
     }
     return std::nullopt;
   }
 
+  /// A slice is cut as early as its bounds are known: above a block of a name parameter only if they are global.
+  bool must_cut_in(int block, int name, int cut) {
+    const Pattern bounds{graph_.cuts[cut].first, graph_.cuts[cut].last};
+    const int owner = graph_.blocks[block].owner;
+    if (block != graph_.names[name].block) return lift(graph_, bounds, graph_.nodes[owner]) != bounds;
+    const auto is_local = [&](ExprId id) {
+      return e_.contains(id, [](const Expr& e) { return e.kind == Expr::Kind::variable; });
+    };
+    return graph_.names[name].parameter == kNone || std::ranges::any_of(bounds, is_local);
+  }
+
   void add_routes(int name, int cut, const std::vector<Level>& levels, Step::Kind kind, int access, int next) {
-    const std::optional<ExitRead> exit = find_exit_read(levels);
+    const auto exit = find_exit_read(levels);
+    ExitRead behind = exit ? exit->second : ExitRead{};
     NameUse& use = graph_.uses[name];
     for (std::size_t k = 0; k < levels.size(); ++k) {
       const Node& node = graph_.nodes[levels[k].node];
-      const int route = route_for(node.block, name, cut, exit && k <= exit->level ? exit->pattern : Pattern{});
+      const int route = route_for(node.block, name, cut, behind);
       if (k == 0) {
         add_step(route, kind, levels[k].node, access, next, levels[k].patterns);
       } else if (node.is_loop()) {
@@ -238,19 +225,23 @@ class ArcChooser {
         }
       }
       next = route;
-      if (exit && k == exit->level) {
-        next = route_for(node.block, name, cut, {});
-        add_step(next, Step::Kind::at_exit, exit->loop, kNone, route, {exit->pattern});
+      if (cut != kNone && must_cut_in(node.block, name, cut)) {
+        const int uncut = route_for(node.block, name, kNone, behind);
+        add_step(uncut, Step::Kind::cut, kNone, std::exchange(cut, kNone), std::exchange(next, uncut),
+                 levels[k].patterns);
+      }
+      if (exit && k == exit->first) {
+        const int before = route_for(node.block, name, cut, {});
+        add_step(before, Step::Kind::at_exit, behind.loop, kNone, std::exchange(next, before), {behind.pattern},
+                 behind.through);
+        behind = {};
       }
     }
-
-    const Patterns& outermost = levels.back().patterns;
-    if (graph_.names[name].parameter != kNone) {
-      summaries_[name][cut].insert(outermost.begin(), outermost.end());
-      return;
+    if (graph_.names[name].parameter == kNone) {
+      use.route = next;
+    } else {
+      summaries_[name][cut].insert(levels.back().patterns.begin(), levels.back().patterns.end());
     }
-    use.route = route_for(graph_.names[name].block, name, kNone, {});
-    if (cut != kNone) add_step(use.route, Step::Kind::cut, kNone, cut, next, outermost);
   }
 
   /// What happens to a name parameter happens to every name that is passed for it.
@@ -282,9 +273,10 @@ class ArcChooser {
 
   Graph& graph_;
   Expressions& e_;
+  ExitFinder exits_;
   std::vector<std::map<int, Patterns>> summaries_;  // Of a name parameter's pushed readers, by cut.
-  std::map<std::tuple<int, int, int, Pattern>, int> routes_;
-  std::vector<std::map<std::tuple<int, Step::Kind, int, int>, Patterns>> steps_;  // By route.
+  std::map<std::tuple<int, int, int, std::vector<int>, Pattern>, int> routes_;
+  std::vector<std::map<std::tuple<int, Step::Kind, int, int, std::vector<int>>, Patterns>> steps_;  // By route.
   std::vector<std::pair<const Access*, int>> passed_to_;
 };
 

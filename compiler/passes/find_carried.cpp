@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "compiler/passes/components.hpp"
 #include "compiler/passes/passes.hpp"
@@ -13,7 +14,9 @@ struct Elements {
   Pattern pattern;
   bool open_ended = false;  ///< Any further indices may follow.
 
-  friend auto operator<=>(const Elements&, const Elements&) = default;
+  friend bool operator<(const Elements& a, const Elements& b) {
+    return std::tie(a.pattern, a.open_ended) < std::tie(b.pattern, b.open_ended);
+  }
 };
 
 struct Touches {
@@ -68,6 +71,14 @@ class CarriedFinder {
     return flips != falls_with(expr.operands[operand], counter);
   }
 
+  /// A number that divides every value of the expression.
+  [[nodiscard]] std::int64_t stride_of(ExprId id) const {
+    const Expr& expr = graph_.expressions[id];
+    if (expr.kind != Expr::Kind::operation || expr.op != Op::multiply) return 1;
+    const auto factor = [&](int k) { return graph_.expressions.as_constant(expr.operands[k]).value_or(1); };
+    return std::max({factor(0), factor(1), std::int64_t{1}});
+  }
+
   [[nodiscard]] Distance distance(const Elements& write, const Elements& read, int counter) const {
     const std::size_t common = std::min(write.pattern.size(), read.pattern.size());
     if ((!write.open_ended && read.pattern.size() > common) || (!read.open_ended && write.pattern.size() > common)) {
@@ -75,19 +86,23 @@ class CarriedFinder {
     }
     const Expressions& expressions = graph_.expressions;
     Distance result = Distance::unknown;
+    bool same_inner_range = false;  // As in `i * n + j`; but `k + 1 .. n` overlaps itself from one `k` to the next.
     for (std::size_t k = 0; k < common; ++k) {
       const Offset w = expressions.split_offset(write.pattern[k]);
       const Offset r = expressions.split_offset(read.pattern[k]);
       if (w.base != r.base) continue;
-      if (w.base == kNone || !expressions.uses_variable(w.base, counter)) {
-        if (w.amount != r.amount && (w.base == kNone || expressions.is_exact(w.base))) return Distance::never;
+      const bool varies = w.base != kNone && expressions.uses_variable(w.base, counter);
+      if (w.base != kNone && !expressions.is_exact(w.base)) {
+        same_inner_range |= varies && w.amount == r.amount;
       } else if (w.amount == r.amount) {
-        result = Distance::same;
-      } else if (result == Distance::unknown && expressions.is_exact(w.base)) {
+        if (varies) result = Distance::same;
+      } else if (!varies || (w.amount - r.amount) % stride_of(w.base) != 0) {
+        return Distance::never;
+      } else if (result == Distance::unknown) {
         result = (w.amount > r.amount) != falls_with(w.base, counter) ? Distance::later : Distance::earlier;
       }
     }
-    return result;
+    return result == Distance::unknown && same_inner_range ? Distance::same : result;
   }
 
   [[nodiscard]] std::vector<Dependence> dependences(const std::vector<Footprint>& nodes, int block, int counter) const {
@@ -125,22 +140,19 @@ class CarriedFinder {
   static void judge_loop(Node& loop, const std::vector<Dependence>& all, const std::vector<int>& component,
                          bool has_space_loop) {
     std::map<Distance, int> on_cycles;
-    std::set<Distance> seen;
+
     for (const Dependence& dependence : all) {
-      seen.insert(dependence.distance);
       if (component[dependence.writer] == component[dependence.reader]) {
         on_cycles.emplace(dependence.distance, dependence.name);
       }
     }
-    loop.descending =
-        loop.kind == NodeKind::for_loop && seen.contains(Distance::earlier) && !seen.contains(Distance::later);
     const bool forwards = on_cycles.contains(Distance::later);
     const bool backwards = on_cycles.contains(Distance::earlier);
-    if (forwards != backwards) {  // With both, the iterations are neighbours that exchange values.
-      loop.carried_name = on_cycles[forwards ? Distance::later : Distance::earlier];
-    } else if (has_space_loop && on_cycles.contains(Distance::unknown)) {
-      loop.carried_name = on_cycles[Distance::unknown];
-    }
+    loop.descending = loop.kind == NodeKind::for_loop && backwards && !forwards;
+    on_cycles.erase(Distance::same);
+    // In both directions or an unknown one, the iterations may be neighbours that exchange values. They are taken
+    // for a chain only if there is another loop to spread.
+    if (forwards != backwards || (has_space_loop && !on_cycles.empty())) loop.carried_name = on_cycles.begin()->second;
   }
 
   Footprint analyse_block(int id) {

@@ -5,9 +5,8 @@
 #include "compiler/passes/passes.hpp"
 
 namespace frag::compiler {
-namespace {
 
-void order_subs(Graph& graph) {
+void find_recursion(Graph& graph) {
   std::vector<std::vector<int>> callees(graph.subs.size());
   for (const Node& node : graph.nodes) {
     if (node.kind == NodeKind::call) callees[graph.blocks[node.block].sub].push_back(node.sub);
@@ -19,48 +18,6 @@ void order_subs(Graph& graph) {
   graph.callees_first.resize(graph.subs.size());
   std::iota(graph.callees_first.begin(), graph.callees_first.end(), 0);
   std::ranges::stable_sort(graph.callees_first, {}, [&](int sub) { return component[sub]; });
-}
-
-void find_name_roles(Graph& graph) {
-  std::vector<std::vector<const Access*>> arguments(graph.names.size());  // Of each name parameter.
-  for (const Node& node : graph.nodes) {
-    for (const Access& input : node.inputs) {
-      graph.names[input.name].read = true;
-      graph.names[input.name].read_in_parts |= !input.indices.empty() || input.slice;
-    }
-    for (std::size_t k = 0; k < node.outputs.size(); ++k) {
-      if (node.kind == NodeKind::call) {
-        arguments[graph.subs[node.sub].name_parameters[k]].push_back(&node.outputs[k]);
-      } else {
-        graph.names[node.outputs[k].name].written = true;
-      }
-    }
-  }
-
-  std::vector<int> changed(graph.names.size());
-  std::iota(changed.begin(), changed.end(), 0);
-  while (!changed.empty()) {
-    const int parameter = changed.back();
-    changed.pop_back();
-    const Name& inner = graph.names[parameter];
-    for (const Access* argument : arguments[parameter]) {
-      Name& outer = graph.names[argument->name];
-      const bool in_parts = inner.read_in_parts || (inner.read && !argument->indices.empty());
-      if ((inner.read && !outer.read) || (inner.written && !outer.written) || (in_parts && !outer.read_in_parts)) {
-        changed.push_back(argument->name);
-      }
-      outer.read |= inner.read;
-      outer.written |= inner.written;
-      outer.read_in_parts |= in_parts;
-    }
-  }
-}
-
-}  // namespace
-
-void find_recursion(Graph& graph) {
-  order_subs(graph);
-  find_name_roles(graph);
 }
 
 }  // namespace frag::compiler

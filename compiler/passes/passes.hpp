@@ -5,15 +5,21 @@
 
 namespace frag::compiler {
 
-/// Marks recursive calls, orders the subs, and finds what each sub does with its name parameters.
+/// Marks recursive calls, and orders the subs.
 void find_recursion(Graph& graph);
 
+/// Finds whether each name is read or written, looking through subs.
+void find_roles(Graph& graph);
+
 /// Finds the loops whose iterations wait for each other, and in which direction. It only guides placement and the
-/// order of unfolding, so a wrong guess costs time and never a result.
+/// order of unfolding, so a wrong guess costs time or memory, and never changes a value.
 void find_carried(Graph& graph);
 
 /// Decides which workers each node involves, and which loops are spread over them.
 void place(Graph& graph);
+
+/// Moves a lone statement, such as the boundary case of a loop, to the worker that has the elements it names.
+void place_beside_loops(Graph& graph);
 
 /// Decides for each arc whether it is pushed or stored, and builds the routes of the pushed ones.
 void choose_arcs(Graph& graph);

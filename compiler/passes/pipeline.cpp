@@ -11,8 +11,10 @@ struct Pass {
 
 constexpr Pass kPasses[] = {
     {"find-recursion", find_recursion},  // First: the others summarise each sub before its callers.
+    {"find-roles", find_roles},
     {"find-carried", find_carried},
     {"place", place},
+    {"place-beside-loops", place_beside_loops},
     {"choose-arcs", choose_arcs},
 };
 

@@ -99,6 +99,13 @@ class Placer {
     });
   }
 
+  /// A few species or directions would take the workers away from the space loops inside.
+  [[nodiscard]] bool is_short(const Node& loop) const {
+    const auto first = graph_.expressions.as_constant(loop.bounds.first);
+    const auto last = graph_.expressions.as_constant(loop.bounds.last);
+    return first && last && *first >= -1 && *last < 8;
+  }
+
   void spread_loop(Node& loop, const Needs& body) {
     const std::optional<Bounds> aligned = alignment_.common_range(loop);
     // A chain is spread only if nothing inside it can be: as the outermost of a nest of chains, or to stay beside
@@ -106,7 +113,7 @@ class Placer {
     const bool spread = loop.carried_name == kNone ||
                         (!body.spreads && (body.has_loop || (aligned && touches_more_than_its_chain(loop))));
     loop.spread = Spread::none;
-    if (!spread || body.only_prints()) return;
+    if (!spread || body.only_prints() || (body.spreads && is_short(loop))) return;
     loop.spread_over = aligned.value_or(loop.bounds);
     if (body.is_mixed()) {
       loop.spread = Spread::anchors;

@@ -8,15 +8,15 @@
 
 namespace frag::rt {
 
-void change_debt(Rank& rank, const Repayment& repayment) {
+void change_debt(Rank& rank, const DebtChange& debt) {
   if (rank.stopping) return;
-  if (rank.has_worker(repayment.worker)) {
-    rank.worker(repayment.worker).credit.charge_shared(repayment.statement, repayment.change);
+  if (rank.has_worker(debt.worker)) {
+    rank.worker(debt.worker).credit.charge_shared(debt.statement, debt.change);
     return;
   }
   const std::lock_guard lock(rank.mutex);
-  rank.repayments.push_back(repayment);
-  rank.has_repayments = true;
+  rank.debt_changes.push_back(debt);
+  rank.has_debt_changes = true;
 }
 
 Credit::Credit(Rank& rank, int worker) : rank_(rank), worker_(worker), accounts_(rank.program.nodes.count) {
@@ -56,6 +56,12 @@ NodeState* Credit::release() {
     return oldest;
   }
   return nullptr;
+}
+
+Int Credit::held_debt() const {
+  Int sum = 0;
+  for (const auto& [statement, fragments] : held_) sum += accounts_[statement].total();
+  return sum;
 }
 
 void Credit::extend() {

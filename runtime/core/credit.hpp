@@ -23,14 +23,14 @@ inline constexpr std::size_t kChargedBlockBytes = std::size_t{64} << 10;
 /// More than a letter takes, because a waiting value stands for regions and records still to come.
 inline constexpr Int kLetterCharge = 1024;
 
-struct Repayment {
+struct DebtChange {
   int worker;
   int statement;
   Int change;
 };
 
 /// Changes a debt from any thread of `rank`, whichever rank the debtor is on.
-void change_debt(Rank& rank, const Repayment& repayment);
+void change_debt(Rank& rank, const DebtChange& debt);
 
 /// Under the worker's lock, except where stated.
 class Credit {
@@ -62,7 +62,8 @@ class Credit {
   [[nodiscard]] bool is_holding() const { return !held_.empty(); }
   /// The oldest held fragment of a statement that is within its credit again, or null.
   NodeState* release();
-  /// Doubles the credit of each statement that has fragments held.
+  [[nodiscard]] Int held_debt() const;
+  /// Raises the credit of each statement that has fragments held to twice its debt.
   void extend();
 
   /// A held fragment may be the reader that a deferred take-over waits for, and the other way round. A needless copy

@@ -94,15 +94,15 @@ Wait read(WireReader& reader) {
 using Writers = std::map<std::string_view, const Wait*>;
 
 /// The first waits for elements that no waiting node would write, one for each place in the source.
-std::string explain_gaps(const std::vector<Wait>& waits, const Writers& writers) {
+std::string explain_gaps(const std::vector<Wait>& waits, const Writers& writers, bool at_limit) {
   std::string text;
   std::set<std::string_view> places;
   std::set<std::string_view> inputs;
   for (const Wait& wait : waits) {
     if (writers.contains(wait.input) || places.contains(wait.place) || !inputs.insert(wait.input).second) continue;
     places.insert(wait.place);
-    text += fmt::format("{}: {}: {}, which was never written\n{}", wait.place, text.empty() ? "error" : "note",
-                        wait.text, text.empty() ? wait.notes : "");
+    text += fmt::format("{}: {}: {}, which {}\n{}", wait.place, text.empty() ? "error" : "note", wait.text,
+                        at_limit ? "has not been written" : "was never written", text.empty() ? wait.notes : "");
     if (places.size() == kMostShown) break;
   }
   return text;
@@ -144,7 +144,7 @@ std::string survey_waiting(Rank& rank) {
   return {reinterpret_cast<const char*>(packet.bytes.data()), packet.bytes.size()};
 }
 
-std::string explain_stuck_run(const std::vector<std::string>& surveys) {
+std::string explain_stuck_run(const std::vector<std::string>& surveys, bool at_limit) {
   std::vector<Wait> waits;
   std::uint64_t count = 0;
   for (const std::string& survey : surveys) {
@@ -161,7 +161,7 @@ std::string explain_stuck_run(const std::vector<std::string>& surveys) {
     for (const std::string& output : wait.outputs) writers.emplace(output, &wait);
   }
   std::string text = explain_cycle(waits.front(), writers);
-  if (text.empty()) text = explain_gaps(waits, writers);
+  if (text.empty()) text = explain_gaps(waits, writers, at_limit);
   return text + fmt::format("note: the run is stuck, with {} statement{} waiting\n", count, count == 1 ? "" : "s");
 }
 

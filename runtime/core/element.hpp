@@ -17,9 +17,9 @@ inline Region* holder_of(Region& region, const AccessInfo& access) {
 }
 
 /// Whether a read is on the general path.
-inline bool is_pulled(Region& region, const AccessInfo& access) {
+inline bool is_stored(Region& region, const AccessInfo& access) {
   return (access.flags & AccessInfo::kStored) != 0 ||
-         ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].pulled);
+         ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].stored);
 }
 
 /// Room for an element's indices. It is apart from Element so that the compiler can keep that in registers.
@@ -78,6 +78,12 @@ inline Value& slot_of(const NodeState& node, int access, Int member) {
 }
 
 /// Fails if the set would be too large.
-Value new_set(Range members);
+inline Value new_set(Range members) {
+  constexpr std::uint64_t kMostMembers = 1 << 26;
+  if (members.empty()) return Value::set(0);
+  const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
+  if (others >= kMostMembers) fail("a set may have at most %d members", static_cast<int>(kMostMembers));
+  return Value::set(others + 1);
+}
 
 }  // namespace frag::rt

@@ -142,19 +142,22 @@ void release_held(Worker& worker) {
 
 /// Deals with what only some of the ready stack needs. Returns whether the node is a fragment that can run now.
 [[gnu::noinline]] bool prepare(Worker& worker, NodeState& node) {
-  const NodePlan& plan = *node.plan;
+  NodePlan& plan = *node.plan;
   if (plan.is_loop()) {
     end_while(worker, static_cast<Loop&>(node));
     return false;
   }
   if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) {
     worker.credit.hold(node);
+    plan.was_held = true;
+    plan.is_plain_fragment = false;
     return false;
   }
   if (plan.takes_over && !is_sole_holder(node)) {
     worker.deferred.push_back(&node);
     return false;
   }
+  worker.fragments_on_credit += plan.was_held ? 1 : 0;
   for (const AccessPlan& output : std::span(plan.outputs, plan.writes_sets ? plan.output_count : 0)) {
     if ((output.flags & AccessInfo::kSet) != 0)
       node.region->slots[output.slot] = new_set(members_of(worker, node, output.number));
@@ -229,7 +232,7 @@ bool serve(Worker& worker, bool helper) {
       continue;
     } else {
       // What has just been written goes out first: unfolding is only ever ahead of need.
-      if ((worker.until_tick -= kStepCost) < 0 || !worker.outbox.empty()) tick(worker);
+      if ((worker.until_tick -= kStepCost) < 0 || !worker.postbag.outgoing.empty()) tick(worker);
       unfold_one(worker);
     }
     retire_finished(worker);

@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include <frag/detail/control.hpp>
+#include "runtime/core/takeover.hpp"
 
 namespace frag::rt {
 namespace {
@@ -19,9 +19,9 @@ void fold(Value* slots, Combiner combiner) {
   }
 }
 
-void fold(Value* slots, void (*combiner)(Value* slots), bool in_place) {
+void fold(const Context& context, Value* slots, void (*combiner)(Value* slots), bool in_place) {
   for (Value& left : subtrees(slots)) {
-    if (in_place && left.is_shared()) left = duplicate(left);
+    if (in_place) unshare(static_cast<const Worker&>(context), left);
     std::array<Value, 3> arguments{std::move(left), std::move(slots[0])};
     combiner(arguments.data());
     slots[0] = std::move(arguments[in_place ? 0 : 2]);

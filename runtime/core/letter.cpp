@@ -55,6 +55,12 @@ bool LetterHeap::comes_later(const Entry& a, const Entry& b) {
   return a.position != b.position ? a.position > b.position : a.order > b.order;
 }
 
+bool LetterHeap::has_point() const {
+  return std::any_of(entries_, entries_ + size_, [](const Entry& entry) {
+    return entry.letter->errand != Errand::resume || entry.letter->range.first == entry.letter->range.last;
+  });
+}
+
 void LetterHeap::push(Int position, LetterPtr letter) {
   if (size_ == capacity_) {
     const std::size_t capacity = std::max<std::size_t>(8, 2 * capacity_);

@@ -15,6 +15,7 @@ class WireWriter;
 enum class Errand : std::uint8_t {
   // For the region at the letter's path.
   resume,  ///< Go on with route `target`. If it waits in a loop, then at each position in `range`.
+           ///< If it waits for a loop's end, then `node` regions further up.
   feed,    ///< Input `target` of `node`; `range.first` is the member.
   enter,   ///< Into `node` with route `target`.
   offer,   ///< To the counter values `range` of `node`, with route `target`.
@@ -35,6 +36,7 @@ enum class Errand : std::uint8_t {
 struct Heading {
   Errand errand;
   bool settled;
+  bool failed;
   int node;
   int target;
   int sender;
@@ -70,7 +72,8 @@ struct Letter : Heading {
     return {words() + path_size, static_cast<std::size_t>(index_count)};
   }
   [[nodiscard]] Parcel parcel() const {
-    return {words() + path_size, &value, subscription.get(), index_count, debtor_worker, debtor_statement, settled};
+    return {
+        words() + path_size, &value, subscription.get(), index_count, debtor_worker, debtor_statement, settled, failed};
   }
 
  private:
@@ -105,6 +108,8 @@ class LetterQueue {
 class LetterHeap {
  public:
   [[nodiscard]] bool has_due(Int position) const { return size_ != 0 && entries_[0].position <= position; }
+  /// Whether some letter is for one position only.
+  [[nodiscard]] bool has_point() const;
   void push(Int position, LetterPtr letter);
   LetterPtr pop();
   void clear() noexcept;

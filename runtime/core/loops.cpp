@@ -23,8 +23,10 @@ void grow_ring(Loop& loop) {
 }
 
 bool has_room(const Loop& loop) {
-  constexpr Int kWindowsAhead = 1024;  // Of the oldest unfinished iteration. That costs a pointer an iteration.
-  return loop.unfinished < loop.plan->window && (loop.cursor - loop.oldest) / kWindowsAhead < loop.plan->window;
+  // How far the cursor may be from the oldest unfinished iteration. A finished one between them costs a pointer if
+  // it is private, and its whole region if not.
+  const Int windows_ahead = loop.is_private ? 1024 : 4;
+  return loop.unfinished < loop.plan->window && (loop.cursor - loop.oldest) / windows_ahead < loop.plan->window;
 }
 
 void open_next(Worker& worker, Loop& loop) {
@@ -138,7 +140,7 @@ void end_while(Worker& worker, Loop& loop) {
   release(worker, *loop.region);
 }
 
-void widen_windows(Worker& worker) {
+void widen_windows(Worker& worker, bool all) {
   const std::vector<Control*> blocked = worker.blocked.nodes();
   std::unordered_set<const Control*> enclosing;
   for (const Control* loop : blocked) {
@@ -146,10 +148,13 @@ void widen_windows(Worker& worker) {
       region = region->up();
     }
   }
+  const auto is_asked_for = [](const Control* loop) { return static_cast<const Loop*>(loop)->waiting.has_point(); };
+  const bool by_demand = std::ranges::any_of(blocked, is_asked_for);
   std::set<int> widened;
   for (Control* loop : blocked) {
-    if (!enclosing.contains(loop) && widened.insert(loop->plan->statement).second) {
-      loop->plan->window *= 2;
+    const bool is_likely = by_demand ? is_asked_for(loop) : !enclosing.contains(loop);
+    if ((all || is_likely) && widened.insert(loop->plan->statement).second) {
+      loop->plan->window = std::min(2 * loop->plan->window, kMostIterations / 2);
     }
     static_cast<Loop*>(loop)->is_blocked = false;
     worker.unfoldable.push_front(*loop);

@@ -82,7 +82,8 @@ void record_test(Worker& worker, const Branch& test, bool passes);
 /// For a `while` on the ready stack.
 void end_while(Worker& worker, Loop& loop);
 
-/// Doubles the windows of the blocked loops that have no blocked loop inside.
-void widen_windows(Worker& worker);
+/// Doubles the windows of `all` blocked loops, or only of the likely ones: those with values waiting for single
+/// iterations, or failing that, those with no blocked loop inside.
+void widen_windows(Worker& worker, bool all);
 
 }  // namespace frag::rt

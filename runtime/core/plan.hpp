@@ -34,7 +34,7 @@ struct NodePlan : NodeInfo {
   const AccessPlan* outputs;
   const AccessPlan* outputs_end;
   bool has_plain_inputs;   ///< None is a set, optional or stored.
-  bool is_plain_fragment;  ///< It takes nothing over and writes no set.
+  bool is_plain_fragment;  ///< It takes nothing over, writes no set, and has never been held back.
   bool takes_over;
   bool writes_sets;
 
@@ -42,6 +42,7 @@ struct NodePlan : NodeInfo {
   Int cost;         ///< Of a fragment, in nanoseconds, when last timed. Until then it is taken to be long.
   int until_timed;  ///< Runs before it is timed again.
   int times_timed;
+  bool was_held;
   Int copies_granted;  ///< The last allowance of take-overs by copy,
   Int copies_left;     ///< and what remains of it.
 

@@ -8,34 +8,28 @@
 namespace frag::rt {
 namespace {
 
-/// Workers [first, end).
-struct Recipients {
-  int first;
-  int end;
-};
-
 /// A block that is a debt of its own on each rank that receives it.
 bool carries_debt(const Letter& letter) {
   return letter.debtor_statement >= 0 && letter.value.has_buffer() && letter.value.buffer().size >= kChargedBlockBytes;
 }
 
 void flush(Worker& worker) {
-  for (auto& [destination, packet] : worker.outbox) {
+  for (auto& [destination, packet] : worker.postbag.outgoing) {
     worker.stats.messages += 1;
     worker.stats.bytes_sent += packet.bytes.size();
     for (const Value& attachment : packet.attachments) worker.stats.bytes_sent += attachment.buffer().size;
     worker.rank.termination.count_sent();
     worker.rank.transport.send(destination, std::move(packet));
   }
-  worker.outbox.clear();
+  worker.postbag.outgoing.clear();
 }
 
 void batch(Worker& worker, const Letter& letter, Recipients recipients) {
   constexpr std::size_t kFullBytes = 3500;  // So that most packets stay under MPI's eager limit of 4 KiB.
   const int destination = worker.rank.rank_of(recipients.first);
-  auto entry = std::ranges::find(worker.outbox, destination, &Outbox::value_type::first);
-  if (entry == worker.outbox.end()) {
-    entry = worker.outbox.emplace(entry, destination, Packet{});
+  auto entry = std::ranges::find(worker.postbag.outgoing, destination, &std::pair<int, Packet>::first);
+  if (entry == worker.postbag.outgoing.end()) {
+    entry = worker.postbag.outgoing.emplace(entry, destination, Packet{});
     WireWriter(entry->second).put(PacketKind::letters);
   }
   WireWriter writer(entry->second);
@@ -100,7 +94,7 @@ void unpack(Worker& worker, Packet packet) {
   if (rank.stopping) return;
 
   // No letter is handed out before the packet has let go of its attachments, which their readers may take over.
-  static thread_local std::vector<std::pair<Recipients, LetterPtr>> arrived;
+  auto& arrived = worker.postbag.arrived;
   while (!reader.at_end()) {
     const auto recipients = reader.get<Recipients>();
     const Letter& letter = *arrived.emplace_back(recipients, Letter::read(reader)).second;
@@ -111,14 +105,14 @@ void unpack(Worker& worker, Packet packet) {
   arrived.clear();
 }
 
-void post_repayments(Worker& worker) {
-  std::vector<Repayment> repayments;
+void post_debt_changes(Worker& worker) {
+  std::vector<DebtChange> debt_changes;
   {
     const std::lock_guard lock(worker.rank.mutex);
-    repayments.swap(worker.rank.repayments);
-    worker.rank.has_repayments = false;
+    debt_changes.swap(worker.rank.debt_changes);
+    worker.rank.has_debt_changes = false;
   }
-  for (const auto& [debtor, statement, change] : repayments) {
+  for (const auto& [debtor, statement, change] : debt_changes) {
     post(worker, Letter::make({.errand = Errand::credit, .node = statement, .range = {change, change}}, {}, {}, {}),
          debtor);
   }
@@ -142,26 +136,24 @@ void post(Worker& sender, LetterPtr letter, int first, int count) {
   hand_out(sender, std::move(letter), {first, first + count}, sender.id);
 }
 
-bool exchange_packets(Worker& worker) {
+void exchange_packets(Worker& worker) {
   Rank& rank = worker.rank;
-  if (worker.ranks == 1) return false;
-  if (rank.has_repayments.load(std::memory_order_relaxed)) post_repayments(worker);  // A hint: it takes the mutex.
+  if (worker.ranks == 1) return;
+  if (rank.has_debt_changes.load(std::memory_order_relaxed)) post_debt_changes(worker);  // A hint: it takes the mutex.
   std::unique_lock lock(rank.transport_lock, std::defer_lock);
-  if (!worker.outbox.empty()) {
+  if (!worker.postbag.outgoing.empty()) {
     lock.lock();
     flush(worker);
   } else if (!lock.try_lock()) {
-    return false;
+    return;
   }
   constexpr int kMostAtOnce = 16;  // A flood of packets must not keep the worker from their readers.
-  int arrived = 0;
-  for (; arrived < kMostAtOnce; ++arrived) {
+  for (int arrived = 0; arrived < kMostAtOnce; ++arrived) {
     std::optional<Packet> packet = rank.transport.poll();
     if (!packet) break;
     unpack(worker, std::move(*packet));
     flush(worker);
   }
-  return arrived > 0;
 }
 
 }  // namespace frag::rt

@@ -6,27 +6,6 @@
 
 namespace frag::rt {
 
-std::vector<Control*> ControlList::nodes() const {
-  std::vector<Control*> all;
-  for (Link* link = head_.next; link != &head_; link = link->next) all.push_back(static_cast<Control*>(link));
-  return all;
-}
-
-Worker::Worker(Rank& owner, int number)
-    : Context(owner.context),
-      rank(owner),
-      program(owner.program),
-      id(owner.first_worker + number),
-      stopping(owner.stopping),
-      plan(owner.program, owner.settings),
-      credit(owner, id) {}
-
-Worker::~Worker() {
-  if (root != nullptr) destroy(root);
-  while (mail.pop()) {
-  }
-}
-
 Rank::Rank(const Program& running, const Context& facts, const Settings& chosen, Transport& network)
     : program(running),
       context(facts),

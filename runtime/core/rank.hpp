@@ -36,14 +36,16 @@ struct Rank {
   std::vector<std::unique_ptr<Worker>> workers;
   std::atomic<bool> stopping{false};  ///< No more work is to start.
 
+  std::atomic<std::uint64_t> bytes_copied{0};
+
   alignas(64) SpinLock transport_lock;
   Transport& transport;     ///< Under `transport_lock`,
   Termination termination;  ///< and likewise.
 
   std::mutex mutex;
-  std::string error;                  ///< Under `mutex`,
-  std::vector<Repayment> repayments;  ///< and likewise: to be sent to other ranks.
-  std::atomic<bool> has_repayments{false};
+  std::string error;                     ///< Under `mutex`,
+  std::vector<DebtChange> debt_changes;  ///< and likewise: to be sent to other ranks.
+  std::atomic<bool> has_debt_changes{false};
 };
 
 }  // namespace frag::rt

@@ -109,7 +109,7 @@ struct NameBinding {
   const NamePlan* name;
   int prefix_size;
   Int* prefix;
-  bool pulled;  ///< Its reads are on the general path.
+  bool stored;  ///< Its reads are on the general path.
 };
 
 /// Says which region is meant in a way that holds on every worker: for each level from the root, the node's number and
@@ -124,8 +124,8 @@ struct Region : Frame {
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;
-  bool is_simple;  ///< To start it again, only its counts need setting.
-  bool pulls;      ///< Some name parameter in sight is on the general path.
+  bool is_simple;    ///< To start it again, only its counts need setting.
+  bool sees_stored;  ///< Some name parameter in sight is on the general path.
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
   [[nodiscard]] Int counter() const { return slots[0].integer(); }

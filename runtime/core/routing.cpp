@@ -1,6 +1,7 @@
 #include "runtime/core/routing.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "runtime/core/loops.hpp"
 #include "runtime/core/subscription.hpp"
 #include "runtime/core/unfolding.hpp"
+#include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 namespace {
@@ -16,6 +18,7 @@ namespace {
 LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& parcel) {
   const Value& value = *parcel.value;
   const std::size_t bytes = value.has_buffer() ? value.buffer().size : 0;
+  heading.failed = parcel.failed;
   heading.debtor_worker = parcel.debtor_worker;
   heading.debtor_statement = parcel.debtor_statement;
   heading.charge = kLetterCharge + static_cast<Int>(bytes < kChargedBlockBytes ? bytes : 0);
@@ -48,6 +51,12 @@ void forward(Worker& worker, const NodeState& node, Team team, Errand errand, in
 
 void run_route(Worker& worker, int route, Region& region, const Parcel& parcel) {
   worker.program.routes[route](worker, region, parcel);
+}
+
+/// Opens a call that is only waiting for its turn.
+Region* child_of(Worker& worker, Branch& branch) {
+  if (branch.phase == Phase::waiting && branch.plan->kind == NodeKind::call) open_call(worker, branch);
+  return branch.child;
 }
 
 /// Takes a value into the positions of `positions` that are open, and returns the rest.
@@ -118,10 +127,10 @@ Region* follow_path(Worker& worker, Region* region, LetterPtr& letter) {
     if (node.is_over()) return nullptr;  // Then this worker has no reader there.
     if (!node.plan->is_loop()) {
       auto& branch = static_cast<Branch&>(node);
-      if (branch.child == nullptr && branch.plan->kind == NodeKind::call) open_call(worker, branch);
-      if (branch.child == nullptr) branch.waiting.push(std::move(letter));
-      region = branch.child;
-      continue;
+      region = child_of(worker, branch);
+      if (region != nullptr) continue;
+      branch.waiting.push(std::move(letter));
+      return nullptr;
     }
     auto& loop = static_cast<Loop&>(node);
     const Int position = loop.position_of(step[1]);
@@ -162,6 +171,7 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
       blaming(worker.program, reader, [&] { return members_of(worker, reader, input).empty(); })) {
     return;
   }
+  if (parcel.failed) blame(worker.program, reader, parcel.value->text(), input);
   forward(worker, reader, reader.team, Errand::feed, input, range::point(member), parcel);
   if (reader.phase != Phase::elsewhere) fill(worker, reader, input, member, *parcel.value);
 }
@@ -194,7 +204,12 @@ void resume_waiting(Worker& worker, Loop& loop, Int position) {
 }
 
 void resume_exits(Worker& worker, Loop& loop) {
-  while (loop.exits.has_due(loop.end - 1)) deliver_from(worker, *loop.region, loop.exits.pop());
+  while (loop.exits.has_due(loop.end - 1)) {
+    LetterPtr letter = loop.exits.pop();
+    Region* region = loop.region;
+    for (int depth = letter->node; depth > 0; --depth) region = region->up();
+    deliver_from(worker, *region, std::move(letter));
+  }
   for (LetterHeap* unwanted : {&loop.exits, &loop.waiting}) {
     while (unwanted->has_due(INT64_MAX)) discard(worker, unwanted->pop());
   }
@@ -208,8 +223,7 @@ void fill(Worker& worker, NodeState& reader, int input, Int member, Value value)
   if (--reader.missing == 0) activate(worker, reader);
 }
 
-Value cut_slice(Worker& worker, int cut, const Value& block) {
-  const Range bounds = worker.program.cuts[cut](worker);
+Value cut_slice(Worker& worker, const Value& block, Range bounds) {
   Value part = slice(block, bounds.first, bounds.last);
   worker.stats.bytes_sliced += part.has_buffer() ? part.buffer().size : 0;
   return part;
@@ -222,7 +236,8 @@ void feed(Context& context, Frame& region, int node, int input, Int member, cons
   const AccessInfo& access = plan.accesses[input];
   Value& slot = region.slots[access.slot];
   // An absent input and a set have their slots filled already.
-  if (reader.phase != Phase::waiting || slot.kind() != Value::Kind::unset || !plan.is_fragment()) [[unlikely]] {
+  if (reader.phase != Phase::waiting || slot.kind() != Value::Kind::unset || !plan.is_fragment() || parcel.failed)
+      [[unlikely]] {
     feed_any(worker, reader, input, member, parcel);
     return;
   }
@@ -237,9 +252,7 @@ void enter(Context& context, Frame& region, int node, int route, int matched, co
   Parcel inner = parcel;
   inner.index += matched;
   inner.count -= matched;
-  if (branch.phase == Phase::waiting && branch.plan->kind == NodeKind::call) open_call(worker, branch);
-
-  if (branch.phase == Phase::waiting) {
+  if (child_of(worker, branch) == nullptr && branch.phase == Phase::waiting) {
     branch.waiting.push(waiting_letter(worker, route, {}, inner));
   } else if (branch.child == nullptr) {
     forward(worker, branch, branch.team, Errand::enter, route, {}, inner);
@@ -294,25 +307,37 @@ void offer(Context& context, Frame& region, int node, int route, Range* counters
   }
 }
 
-void offer_at_exit(Context& context, Frame& region, int node, int route, Int counter, const Parcel& parcel) {
+void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth, int route, Int counter,
+                   const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
-  auto& loop = static_cast<Region&>(region).state<Loop>(node);
-  if (loop.phase != Phase::elsewhere) {
-    if (counter < loop.counters.first || counter > loop.counters.last) return;
+  auto* inner = &static_cast<Region&>(region);
+  for (int level = 0; level < depth && inner != nullptr; ++level)
+    inner = child_of(worker, inner->state<Branch>(nodes[level]));
+  // A worker that cannot see the loop lets the value through: the reader's own gate will drop it, only later.
+  if (inner != nullptr && inner->state(nodes[depth]).phase != Phase::elsewhere) {
+    auto& loop = inner->state<Loop>(nodes[depth]);
     const Int position = loop.position_of(counter);
     if (position < loop.allowed - 1 || position >= loop.end) return;
     if (loop.allowed != loop.end) {
-      loop.exits.push(position, waiting_letter(worker, route, {}, parcel));
+      LetterPtr letter = waiting_letter(worker, route, {}, parcel);
+      letter->node = depth;
+      loop.exits.push(position, std::move(letter));
       return;
     }
   }
   run_route(worker, route, static_cast<Region&>(region), parcel);
 }
 
-void cut(Context& context, Frame& region, int cut, int route, const Parcel& parcel) {
+void cut(Context& context, Frame& region, Int first, Int last, int route, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
-  const Value part = cut_slice(worker, cut, *parcel.value);
   Parcel sliced = parcel;
+  Value part;
+  try {
+    part = cut_slice(worker, *parcel.value, {first, last});
+  } catch (const Failure& failure) {
+    part = Value::string(failure.what(), std::strlen(failure.what()));
+    sliced.failed = true;
+  }
   sliced.value = &part;
   run_route(worker, route, static_cast<Region&>(region), sliced);
 }

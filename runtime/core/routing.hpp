@@ -21,7 +21,7 @@ namespace frag::rt {
   }
   if (element.name->route == nullptr) return;
   element.name->route(worker, *element.scope,
-                      {element.index, &value, nullptr, element.count, worker.id, statement, false});
+                      {element.index, &value, nullptr, element.count, worker.id, statement, false, false});
 }
 
 /// Gives a value to a node of this worker; `member` counts from 0.
@@ -40,7 +40,6 @@ void resume_exits(Worker& worker, Loop& loop);
 /// Ends a letter, and repays its charge.
 void discard(Worker& worker, LetterPtr letter);
 
-/// The slice `cut` of `Program::cuts`.
-Value cut_slice(Worker& worker, int cut, const Value& block);
+Value cut_slice(Worker& worker, const Value& block, Range bounds);
 
 }  // namespace frag::rt

@@ -45,11 +45,11 @@ Verdict run_threads(Rank& rank) {
 }
 
 RankStats stats_of(const Rank& rank, double seconds) {
-  RankStats total{.peak_live_bytes = rank.pool.peak_live_bytes(), .seconds = seconds};
+  RankStats total{
+      .bytes_copied = rank.bytes_copied, .peak_live_bytes = rank.pool.peak_live_bytes(), .seconds = seconds};
   for (const auto& worker : rank.workers) {
-    for (const auto count :
-         {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
-          &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored}) {
+    for (const auto count : {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages,
+                             &RankStats::bytes_sent, &RankStats::bytes_sliced, &RankStats::values_stored}) {
       total.*count += worker->stats.*count;
     }
   }
@@ -90,11 +90,12 @@ Outcome run(const Program& program, const Context& context, const Settings& sett
     if (outcome.error.empty()) outcome.error = result.substr(sizeof stats);
   }
   if (outcome.error.empty() && verdict != Verdict::ended) {
-    outcome.error = explain_stuck_run(transport.all_gather(survey));
-    if (verdict == Verdict::stuck_at_limit) {
+    const bool at_limit = verdict == Verdict::stuck_at_limit;
+    outcome.error = explain_stuck_run(transport.all_gather(survey), at_limit);
+    if (at_limit) {
       outcome.error += fmt::format(
-          "note: loops were unfolded up to the limit of {} open regions; if a later iteration "
-          "writes what is missing, raise --max-open\n",
+          "note: the run went as far ahead as --max-open {} allows; raise --max-open if a later iteration writes what "
+          "is missing\n",
           settings.max_open);
     }
   }

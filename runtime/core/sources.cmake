@@ -20,4 +20,5 @@ target_sources(mdlfrag_runtime PRIVATE
   core/termination.cpp
   core/threads.cpp
   core/unfolding.cpp
-  core/walk.cpp)
+  core/walk.cpp
+  core/worker.cpp)

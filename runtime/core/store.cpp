@@ -69,7 +69,9 @@ void accept_put(Worker& worker, Letter& letter) {
 void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
   const AccessInfo& input = reader.plan->accesses[letter.target];
   Value value = std::move(letter.value);
-  if (input.cut >= 0) value = blaming(worker.program, reader, [&] { return cut_slice(worker, input.cut, value); });
+  if (input.cut >= 0)
+    value = blaming(worker.program, reader,
+                    [&] { return cut_slice(worker, value, worker.program.cuts[input.cut](worker, *reader.region)); });
   // The store keeps its own share to the end of the scope, so waiting to be the last holder is of no use.
   if ((input.flags & AccessInfo::kInPlace) != 0) unshare(worker, value);
   fill(worker, reader, letter.target, letter.range.first, std::move(value));
@@ -77,7 +79,7 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
 
 void count_leaver(Worker& worker, const Letter& letter) {
   const std::string key = key_of(letter.path());
-  if (++worker.store.scopes[key].workers_left < letter.target) return;
+  if (++worker.store.scopes[key].leavers < letter.target) return;
   worker.store.scopes.erase(key);
   post(worker, Letter::make({.errand = Errand::scope_ended}, letter.path(), {}, {}), worker.id, letter.target);
 }

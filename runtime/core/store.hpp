@@ -23,7 +23,7 @@ struct Store {
   };
   struct Scope {
     std::unordered_map<std::string, Cell> cells;
-    int workers_left = 0;  ///< Counted by the first of its team.
+    int leavers = 0;  ///< Counted by the first of its team.
   };
 
   std::unordered_map<std::string, Scope> scopes;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/core/blame.hpp"
+#include "runtime/core/rank.hpp"
 
 namespace frag::rt {
 namespace {
@@ -30,9 +31,9 @@ void recall_deferred(Worker& worker, std::size_t count) {
   worker.deferred.erase(std::remove_if(first, worker.deferred.end(), recall), worker.deferred.end());
 }
 
-void unshare(Worker& worker, Value& value) {
+void unshare(const Worker& worker, Value& value) {
   if (!value.is_shared()) return;
-  worker.stats.bytes_copied += value.buffer().size;
+  worker.rank.bytes_copied += value.buffer().size;
   value = duplicate(value);
 }
 

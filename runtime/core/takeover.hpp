@@ -1,5 +1,5 @@
-// A fragment that takes an input over waits until it is the last holder of that buffer. Only global idleness allows
-// a statement to copy instead, so whether it does never depends on timing.
+// A fragment that takes an input over waits until it is the last holder of that buffer. A statement may copy instead
+// only once the whole run has gone idle waiting for it, so a program that can do without copies makes none.
 #pragma once
 
 #include "runtime/core/worker.hpp"
@@ -17,7 +17,7 @@ void copy_for_one_deferred(Worker& worker);
 /// Lets each statement with a deferred fragment copy twice as often as it was last allowed to.
 void allow_copies(Worker& worker);
 
-/// Gives `value` a buffer of its own, if it shares one.
-void unshare(Worker& worker, Value& value);
+/// Gives `value` a buffer of its own, if it shares one. Needs no lock.
+void unshare(const Worker& worker, Value& value);
 
 }  // namespace frag::rt

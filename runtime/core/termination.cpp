@@ -22,8 +22,9 @@ Packet packet_of(PacketKind kind, const Body& body) {
 Report& Report::operator+=(const Report& other) {
   sent += other.sent;
   received += other.received;
-  fragments += other.fragments;
-  other_steps += other.other_steps;
+  steps += other.steps;
+  progress += other.progress;
+  held_debt += other.held_debt;
   open_regions += other.open_regions;
   failed += other.failed;
   holding += other.holding;
@@ -77,16 +78,35 @@ Verdict Termination::judge(const Report& total) {
   return total.failed > 0 || total.open_regions == 0 ? Verdict::ended : remedy(total);
 }
 
+// Nothing says which limit is in the way. A remedy that has brought progress is repeated; otherwise credit and
+// windows take turns, so that each wastes about as much memory as the other.
 Verdict Termination::remedy(const Report& total) {
-  if (total.deferring > 0 && total.holding_with_turns == 0) return Verdict::allow_copies;
-  if (total.holding > 0) return Verdict::extend_credit;
-
-  const bool progressed = !last_progress_ || last_progress_->fragments != total.fragments;
-  if (progressed) last_progress_ = total;
-  if (!progressed && (total.at_limit > 0 || total.open_regions - last_progress_->open_regions >= max_open_)) {
-    return Verdict::stuck_at_limit;
+  constexpr Int kBytesPerRegion = 2048;    // It makes `max_open_` a limit on credit too.
+  constexpr int kMostWideningsInARow = 8;  // One that only ends a pause costs no memory.
+  const bool progressed = !last_progress_ || last_progress_->progress != total.progress;
+  if (progressed) {
+    last_progress_ = total;
+    widenings_in_vain_ = 0;
   }
-  return total.blocked + total.at_limit + total.paused > 0 ? Verdict::widen_windows : Verdict::stuck;
+  const Int spent_on_credit = (total.held_debt - last_progress_->held_debt) / kBytesPerRegion;
+  const Int spent_on_windows = total.open_regions - last_progress_->open_regions;
+  const bool may_extend = total.holding > 0 && spent_on_credit < max_open_;
+  const bool may_widen = total.blocked + total.at_limit + total.paused > 0 && (progressed || total.at_limit == 0) &&
+                         spent_on_windows < max_open_;
+  const bool is_credits_turn = progressed
+                                   ? widenings_in_a_row_ == 0
+                                   : spent_on_credit <= spent_on_windows || widenings_in_a_row_ >= kMostWideningsInARow;
+
+  if (total.deferring > 0 && (!may_extend || total.holding_with_turns == 0)) return Verdict::allow_copies;
+  if (may_extend && (!may_widen || total.deferring > 0 || is_credits_turn)) {
+    widenings_in_a_row_ = 0;
+    return Verdict::extend_credit;
+  }
+  if (may_widen) {
+    widenings_in_a_row_ = std::min(widenings_in_a_row_ + 1, kMostWideningsInARow);
+    return widenings_in_vain_++ % 2 == 0 ? Verdict::widen_likely_windows : Verdict::widen_all_windows;
+  }
+  return total.holding + total.blocked + total.at_limit + total.paused > 0 ? Verdict::stuck_at_limit : Verdict::stuck;
 }
 
 }  // namespace frag::rt

@@ -16,9 +16,10 @@ namespace frag::rt {
 struct Report {
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
-  std::uint64_t fragments = 0;
-  std::uint64_t other_steps = 0;
+  std::uint64_t steps = 0;
+  std::uint64_t progress = 0;  ///< Fragments run by statements that credit has never held back.
   Int open_regions = 0;
+  Int held_debt = 0;  ///< Of the statements that are held back now.
   // Each counts the workers or ranks of which it is true.
   int failed = 0;
   int holding = 0;             ///< Has fragments held back by credit.
@@ -36,7 +37,8 @@ enum class Verdict : std::uint8_t {
   go_on,
   extend_credit,
   allow_copies,
-  widen_windows,
+  widen_likely_windows,
+  widen_all_windows,
   // The run is over.
   ended,
   stuck,
@@ -76,7 +78,9 @@ class Termination {
 
   // On rank 0.
   std::optional<Report> last_wave_;
-  std::optional<Report> last_progress_;  ///< The first idle state since a fragment last ran.
+  std::optional<Report> last_progress_;  ///< The first idle state since `Report::progress` last rose.
+  int widenings_in_vain_ = 0;            ///< Since then.
+  int widenings_in_a_row_ = 0;           ///< Since credit was last extended.
 };
 
 }  // namespace frag::rt

@@ -115,9 +115,10 @@ class Thread {
 
 Report report_of(const Worker& worker) {
   const bool at_limit = worker.open_regions() >= worker.rank.settings.max_open;
-  return {.fragments = worker.stats.fragments,
-          .other_steps = worker.stats.regions + worker.letters_read,
+  return {.steps = worker.stats.fragments + worker.stats.regions + worker.letters_read,
+          .progress = worker.stats.fragments - worker.fragments_on_credit,
           .open_regions = worker.open_regions(),
+          .held_debt = worker.credit.held_debt(),
           .holding = worker.credit.is_holding() ? 1 : 0,
           .holding_with_turns = worker.credit.has_turns_left() ? 1 : 0,
           .deferring = worker.deferred.empty() ? 0 : 1,
@@ -133,7 +134,9 @@ void report_if_idle(Rank& rank, Thread& thread) {
   for (const auto& worker : rank.workers) locks.emplace_back(worker->lock);
   Report report{.failed = rank.stopping ? 1 : 0};
   for (const auto& worker : rank.workers) {
-    const auto is_busy = [&] { return has_work(*worker) || !worker->outbox.empty() || rank.has_repayments; };
+    const auto is_busy = [&] {
+      return has_work(*worker) || !worker->postbag.outgoing.empty() || rank.has_debt_changes;
+    };
     if (worker->running > 0 || (report.failed == 0 && thread.guarded(is_busy))) {
       worker->is_idle.store(false, std::memory_order_relaxed);
       return;
@@ -158,9 +161,10 @@ void carry_out(Rank& rank, Verdict verdict) {
       allow_copies(*worker);
       worker->credit.renew_turns();
     }
-    if (verdict == Verdict::widen_windows) {
+    if (verdict == Verdict::widen_likely_windows || verdict == Verdict::widen_all_windows) {
       worker->opened_in_vain = 0;
-      if (worker->open_regions() < rank.settings.max_open) widen_windows(*worker);
+      if (worker->open_regions() < rank.settings.max_open)
+        widen_windows(*worker, verdict == Verdict::widen_all_windows);
     }
     worker->is_idle.store(false, std::memory_order_relaxed);
     worker->inbox.wake();
@@ -170,7 +174,7 @@ void carry_out(Rank& rank, Verdict verdict) {
 /// After a failure, packets are still received, and dropped, so that the waves can end the run cleanly.
 void drain(Worker& worker) {
   const std::lock_guard lock(worker.lock);
-  worker.outbox.clear();
+  worker.postbag.outgoing.clear();
   worker.inbox.discard();
   exchange_packets(worker);
 }

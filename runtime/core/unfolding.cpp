@@ -24,7 +24,7 @@ void await_inputs(Worker& worker, NodeState& node) {
     }
     if (members.empty()) continue;
     node.missing += members.last - members.first + 1;
-    if (!is_pulled(*node.region, access)) continue;
+    if (!is_stored(*node.region, access)) continue;
     for (Int member = 0; member <= members.last - members.first; ++member)
       fetch(worker, node, access, members.first, member);
   }
@@ -40,7 +40,7 @@ void start_node(Worker& worker, NodeState& node) {
     return;
   }
   ++node.region->pending;
-  if (plan.has_plain_inputs && !node.region->pulls) {
+  if (plan.has_plain_inputs && !node.region->sees_stored) {
     node.missing = plan.input_count;
   } else {
     await_inputs(worker, node);
@@ -69,8 +69,8 @@ void bind_names(Worker& worker, Branch& call) {
     IndexBuffer buffer;
     const Element element = find_element(worker, call, call.plan->outputs[k], 0, buffer);
     NameBinding& binding = call.child->names()[k];
-    binding = {element.scope, element.name, element.count, nullptr, is_pulled(*call.region, call.plan->outputs[k])};
-    call.child->pulls |= binding.pulled;
+    binding = {element.scope, element.name, element.count, nullptr, is_stored(*call.region, call.plan->outputs[k])};
+    call.child->sees_stored |= binding.stored;
     if (element.count == 0) continue;
     binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices().size_bytes()));
     std::ranges::copy(element.indices(), binding.prefix);
@@ -78,14 +78,6 @@ void bind_names(Worker& worker, Branch& call) {
 }
 
 }  // namespace
-
-Value new_set(Range members) {
-  constexpr std::uint64_t kMostMembers = 1 << 26;
-  if (members.empty()) return Value::set(0);
-  const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
-  if (others >= kMostMembers) fail("a set may have at most %d members", static_cast<int>(kMostMembers));
-  return Value::set(others + 1);
-}
 
 Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) {
   auto& region = *static_cast<Region*>(std::memset(Heap::allocate_record(block.bytes), 0, block.bytes));
@@ -96,8 +88,8 @@ Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) 
   region.team = team;
   region.pending = 1;
   const bool is_body_of_sub = owner == nullptr || owner->plan->is_call();
-  region.pulls = !is_body_of_sub && owner->region->pulls;
-  region.is_simple = team.size == 1 && !is_body_of_sub && !region.pulls && !block.has_control &&
+  region.sees_stored = !is_body_of_sub && owner->region->sees_stored;
+  region.is_simple = team.size == 1 && !is_body_of_sub && !region.sees_stored && !block.has_control &&
                      block.has_plain_inputs && block.node_count > 0;
   ++worker.stats.regions;
 

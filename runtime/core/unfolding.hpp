@@ -22,7 +22,7 @@ inline void make_ready(Worker& worker, NodeState& fragment) {
 inline Region* restart_spare(Worker& worker, Control& owner) {
   BlockPlan& block = *owner.plan->body_plan;
   Region* const region = block.spares;
-  if (region == nullptr || owner.region->pulls) return nullptr;
+  if (region == nullptr || owner.region->sees_stored) return nullptr;
   block.spares = region->next;
   ++block.room_for_spares;
   region->parent = owner.region;

@@ -72,7 +72,7 @@ struct Worker : Context {
   Region* finished = nullptr;        ///< Regions with nothing pending, which `retire_finished` has yet to see.
   LetterQueue mail{};
   Credit credit;
-  Outbox outbox;
+  Postbag postbag;
   Store store;
   Printer printer;
   RankStats stats;
@@ -80,6 +80,7 @@ struct Worker : Context {
   Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
   Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
   std::uint64_t letters_read = 0;
+  std::uint64_t fragments_on_credit = 0;  ///< Run by statements that have been held back.
   int running = 0;
 
   // Hints for other threads, all relaxed: each is checked again under the lock.

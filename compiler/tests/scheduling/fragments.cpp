@@ -22,6 +22,9 @@ void bump(frag::InOut<Int> block) {
 }
 FRAG_REGISTER(bump);
 
+void peek(frag::In<Int> block, frag::Out<Int> first) { first = block.present() ? block.front() : 0; }
+FRAG_REGISTER(peek);
+
 /// Adds the last element of a block to a total, after a pause.
 void absorb(Int microseconds, frag::In<Int> block, frag::In<Int> total, frag::Out<Int> next) {
   std::this_thread::sleep_for(std::chrono::microseconds(microseconds));

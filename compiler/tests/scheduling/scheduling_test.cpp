@@ -44,7 +44,7 @@ TEST(Memory, FollowsTheLiveDataInEveryShapeOfLoop) {
   // Keeping even 20 bytes of each further step would exceed the allowance.
   constexpr double kAllowance = 5 * kMegabyte;
   for (const char* shape : {"backward_chain", "while_chain", "siblings", "sibling_sweeps", "stream", "long_sum",
-                            "gated_steps", "wide_recursion", "stored_steps"}) {
+                            "gated_steps", "looks_ahead", "wide_recursion", "stored_steps"}) {
     EXPECT_LT(run_shape(shape, 400'000, {1, 1})["peak_resident_bytes"],
               run_shape(shape, 20'000, {1, 1})["peak_resident_bytes"] + kAllowance)
         << shape;
@@ -68,6 +68,25 @@ TEST(RunAhead, WindowsWidenForALoopThatNeedsAllItsIterationsOpen) {
   const harness::Run limited = run(launch(SHAPES_PROGRAM, {1, 1}) + words("shape=all_open n=50000 --max-open 10000"));
   EXPECT_EQ(limited.status, 1);
   EXPECT_THAT(limited.errors, HasSubstr("raise --max-open"));
+}
+
+TEST(RunAhead, AnOuterWindowWidensThoughLoopsInsideAreBlocked) { run_shape("time_inside_space", 70'000, {1, 1}); }
+
+TEST(RunAhead, SourcesDoNotAllRunWhileAWindowIsWhatIsInTheWay) {
+  EXPECT_LT(run_shape("late_reader", 1000, {1, 1})["peak_live_bytes"], 150 * kMegabyte);
+}
+
+TEST(Slices, OneThatNobodyReadsMayLieOutsideItsBlock) {
+  for (const Words& options : {Words{}, Words{"--general-path"}}) run_shape("guarded_slices", 9, {2, 1}, options);
+}
+
+TEST(Placement, BlocksStayWhereTheyAreAndAreNotCopied) {
+  for (const char* shape : {"solver_in_sub", "substeps", "boundary_calls", "wide_halo", "species"}) {
+    auto totals = run_shape(shape, 50, {2, 1});
+    EXPECT_LT(totals["bytes_sent"], 100'000) << shape;
+    EXPECT_EQ(totals["bytes_copied"], 0) << shape;
+    EXPECT_LT(totals["peak_live_bytes"], 8 * kMegabyte) << shape;
+  }
 }
 
 TEST(Recursion, ItsDepthIsNotLimitedByTheStack) { run_shape("deep_recursion", 300'000, {1, 2}); }

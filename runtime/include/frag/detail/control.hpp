@@ -28,9 +28,10 @@ struct Parcel {
   int debtor_worker;
   int debtor_statement;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
   bool settled;          ///< Every worker that may need it has it, so each serves its own readers alone.
+  bool failed;  ///< A slice could not be cut, and `value` says why. That is an error only if it reaches a reader.
 };
 
-using Route = void (*)(Context& worker, Frame& region, const Parcel& parcel);
+using Route = void (*)(Context& context, Frame& region, const Parcel& parcel);
 
 /// A use of a name by a node: an input, an output, or a name passed to a sub.
 struct AccessInfo {
@@ -71,6 +72,13 @@ enum class Spread : std::uint8_t {
   subteams,  ///< Likewise, but spare workers join the iterations, for the loops inside.
 };
 
+/// An iteration of a loop that is spread over `first..last`.
+struct Home {
+  Int counter;
+  Int first;
+  Int last;
+};
+
 struct NodeInfo {
   enum Flags : std::uint8_t {
     kPrints = 1,      ///< It is or contains a `print`.
@@ -96,6 +104,7 @@ struct NodeInfo {
   void (*indices)(const Context&, const Frame&, int access, Int member, Int* out);
   Range (*extent)(const Context&, const Frame&, int access);
   Int (*locator)(const Context&, const Frame&);
+  Home (*home)(const Context&, const Frame&);  ///< Moves the anchor to the worker of that iteration.
   const char* label;
   Location location;
 };
@@ -117,8 +126,8 @@ struct NameInfo {
   bool stored;
 };
 
-/// The bounds of a slice that every producer can cut.
-using Cut = Range (*)(const Context&);
+/// The bounds of a slice that routes cut, for when the reader fetches the whole block on the general path.
+using Cut = Range (*)(const Context&, const Frame& reader);
 
 struct Program {
   ParameterTables parameters;
@@ -140,21 +149,23 @@ const Program& control_program();
 /// One fragment of a reduction's tree: for each member of the set in `slots[1]`, `slots[0]` becomes the member combined
 /// with `slots[0]`.
 void fold(Value* slots, Combiner combiner);
-void fold(Value* slots, void (*combiner)(Value* slots), bool in_place);
+void fold(const Context& context, Value* slots, void (*combiner)(Value* slots), bool in_place);
 
 // The steps of a route. `node` counts within the region's block.
 
 /// Gives the value to an input of a fragment or gate, or to one member of a set.
-void feed(Context& worker, Frame& region, int node, int input, Int member, const Parcel& parcel);
+void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel);
 /// Goes on with `route` inside a gate or call, without the first `matched` indices, once that is open.
-void enter(Context& worker, Frame& region, int node, int route, int matched, const Parcel& parcel);
+void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel);
 /// Goes on with `route` in one iteration of a loop, once that is open.
-void offer(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
+void offer(Context& context, Frame& region, int node, int route, Int counter, const Parcel& parcel);
 /// Likewise, once in each iteration that any of the ranges holds. Reorders the ranges.
-void offer(Context& worker, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel);
-/// Goes on with `route` in the same region, unless the `while` turns out to end at another counter value.
-void offer_at_exit(Context& worker, Frame& region, int node, int route, Int counter, const Parcel& parcel);
+void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel);
+/// Goes on with `route` in the same region, unless a `while` turns out to end at another counter value. `nodes` leads
+/// to that loop through `depth` gates and calls.
+void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth, int route, Int counter,
+                   const Parcel& parcel);
 /// Goes on with `route` in the same region, with a slice of the value.
-void cut(Context& worker, Frame& region, int cut, int route, const Parcel& parcel);
+void cut(Context& context, Frame& region, Int first, Int last, int route, const Parcel& parcel);
 
 }  // namespace frag::rt

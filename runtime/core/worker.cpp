@@ -1,0 +1,28 @@
+#include "runtime/core/worker.hpp"
+
+#include "runtime/core/rank.hpp"
+
+namespace frag::rt {
+
+std::vector<Control*> ControlList::nodes() const {
+  std::vector<Control*> all;
+  for (Link* link = head_.next; link != &head_; link = link->next) all.push_back(static_cast<Control*>(link));
+  return all;
+}
+
+Worker::Worker(Rank& owner, int number)
+    : Context(owner.context),
+      rank(owner),
+      program(owner.program),
+      id(owner.first_worker + number),
+      stopping(owner.stopping),
+      plan(owner.program, owner.settings),
+      credit(owner, id) {}
+
+Worker::~Worker() {
+  if (root != nullptr) destroy(root);
+  while (mail.pop()) {
+  }
+}
+
+}  // namespace frag::rt
