@@ -154,6 +154,7 @@ void exchange_packets(Worker& worker) {
     unpack(worker, std::move(*packet));
     flush(worker);
   }
+  rank.is_transferring.store(rank.transport.is_transferring(), std::memory_order_relaxed);
 }
 
 }  // namespace frag::rt

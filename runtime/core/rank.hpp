@@ -39,8 +39,9 @@ struct Rank {
   std::atomic<std::uint64_t> bytes_copied{0};
 
   alignas(64) SpinLock transport_lock;
-  Transport& transport;     ///< Under `transport_lock`,
-  Termination termination;  ///< and likewise.
+  Transport& transport;                      ///< Under `transport_lock`,
+  Termination termination;                   ///< and likewise.
+  std::atomic<bool> is_transferring{false};  ///< The transport's, as of the last poll. A relaxed hint.
 
   std::mutex mutex;
   std::string error;                     ///< Under `mutex`,

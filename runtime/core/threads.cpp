@@ -21,7 +21,8 @@ constexpr auto kBeforeHelping = 10us;     // looks at the other workers, which c
 constexpr auto kBeforeReporting = 100us;  // takes part in a wave;
 constexpr auto kBeforeSleeping = 1ms;     // sleeps, which costs 50 us or more to undo;
 constexpr auto kBeforeSleepingIfCrowded = 200us;
-constexpr auto kLongestSleep = 1ms;  // Packets, freed buffers and work to steal wake nobody.
+constexpr auto kBeforeSleepingInTransfer = 100ms;  // A large message moves only while both ends poll.
+constexpr auto kLongestSleep = 1ms;                // Packets, freed buffers and work to steal wake nobody.
 
 class Thread {
  public:
@@ -50,7 +51,9 @@ class Thread {
   void wait() {
     const Clock::duration waited = Clock::now() - awake_since_;
     const bool crowded = rank_.settings.oversubscribed;
-    if (waited > (crowded ? kBeforeSleepingIfCrowded : kBeforeSleeping)) {
+    const bool in_transfer =
+        rank_.is_transferring.load(std::memory_order_relaxed) && waited < kBeforeSleepingInTransfer;
+    if (!in_transfer && waited > (crowded ? kBeforeSleepingIfCrowded : kBeforeSleeping)) {
       own_.inbox.sleep(std::min<Clock::duration>(waited / 8, kLongestSleep));
     } else if (crowded) {
       std::this_thread::yield();
