@@ -1,5 +1,6 @@
 add_library(mdlfrag_compiler STATIC
   expression.cpp
+  expression_text.cpp
   patterns.cpp
   lower/builder.cpp
   lower/lower.cpp
@@ -22,7 +23,6 @@ add_library(mdlfrag_compiler STATIC
   views/dot.cpp
   views/dump.cpp
   views/explain.cpp
-  views/expression_text.cpp
   views/json.cpp
   views/name_flow.cpp
   views/node_text.cpp)

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/views/expression_text.hpp"
+#include "compiler/expression_text.hpp"
 #include "compiler/views/node_text.hpp"
 #include "compiler/views/views.hpp"
 
@@ -93,6 +93,10 @@ class Dumper {
     if (node.share != Share::team) notes.push_back(fmt::format("share {}", word_for(node.share)));
     if (node.spread != Spread::none) {
       notes.push_back(fmt::format("spread {} over {}", word_for(node.spread), bounds_text(graph_, node.spread_over)));
+    }
+    if (node.home != kNone) {
+      notes.push_back(fmt::format("with iteration {} of {}", expression_text(graph_, node.home),
+                                  bounds_text(graph_, node.spread_over)));
     }
     return notes;
   }

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/views/expression_text.hpp"
+#include "compiler/expression_text.hpp"
 #include "compiler/views/name_flow.hpp"
 #include "compiler/views/node_text.hpp"
 #include "compiler/views/views.hpp"
@@ -91,7 +91,9 @@ class Explainer {
                          loop.spread == Spread::none ? "" : ", but nothing inside it can be spread");
     }
     if (loop.kind == NodeKind::while_loop) return "each iteration waits for the test of the one before";
-    if (loop.spread == Spread::none) return "it only prints";
+    if (loop.spread == Spread::none)
+      return loop.share == Share::first_worker ? "it only prints"
+                                               : "it is too short to spread, and has loops inside that are";
     return loop.label == "for" ? "its iterations do not form a chain" : "its terms are combined in a fixed tree";
   }
 
@@ -154,13 +156,23 @@ class Explainer {
     }
   }
 
+  [[nodiscard]] bool is_cut_at_reader(const Access& access) const {
+    const auto is_space_counter = [&](const Expr& expr) {
+      if (expr.kind != Expr::Kind::variable) return false;
+      const Variable& variable = graph_.variables[expr.id];
+      const int owner = graph_.blocks[variable.block].owner;
+      return variable.slot == 0 && owner != kNone && graph_.nodes[owner].spread != Spread::none;
+    };
+    return access.slice && (access.cut == kNone || graph_.expressions.contains(access.slice->first, is_space_counter) ||
+                            graph_.expressions.contains(access.slice->last, is_space_counter));
+  }
+
   void explain_arc(const Access& access) {
-    if (access.why_stored.empty() && (!access.slice || access.cut != kNone)) return;
     const std::string subject = graph_.names[access.name].spelling.empty() ? "its tree" : access_text(graph_, access);
     if (!access.why_stored.empty()) {
       fact("not proved:", fmt::format("{} at {}: {}", subject, place(access.span), access.why_stored));
     }
-    if (access.slice && access.cut == kNone) {
+    if (is_cut_at_reader(access)) {
       fact("sliced:", fmt::format("{} at {}: only the reader knows the bounds, so the whole block travels", subject,
                                   place(access.span)));
     }

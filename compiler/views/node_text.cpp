@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "compiler/views/expression_text.hpp"
+#include "compiler/expression_text.hpp"
 
 namespace frag::compiler {
 namespace {

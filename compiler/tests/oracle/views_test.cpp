@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/compile.hpp"
+#include "compiler/expression_text.hpp"
 #include "compiler/tests/oracle/generator/generator.hpp"
 #include "compiler/tests/oracle/load.hpp"
-#include "compiler/views/expression_text.hpp"
 
 namespace frag::compiler {
 namespace {
@@ -180,7 +180,7 @@ TEST(Explain, DescribesChains) {
 TEST(Dump, ShowsWhatEachPassAdds) {
   lang::Sources sources;
   Graph graph = oracle::load_graph("a.fa", kHeat, sources);
-  const std::map<std::string_view, std::string> marks = {{"find-recursion", "read in parts"},
+  const std::map<std::string_view, std::string> marks = {{"find-roles", "read in parts"},
                                                          {"find-carried", "carries x"},
                                                          {"place", "spread workers over 0..m - 1"},
                                                          {"choose-arcs", "at exit of n"}};

@@ -1,4 +1,4 @@
-#include "compiler/views/expression_text.hpp"
+#include "compiler/expression_text.hpp"
 
 #include <algorithm>
 #include <cstdint>
