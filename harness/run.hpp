@@ -10,7 +10,10 @@
 
 namespace harness {
 
-using Words = std::vector<std::string>;
+/// A type of its own, so that `+` is found from any namespace.
+struct Words : std::vector<std::string> {
+  using vector::vector;
+};
 
 Words operator+(Words first, const Words& second);
 

@@ -14,7 +14,6 @@ namespace bench {
 namespace {
 
 using harness::Words;
-using harness::operator+;
 
 /// Seconds after start-up, seconds of the whole process, and peak resident megabytes of all ranks.
 using Figures = std::array<double, 3>;

@@ -11,7 +11,6 @@ namespace frag::test {
 namespace {
 
 using harness::Words;
-using harness::operator+;
 using testing::ElementsAre;
 using testing::HasSubstr;
 

@@ -24,7 +24,7 @@ Options:
 )";
 
 std::string spell_default(const ParameterInfo& parameter, const Context* context) {
-  const std::string text = parameter.default_text;
+  std::string text = parameter.default_text;
   const bool is_literal = parse_real(text) || (text.starts_with('"') && text.find('"', 1) == text.size() - 1);
   if (is_literal || context == nullptr) return text;
   return fmt::format("{} = {}", text, spell(evaluate(parameter, parameter.default_value, *context)));

@@ -19,7 +19,6 @@ using harness::on_ranks;
 using harness::ScratchFolder;
 using harness::words;
 using harness::Words;
-using harness::operator+;
 using testing::HasSubstr;
 
 // sub main(int n, real x, string file)

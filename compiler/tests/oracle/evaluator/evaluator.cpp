@@ -24,7 +24,7 @@ struct Cell {
   int activation = 0;  ///< Of the block that declares the name.
   Numbers indices;
 
-  friend auto operator<=>(const Cell&, const Cell&) = default;
+  friend auto operator<=>(const Cell&, const Cell&) = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// A node in one activation of its block, with a copy of everything that it can see.

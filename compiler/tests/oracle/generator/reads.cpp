@@ -95,7 +95,7 @@ Array Author::some_array(const Scope& scope, std::optional<Shape> shape) {
   std::ranges::copy_if(scope.arrays, std::back_inserter(suitable),
                        [&](const Array& array) { return !shape || array.shape == *shape; });
   if (!suitable.empty()) return chance(60) ? suitable.back() : one_of(suitable);
-  const Array source = declare_cell(scope, shape.value_or(Shape::number));
+  Array source = declare_cell(scope, shape.value_or(Shape::number));
   if (source.shape == Shape::block) {
     emit(scope, "fill({}, {}, 0, 0, {});", salt(scope), block_length_, source.text());
   } else {

@@ -13,7 +13,7 @@ struct Author::Interface {
   /// Returns the parameter for an integer argument.
   Term add_integer(const std::string& parameter, const Term& argument) {
     add("int", parameter, argument.text);
-    return inside.terms.emplace_back(parameter, argument.low, argument.high);
+    return inside.terms.emplace_back(Term{parameter, argument.low, argument.high});
   }
 
   void add(std::string_view type, const std::string& parameter, const std::string& argument) {
