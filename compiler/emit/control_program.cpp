@@ -147,8 +147,11 @@ class ProgramWriter {
   std::string route_table() {
     std::vector<std::string> rows;
     for (int route = 0; route < static_cast<int>(graph_.routes.size()); ++route) {
-      functions_ += route_code(graph_, route);
-      rows.push_back(fmt::format("route_{}", route));
+      const Route& source = graph_.routes[route];
+      rows.push_back(
+          fmt::format("/* {}: {} in {} */ {}", route, graph_.names[source.name].spelling,
+                      graph_.subs[graph_.blocks[source.block].sub].spelling,
+                      function("void", "route", "Context& c, Frame& r, const Parcel& p", route_body(graph_, source))));
     }
     return table("Route", "kRoutes", rows);
   }
@@ -192,6 +195,7 @@ class ProgramWriter {
   std::string evaluate_function(const Node& node) {
     const std::string body = evaluate_body(graph_, node);
     if (body.empty()) return "nullptr";
+    if (!node.is_fragment()) return function("bool", "control", "const Context& c, const Frame& r, Value* s", body);
     const lang::Position position = sources_.position(node.span);
     std::string name = fmt::format("evaluate_{}", nodes_.size());
     statements_ += fmt::format("#line {} {}\nbool {}(const Context& c, const Frame& r, Value* s) {{{}}}\n",

@@ -32,7 +32,11 @@ class EvaluateWriter {
 
  private:
   void add(const std::string& statement) { statements_ += statement + "; "; }
-  void set_slot(std::size_t slot, ExprId id) { add(fmt::format("s[{}] = {}", slot, writer_.value(id))); }
+  void set_slot(std::size_t slot, ExprId id) {
+    const Type type = graph_.expressions[id].type;
+    const bool is_number = type == Type::integer || type == Type::real;
+    add(fmt::format(fmt::runtime(is_number ? "set(s[{}], {})" : "s[{}] = {}"), slot, writer_.checked(id)));
+  }
 
   /// Routes match inputs leniently, so an index that has no value must be caught before its input is used.
   void check_steering() {
@@ -115,8 +119,7 @@ class EvaluateWriter {
       case NodeKind::code:
         add(call(node_.operands));
         for (const Access& output : node_.outputs) {
-          if (output.slot >= static_cast<int>(node_.operands.size()))
-            add(fmt::format("s[{}] = Value(1L)", output.slot));
+          if (output.slot >= static_cast<int>(node_.operands.size())) add(fmt::format("set(s[{}], 1L)", output.slot));
         }
         break;
       case NodeKind::assign:

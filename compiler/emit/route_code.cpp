@@ -21,7 +21,7 @@ class RouteWriter {
   std::string body() {
     std::string steps;
     for (const Step& step : route_.steps) steps += fmt::format("  {}\n", step_code(step));
-    return fmt::format("  {}\n{}", writer_.declarations(" "), steps);
+    return fmt::format("\n  {}\n{}", writer_.declarations(" "), steps);
   }
 
  private:
@@ -119,12 +119,6 @@ class RouteWriter {
 
 }  // namespace
 
-std::string route_code(const Graph& graph, int route) {
-  const Route& source = graph.routes[route];
-  return fmt::format(
-      "// To the readers of `{}` in `{}`.\nvoid route_{}(Context& c, Frame& r, const Parcel& p) {{\n{}}}\n",
-      graph.names[source.name].spelling, graph.subs[graph.blocks[source.block].sub].spelling, route,
-      RouteWriter(graph, source).body());
-}
+std::string route_body(const Graph& graph, const Route& route) { return RouteWriter(graph, route).body(); }
 
 }  // namespace frag::compiler

@@ -6,7 +6,7 @@
 
 namespace frag::compiler {
 
-/// The definition of `route_N`, an `rt::Route`.
-std::string route_code(const Graph& graph, int route);
+/// The body of an `rt::Route`.
+std::string route_body(const Graph& graph, const Route& route);
 
 }  // namespace frag::compiler

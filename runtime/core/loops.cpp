@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "runtime/core/parcels.hpp"
 #include "runtime/core/rank.hpp"
 #include "runtime/core/routing.hpp"
 #include "runtime/core/unfolding.hpp"

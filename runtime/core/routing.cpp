@@ -8,46 +8,13 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/element.hpp"
 #include "runtime/core/loops.hpp"
+#include "runtime/core/parcels.hpp"
 #include "runtime/core/subscription.hpp"
 #include "runtime/core/unfolding.hpp"
 #include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 namespace {
-
-LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& parcel) {
-  const Value& value = *parcel.value;
-  const std::size_t bytes = value.has_buffer() ? value.buffer().size : 0;
-  heading.failed = parcel.failed;
-  heading.debtor_worker = parcel.debtor_worker;
-  heading.debtor_statement = parcel.debtor_statement;
-  heading.charge = kLetterCharge + static_cast<Int>(bytes < kChargedBlockBytes ? bytes : 0);
-  return Letter::make(heading, path, {parcel.index, static_cast<std::size_t>(parcel.count)}, value);
-}
-
-LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parcel& parcel) {
-  LetterPtr letter = letter_for(
-      {.errand = Errand::resume, .settled = parcel.settled, .target = route, .range = positions}, {}, parcel);
-  if (parcel.debtor_statement >= 0) worker.credit.charge(parcel.debtor_worker, parcel.debtor_statement, letter->charge);
-  if (parcel.subscription != nullptr) letter->subscription = parcel.subscription->shared_from_this();
-  return letter;
-}
-
-Heading heading_for(const NodeState& node, Errand errand, int target, Range range) {
-  return {.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
-}
-
-/// Has the other workers of `team` repeat a step at `node`.
-void forward(Worker& worker, const NodeState& node, Team team, Errand errand, int target, Range range,
-             const Parcel& parcel) {
-  if (parcel.settled || (team.size == 1 && team.first == worker.id)) return;
-  if (parcel.subscription != nullptr) {
-    parcel.subscription->extend_to(worker, team);
-    return;
-  }
-  post(worker, letter_for(heading_for(node, errand, target, range), path_of(*node.region), parcel), team.first,
-       team.size);
-}
 
 void run_route(Worker& worker, int route, Region& region, const Parcel& parcel) {
   worker.program.routes[route](worker, region, parcel);
@@ -83,8 +50,7 @@ void offer_range(Worker& worker, Loop& loop, int route, Range counters, Parcel p
       forward(worker, loop, {low.first, high.first + high.size - low.first}, Errand::offer, route, counters, parcel);
       parcel.settled = true;
     } else if (!is_point && low.size > 1 && parcel.subscription == nullptr) {
-      subscription = std::make_shared<Subscription>(
-          loop, letter_for(heading_for(loop, Errand::offer, route, counters), {}, parcel));
+      subscription = subscription_to(loop, route, counters, parcel);
       parcel.subscription = subscription.get();
     }
   }
@@ -177,11 +143,6 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
 }
 
 }  // namespace
-
-void discard(Worker& worker, LetterPtr letter) {
-  if (letter->debtor_statement >= 0)
-    worker.credit.charge(letter->debtor_worker, letter->debtor_statement, -letter->charge);
-}
 
 void deliver(Worker& worker, LetterPtr letter) { deliver_from(worker, *worker.root, std::move(letter)); }
 

@@ -37,9 +37,6 @@ void resume_waiting(Worker& worker, Loop& loop, Int position);
 /// For a `while` whose test has failed: sends on the values that waited for this end, and drops the others.
 void resume_exits(Worker& worker, Loop& loop);
 
-/// Ends a letter, and repays its charge.
-void discard(Worker& worker, LetterPtr letter);
-
 Value cut_slice(Worker& worker, const Value& block, Range bounds);
 
 }  // namespace frag::rt

@@ -6,6 +6,7 @@ target_sources(mdlfrag_runtime PRIVATE
   core/fold.cpp
   core/letter.cpp
   core/loops.cpp
+  core/parcels.cpp
   core/plan.cpp
   core/post.cpp
   core/printer.cpp

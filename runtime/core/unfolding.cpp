@@ -5,6 +5,7 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/element.hpp"
 #include "runtime/core/loops.hpp"
+#include "runtime/core/parcels.hpp"
 #include "runtime/core/rank.hpp"
 #include "runtime/core/routing.hpp"
 

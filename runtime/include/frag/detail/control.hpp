@@ -146,6 +146,10 @@ struct Program {
 /// Defined by the control program.
 const Program& control_program();
 
+/// Like an assignment to a slot, with no temporary to compile.
+inline void set(Value& slot, Int number) { slot = Value(number); }
+inline void set(Value& slot, double number) { slot = Value(number); }
+
 /// One fragment of a reduction's tree: for each member of the set in `slots[1]`, `slots[0]` becomes the member combined
 /// with `slots[0]`.
 void fold(Value* slots, Combiner combiner);
