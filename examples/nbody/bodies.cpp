@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -73,13 +74,72 @@ std::optional<double> to_number(std::string_view field) {
   return number;
 }
 
+bool starts_like_number(std::string_view field) {
+  field = trim(field, "+-.");
+  return !field.empty() && std::isdigit(static_cast<unsigned char>(field.front())) != 0;
+}
+
+/// Data, sound or not, rather than a heading.
+bool is_cell(std::string_view field) { return starts_like_number(field) || field.starts_with('#') || to_number(field); }
+
+/// How to mend a field that is not a number, if that is known.
+std::string_view advice_for(std::string_view field) {
+  if (!starts_like_number(field)) return "";
+  if (field.find(',') != std::string_view::npos) return "; use a decimal point";
+  return field.find_first_of("Dd") != std::string_view::npos ? "; write an exponent with E" : "";
+}
+
+/// Where the comment starts. A failed cell of a spreadsheet (`#N/A`, `#DIV/0!`, `#NAME?`) is none, nor is `1.#INF`.
+std::size_t find_comment(std::string_view line) {
+  const std::size_t hash = line.find('#');
+  if (hash == std::string_view::npos) return hash;
+  const std::string_view word = line.substr(hash, line.find_first_of(" \t\r,;\"", hash) - hash);
+  const bool is_failed_cell = word.find_first_of("/!?") != std::string_view::npos &&
+                              std::ranges::none_of(word, [](unsigned char c) { return std::islower(c) != 0; });
+  return is_failed_cell || line.substr(0, hash).ends_with('.') ? std::string_view::npos : hash;
+}
+
+/// The column that a heading such as `Mass`, `v_x` or `x (AU)` names.
+std::optional<std::size_t> column_named(std::string_view heading) {
+  constexpr std::array<std::string_view, kColumns> kNames{"mass", "x", "y", "z", "vx", "vy", "vz"};
+  std::string name;
+  for (const unsigned char c : heading.substr(0, heading.find_first_of(" (["))) {
+    if (c != '_') name += static_cast<char>(std::tolower(c));
+  }
+  const auto* const found = std::ranges::find(kNames, name == "m" ? "mass" : name);
+  if (found == kNames.end()) return std::nullopt;
+  return found - kNames.begin();
+}
+
+/// What shows that the columns are in another order, or nothing. Unknown headings show nothing.
+std::string fault_of_headings(std::vector<std::string_view> headings) {
+  std::erase_if(headings, [](std::string_view unit) { return unit.starts_with('(') || unit.starts_with('['); });
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    if (column_named(headings[column]).value_or(column) == column) continue;
+    return "column " + std::to_string(column + 1) + " is headed `" + std::string(headings[column]) +
+           "`, but the order must be mass, x, y, z, vx, vy, vz";
+  }
+  return "";
+}
+
+/// The same for headings in a comment, where NumPy's `savetxt` puts them.
+std::string fault_of_comment(std::string_view comment) {
+  const std::vector<std::string_view> words = split_fields(trim(comment, "#"));
+  const auto names = std::ranges::count_if(words, [](auto word) { return column_named(word).has_value(); });
+  return words.size() == kColumns && names > 3 ? fault_of_headings(words) : "";
+}
+
 /// Returns what is wrong with the fields, or nothing.
 std::string append_row(const std::vector<std::string_view>& fields, std::vector<double>& table) {
   constexpr std::size_t kLongestQuote = 40;
   for (const std::string_view field : fields) {
     if (field.empty()) return "a field is empty";
     const std::optional<double> number = to_number(field);
-    if (!number) return std::string("`").append(field.substr(0, kLongestQuote)).append("` is not a number");
+    if (!number)
+      return std::string("`")
+          .append(field.substr(0, kLongestQuote))
+          .append("` is not a number")
+          .append(advice_for(field));
     table.push_back(*number);
   }
   if (fields.size() != kColumns) {
@@ -149,11 +209,16 @@ std::vector<double> read_text_table(const std::string& path) {
     if (number == 1 && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     if (line.find('\0') != std::string::npos)
       reject_line(path, number, "not ASCII or UTF-8 text, and the name does not end in .npy");
-    const std::vector<std::string_view> fields = split_fields(std::string_view(line).substr(0, line.find('#')));
-    if (fields.empty()) continue;
-    const bool has_number = std::ranges::any_of(fields, [](auto field) { return to_number(field).has_value(); });
-    if (std::exchange(may_be_headings, false) && !has_number) continue;
-    if (const std::string fault = append_row(fields, table); !fault.empty()) reject_line(path, number, fault);
+    const std::vector<std::string_view> fields = split_fields(std::string_view(line).substr(0, find_comment(line)));
+    std::string fault;
+    if (fields.empty()) {
+      if (table.empty()) fault = fault_of_comment(line);
+    } else if (std::exchange(may_be_headings, false) && std::ranges::none_of(fields, is_cell)) {
+      fault = fault_of_headings(fields);
+    } else {
+      fault = append_row(fields, table);
+    }
+    if (!fault.empty()) reject_line(path, number, fault);
   }
   if (!file.eof()) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
   return table;
