@@ -97,7 +97,12 @@ Checker::Form Checker::form(const syntax::Call& call, const syntax::Statement& s
 Checker::Form Checker::built_in_call(const syntax::Call& call, const Scope& scope) {
   const std::string_view name = call.callee.name.text;
   for (const syntax::Argument& item : call.arguments) {
-    if (item.slice || item.output || item.when || item.each || item.marker == syntax::Marker::out) {
+    if (item.slice) {
+      diagnostics_.error(Diag::argument_kind, item.span,
+                         "`{0}` cannot take a slice; assign it first, as in `y = x{{0}}; {0}(y);`", name);
+      return Block{};
+    }
+    if (item.output || item.when || item.each || item.marker == syntax::Marker::out) {
       diagnostics_.error(Diag::argument_kind, item.span, "`{}` takes plain expressions only", name);
       return Block{};
     }

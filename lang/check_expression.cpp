@@ -95,6 +95,8 @@ Expr Checker::undeclared(const syntax::Identifier& name) {
                        "a default or range can use only earlier parameters, and `{}` is not one", name.text);
   } else if (callables_[unit_].contains(name.text)) {
     diagnostics_.error(Diag::misused_name, name.span, "`{}` is a sub or an import, and has no value", name.text);
+  } else if (unit_->text.has_macro(name.text)) {
+    diagnostics_.error(Diag::unknown_name, name.span, "`{0}` is not declared; for the macro, write `${0}`", name.text);
   } else {
     diagnostics_.error(Diag::unknown_name, name.span, "`{}` is not declared", name.text);
   }

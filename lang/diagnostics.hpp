@@ -33,6 +33,8 @@ enum class Diag : std::uint8_t {
   syntax,
   iclu_dialect,
   luna_grouping,
+  chained_comparison,
+  misspelled_recommendation,
   // Names and types.
   module_cycle,
   repeated_name,

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,10 @@ class ExpandedText {
   /// The origin of `part`, which is a view into `text()` and not empty.
   [[nodiscard]] Span locate(std::string_view part) const;
 
+  /// The macros that are defined where the text ends, for messages.
+  void add_macro(const std::string& name) { macros_.insert(name); }
+  [[nodiscard]] bool has_macro(std::string_view name) const { return macros_.contains(name); }
+
  private:
   struct Piece {
     std::size_t offset = 0;
@@ -31,6 +37,7 @@ class ExpandedText {
 
   std::string text_;
   std::vector<Piece> pieces_;
+  std::set<std::string, std::less<>> macros_;
 };
 
 }  // namespace frag::lang

@@ -49,10 +49,18 @@ Token leading_token(std::string_view text) {
   return token(opaque.kind == Opaque::Kind::string ? Token::Kind::string : Token::Kind::cpp_block, opaque.length);
 }
 
+/// `character` is one sequence of two to four bytes of UTF-8.
+std::uint32_t code_point(std::string_view character) {
+  std::uint32_t point = static_cast<unsigned char>(character.front()) & (0x7FU >> character.size());
+  for (const unsigned char byte : character.substr(1)) point = point << 6U | (byte & 0x3FU);
+  return point;
+}
+
 std::string describe_character(std::string_view text) {
   const std::string_view character = text.substr(0, character_length(text));
   if (!is_printable(character)) return fmt::format("the byte 0x{:02X}", static_cast<unsigned char>(text.front()));
-  return fmt::format("the {}character `{}`", character.size() > 1 ? "non-ASCII " : "", character);
+  if (character.size() == 1) return fmt::format("the character `{}`", character);
+  return fmt::format("the non-ASCII character `{}` (U+{:04X})", character, code_point(character));
 }
 
 template <typename Number>

@@ -44,11 +44,20 @@ const BinaryOperator* find_operator(const Token& token) {
   return found == kBinaryOperators.end() ? nullptr : found;
 }
 
+bool is_ordering(Op op) {
+  return op == Op::less || op == Op::less_equal || op == Op::greater || op == Op::greater_equal;
+}
+
+/// `a < b < c` or `a == b == c`, which do not mean what they do in mathematics.
+bool continues_chain(const Expr& left, Op next) {
+  if (left.kind != Expr::Kind::operation || left.parenthesized) return false;
+  return (is_ordering(left.op) && is_ordering(next)) || (left.op == Op::equal && next == Op::equal);
+}
+
 /// C reads `a == b < c` as `a == (b < c)`. It agrees with LuNA on every other chain of comparisons.
 bool c_would_regroup(const Expr& left, Op next) {
   return left.kind == Expr::Kind::operation && !left.parenthesized &&
-         (left.op == Op::equal || left.op == Op::not_equal) &&
-         (next == Op::less || next == Op::less_equal || next == Op::greater || next == Op::greater_equal);
+         (left.op == Op::equal || left.op == Op::not_equal) && is_ordering(next);
 }
 
 template <typename... Operands>
@@ -106,6 +115,10 @@ Expr Parser::binary(int lowest_level) {
       diagnostics_.warning(Diag::luna_grouping, mark,
                            "`a {0} b {1} c` means `(a {0} b) {1} c`, unlike in C; add parentheses",
                            left.op == Op::equal ? "==" : "!=", next->text);
+    } else if (continues_chain(left, next->op)) {
+      diagnostics_.warning(Diag::chained_comparison, mark,
+                           "this `{}` compares the 0 or 1 of the comparison before it; join the two with `&&`",
+                           next->text);
     }
     Expr right = binary(next->level + 1);
     const Span start = left.span;
@@ -133,6 +146,9 @@ Expr Parser::primary() {
   if (in_.at(Token::Kind::identifier)) return in_.at("(", 1) ? function_call() : reference();
   if (in_.at(Token::Kind::number) || in_.at(Token::Kind::string)) {
     return {.span = start, .literal = literal_value(in_.take(), diagnostics_)};
+  }
+  if (in_.at(".") && in_.at(Token::Kind::number, 1)) {
+    in_.fail(Diag::bad_number, start, "a number starts with a digit; write `0.{}`", in_.peek(1).text);
   }
   const std::optional<Type> cast = scalar_type();
   if (!cast && !in_.at("(")) in_.expected("an expression");

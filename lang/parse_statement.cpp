@@ -1,4 +1,6 @@
 // Statements and their recommendations.
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -16,6 +18,27 @@ std::size_t find_in_parentheses(const TokenReader& in, std::size_t open, std::st
     depth += static_cast<int>(in.at("(", ahead)) - static_cast<int>(in.at(")", ahead));
   }
   return ahead;
+}
+
+/// An edit inserts, deletes or replaces a letter, or swaps two neighbours.
+bool within_edits(std::string_view a, std::string_view b, std::size_t edits) {
+  if (a.empty() || b.empty()) return a.size() + b.size() <= edits;
+  if (a[0] == b[0]) return within_edits(a.substr(1), b.substr(1), edits);
+  if (edits == 0) return false;
+  const auto skip = [&](std::size_t i, std::size_t j) { return within_edits(a.substr(i), b.substr(j), edits - 1); };
+  const bool swapped = a.substr(1).starts_with(b[0]) && b.substr(1).starts_with(a[0]);
+  return skip(1, 0) || skip(0, 1) || skip(1, 1) || (swapped && skip(2, 2));
+}
+
+/// Any word may be a recommendation, so a misspelled one would be ignored in silence.
+void check_spelling(const Identifier& word, Diagnostics& diagnostics) {
+  constexpr auto kEffective =
+      std::to_array<std::string_view>({"locator_cyclic", "request", "request_preliminary", "wait"});
+  for (const std::string_view meant : kEffective) {
+    if (word.text == meant || !within_edits(word.text, meant, std::min<std::size_t>(2, meant.size() / 3))) continue;
+    diagnostics.warning(Diag::misspelled_recommendation, word.span, "`{}` has no effect; did you mean `{}`?", word.text,
+                        meant);
+  }
 }
 
 }  // namespace
@@ -148,6 +171,10 @@ Statement::Form Parser::assignment() {
   reduction.term = expression();
   in_.expect("for");
   reduction.each = each();
+  if (in_.at("for") || (in_.at(",") && in_.at("=", 2))) {
+    in_.fail(Diag::bad_reduction, in_.peek().span,
+             "a reduction has one range; reduce each row in a `for` loop, then reduce the rows' results");
+  }
   in_.expect(")");
   if (at_binary_operator()) misplaced_reduction(reduction.combiner.span);
   return reduction;
@@ -188,6 +215,7 @@ void Parser::recommendations(std::vector<Recommendation>& list) {
   in_.expect("{");
   while (!in_.accept("}")) {
     Recommendation item{.word = identifier("a recommendation or `}`")};
+    check_spelling(item.word, diagnostics_);
     if (in_.accept(":")) {
       item.value = expression();
     } else if (in_.at(Token::Kind::identifier)) {

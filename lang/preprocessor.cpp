@@ -73,6 +73,10 @@ class Preprocessor {
 
   [[nodiscard]] bool failed() const { return errors_ > 0; }
 
+  void list_macros(ExpandedText& text) const {
+    for (const auto& [name, macro] : macros_) text.add_macro(name);
+  }
+
  private:
   /// Repeats inside one macro use never fill `Diagnostics`, so errors are counted here as well.
   template <typename... Args>
@@ -349,6 +353,7 @@ std::optional<ExpandedText> preprocess(std::uint32_t file,
     return std::nullopt;
   }
   if (preprocessor.failed()) return std::nullopt;
+  preprocessor.list_macros(text);
   return text;
 }
 

@@ -54,6 +54,7 @@ void TokenReader::expected(std::string_view what) {
   if (at("#in") || at("#out")) {
     fail(Diag::syntax, token.span, "`{}` can stand only before a parameter or an argument", token.text);
   }
+  if (at("#")) fail(Diag::bad_directive, token.span, "`#` is not a directive; a comment starts with `//`");
   if (at(Token::Kind::hash_word)) fail(Diag::bad_directive, token.span, "`{}` is not a directive", token.text);
   fail(Diag::syntax, token.span, "expected {}, found {}", what, describe(token));
 }

@@ -47,10 +47,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return distance[a.size()][b.size()];
 }
 
-std::size_t find_parameter(Table<ParameterInfo> parameters, std::string_view name) {
+std::size_t find_parameter(Table<ParameterInfo> parameters, std::string_view name, std::string_view text) {
   const auto* const found = std::ranges::find(parameters, name, &ParameterInfo::name);
   if (found != parameters.end()) return found - parameters.begin();
 
+  if (name == "threads" || name == "stats" || name == "max_open") {
+    throw UsageError(fmt::format("`{}` is an option, not a parameter; write --{} {}", name,
+                                 name == "max_open" ? "max-open" : name, text));
+  }
   const auto distance = [&](const ParameterInfo& parameter) { return edit_distance(name, parameter.name); };
   const auto* const nearest = std::ranges::min_element(parameters, {}, distance);
   if (nearest != parameters.end() && distance(*nearest) <= (name.size() + 1) / 3) {
@@ -76,7 +80,8 @@ GivenTexts assign_words(Table<ParameterInfo> parameters, const std::vector<std::
     if (!only_bare && word == "--") {
       only_bare = true;
     } else if (const std::string_view name = name_in(word); !only_bare && !name.empty()) {
-      given[find_parameter(parameters, name)] = word.substr(name.size() + 1);
+      const std::string_view text = word.substr(name.size() + 1);
+      given[find_parameter(parameters, name, text)] = text;
     } else {
       bare.push_back(word);
     }

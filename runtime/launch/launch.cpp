@@ -18,7 +18,7 @@ class Launch {
       : program_(program), process_(process), transport_(transport) {}
 
   int perform(const Runner& runner) {
-    const Options options = parse_options(process_.arguments);
+    const Options options = parse_options(process_.arguments, program_.parameters.parameters);
     const std::vector<RankMachine> machines = gather_machines(transport_, process_.machine);
     const WorkerPlan plan = plan_workers(machines, options.help ? std::nullopt : options.threads, process_.launcher);
     Context context{.ranks = transport_.ranks(), .workers = plan.workers, .cache_bytes = machines[0].cache_bytes};

@@ -37,9 +37,19 @@ bool looks_like_option(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && word.find_first_of("0123456789.") != 1;
 }
 
+[[noreturn]] void reject_option(std::string_view word, Table<ParameterInfo> parameters) {
+  const std::string_view setting = word.substr(word.starts_with("--") ? 2 : 1);
+  const std::string_view name = setting.substr(0, setting.find('='));
+  if (std::ranges::find(parameters, name, &ParameterInfo::name) == parameters.end()) {
+    throw UsageError(fmt::format("unknown option `{}`; --help lists the options and parameters", word));
+  }
+  throw UsageError(
+      fmt::format("`{}` is a parameter, not an option; write {}{}", name, setting, setting == name ? "=VALUE" : ""));
+}
+
 }  // namespace
 
-Options parse_options(const std::vector<std::string>& arguments) {
+Options parse_options(const std::vector<std::string>& arguments, Table<ParameterInfo> parameters) {
   Options options;
   std::optional<std::string> threads;
   std::optional<std::string> max_open;
@@ -61,7 +71,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
 
   options.words = app.remaining();
   if (const auto unknown = std::ranges::find_if(options.words, looks_like_option); unknown != options.words.end()) {
-    throw UsageError(fmt::format("unknown option `{}`; --help lists the options and parameters", *unknown));
+    reject_option(*unknown, parameters);
   }
   options.words.insert(options.words.end(), separator, arguments.end());
   options.help = help->count() != 0;

@@ -7,6 +7,8 @@
 
 #include <frag/detail/value.hpp>
 
+#include "runtime/launch/arguments.hpp"
+
 namespace frag::rt {
 
 struct Options {
@@ -18,7 +20,7 @@ struct Options {
   std::vector<std::string> words;  ///< All that is not an option, for bind_parameters().
 };
 
-/// `arguments` follow the program's name. Throws UsageError.
-Options parse_options(const std::vector<std::string>& arguments);
+/// `arguments` follow the program's name; `parameters` only improve the messages. Throws UsageError.
+Options parse_options(const std::vector<std::string>& arguments, Table<ParameterInfo> parameters);
 
 }  // namespace frag::rt

@@ -97,6 +97,9 @@ TEST_F(Launching, NamedParametersAndOptions) {
       {"lambda=2.5", "2 ! heat.fa:5:1: error: lambda is 2.5, above 2"},
       {"100", "2 ! heat: error: unexpected argument `100`: parameters are written name=value"},
       {"--thread 2", "2 ! heat: error: unknown option `--thread`; --help lists the options and parameters"},
+      {"--M=2", "2 ! heat: error: `M` is a parameter, not an option; write M=2"},
+      {"-M 2", "2 ! heat: error: `M` is a parameter, not an option; write M=VALUE"},
+      {"threads=2", "2 ! heat: error: `threads` is an option, not a parameter; write --threads 2"},
       {"--threads 0", "2 ! heat: error: --threads must be an integer in 1..4096, but is `0`"},
       {"--stats /", "1 ! heat: error: cannot write `/`: Is a directory"},
   };
