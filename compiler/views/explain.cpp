@@ -35,10 +35,12 @@ class Explainer {
   [[nodiscard]] std::string place(Span span) const { return line_text(sources_, span); }
 
   void explain_sub(int sub) {
-    text_ += fmt::format("{}: sub {}\n", place(graph_.subs[sub].span), graph_.subs[sub].spelling);
+    const std::size_t start = text_.size();
     std::vector<int> names;
     explain_loops(graph_.subs[sub].body, names);
     for (const int name : names) explain_name(name);
+    if (text_.size() == start) return;
+    text_.insert(start, fmt::format("{}: sub {}\n", place(graph_.subs[sub].span), graph_.subs[sub].spelling));
     text_ += '\n';
   }
 

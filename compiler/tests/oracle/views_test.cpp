@@ -171,6 +171,11 @@ Functions that run on rank 0 unless a locator says otherwise
 )");
 }
 
+TEST(Explain, LeavesOutSubsWithNothingToSay) {
+  EXPECT_THAT(show(explain, "sub set(name x) { x = 1; } sub main() { df x; set(x); print(x); }"),
+              AllOf(HasSubstr("sub main"), Not(HasSubstr("sub set"))));
+}
+
 TEST(Explain, DescribesChains) {
   EXPECT_THAT(show(explain, "sub main() { df x; x[9] = 1; for k = 0..8 x[k] = x[k+1]; print(x[0]); }"),
               AllOf(HasSubstr("on one worker\n"), HasSubstr("wait for each other through x\n"),
