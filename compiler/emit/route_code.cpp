@@ -42,13 +42,15 @@ class RouteWriter {
   std::string feed(const Step& step) {
     const Access& input = graph_.nodes[step.node].inputs[step.access];
     const std::string exact = Solver(graph_, writer_).filter(input.indices, false);
-    if (input.counter == kNone) return fmt::format("if ({}) feed({}, {}, 0, p);", exact, at(step), step.access);
+    if (input.counter == kNone)
+      return fmt::format("if ({}) feed({}, {}, {}, p);", exact, at(step), step.access,
+                         graph_.nodes[step.node].first_slot + input.slot);
 
     Solver solver(graph_, writer_, input.counter, input.members);
     const std::string first = writer_.lenient(input.members.first);
     return fmt::format(
         "if ({0}) {{\n    const Range k = range::intersect({1}, {{{2}, {3}}});\n"
-        "    for (Int {4} = k.first; {4} <= k.last; {4} += k.step) if ({5}) feed({6}, {7}, {4} - {2}, p);\n  }}",
+        "    for (Int {4} = k.first; {4} <= k.last; {4} += k.step) if ({5}) feed_member({6}, {7}, {4} - {2}, p);\n  }}",
         solver.filter(input.indices, false), solver.solve(input.indices).range(), first,
         writer_.lenient(input.members.last), writer_.local(input.counter), exact, at(step), step.access);
   }

@@ -113,7 +113,7 @@ void release_held(Worker& worker) {
   if ((worker.until_tick -= plan.cost) < 0) [[unlikely]] {
     tick_before_fragment(worker);
   }
-  Value* const slots = fragment.region->slots;
+  Value* const slots = fragment.region->own_slots();
   Value* const own_slots = slots + plan.first_slot;
   if (--plan.until_timed >= 0) [[likely]] {
     const Running running(worker, plan);

@@ -25,7 +25,7 @@ inline bool open_spare(Worker& worker, Loop& loop) {
     return false;
   Region* const iteration = restart_spare(worker, loop);
   if (iteration == nullptr) return false;
-  new (iteration->slots) Value(loop.counter_at(position));
+  new (iteration->own_slots()) Value(loop.counter_at(position));
   iteration->position = position;
   loop.at(position) = iteration;
   loop.cursor = position + 1;

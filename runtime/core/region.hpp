@@ -60,7 +60,9 @@ struct Link {
 };
 
 /// A node that opens regions. It is linked into the worker's list of what can be unfolded, or of what is blocked.
-struct Control : NodeState, Link {};
+struct Control : NodeState, Link {
+  BlockPlan* body;  ///< The plan's, one load nearer.
+};
 
 /// A gate, test or call.
 struct Branch : Control {
@@ -128,6 +130,8 @@ struct Region : Frame {
   bool sees_stored;  ///< Some name parameter in sight is on the general path.
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
+  /// The same as `slots`, without a load.
+  [[nodiscard]] Value* own_slots() { return reinterpret_cast<Value*>(this + 1); }
   [[nodiscard]] Int counter() const { return slots[0].integer(); }
   [[nodiscard]] NameBinding* names() const { return reinterpret_cast<NameBinding*>(slots + block->slot_count); }
 

@@ -115,7 +115,7 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
   if (Region* const region = follow_path(worker, &start, letter)) {
     const Parcel parcel = letter->parcel();
     if (letter->errand == Errand::feed) {
-      feed(worker, *region, letter->node, letter->target, letter->range.first, parcel);
+      feed_member(worker, *region, letter->node, letter->target, letter->range.first, parcel);
     } else if (letter->errand == Errand::enter) {
       enter(worker, *region, letter->node, letter->target, 0, parcel);
     } else if (letter->errand == Errand::offer) {
@@ -190,19 +190,21 @@ Value cut_slice(Worker& worker, const Value& block, Range bounds) {
   return part;
 }
 
-void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel) {
+void feed_member(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel) {
+  feed_any(static_cast<Worker&>(context), static_cast<Region&>(region).state(node), input, member, parcel);
+}
+
+void feed(Context& context, Frame& region, int node, int input, int slot, const Parcel& parcel) {
   auto& worker = static_cast<Worker&>(context);
   NodeState& reader = static_cast<Region&>(region).state(node);
-  const NodePlan& plan = *reader.plan;
-  const AccessInfo& access = plan.accesses[input];
-  Value& slot = region.slots[access.slot];
-  // An absent input and a set have their slots filled already.
-  if (reader.phase != Phase::waiting || slot.kind() != Value::Kind::unset || !plan.is_fragment() || parcel.failed)
-      [[unlikely]] {
-    feed_any(worker, reader, input, member, parcel);
+  Value& place = static_cast<Region&>(region).own_slots()[slot];
+  // An absent input has its slot filled already.
+  if (reader.phase != Phase::waiting || place.kind() != Value::Kind::unset || !reader.plan->is_fragment() ||
+      parcel.failed) [[unlikely]] {
+    feed_any(worker, reader, input, 0, parcel);
     return;
   }
-  new (&slot) Value(*parcel.value);
+  new (&place) Value(*parcel.value);
   if (--reader.missing == 0) make_ready(worker, reader);
 }
 

@@ -41,6 +41,7 @@ void start_node(Worker& worker, NodeState& node) {
     return;
   }
   ++node.region->pending;
+  if (!plan.is_fragment()) static_cast<Control&>(node).body = plan.body_plan;
   if (plan.has_plain_inputs && !node.region->sees_stored) {
     node.missing = plan.input_count;
   } else {
@@ -83,7 +84,7 @@ void bind_names(Worker& worker, Branch& call) {
 Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) {
   auto& region = *static_cast<Region*>(std::memset(Heap::allocate_record(block.bytes), 0, block.bytes));
   region.parent = owner == nullptr ? nullptr : owner->region;
-  region.slots = reinterpret_cast<Value*>(&region + 1);
+  region.slots = region.own_slots();
   region.block = &block;
   region.owner = owner;
   region.team = team;

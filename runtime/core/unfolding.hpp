@@ -20,7 +20,7 @@ inline void make_ready(Worker& worker, NodeState& fragment) {
 
 /// Like `new_region` and `start_region` for a region of this worker alone; null if there is no spare.
 inline Region* restart_spare(Worker& worker, Control& owner) {
-  BlockPlan& block = *owner.plan->body_plan;
+  BlockPlan& block = *owner.body;
   Region* const region = block.spares;
   if (region == nullptr || owner.region->sees_stored) return nullptr;
   block.spares = region->next;

@@ -157,8 +157,10 @@ void fold(const Context& context, Value* slots, void (*combiner)(Value* slots), 
 
 // The steps of a route. `node` counts within the region's block.
 
-/// Gives the value to an input of a fragment or gate, or to one member of a set.
-void feed(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel);
+/// Gives the value to an input of a fragment or gate. The input's `slot` saves looking that up.
+void feed(Context& context, Frame& region, int node, int input, int slot, const Parcel& parcel);
+/// Likewise, for a member of a set, counted from 0.
+void feed_member(Context& context, Frame& region, int node, int input, Int member, const Parcel& parcel);
 /// Goes on with `route` inside a gate or call, without the first `matched` indices, once that is open.
 void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel);
 /// Goes on with `route` in one iteration of a loop, once that is open.
