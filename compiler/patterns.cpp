@@ -23,10 +23,6 @@ Pattern substitute(Expressions& expressions, Pattern pattern, const std::functio
   return pattern;
 }
 
-bool has_read(const Expressions& expressions, ExprId id) {
-  return expressions.contains(id, [](const Expr& expr) { return expr.kind == Expr::Kind::read; });
-}
-
 }  // namespace
 
 int counter_of(const Graph& graph, const Node& loop) { return graph.blocks[loop.body].variables.front(); }
@@ -70,6 +66,10 @@ Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call
     }));
   }
   return whole;
+}
+
+bool has_read(const Expressions& expressions, ExprId id) {
+  return expressions.contains(id, [](const Expr& expr) { return expr.kind == Expr::Kind::read; });
 }
 
 bool is_computable(const Expressions& expressions, ExprId id) {

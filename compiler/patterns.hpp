@@ -23,6 +23,8 @@ Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call
 
 int counter_of(const Graph& graph, const Node& loop);
 
+bool has_read(const Expressions& expressions, ExprId id);
+
 /// Whether a route can compute the expression at any time, without failing: it is exact integer arithmetic.
 bool is_computable(const Expressions& expressions, ExprId id);
 

@@ -82,20 +82,20 @@ class ArcChooser {
     return std::ranges::all_of(ids, [&](ExprId id) { return id == kNone || is_computable(e_, id); });
   }
 
+  [[nodiscard]] std::string why_read_from_data(int counter) const {
+    return fmt::format("its index is read from data inside the loop over `{}`", graph_.variables[counter].spelling);
+  }
+
   /// Empty if a route can find the values of `counter` that ask for an element.
   [[nodiscard]] std::string why_unsolved(const Pattern& pattern, int counter) const {
     const auto varies = [&](ExprId index) { return e_.uses_variable(index, counter); };
-    const auto is_data = [&](ExprId index) {
-      return varies(index) && e_.contains(index, [](const Expr& e) { return e.kind == Expr::Kind::read; });
-    };
+    const auto is_data = [&](ExprId index) { return varies(index) && has_read(e_, index); };
     if (std::ranges::none_of(pattern, varies) ||
         std::ranges::any_of(pattern, [&](ExprId index) { return is_invertible(e_, index, counter); })) {
       return {};
     }
-    return fmt::format(
-        fmt::runtime(std::ranges::any_of(pattern, is_data) ? "its index is read from data inside the loop over `{}`"
-                                                           : "its index cannot be solved for `{}`"),
-        graph_.variables[counter].spelling);
+    if (std::ranges::any_of(pattern, is_data)) return why_read_from_data(counter);
+    return fmt::format("its index cannot be solved for `{}`", graph_.variables[counter].spelling);
   }
 
   void choose_input(int node, int k) {
@@ -155,15 +155,14 @@ class ArcChooser {
       for (const Pattern& pattern : levels.back().patterns) {
         if (owner.is_loop() && access.why_stored.empty()) {
           access.why_stored = why_unsolved(pattern, counter_of(graph_, owner));
-          if (repeats(pattern, owner) && has_read(pattern)) repeating_loop = &owner;
+          if (repeats(pattern, owner) && has_data_index(pattern)) repeating_loop = &owner;
         }
         above.patterns.insert(lift(graph_, pattern, owner));
       }
       levels.push_back(std::move(above));
     }
     if (access.why_stored.empty() && repeating_loop != nullptr && !find_exit_read(levels)) {
-      access.why_stored = fmt::format("its index is read from data inside the loop over `{}`",
-                                      graph_.variables[counter_of(graph_, *repeating_loop)].spelling);
+      access.why_stored = why_read_from_data(counter_of(graph_, *repeating_loop));
     }
     return levels;
   }
@@ -174,7 +173,7 @@ class ArcChooser {
   }
 
   /// Whether some index is a data fragment's value, as opposed to a counter with such a bound.
-  [[nodiscard]] bool has_read(const std::vector<ExprId>& ids) const {
+  [[nodiscard]] bool has_data_index(const std::vector<ExprId>& ids) const {
     return std::ranges::any_of(ids, [&](ExprId id) {
       const Expr& expr = e_[id];
       const auto is_counter = [](const Expr& part) { return part.kind == Expr::Kind::any; };
@@ -185,7 +184,8 @@ class ArcChooser {
   /// With the level whose block leads to the loop.
   std::optional<std::pair<std::size_t, ExitRead>> find_exit_read(const std::vector<Level>& levels) {
     for (std::size_t k = 0; k < levels.size(); ++k) {
-      if (std::ranges::none_of(levels[k].patterns, [&](const Pattern& pattern) { return has_read(pattern); })) continue;
+      if (std::ranges::none_of(levels[k].patterns, [&](const Pattern& pattern) { return has_data_index(pattern); }))
+        continue;
       if (auto exit = exits_.find(levels[k].node, levels[k].patterns)) return std::pair(k, *std::move(exit));
     }
     return std::nullopt;
@@ -219,7 +219,7 @@ class ArcChooser {
         }
       } else {
         add_step(route, Step::Kind::enter, levels[k].node, kNone, next, levels[k].patterns);
-        const auto undecided = [&](const Pattern& pattern) { return has_read(pattern); };
+        const auto undecided = [&](const Pattern& pattern) { return has_data_index(pattern); };
         if (!exit && !node.inputs.empty() && std::ranges::any_of(levels[k].patterns, undecided)) {
           use.undecided_at.push_back(levels[k].node);
         }

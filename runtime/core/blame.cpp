@@ -10,6 +10,10 @@
 
 namespace frag::rt {
 
+std::string diagnostic_of(const std::exception& error) {
+  return dynamic_cast<const RunError*>(&error) != nullptr ? error.what() : fmt::format("error: {}\n", error.what());
+}
+
 std::string place_text(const NodeState& node, int access) {
   const Location& at = node.plan->location;
   if (access < 0) return fmt::format("{}:{}:{}", at.file, at.line, at.column);

@@ -60,8 +60,7 @@ std::vector<std::string> outputs_of(const Worker& worker, const NodeState& node)
 }
 
 void describe(const Worker& worker, const NodeState& node, std::vector<Wait>& waits) {
-  Path order = path_of(*node.region);
-  order.push_back(node.plan->number);
+  const Path order = path_of(node);
   for_each_element(worker, node, 0, node.plan->input_count, [&](int access, Int member, Int k) {
     if (slot_of(node, access, k).kind() != Value::Kind::unset) return true;
     const std::string element = element_text(worker, node, access, member);

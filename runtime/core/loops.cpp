@@ -55,11 +55,11 @@ Int count_of(Int first, Int last) {
   return distance + 1;
 }
 
-/// Narrows [begin, end) to the iterations whose team contains the worker.
+/// Narrows [cursor, end) to the iterations whose team contains the worker.
 void take_share(const Worker& worker, Loop& loop) {
   const Range share = range::intersect(loop.counters, loop.blocks.share_of(worker.id, loop.team, loop.plan->spread));
-  loop.begin = share.empty() ? 0 : loop.position_of(loop.descends() ? share.last : share.first);
-  loop.end = share.empty() ? 0 : loop.begin + (share.last - share.first) + 1;
+  loop.cursor = share.empty() ? 0 : loop.position_of(loop.descends() ? share.last : share.first);
+  loop.end = share.empty() ? 0 : loop.cursor + (share.last - share.first) + 1;
 }
 
 }  // namespace
@@ -84,8 +84,8 @@ void start_loop(Worker& worker, Loop& loop) {
   loop.is_private = loop.team.size == 1 || plan.spread == Spread::workers ||
                     (plan.spread == Spread::subteams && loop.blocks.count >= loop.team.size);
   loop.allowed = plan.kind == NodeKind::while_loop ? 1 : loop.end;
-  loop.kept = loop.oldest = loop.cursor = loop.begin;
-  if (loop.begin == loop.end) {
+  loop.kept = loop.oldest = loop.cursor;
+  if (loop.cursor == loop.end) {
     finish(worker, loop);
     return;
   }

@@ -7,12 +7,6 @@
 namespace frag::rt {
 namespace {
 
-Path path_of(const NodeState& node) {
-  Path path = path_of(*node.region);
-  path.push_back(node.plan->number);
-  return path;
-}
-
 /// Where the first line that is not known yet would go.
 std::optional<Path> first_gap(Region& root) {
   std::optional<Path> gap;

@@ -43,6 +43,12 @@ Path path_of(const Region& region) {
   return path;
 }
 
+Path path_of(const NodeState& node) {
+  Path path = path_of(*node.region);
+  path.push_back(node.plan->number);
+  return path;
+}
+
 void destroy(Region* root) noexcept {
   root->next = nullptr;
   for (Region* doomed = root; doomed != nullptr;) {

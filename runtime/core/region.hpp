@@ -77,11 +77,10 @@ struct Loop : Control {
   Int direction;  ///< and its step: 1 or -1.
   Blocks blocks;
   bool is_private;  ///< The team of each of this worker's iterations is this worker alone.
-  Int begin;        ///< This worker's positions are [begin, end).
-  Int end;
-  Int allowed;  ///< At most `end`: positions from here on wait for a test.
+  Int end;          ///< Of this worker's positions.
+  Int allowed;      ///< At most `end`: positions from here on wait for a test.
 
-  // begin <= kept <= oldest <= cursor <= end
+  // kept <= oldest <= cursor <= end
   Int kept;    ///< The first that may still have a region.
   Int oldest;  ///< The first that is unfinished.
   Int cursor;  ///< The first that is unopened.
@@ -93,7 +92,7 @@ struct Loop : Control {
   LetterHeap exits;    ///< By the position at which each hopes that the `while` ends.
 
   [[nodiscard]] bool descends() const { return direction < 0; }
-  /// For a value outside `counters`, it is outside [begin, end).
+  /// For a value outside `counters`, it is negative or at least `end`.
   [[nodiscard]] Int position_of(Int counter) const {
     using Bits = std::uint64_t;
     return static_cast<Int>((static_cast<Bits>(counter) - static_cast<Bits>(origin)) * static_cast<Bits>(direction));
@@ -146,6 +145,8 @@ struct Region : Frame {
 };
 
 Path path_of(const Region& region);
+/// Its region's, then its number. Such paths sort in text and index order.
+Path path_of(const NodeState& node);
 
 /// Frees a region and everything under it, finished or not.
 void destroy(Region* root) noexcept;

@@ -61,10 +61,8 @@ template <class Action>
 void recording_errors(Rank& rank, const Action& action) {
   try {
     action();
-  } catch (const RunError& error) {
-    if (rank.error.empty()) rank.error = error.what();
   } catch (const std::exception& error) {
-    if (rank.error.empty()) rank.error = fmt::format("error: {}\n", error.what());
+    if (rank.error.empty()) rank.error = diagnostic_of(error);
   }
 }
 

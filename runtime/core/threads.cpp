@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include <fmt/format.h>
-
 #include "runtime/core/blame.hpp"
 #include "runtime/core/execution.hpp"
 #include "runtime/core/loops.hpp"
@@ -33,19 +31,19 @@ class Thread {
   /// Does what there is to do. Returns false if that was nothing.
   bool work() {
     if (serve_locked(own_)) {
-      idle_since_.reset();
+      is_idle_ = false;
       return true;
     }
     now_ = Clock::now();
-    if (!idle_since_) idle_since_ = last_look_ = awake_since_ = now_;
+    if (!std::exchange(is_idle_, true)) idle_since_ = last_look_ = awake_since_ = now_;
     if (now_ - last_look_ < kBeforeHelping) return false;
     last_look_ = now_;
     if (!help()) return false;
-    idle_since_.reset();
+    is_idle_ = false;
     return true;
   }
 
-  [[nodiscard]] Clock::duration idle_time() const { return now_ - idle_since_.value_or(now_); }
+  [[nodiscard]] Clock::duration idle_time() const { return is_idle_ ? now_ - idle_since_ : Clock::duration::zero(); }
   void stay_awake() { awake_since_ = Clock::now(); }
 
   void wait() {
@@ -69,10 +67,8 @@ class Thread {
   bool guarded(const Action& action) {
     try {
       return action();
-    } catch (const RunError& error) {
-      rank_.abort(error.what());
     } catch (const std::exception& error) {
-      rank_.abort(fmt::format("error: {}\n", error.what()));
+      rank_.abort(diagnostic_of(error));
     }
     return true;
   }
@@ -111,7 +107,8 @@ class Thread {
   Worker& own_;
   std::vector<std::uint32_t> beats_;
   Clock::time_point now_;
-  std::optional<Clock::time_point> idle_since_;
+  bool is_idle_ = false;
+  Clock::time_point idle_since_;
   Clock::time_point last_look_;
   Clock::time_point awake_since_;
 };

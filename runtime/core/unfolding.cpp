@@ -14,7 +14,6 @@ namespace {
 
 /// Counts the inputs that the node will get, and asks for those that are not pushed.
 void await_inputs(Worker& worker, NodeState& node) {
-  node.missing = 1;  // So that an input which is stored here already cannot start a half-counted node.
   for (int input = 0; input < node.plan->input_count; ++input) {
     const AccessPlan& access = node.plan->accesses[input];
     const Range members = members_of(worker, node, input);
@@ -29,7 +28,6 @@ void await_inputs(Worker& worker, NodeState& node) {
     for (Int member = 0; member <= members.last - members.first; ++member)
       fetch(worker, node, access, members.first, member);
   }
-  --node.missing;
 }
 
 void start_node(Worker& worker, NodeState& node) {
@@ -148,12 +146,12 @@ void open_call(Worker& worker, Branch& call) {
   resume_waiting(worker, call);
 }
 
-bool unfold_one(Worker& worker) {
-  if (!can_unfold(worker)) return false;
+void unfold_one(Worker& worker) {
+  if (!can_unfold(worker)) return;
   Control& node = worker.unfoldable.front();
   if (node.plan->is_loop()) {
     advance_cursor(worker, static_cast<Loop&>(node));
-    return true;
+    return;
   }
   auto& call = static_cast<Branch&>(node);
   if (call.child == nullptr) {
@@ -163,7 +161,6 @@ bool unfold_one(Worker& worker) {
     resume_waiting(worker, call);
     release(worker, *call.child);
   }
-  return true;
 }
 
 // A finished region that other workers share is kept with its parent, because values written here later must still

@@ -58,7 +58,7 @@ void activate(Worker& worker, NodeState& node);
 void open_call(Worker& worker, Branch& call);
 
 /// Opens one more region, if anything may be unfolded.
-bool unfold_one(Worker& worker);
+void unfold_one(Worker& worker);
 
 /// A worker with no share in a loop would otherwise walk it to the end, however long, before the others could learn
 /// that the run is stuck. It pauses after opening this many iterations without work, until all are idle.
