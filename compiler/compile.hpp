@@ -12,7 +12,7 @@
 
 namespace frag::compiler {
 
-/// Builds the graph form. Inline functions are `Linkage::plain`; imports are `Linkage::pure` until the caller, who
+/// Builds the graph form. Inline functions are plain and impure; imports are registered and pure until the caller, who
 /// has seen the C++, says otherwise.
 Graph lower(const lang::Program& program);
 

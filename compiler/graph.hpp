@@ -128,16 +128,10 @@ struct Sub {
   std::vector<int> name_parameters;
 };
 
-/// How a code fragment is called, which decides where it may run.
-enum class Linkage : std::uint8_t {
-  pure,    ///< FRAG_REGISTER: anywhere.
-  impure,  ///< FRAG_REGISTER_IMPURE: on rank 0, unless a locator says otherwise.
-  plain,   ///< LuNA's `extern "C"` or inline function: placed like an impure one.
-};
-
 struct Function {
   lang::Function declaration;
-  Linkage linkage = Linkage::pure;
+  bool is_plain = false;  ///< LuNA's `extern "C"` or inline function, which takes `DF`s; otherwise it is registered.
+  bool is_pure = true;    ///< It may run anywhere; otherwise on rank 0, unless a locator says otherwise.
 };
 
 struct Parameter {

@@ -5,9 +5,11 @@ add_library(mdlfrag_lang STATIC
   scan.cpp source.cpp token_reader.cpp typing.cpp write_check.cpp)
 target_link_libraries(mdlfrag_lang PUBLIC fmt::fmt)
 
-mdlfrag_add_test(lang_test
-  SOURCES tests/file_test.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp tests/support.cpp
-  LIBRARIES mdlfrag_lang mdlfrag_harness)
 if(MDLFRAG_TESTS)
+  add_library(mdlfrag_file_tests STATIC tests/expectations.cpp tests/support.cpp)
+  target_link_libraries(mdlfrag_file_tests PUBLIC mdlfrag_lang mdlfrag_harness GTest::gtest)
   set_source_files_properties(tests/support.cpp PROPERTIES COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 endif()
+mdlfrag_add_test(lang_test
+  SOURCES tests/file_test.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp
+  LIBRARIES mdlfrag_file_tests)

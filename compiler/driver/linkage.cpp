@@ -11,7 +11,6 @@
 namespace frag::driver {
 namespace {
 
-using compiler::Linkage;
 using lang::Diag;
 using lang::Passing;
 
@@ -110,17 +109,18 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
                      lang::Diagnostics& diagnostics) {
   const std::vector<bool> called = called_functions(graph);
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
-    auto& [function, linkage] = graph.functions[number];
+    auto& [function, is_plain, is_pure] = graph.functions[number];
     if (function.inline_body) continue;
 
     const std::string& symbol = function.symbol;
     const bool may_be_in_library =
         unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) && registered_form(function) == nullptr;
     if (const auto found = definitions.registered.find(symbol); found != definitions.registered.end()) {
-      linkage = found->second.pure ? Linkage::pure : Linkage::impure;
+      is_pure = found->second.pure;
       check_signature(function, found->second, diagnostics);
     } else if (definitions.plain.contains(symbol) || may_be_in_library) {
-      linkage = Linkage::plain;
+      is_plain = true;
+      is_pure = false;
       check_plain(function, diagnostics);
     } else if (called[number] && unseen != Unseen::registered) {
       diagnostics.error(Diag::missing_symbol, function.span, "{}", why_missing(symbol, definitions));

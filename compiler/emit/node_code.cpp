@@ -15,7 +15,7 @@ using lang::Passing;
 std::string callee(const Graph& graph, int function) {
   const Function& code = graph.functions[function];
   if (code.declaration.inline_body) return fmt::format("frag_inline_{}", function);
-  return code.linkage == Linkage::plain ? fmt::format("plain_{}", function) : "frag_call_" + code.declaration.symbol;
+  return code.is_plain ? fmt::format("plain_{}", function) : "frag_call_" + code.declaration.symbol;
 }
 
 class EvaluateWriter {
@@ -82,16 +82,16 @@ class EvaluateWriter {
     for (std::size_t k = 0; k < function.declaration.parameters.size(); ++k) {
       const Passing passing = function.declaration.parameters[k].passing;
       const ExprId operand = operands.empty() ? kNone : operands[k];
-      if (function.linkage == Linkage::plain && passing == Passing::integer) {
+      if (function.is_plain && passing == Passing::integer) {
         arguments.push_back(fmt::format("rt::to_int32({})", writer_.checked(operand)));
-      } else if (function.linkage == Linkage::plain && passing == Passing::real) {
+      } else if (function.is_plain && passing == Passing::real) {
         arguments.push_back(writer_.checked(operand));
       } else {
         if (operand != kNone) set_slot(k, operand);
         arguments.push_back(fmt::format("s[{}]{}", k, passing == Passing::string ? ".text()" : ""));
       }
     }
-    if (function.linkage != Linkage::plain) arguments = {"s"};
+    if (!function.is_plain) arguments = {"s"};
     return fmt::format("{}({})", callee(graph_, node_.function), fmt::join(arguments, ", "));
   }
 
@@ -224,7 +224,7 @@ std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice) 
 
 std::string function_declaration(const Graph& graph, int function) {
   const Function& code = graph.functions[function];
-  if (code.linkage != Linkage::plain) return fmt::format("extern \"C\" void {}(Value*);\n", callee(graph, function));
+  if (!code.is_plain) return fmt::format("extern \"C\" void {}(Value*);\n", callee(graph, function));
   // LuNA's DF is one Value, and is passed by address however the function declares it.
   std::vector<std::string_view> types;
   for (const lang::Function::Parameter& parameter : code.declaration.parameters) {

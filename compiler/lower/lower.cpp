@@ -37,7 +37,8 @@ class Lowering {
       graph_.requirements.push_back({source.span, builder_.expression(source.condition), items(source.items, nullptr)});
     }
     for (const lang::Function& source : program_.functions) {
-      graph_.functions.push_back({source, source.inline_body ? Linkage::plain : Linkage::pure});
+      graph_.functions.push_back(
+          {.declaration = source, .is_plain = source.inline_body.has_value(), .is_pure = !source.inline_body});
     }
     graph_.heads = program_.heads;
   }

@@ -77,7 +77,7 @@ class Placer {
       node.prints = needs.prints = true;
       return needs;
     }
-    if (node.locator == kNone && node.function != kNone && graph_.functions[node.function].linkage != Linkage::pure) {
+    if (node.locator == kNone && node.function != kNone && !graph_.functions[node.function].is_pure) {
       node.locator = graph_.expressions.integer(0);
     }
     if (node.locator != kNone) {

@@ -50,7 +50,7 @@ class Dumper {
       add(0, "require " + expression_text(graph_, requirement.condition));
     }
     for (const Function& function : graph_.functions) {
-      add(0, fmt::format("{} function {}", word_for(function.linkage), function.declaration.spelling));
+      add(0, fmt::format("{} function {}", word_for(function), function.declaration.spelling));
     }
   }
 

@@ -183,17 +183,15 @@ class Explainer {
   void explain_functions() {
     std::set<int> tied;
     for (const Node& node : graph_.nodes) {
-      if (node.function != kNone && graph_.functions[node.function].linkage != Linkage::pure)
-        tied.insert(node.function);
+      if (node.function != kNone && !graph_.functions[node.function].is_pure) tied.insert(node.function);
     }
     if (tied.empty()) return;
     text_ += "Functions that run on rank 0 unless a locator says otherwise\n";
     for (const int id : tied) {
       const Function& function = graph_.functions[id];
       heading(function.declaration.span, function.declaration.spelling);
-      fact("because:", function.linkage == Linkage::impure
-                           ? "it is registered with FRAG_REGISTER_IMPURE"
-                           : "it is not registered with FRAG_REGISTER, so it may use globals or files");
+      fact("because:", !function.is_plain ? "it is registered with FRAG_REGISTER_IMPURE"
+                                          : "it is not registered with FRAG_REGISTER, so it may use globals or files");
     }
     text_ += '\n';
   }

@@ -86,7 +86,10 @@ std::string_view word_for(Share share) {
 }
 
 std::string_view word_for(Spread spread) { return pick(spread, std::array{"none", "anchors", "workers", "subteams"}); }
-std::string_view word_for(Linkage linkage) { return pick(linkage, std::array{"pure", "impure", "plain"}); }
+std::string_view word_for(const Function& function) {
+  if (function.is_plain) return function.is_pure ? "distributed" : "plain";
+  return function.is_pure ? "pure" : "impure";
+}
 std::string_view word_for(Type type) { return pick(type, std::array{"int", "real", "string", "value"}); }
 
 std::string selection_text(const Graph& graph, const Access& access) {

@@ -12,7 +12,7 @@ namespace frag::compiler {
 std::string_view word_for(NodeKind kind);
 std::string_view word_for(Share share);
 std::string_view word_for(Spread spread);
-std::string_view word_for(Linkage linkage);
+std::string_view word_for(const Function& function);
 std::string_view word_for(Type type);
 
 /// What follows an access's name: `[t][j + 1]{0} if j < m - 1`, or `[k] for k = 0..m - 1`.

@@ -1,19 +1,10 @@
-// Runs the programs in files/, whose expected diagnostics are comments under the lines that they point at:
-//
-//   print(x);
-//   //    ^ error: `x` is not declared [unknown-name]
-//
-// A file is refused if and only if its name starts with `fail_`. With MDLFRAG_UPDATE_TESTS set, the comments are
-// rewritten to match; read the difference before committing it.
+// Runs the programs in files/, which hold their expected diagnostics as expectations.hpp describes.
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <map>
 #include <random>
-#include <set>
-#include <sstream>
 
+#include "lang/tests/expectations.hpp"
 #include "lang/tests/program_text.hpp"
 #include "lang/tests/support.hpp"
 
@@ -24,66 +15,28 @@ namespace fs = std::filesystem;
 using harness::read_file;
 using ::testing::HasSubstr;
 
-bool is_expectation(std::string_view line) {
-  const auto holds = [&](std::string_view label) { return line.find(label) != std::string_view::npos; };
-  return line.starts_with("//") && (holds(" error: ") || holds(" warning: ") || holds(" note: "));
-}
-
-std::string without_expectations(const std::string& text) {
-  std::istringstream lines(text);
-  std::string result;
-  for (std::string line; std::getline(lines, line);) result += is_expectation(line) ? "" : line + "\n";
-  return result;
-}
-
-/// `source` with a comment for each message of `loaded`. Where a caret cannot be drawn, the place is spelled out.
-std::string with_expectations(const std::string& source, const Loaded& loaded) {
-  const std::string folder = fs::path(loaded.sources.path(0)).parent_path().string();
-  std::map<int, std::string> comments;
-  const auto add = [&](Span span, const std::string& message) {
-    const Position at = loaded.sources.position(span);
-    const std::string_view text = loaded.sources.text(span);
-    const std::size_t width = std::max<std::size_t>(1, text.substr(0, text.find('\n')).size());
-    const std::string place = span.file != 0  ? fmt::format(" {}:{}:{}:", at.path, at.line, at.column)
-                              : at.column < 3 ? fmt::format(" column {}:", at.column)
-                                              : std::string(at.column - 3, ' ') + "^" + std::string(width - 1, '~');
-    comments[span.file == 0 ? at.line : 0] += replaced("//" + place + " " + message + "\n", folder, ".");
-  };
-  for (const Diagnostic& diagnostic : loaded.diagnostics.all()) {
-    add(diagnostic.span, fmt::format("{}: {} [{}]", diagnostic.severity == Severity::error ? "error" : "warning",
-                                     diagnostic.message, kind_names()[static_cast<std::size_t>(diagnostic.kind)]));
-    for (const Diagnostic::Note& note : diagnostic.notes) add(note.span, "note: " + note.message);
-  }
-  std::istringstream lines(source);
-  std::string result;
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) result += line + "\n" + comments[++number];
-  return result + comments[0];
-}
-
 TEST(Files, GiveTheDiagnosticsThatTheyExpect) {
   ASSERT_FALSE(test_files().empty());
   for (const fs::path& path : test_files()) {
     SCOPED_TRACE(path.string());
-    const std::string source = without_expectations(read_file(path));
-    const Loaded loaded(source, path);
-    const std::string annotated = with_expectations(source, loaded);
-    if (std::getenv("MDLFRAG_UPDATE_TESTS") != nullptr) harness::write_file(path, annotated);
-    EXPECT_EQ(annotated, read_file(path));
-    EXPECT_EQ(loaded.program.has_value(), !path.filename().string().starts_with("fail_"));
+    const Loaded loaded(without_expectations(read_file(path)), path);
+    expect_as_annotated(path, loaded.sources, loaded.diagnostics);
   }
 }
 
 TEST(Files, CoverEveryKindAndSoDoesTheManual) {
-  std::set<Diag> seen{Diag::missing_symbol, Diag::signature_mismatch};  // These need C++: the driver's tests have them.
-  for (const fs::path& path : test_files()) {
-    const Loaded loaded(read_file(path), path);
-    for (const Diagnostic& diagnostic : loaded.diagnostics.all()) seen.insert(diagnostic.kind);
+  std::string expectations;  // Of every folder's file tests.
+  for (const char* folder : {"lang", "compiler"}) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source_root() / folder)) {
+      const fs::path& path = entry.path();
+      if (path.extension() == ".fa" || path.extension() == ".mdl") expectations += read_file(path);
+    }
   }
+  expectations += "[missing-symbol]\n[signature-mismatch]\n";  // These need C++: the driver's tests have them.
   const std::string manual = read_file(source_root() / "docs/diagnostics.md");
-  for (std::size_t kind = 0; kind < kind_names().size(); ++kind) {
-    EXPECT_TRUE(seen.contains(static_cast<Diag>(kind))) << "no file triggers " << kind_names()[kind];
-    EXPECT_THAT(manual, HasSubstr(fmt::format("| `{}` |", kind_names()[kind])));
+  for (const std::string_view kind : kind_names()) {
+    EXPECT_NE(expectations.find(fmt::format("[{}]\n", kind)), std::string::npos) << "no file triggers " << kind;
+    EXPECT_THAT(manual, HasSubstr(fmt::format("| `{}` |", kind)));
   }
 }
 
@@ -112,7 +65,7 @@ TEST(Files, MeanTheSameWithCrlfBomTabsAndAnOddPath) {
     SCOPED_TRACE(path.string());
     const std::string source = without_expectations(read_file(path));
     const Loaded loaded(messy(path), folder.path() / path.filename());
-    EXPECT_EQ(with_expectations(source, loaded), read_file(path));
+    EXPECT_EQ(with_expectations(source, loaded.sources, loaded.diagnostics), read_file(path));
     EXPECT_EQ(program_text(loaded), program_text(Loaded(source, path)));
   }
 }

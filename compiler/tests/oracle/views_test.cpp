@@ -24,7 +24,7 @@ std::string show(View view, const std::string& program, const std::string& path 
   lang::Sources sources;
   Graph graph = oracle::load_graph(path, program, sources);
   for (Function& function : graph.functions) {
-    if (function.declaration.spelling == "save") function.linkage = Linkage::impure;
+    if (function.declaration.spelling == "save") function.is_pure = false;
   }
   run_passes(graph);
   return view(graph, sources);
