@@ -37,6 +37,13 @@ class Checker {
 
   Program finish() &&;
 
+  // What the checker of .mdl shares, for the unit that was added last.
+  [[nodiscard]] const std::vector<Parameter>& parameters() const { return program_.parameters; }
+  void parameter(const syntax::Parameter& declared, Scope& file);
+  Requirement requirement(const syntax::Requirement& required, const Scope& scope);
+  Expr expression(const syntax::Expr& source, const Scope& scope);
+  void bind(Scope& scope, const syntax::Identifier& name, Expr value);
+
  private:
   using Form = decltype(Statement::form);
 
@@ -48,7 +55,6 @@ class Checker {
   };
 
   // check_file.cpp
-  void parameter(const syntax::Parameter& declared, Scope& file);
   void check_default(const Parameter& parameter);
   int add_parameter(Parameter parameter);
   void declare_routine(const syntax::Routine& routine);
@@ -74,7 +80,6 @@ class Checker {
   Form form(const syntax::Let& let, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::Block& block, const syntax::Statement& source, const Scope& scope);
   void choose_combiner(const syntax::Callee& callee, Reduction& reduction);
-  Requirement requirement(const syntax::Requirement& required, const Scope& scope);
   Each each(const syntax::Each& source, Scope& inner);
 
   // check_locator.cpp
@@ -98,7 +103,6 @@ class Checker {
   void check_direct(const Expr& expr, int counter);
 
   // check_expression.cpp
-  Expr expression(const syntax::Expr& source, const Scope& scope);
   Expr named(const syntax::Expr& source, const Scope& scope);
   Expr undeclared(const syntax::Identifier& name);
   Expr function_call(const syntax::Expr& source, const Scope& scope);
@@ -109,7 +113,6 @@ class Checker {
   Bounds bounds(const syntax::Bounds& source, const Scope& scope);
   std::optional<Reference> reference(const syntax::Expr& source, const Scope& scope);
   Reference written(const syntax::Expr& source, const Scope& scope);
-  void bind(Scope& scope, const syntax::Identifier& name, Expr value);
   bool may_copy(std::size_t terms, Span span);
 
   const Sources& sources_;

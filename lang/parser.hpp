@@ -21,6 +21,13 @@ class Parser {
 
   File parse() &&;
 
+  // The phrases that the grammar of .mdl shares. They throw `SyntaxError`.
+  TokenReader& reader() { return in_; }
+  Parameter parameter();
+  Requirement requirement();
+  Expr expression();
+  Identifier identifier(std::string_view what);
+
  private:
   /// Counts one level of recursion while it lives.
   class Nesting {
@@ -37,7 +44,6 @@ class Parser {
   // parse_file.cpp
   void definition();
   Use use();
-  Parameter parameter();
   Routine import();
   Routine sub(Routine::Kind kind);
   std::vector<Routine::Parameter> routine_parameters(Routine::Kind kind);
@@ -56,14 +62,12 @@ class Parser {
   Let let();
   Call call();
   Statement::Form assignment();
-  Requirement requirement();
   [[nodiscard]] bool at_requirement() const;
   [[nodiscard]] bool at_reduction() const;
   void skip_pragma();
   void recommendations(std::vector<Recommendation>& list);
 
   // parse_expression.cpp
-  Expr expression();
   Expr binary(int lowest_level);
   Expr unary();
   Expr primary();
@@ -74,7 +78,6 @@ class Parser {
   [[nodiscard]] bool at_binary_operator() const;
   [[noreturn]] void too_deep(Span span);
   [[noreturn]] void misplaced_reduction(Span span);
-  Identifier identifier(std::string_view what);
   Callee callee();
   Bounds bounds();
   Each each();

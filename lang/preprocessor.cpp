@@ -57,8 +57,8 @@ struct Stop {};
 
 class Preprocessor {
  public:
-  Preprocessor(const Sources& sources, FileFinder& files, Diagnostics& diagnostics)
-      : sources_(sources), files_(files), diagnostics_(diagnostics) {}
+  Preprocessor(const Sources& sources, FileFinder& files, Diagnostics& diagnostics, MacroStyle style)
+      : sources_(sources), files_(files), diagnostics_(diagnostics), bare_(style == MacroStyle::bare) {}
 
   void predefine(const std::string& name, const std::string& body) {
     macros_[name] = std::make_shared<Macro>(Macro{std::nullopt, body, std::nullopt});
@@ -101,9 +101,11 @@ class Preprocessor {
       throw Stop{};
     }
     std::vector<Condition> open;
+    int parentheses = 0;
     while (!input.rest().empty()) {
       const char first = input.rest().front();
-      if (is_argument && open.empty() && (first == ',' || first == ')')) break;
+      if (is_argument && open.empty() && parentheses == 0 && (first == ',' || first == ')')) break;
+      if (bare_) parentheses += static_cast<int>(first == '(') - static_cast<int>(first == ')');
       if (first == '#') {
         directive(input, open, out);
       } else if (is_active(open)) {
@@ -129,8 +131,23 @@ class Preprocessor {
       out.append(" ", input.since(start), false);
     } else if (is_argument && (input.accept("\\,") || input.accept("\\(") || input.accept("\\)"))) {
       copy(input, start + 1, out);
+    } else if (bare_) {
+      expand_bare(input, out);
     } else {
       input.take(std::min(rest.find_first_of("#$\"`/\\,)", 1), rest.size()));
+      copy(input, start, out);
+    }
+  }
+
+  /// Takes one character or one word. The letters in `1e5` are no word.
+  void expand_bare(Input& input, ExpandedText& out) {
+    const std::size_t start = input.at;
+    const std::string_view rest = input.rest();
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_part));
+    if (!word.empty() && (macros_.contains(word) || (input.arguments != nullptr && input.arguments->contains(word)))) {
+      use_macro(input, start, out);
+    } else {
+      input.take(std::max<std::size_t>(1, word.size()));
       copy(input, start, out);
     }
   }
@@ -333,6 +350,7 @@ class Preprocessor {
   const Sources& sources_;
   FileFinder& files_;
   Diagnostics& diagnostics_;
+  bool bare_;
   std::map<std::string, std::shared_ptr<const Macro>, std::less<>> macros_;
   std::size_t bytes_read_ = 0;
   std::size_t errors_ = 0;
@@ -343,8 +361,9 @@ class Preprocessor {
 
 std::optional<ExpandedText> preprocess(std::uint32_t file,
                                        const std::vector<std::pair<std::string, std::string>>& macros,
-                                       const Sources& sources, FileFinder& files, Diagnostics& diagnostics) {
-  Preprocessor preprocessor(sources, files, diagnostics);
+                                       const Sources& sources, FileFinder& files, Diagnostics& diagnostics,
+                                       MacroStyle style) {
+  Preprocessor preprocessor(sources, files, diagnostics, style);
   for (const auto& [name, body] : macros) preprocessor.predefine(name, body);
   ExpandedText text;
   try {
@@ -353,7 +372,7 @@ std::optional<ExpandedText> preprocess(std::uint32_t file,
     return std::nullopt;
   }
   if (preprocessor.failed()) return std::nullopt;
-  preprocessor.list_macros(text);
+  if (style == MacroStyle::dollar) preprocessor.list_macros(text);
   return text;
 }
 
