@@ -1,0 +1,67 @@
+#include "compiler/tests/fuzz/exercise.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "compiler/compile.hpp"
+#include "compiler/views/views.hpp"
+#include "lang/front_end.hpp"
+
+namespace frag::fuzz {
+namespace {
+
+void require(bool holds, const std::string& complaint) {
+  if (!holds) throw std::logic_error(complaint);
+}
+
+void check_place(lang::Span span, const std::string& message, const lang::Sources& sources) {
+  require(span.file < sources.size() && span.begin <= span.end && span.end <= sources.text(span.file).size(),
+          "this message points outside its file: " + message);
+}
+
+void check_messages(const lang::Diagnostics& diagnostics, const lang::Sources& sources) {
+  for (const lang::Diagnostic& diagnostic : diagnostics.all()) {
+    check_place(diagnostic.span, diagnostic.message, sources);
+    // The span that nobody set. Only what the whole program lacks belongs there.
+    require(diagnostic.span.end > 0 || diagnostic.kind == lang::Diag::bad_main,
+            "this message has no place: " + diagnostic.message);
+    for (const lang::Diagnostic::Note& note : diagnostic.notes) check_place(note.span, note.message, sources);
+  }
+  const std::string shown = diagnostics.render();
+  require(!diagnostics.has_errors() || shown.find(": error: ") != std::string::npos, "an error is not shown");
+}
+
+/// As the driver does for an import that it finds as an `extern "C"` function. Every other one stays registered.
+void make_imports_plain(compiler::Graph& graph) {
+  for (std::size_t number = 0; number < graph.functions.size(); number += 2) {
+    compiler::Function& function = graph.functions[number];
+    bool is_luna = true;
+    for (const auto& parameter : function.declaration.parameters) is_luna &= parameter.passing <= lang::Passing::output;
+    if (!is_luna) continue;
+    function.is_plain = true;
+    function.is_pure = false;
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> exercise(std::string text, const std::filesystem::path& path) {
+  lang::Sources sources;
+  lang::Diagnostics diagnostics(sources);
+  const std::uint32_t root = sources.add(path.string(), std::move(text));
+  const std::optional<lang::Program> program =
+      lang::load_program(root, {.search_folders = {MODULE_FOLDER}}, sources, diagnostics);
+  require(program.has_value() != diagnostics.has_errors(), "a program and an error must exclude each other");
+  check_messages(diagnostics, sources);
+  if (!program) return std::nullopt;
+
+  compiler::Graph graph = compiler::lower(*program);
+  make_imports_plain(graph);
+  compiler::run_passes(graph);
+  for (const auto view : {compiler::dump, compiler::explain, compiler::emit_dot, compiler::emit_json}) {
+    view(graph, sources);
+  }
+  return compiler::emit_cpp(graph, sources, {});
+}
+
+}  // namespace frag::fuzz
