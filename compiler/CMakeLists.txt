@@ -15,6 +15,7 @@ add_library(mdlfrag_compiler STATIC
   passes/pipeline.cpp
   passes/place.cpp
   passes/place_beside_loops.cpp
+  passes/place_hints.cpp
   emit/control_program.cpp
   emit/expression_writer.cpp
   emit/node_code.cpp

@@ -59,6 +59,14 @@ struct Access {
   // Set by `choose-arcs`.
   std::string why_stored;  ///< Empty for a pushed arc.
   int cut = kNone;         ///< Into `Graph::cuts`, if a route can cut the slice on the way.
+
+  bool is_indirect = false;  ///< Set by `place-hints`: the index is itself an element of an array, as in `x[next[i]]`.
+};
+
+/// The user's word that nobody needs an element once a node is over, or once it has had `readers` readers.
+struct Hint {
+  Access target;
+  ExprId readers = kNone;
 };
 
 enum class NodeKind : std::uint8_t {
@@ -89,6 +97,7 @@ struct Node {
   int slot_count = 0;
   std::vector<Access> inputs;
   std::vector<Access> outputs;
+  std::vector<Hint> hints;
   std::vector<ExprId> operands;  ///< For `code`, one a parameter, kNone where an access fills the slot.
   ExprId condition = kNone;
   ExprId locator = kNone;  ///< The user's; `place` adds a constant to what must stay on one rank.

@@ -31,10 +31,6 @@ bool uses_variable(const Expr& expr, int variable) {
          std::ranges::any_of(expr.operands, [&](const Expr& operand) { return uses_variable(operand, variable); });
 }
 
-bool is_awaited(const syntax::Recommendation& item) {
-  return item.word.text == "request" || item.word.text == "request_preliminary" || item.word.text == "wait";
-}
-
 }  // namespace
 
 bool allows_marker(const syntax::Routine& routine, const syntax::Routine::Parameter& parameter, syntax::Marker marker) {
@@ -91,7 +87,7 @@ Checker::Form Checker::form(const syntax::Call& call, const syntax::Statement& s
         .note(routine.name.span, "declared here");
     return Block{};
   }
-  return callee->is_sub() ? sub_call(call, *callee, scope) : fragment_call(call, *callee, source, scope);
+  return callee->is_sub() ? sub_call(call, *callee, source, scope) : fragment_call(call, *callee, scope);
 }
 
 Checker::Form Checker::built_in_call(const syntax::Call& call, const Scope& scope) {
@@ -121,8 +117,7 @@ Checker::Form Checker::built_in_call(const syntax::Call& call, const Scope& scop
   return requirement(required, scope);
 }
 
-Checker::Form Checker::fragment_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& source,
-                                     const Scope& scope) {
+Checker::Form Checker::fragment_call(const syntax::Call& call, const Callable& callee, const Scope& scope) {
   FragmentCall result{.function = callee.id};
   result.arguments.reserve(call.arguments.size());
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
@@ -130,16 +125,11 @@ Checker::Form Checker::fragment_call(const syntax::Call& call, const Callable& c
     result.arguments.push_back(argument(call.arguments[i], callee.routine->parameters[i].passing, scope));
   }
   for (const syntax::Expr& signal : call.signals) result.signals.push_back(written(signal, scope));
-  for (const syntax::Recommendation& item : source.recommendations) {
-    if (!is_awaited(item)) continue;
-    for (const syntax::Expr& subject : item.subjects) {
-      if (std::optional<Reference> awaited = reference(subject, scope)) result.awaited.push_back(std::move(*awaited));
-    }
-  }
   return result;
 }
 
-Checker::Form Checker::sub_call(const syntax::Call& call, const Callable& callee, const Scope& scope) {
+Checker::Form Checker::sub_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& statement,
+                                const Scope& scope) {
   SubCall result{.sub = callee.id};
   result.arguments.reserve(call.arguments.size());
   Block temporaries;  // A sub takes a `value` by name, so an expression or a slice is given one first.
@@ -166,6 +156,9 @@ Checker::Form Checker::sub_call(const syntax::Call& call, const Callable& callee
       passed = {.span = source.span, .output = temporary};
     }
     result.arguments.push_back(std::move(passed));
+  }
+  for (const syntax::Identifier& nfparam : nfparams_of(*callee.routine)) {
+    result.arguments.push_back({statement.span, nfparam_value(nfparam, statement, scope)});
   }
   if (temporaries.names.empty()) return result;
   temporaries.statements.push_back({call.callee.span, std::nullopt, std::move(result)});

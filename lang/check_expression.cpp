@@ -59,9 +59,6 @@ Expr Checker::named(const syntax::Expr& source, const Scope& scope) {
     result = {.kind = Expr::Kind::variable, .type = program_.variables[symbol->id].type, .id = symbol->id};
   } else if (symbol->kind == Symbol::Kind::parameter) {
     result = {.kind = Expr::Kind::parameter, .type = program_.parameters[symbol->id].type, .id = symbol->id};
-  } else if (symbol->kind == Symbol::Kind::nfparam) {
-    diagnostics_.error(Diag::misused_name, source.name.span, "`{}` is an `nfparam`, which only locators may use",
-                       source.name.text);
   } else if (const Binding& binding = *symbol->binding; expression_depth_ + binding.depth > kMaxExpressionDepth + 1) {
     diagnostics_.error(Diag::limit_exceeded, source.span,
                        "with `{}` substituted, this expression has more than {} levels", source.name.text,

@@ -182,15 +182,20 @@ int Checker::add_sub(const syntax::Routine& routine) {
                    parameter.passing == Passing::input ? syntax::Marker::in : parameter.marker);
     }
   }
+  for (const syntax::Identifier& nfparam : nfparams_of(routine)) {
+    sub.parameters.push_back({false, add_variable(nfparam, Type::integer)});
+  }
   return append(program_.subs, std::move(sub));
 }
 
 void Checker::sub_body(const Callable& sub, const Scope& file) {
   Scope header{&file};
-  for (std::size_t i = 0; i < sub.routine->parameters.size(); ++i) {
+  std::vector<syntax::Identifier> names;
+  std::ranges::transform(sub.routine->parameters, std::back_inserter(names), &syntax::Routine::Parameter::name);
+  std::ranges::copy(nfparams_of(*sub.routine), std::back_inserter(names));
+  for (std::size_t i = 0; i < names.size(); ++i) {
     const Sub::Parameter parameter = program_.subs[sub.id].parameters[i];
-    declare(header, sub.routine->parameters[i].name, parameter.is_name ? Symbol::Kind::name : Symbol::Kind::variable,
-            parameter.id);
+    declare(header, names[i], parameter.is_name ? Symbol::Kind::name : Symbol::Kind::variable, parameter.id);
   }
   reported_.clear();
   program_.subs[sub.id].body = body(*sub.routine->body, header);

@@ -9,12 +9,6 @@ namespace {
 
 bool is_locator(const syntax::Recommendation& item) { return item.word.text == "locator_cyclic" && item.value; }
 
-bool uses_nfparam(const syntax::Expr& expr, const Scope& scope) {
-  const Symbol* symbol = expr.kind == syntax::Expr::Kind::name ? scope.find(expr.name.text) : nullptr;
-  return (symbol != nullptr && symbol->kind == Symbol::Kind::nfparam) ||
-         std::ranges::any_of(expr.operands, [&](const syntax::Expr& e) { return uses_nfparam(e, scope); });
-}
-
 std::size_t count_terms(const syntax::Expr& expr) {
   std::size_t terms = 1;
   for (const syntax::Expr& operand : expr.operands) terms += count_terms(operand);
@@ -26,19 +20,13 @@ std::size_t count_terms(const syntax::Expr& expr) {
 void Checker::declare_locators(const syntax::Statement& block, Scope& scope) {
   for (const syntax::Recommendation& item : block.recommendations) {
     if (is_locator(item) && !item.subjects.empty()) scope.locators[item.subjects[0].name.text].push_back(&item);
-    if (item.word.text != "nfparam" || item.value) continue;
-    for (const syntax::Expr& subject : item.subjects) {
-      if (scope.find(subject.name.text) == nullptr)
-        scope.symbols[subject.name.text] = {Symbol::Kind::nfparam, 0, subject.span};
-    }
   }
 }
 
 std::optional<Expr> Checker::own_locator(const syntax::Statement& source, const Scope& scope) {
   std::optional<Expr> locator;
   for (const syntax::Recommendation& item : source.recommendations) {
-    if (is_locator(item) && item.subjects.empty() && !uses_nfparam(*item.value, scope))
-      locator = index(*item.value, scope);
+    if (is_locator(item) && item.subjects.empty()) locator = index(*item.value, scope);
   }
   return locator;
 }
@@ -52,7 +40,6 @@ std::optional<Expr> Checker::label_locator(const syntax::Expr& label, const Scop
       if (!may_copy(count_terms(label) + count_terms(*rule->value), label.span)) return std::nullopt;
       Scope variables{block};
       if (!match_label(rule->subjects[0], label, scope, variables)) continue;
-      if (uses_nfparam(*rule->value, variables)) return std::nullopt;
       return index(*rule->value, variables);
     }
   }
@@ -62,7 +49,7 @@ std::optional<Expr> Checker::label_locator(const syntax::Expr& label, const Scop
 /// An index of `pattern` is a variable, which is bound in `variables`, or a number that the label must spell too.
 bool Checker::match_label(const syntax::Expr& pattern, const syntax::Expr& label, const Scope& scope,
                           Scope& variables) {
-  if (pattern.operands.size() != label.operands.size() || uses_nfparam(label, scope)) return false;
+  if (pattern.operands.size() != label.operands.size()) return false;
   for (std::size_t i = 0; i < pattern.operands.size(); ++i) {
     const syntax::Expr& wanted = pattern.operands[i];
     Expr given = index(label.operands[i], scope);

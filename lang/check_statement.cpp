@@ -39,12 +39,12 @@ Span anchor(const syntax::Statement& source) {
 Statement Checker::statement(const syntax::Statement& source, const Scope& scope) {
   Statement result{.span = anchor(source)};
   result.form = std::visit([&](const auto& written) { return form(written, source, scope); }, source.form);
-  if (!std::holds_alternative<syntax::Block>(source.form)) result.locator = own_locator(source, scope);
+  if (!std::holds_alternative<syntax::Block>(source.form)) recommend(result, source, scope, {});
   if (!result.locator && source.label) result.locator = label_locator(*source.label, scope);
 
   // A `let`, or braces that declare nothing, around one statement leave no trace.
   auto* block = std::get_if<Block>(&result.form);
-  if (block != nullptr && !result.locator && block->names.empty() && block->statements.size() == 1) {
+  if (block != nullptr && !result.has_recommendations() && block->names.empty() && block->statements.size() == 1) {
     return std::move(block->statements.front());
   }
   return result;
@@ -52,7 +52,8 @@ Statement Checker::statement(const syntax::Statement& source, const Scope& scope
 
 Block Checker::body(const syntax::Statement& source, const Scope& scope) {
   Statement inner = statement(source, scope);
-  if (auto* block = std::get_if<Block>(&inner.form); block != nullptr && !inner.locator) return std::move(*block);
+  if (auto* block = std::get_if<Block>(&inner.form); block != nullptr && !inner.has_recommendations())
+    return std::move(*block);
   Block result;
   result.statements.push_back(std::move(inner));
   return result;
@@ -69,10 +70,12 @@ Checker::Form Checker::form(const syntax::Block& block, const syntax::Statement&
   result.statements.reserve(block.statements.size());
   for (const syntax::Statement& member : block.statements) result.statements.push_back(statement(member, inner));
 
-  // The locator goes inside the block, where the names and the loop counter that it may use exist.
-  if (std::optional<Expr> locator = own_locator(source, inner)) {
-    Block located{{}, std::exchange(result.statements, {})};
-    result.statements.push_back({source.span, std::move(locator), std::move(located)});
+  // Recommendations go inside the block, where the names and the loop counter that they may use exist.
+  Statement recommended{.span = source.span, .form = Block{}};
+  recommend(recommended, source, inner, result.names);
+  if (recommended.has_recommendations()) {
+    recommended.form = Block{{}, std::exchange(result.statements, {})};
+    result.statements.push_back(std::move(recommended));
   }
   return result;
 }

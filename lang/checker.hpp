@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -82,6 +83,12 @@ class Checker {
   void choose_combiner(const syntax::Callee& callee, Reduction& reduction);
   Each each(const syntax::Each& source, Scope& inner);
 
+  // check_recommendation.cpp
+  void recommend(Statement& statement, const syntax::Statement& source, const Scope& scope,
+                 std::span<const int> locals);
+  static std::vector<syntax::Identifier> nfparams_of(const syntax::Routine& sub);
+  Expr nfparam_value(const syntax::Identifier& nfparam, const syntax::Statement& call, const Scope& scope);
+
   // check_locator.cpp
   static void declare_locators(const syntax::Statement& block, Scope& scope);
   std::optional<Expr> own_locator(const syntax::Statement& source, const Scope& scope);
@@ -93,9 +100,9 @@ class Checker {
   [[nodiscard]] const Callable* find_callable(const syntax::Callee& callee) const;
   void report_unknown(const syntax::Callee& callee);
   Form built_in_call(const syntax::Call& call, const Scope& scope);
-  Form fragment_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& source,
-                     const Scope& scope);
-  Form sub_call(const syntax::Call& call, const Callable& callee, const Scope& scope);
+  Form fragment_call(const syntax::Call& call, const Callable& callee, const Scope& scope);
+  Form sub_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& statement,
+                const Scope& scope);
   bool fits(const syntax::Argument& source, const syntax::Routine& callee, std::size_t position);
   Argument argument(const syntax::Argument& source, Passing passing, const Scope& outer);
   Argument input(const syntax::Argument& source, const Scope& scope);

@@ -138,7 +138,6 @@ struct Block {
 struct FragmentCall {
   int function = 0;  ///< Into `Program::functions`.
   std::vector<Argument> arguments;
-  std::vector<Reference> awaited;  ///< From `request` and `wait`.
   std::vector<Reference> signals;  ///< From `>>`.
 };
 
@@ -196,10 +195,21 @@ struct If {
   std::optional<Block> else_body;
 };
 
+/// `--> (x)`, `delete x` or `drop x`: nobody needs `x` once the statement is over. With `readers`, it is
+/// `req_count x = readers` on the writer.
+struct FreeingHint {
+  Reference target;
+  std::optional<Expr> readers;  ///< An integer.
+};
+
 struct Statement {
   Span span;                    ///< A call's callee, an assignment's target, or the keyword.
   std::optional<Expr> locator;  ///< The integer of a `locator_cyclic` that applies to this statement.
   std::variant<FragmentCall, SubCall, Assignment, Reduction, Print, Requirement, For, While, If, Block> form;
+  std::vector<Expr> awaited;  ///< Reads, from `request` and `wait`.
+  std::vector<FreeingHint> hints;
+
+  [[nodiscard]] bool has_recommendations() const { return locator || !awaited.empty() || !hints.empty(); }
 };
 
 /// A code fragment: an `import` or a `C++ sub`.

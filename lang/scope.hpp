@@ -25,7 +25,6 @@ struct Symbol {
     variable,   ///< `Program::variables`,
     parameter,  ///< or `Program::parameters`.
     binding,    ///< Stands for its `binding`.
-    nfparam,    ///< Has no value; a locator that uses it is dropped.
   };
 
   Kind kind = Kind::name;

@@ -62,7 +62,8 @@ class ProgramWriter {
                                            route_table(),
                                            table("Cut", "kCuts", cuts_),
                                            std::to_string(graph_.subs[graph_.main].body),
-                                           cpu_check(cpu_features)};
+                                           cpu_check(cpu_features),
+                                           fmt::to_string(changes_inputs())};
     std::string declarations;
     for (const int function : called_) declarations += function_declaration(graph_, function);
     return fmt::format(
@@ -171,7 +172,16 @@ class ProgramWriter {
     return function("const char*", "missing_cpu_feature", "", body + "  return nullptr;\n");
   }
 
-  std::string access_row(const Node& node, const Access& access) {
+  /// LuNA's functions may write into the buffers of their inputs, even of const ones.
+  [[nodiscard]] bool changes_inputs() const {
+    return std::ranges::any_of(called_, [&](int id) {
+      const Function& function = graph_.functions[id];
+      return function.is_plain && std::ranges::count(function.declaration.parameters, lang::Passing::input,
+                                                     &lang::Function::Parameter::passing) > 0;
+    });
+  }
+
+  std::string access_row(const Node& node, const Access& access, bool counts_readers = false) {
     const Name& name = graph_.names[access.name];
     const lang::Position position = sources_.position(access.span);
     return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", name.parameter == kNone ? access.name : name.parameter,
@@ -181,7 +191,9 @@ class ProgramWriter {
                                             {access.in_place, "kInPlace"},
                                             {access.counter != kNone, "kSet"},
                                             {access.when != kNone, "kOptional"},
-                                            {name.parameter != kNone, "kParameter"}}),
+                                            {name.parameter != kNone, "kParameter"},
+                                            {access.is_indirect, "kIndirect"},
+                                            {counts_readers, "kCounted"}}),
                        position.line, position.column);
   }
 
@@ -213,14 +225,15 @@ class ProgramWriter {
         function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node)),
         function("Home", "home", "const Context& c, const Frame& r", home_body(graph_, node))};
     nodes_.push_back(fmt::format(
-        "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", runtime_kind(node),
+        "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", runtime_kind(node),
         kShares.at(static_cast<std::size_t>(node.share)), kSpreads.at(static_cast<std::size_t>(node.spread)),
         flags("NodeInfo",
               {{node.prints, "kPrints"}, {node.descending, "kDescending"}, {node.is_loop() && nests(node), "kNests"}}),
         node.body, node.first_slot, node.slot_count, accesses_.size(), node.inputs.size(), node.outputs.size(),
-        fmt::join(functions, ", "), quoted(node.label), location(node.span)));
+        node.hints.size(), fmt::join(functions, ", "), quoted(node.label), location(node.span)));
     for (const Access& input : node.inputs) accesses_.push_back(access_row(node, input));
     for (const Access& output : node.outputs) accesses_.push_back(access_row(node, output));
+    for (const Hint& hint : node.hints) accesses_.push_back(access_row(node, hint.target, hint.readers != kNone));
   }
 
   std::string block_row(const Block& block) {

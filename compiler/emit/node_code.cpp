@@ -159,18 +159,19 @@ class EvaluateWriter {
 };
 
 /// A switch over the node's accesses, with a case wherever `case_body` has one.
-template <class CaseBody>
-std::string for_each_access(const Graph& graph, const Node& node, const CaseBody& case_body) {
+template <class CaseBody, class HintBody>
+std::string for_each_access(const Graph& graph, const Node& node, const CaseBody& case_body,
+                            const HintBody& hint_body) {
   ExpressionWriter writer(graph, node.block);
   std::string cases;
   int number = 0;
-  for (const std::vector<Access>* accesses : {&node.inputs, &node.outputs}) {
-    for (const Access& access : *accesses) {
-      const std::string body = case_body(writer, access);
-      if (!body.empty()) cases += fmt::format("    case {}: {{ {} }}\n", number, body);
-      ++number;
-    }
-  }
+  const auto add = [&](const std::string& body) {
+    if (!body.empty()) cases += fmt::format("    case {}: {{ {} }}\n", number, body);
+    ++number;
+  };
+  for (const Access& input : node.inputs) add(case_body(writer, input));
+  for (const Access& output : node.outputs) add(case_body(writer, output));
+  for (const Hint& hint : node.hints) add(hint_body(writer, hint));
   if (cases.empty()) return {};
   return fmt::format("\n  {}\n  switch (access) {{\n{}    default: __builtin_unreachable();\n  }}\n",
                      writer.declarations(" "), cases);
@@ -181,24 +182,35 @@ std::string for_each_access(const Graph& graph, const Node& node, const CaseBody
 std::string evaluate_body(const Graph& graph, const Node& node) { return EvaluateWriter(graph, node).body(); }
 
 std::string indices_body(const Graph& graph, const Node& node) {
-  return for_each_access(graph, node, [](ExpressionWriter& writer, const Access& access) {
-    if (access.indices.empty()) return std::string();
-    std::string body =
-        access.counter == kNone ? "" : fmt::format("const Int {} = member; ", writer.local(access.counter));
+  const auto assignments = [](const Access& access, const auto& text_of) {
+    std::string body;
     for (std::size_t k = 0; k < access.indices.size(); ++k) {
-      body += fmt::format("out[{}] = {}; ", k, writer.checked(access.indices[k]));
+      body += fmt::format("out[{}] = {}; ", k, text_of(access.indices[k]));
     }
-    return body + "return;";
-  });
+    return body.empty() ? body : body + "return;";
+  };
+  const auto of_access = [&](ExpressionWriter& writer, const Access& access) {
+    const bool has_members = access.counter != kNone && !access.indices.empty();
+    const std::string member = has_members ? fmt::format("const Int {} = member; ", writer.local(access.counter)) : "";
+    return member + assignments(access, [&](ExprId index) { return writer.checked(index); });
+  };
+  const auto of_hint = [&](ExpressionWriter& writer, const Hint& hint) {
+    return assignments(hint.target, [&](ExprId index) { return writer.lenient(index); });
+  };
+  return for_each_access(graph, node, of_access, of_hint);
 }
 
 std::string extent_body(const Graph& graph, const Node& node) {
-  return for_each_access(graph, node, [](ExpressionWriter& writer, const Access& access) {
+  const auto of_access = [](ExpressionWriter& writer, const Access& access) {
     if (access.when != kNone)
       return fmt::format("return {} ? Range{{0, 0}} : kNoIntegers;", writer.checked(access.when));
     if (access.counter == kNone) return std::string();
     return fmt::format("return {{{}, {}}};", writer.checked(access.members.first), writer.checked(access.members.last));
-  });
+  };
+  const auto of_hint = [](ExpressionWriter& writer, const Hint& hint) {
+    return hint.readers == kNone ? "" : fmt::format("return {{1, {}}};", writer.lenient(hint.readers));
+  };
+  return for_each_access(graph, node, of_access, of_hint);
 }
 
 std::string locator_body(const Graph& graph, const Node& node) {

@@ -1,5 +1,6 @@
 #include "compiler/lower/builder.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -133,6 +134,11 @@ void Builder::bind(const Steering& steering, Span span, const std::string& label
     if (gate.inputs.empty()) return;
     open(std::move(gate));
   }
+}
+
+bool Builder::is_bound(const lang::Expr& expr) {
+  return std::ranges::all_of(expr.operands, [&](const lang::Expr& operand) { return is_bound(operand); }) &&
+         (expr.kind != lang::Expr::Kind::read || find_binding(access_of_read(expr, kNone), nullptr) != kNone);
 }
 
 int Builder::find_binding(const Access& access, const Node* reader) const {

@@ -64,6 +64,8 @@ class Builder {
   /// Opens as many gates as it takes to bind every read in `steering`.
   void bind(const Steering& steering, Span span, const std::string& label);
 
+  /// Whether gates have bound every read in `expr`.
+  bool is_bound(const lang::Expr& expr);
   /// Each read that no gate has bound becomes an input of `reader`; without a reader, there must be none.
   ExprId expression(const lang::Expr& expr, Node* reader = nullptr);
   Bounds bounds(const lang::Bounds& source);

@@ -1,4 +1,5 @@
 // From statements to nodes.
+#include <algorithm>
 #include <utility>
 
 #include "compiler/compile.hpp"
@@ -69,6 +70,31 @@ class Lowering {
 
   Node start_fragment(NodeKind kind, const lang::Statement& statement, Steering steering, const std::string& label,
                       int slots) {
+    for (const lang::Expr& awaited : statement.awaited) steering.add_indices_in(awaited);
+    return start_located(kind, statement, std::move(steering), label, slots);
+  }
+
+  void add_fragment(Node node, const lang::Statement& statement) {
+    for (const lang::Expr& awaited : statement.awaited) {
+      node.inputs.push_back(builder_.access_of_read(awaited, node.slot_count++));
+    }
+    node.hints = hints(statement);
+    builder_.add(std::move(node));
+  }
+
+  /// A hint must not make its statement wait, so one that needs a value which the statement lacks is left out.
+  std::vector<Hint> hints(const lang::Statement& statement) {
+    const auto is_bound = [&](const lang::Expr& expr) { return builder_.is_bound(expr); };
+    std::vector<Hint> result;
+    for (const auto& [target, readers] : statement.hints) {
+      if (!std::ranges::all_of(target.indices, is_bound) || (readers && !is_bound(*readers))) continue;
+      result.push_back({builder_.access(target, kNone), readers ? builder_.expression(*readers) : kNone});
+    }
+    return result;
+  }
+
+  Node start_located(NodeKind kind, const lang::Statement& statement, Steering steering, const std::string& label,
+                     int slots) {
     if (statement.locator) steering.add(*statement.locator);
     builder_.bind(steering, statement.span, label);
     Node node = builder_.start(kind, statement.span, label, slots);
@@ -76,10 +102,15 @@ class Lowering {
     return node;
   }
 
-  /// A structured statement's locator belongs to a gate around it.
-  void begin_structure(const lang::Statement& statement, const Steering& steering, const std::string& label) {
-    if (statement.locator) builder_.open(start_fragment(NodeKind::gate, statement, {}, label, 0));
+  /// A structured statement's locator belongs to a gate around it, as do its hints unless it is a call.
+  void begin_structure(const lang::Statement& statement, Steering steering, const std::string& label) {
+    for (const lang::Expr& awaited : statement.awaited) steering.add(awaited);
+    if (statement.locator) builder_.open(start_located(NodeKind::gate, statement, {}, label, 0));
     builder_.bind(steering, statement.span, label);
+    if (statement.hints.empty() || std::holds_alternative<lang::SubCall>(statement.form)) return;
+    Node gate = builder_.start(NodeKind::gate, statement.span, label);
+    gate.hints = hints(statement);
+    builder_.open(std::move(gate));
   }
 
   /// Returns the expression that fills the slot, or kNone.
@@ -105,7 +136,6 @@ class Lowering {
   void lower_form(const lang::FragmentCall& call, const lang::Statement& statement) {
     Steering steering;
     for (const lang::Argument& argument : call.arguments) steering.add(argument);
-    for (const lang::Reference& reference : call.awaited) steering.add(reference);
     for (const lang::Reference& reference : call.signals) steering.add(reference);
     Node node = start_fragment(NodeKind::code, statement, steering, program_.functions[call.function].spelling,
                                static_cast<int>(call.arguments.size() + call.signals.size()));
@@ -113,9 +143,7 @@ class Lowering {
     int slot = 0;
     for (const lang::Argument& argument : call.arguments) node.operands.push_back(add_argument(node, argument, slot++));
     for (const lang::Reference& signal : call.signals) node.outputs.push_back(builder_.access(signal, slot++));
-    for (const lang::Reference& awaited : call.awaited)
-      node.inputs.push_back(builder_.access(awaited, node.slot_count++));
-    builder_.add(std::move(node));
+    add_fragment(std::move(node), statement);
   }
 
   void lower_form(const lang::Assignment& assignment, const lang::Statement& statement) {
@@ -125,7 +153,7 @@ class Lowering {
     Node node = start_fragment(NodeKind::assign, statement, steering, "=", 1);
     if (const ExprId source = add_argument(node, assignment.source, 0); source != kNone) node.operands = {source};
     node.outputs.push_back(builder_.access(assignment.target, 0));
-    builder_.add(std::move(node));
+    add_fragment(std::move(node), statement);
   }
 
   void lower_form(const lang::Print& print, const lang::Statement& statement) {
@@ -133,7 +161,7 @@ class Lowering {
     for (const lang::Expr& item : print.items) steering.add_indices_in(item);
     Node node = start_fragment(NodeKind::print, statement, steering, "print", 1);
     node.operands = items(print.items, &node);
-    builder_.add(std::move(node));
+    add_fragment(std::move(node), statement);
   }
 
   void lower_form(const lang::Requirement& requirement, const lang::Statement& statement) {
@@ -143,7 +171,7 @@ class Lowering {
     Node node = start_fragment(NodeKind::require, statement, steering, "require", 0);
     node.condition = builder_.expression(requirement.condition, &node);
     node.operands = items(requirement.items, &node);
-    builder_.add(std::move(node));
+    add_fragment(std::move(node), statement);
   }
 
   void lower_form(const lang::Reduction& reduction, const lang::Statement& statement) {
@@ -164,6 +192,7 @@ class Lowering {
     begin_structure(statement, steering, label);
     Node node = builder_.start(NodeKind::call, statement.span, label);
     node.sub = reach(call.sub);
+    node.hints = hints(statement);
     for (const lang::Argument& argument : call.arguments) {
       if (argument.expr) node.operands.push_back(builder_.expression(*argument.expr));
       if (argument.output) node.outputs.push_back(builder_.access(*argument.output, kNone));

@@ -24,4 +24,7 @@ void place_beside_loops(Graph& graph);
 /// Decides for each arc whether it is pushed or stored, and builds the routes of the pushed ones.
 void choose_arcs(Graph& graph);
 
+/// Keeps only the freeing hints for names that may be stored, and moves each out of the loops that would repeat it.
+void place_hints(Graph& graph);
+
 }  // namespace frag::compiler

@@ -16,6 +16,7 @@ constexpr Pass kPasses[] = {
     {"place", place},
     {"place-beside-loops", place_beside_loops},
     {"choose-arcs", choose_arcs},
+    {"place-hints", place_hints},  // After the arcs: a pushed value is freed by its last reader.
 };
 
 }  // namespace

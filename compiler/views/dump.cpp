@@ -64,6 +64,7 @@ class Dumper {
       for (const Access& input : node.inputs) add_access(depth + 1, "<-", input);
       for (const Access& output : node.outputs)
         add_access(depth + 1, node.kind == NodeKind::call ? "<>" : "->", output);
+      for (const Hint& hint : node.hints) add_access(depth + 1, hint.readers == kNone ? "free" : "count", hint.target);
       if (owns_body(node)) add_block(node.body, depth + 1);
     }
   }

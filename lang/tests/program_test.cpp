@@ -99,7 +99,8 @@ TEST(Program, Arguments) {
       {"fill(x[2]); show(y);", "fill(>x[2]); show(>y);"},
       {"show(x + 1);", "{ df v'; v' = (x + 1); show(>v'); }"},
       {"copy(#in x, #out y); copy(`in x, `out` z);", "copy(<x, >y); copy(<x, >z);"},
-      {"f() >> (x, y[1]) --> (z) @ { request z[0], z[1]; wait z[2]; };", "f() after z[0], z[1], z[2] then x, y[1];"},
+      {"f() >> (x, y[1]) --> (z) @ { request z[0], z[1]; wait z[2]; };",
+       "after z[0], z[1], z[2] freeing z f() then x, y[1];"},
   });
 }
 
@@ -132,7 +133,7 @@ TEST(Program, Scopes) {
 
 TEST(Program, Locators) {
   expect_statements({
-      {"f() @ { stealable; locator_cyclic: x + 1; req_count x = 2; };", "@(x! + 1) f();"},
+      {"f() @ { stealable; locator_cyclic: x + 1; req_count x = 2; };", "@(x! + 1) freeing x at 2 f();"},
       {"for i = 0..n { df w; f(); } @ { locator_cyclic: i; }", "for i = 0..$n { df w; @i { f(); } }"},
       {"{ f(); } @ { locator_cyclic: 2; }", "@2 { f(); }"},
       {"{ for i = 0..1 { cf a[i+1]: f(); cf a: f(); cf b[i]: f(); } } @ { locator_cyclic a[k] => 2 * k; }",
@@ -142,7 +143,15 @@ TEST(Program, Locators) {
        "{ @7 f(); @5 f(); }"},
       {"{ { cf a: f(); } @ { locator_cyclic a => 1; } } @ { locator_cyclic a => 2; }", "@1 f();"},
       {"{ cf a: f() @ { locator_cyclic: 1; }; } @ { locator_cyclic a => 2; }", "@1 f();"},
-      {"{ f() @ { locator_cyclic: p; }; } @ { nfparam p; locator_cyclic x[i] => i; }", "f();"},
+      {"{ f(); } @ { locator_cyclic x[i] => i; }", "f();"},
+  });
+}
+
+TEST(Program, RequestsAndFreeingHints) {
+  expect_statements({
+      {"f() --> (x[n], y) @ { request x, n; drop y[1]; };", "after x freeing x[$n] freeing y freeing y[1] f();"},
+      {"x = 1 @ { wait y; req_count x = n + 1; };", "after y freeing x at ($n + 1) x = 1;"},
+      {"{ df w; f(); } @ { request w, x; delete w, y; req_count x = 1; }", "{ df w; after x freeing y { f(); } }"},
   });
 }
 

@@ -84,6 +84,10 @@ class Printer {
     for (const int name : block.names) result += " df " + spelling(program_.names, name) + ";";
     for (const Statement& statement : block.statements) {
       if (statement.locator) result += " @" + integer(*statement.locator);
+      result += list(statement.awaited, " after ");
+      for (const auto& [target, readers] : statement.hints) {
+        result += " freeing " + text(target) + (readers ? " at " + integer(*readers) : "");
+      }
       result += " " + std::visit([&](const auto& form) { return text(form); }, statement.form);
     }
     return result + " }";
@@ -123,8 +127,7 @@ class Printer {
   std::string text(const FragmentCall& call) {
     const Function& function = program_.functions.at(call.function);
     promise(call.arguments.size() == function.parameters.size(), "a call has all its arguments");
-    return fmt::format("{}({}){}{};", function.spelling, list(call.arguments), list(call.awaited, " after "),
-                       list(call.signals, " then "));
+    return fmt::format("{}({}){};", function.spelling, list(call.arguments), list(call.signals, " then "));
   }
   std::string text(const SubCall& call) {
     promise(call.arguments.size() == program_.subs.at(call.sub).parameters.size(), "a call has all its arguments");

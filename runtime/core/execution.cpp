@@ -128,6 +128,9 @@ void release_held(Worker& worker) {
   if (plan.kind == NodeKind::print) [[unlikely]] {
     worker.printer.add(fragment, own_slots[0]);
   }
+  if (plan.hint_count != 0) [[unlikely]] {
+    send_hints(worker, fragment);  // Ahead of the outputs, so that a reader which they lead to comes later.
+  }
   for (const AccessPlan* output = plan.outputs; output != plan.outputs_end; ++output) {
     if ((output->flags & AccessInfo::kSet) != 0) [[unlikely]] {
       publish_set(worker, fragment, *output);
@@ -232,7 +235,7 @@ bool serve(Worker& worker, bool helper) {
       continue;
     } else {
       // What has just been written goes out first: unfolding is only ever ahead of need.
-      if ((worker.until_tick -= kStepCost) < 0 || !worker.postbag.outgoing.empty()) tick(worker);
+      if ((worker.until_tick -= kStepCost) < 0 || !worker.postbag.empty()) tick(worker);
       unfold_one(worker);
     }
     retire_finished(worker);

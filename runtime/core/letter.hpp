@@ -20,12 +20,16 @@ enum class Errand : std::uint8_t {
   enter,   ///< Into `node` with route `target`.
   offer,   ///< To the counter values `range` of `node`, with route `target`.
   // For the home of a stored element of name `node`, whose scope is at the letter's path.
-  put,
-  fetch,  ///< For input `target`; `range.first` is the member.
+  put,             ///< By statement `range.first`.
+  hint,            ///< Access `target` of statement `range.last`, which waits for `range.first` readers or workers.
+  fetch,           ///< For input `target` of the sender's reader number `range.last`, or 0 if it is not to be counted;
+                   ///< `range.first` is the member.
+  indirect_fetch,  ///< Likewise, for an input that is `kIndirect`.
   // Their answers, for the node at `cookie`.
-  put_done,
+  received,
   put_twice,
   fetched,
+  freed,  ///< By the hint that is access `range.first` of statement `range.last`.
   // About the scope at the letter's path.
   scope_left,  ///< One of its team of `target` workers has finished it.
   scope_ended,

@@ -86,7 +86,7 @@ void start_loop(Worker& worker, Loop& loop) {
   loop.allowed = plan.kind == NodeKind::while_loop ? 1 : loop.end;
   loop.kept = loop.oldest = loop.cursor;
   if (loop.cursor == loop.end) {
-    finish(worker, loop);
+    finish_control(worker, loop);
     return;
   }
   loop.phase = Phase::active;

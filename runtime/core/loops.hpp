@@ -54,7 +54,7 @@ inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
   --loop.unfinished;
   if (loop.oldest == loop.end) {
     loop.unlink();
-    finish(worker, loop);
+    finish_control(worker, loop);
   } else if (loop.is_blocked) {
     loop.is_blocked = false;
     worker.unfoldable.push_front(loop);

@@ -36,7 +36,8 @@ void Plan::plan_node(NodePlan& node, const Settings& settings) {
   if (node.evaluate == nullptr) node.evaluate = do_nothing;
   node.body_plan = node.body < 0 ? nullptr : &blocks_[node.body];
   node.accesses = accesses_.data() + node.first_access;
-  for (int k = 0; k < node.input_count + node.output_count; ++k) accesses_[node.first_access + k].number = k;
+  for (int k = 0; k < node.input_count + node.output_count + node.hint_count; ++k)
+    accesses_[node.first_access + k].number = k;
   node.outputs = node.accesses + node.input_count;
   node.outputs_end = node.outputs + node.output_count;
   node.has_plain_inputs =

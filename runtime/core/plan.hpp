@@ -32,9 +32,9 @@ struct NodePlan : NodeInfo {
   BlockPlan* body_plan;
   const AccessPlan* accesses;
   const AccessPlan* outputs;
-  const AccessPlan* outputs_end;
-  bool has_plain_inputs;   ///< None is a set, optional or stored.
-  bool is_plain_fragment;  ///< It takes nothing over, writes no set, and has never been held back.
+  const AccessPlan* outputs_end;  ///< The hints start here.
+  bool has_plain_inputs;          ///< None is a set, optional or stored.
+  bool is_plain_fragment;         ///< It takes nothing over, writes no set, and has never been held back.
   bool takes_over;
   bool writes_sets;
 

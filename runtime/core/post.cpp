@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/rank.hpp"
+#include "runtime/core/takeover.hpp"
 #include "runtime/values/wire.hpp"
 
 namespace frag::rt {
@@ -13,8 +14,13 @@ bool carries_debt(const Letter& letter) {
   return letter.debtor_statement >= 0 && letter.value.has_buffer() && letter.value.buffer().size >= kChargedBlockBytes;
 }
 
+bool guards_sends(const Worker& worker) { return worker.program.changes_inputs && worker.ranks > 1; }
+
 void flush(Worker& worker) {
   for (auto& [destination, packet] : worker.postbag.outgoing) {
+    if (guards_sends(worker)) {
+      for (Value& attachment : packet.attachments) unshare(worker, attachment);
+    }
     worker.stats.messages += 1;
     worker.stats.bytes_sent += packet.bytes.size();
     for (const Value& attachment : packet.attachments) worker.stats.bytes_sent += attachment.buffer().size;
@@ -22,6 +28,8 @@ void flush(Worker& worker) {
     worker.rank.transport.send(destination, std::move(packet));
   }
   worker.postbag.outgoing.clear();
+  for (auto& [id, letter] : worker.postbag.held) worker.rank.worker(id).inbox.push(std::move(letter));
+  worker.postbag.held.clear();
 }
 
 void batch(Worker& worker, const Letter& letter, Recipients recipients) {
@@ -35,7 +43,8 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
   WireWriter writer(entry->second);
   writer.put(recipients);
   letter.write(writer);
-  if (entry->second.bytes.size() >= kFullBytes) worker.until_tick = 0;
+  if (entry->second.bytes.size() >= kFullBytes || (guards_sends(worker) && !entry->second.attachments.empty()))
+    worker.until_tick = 0;
 }
 
 /// Each message makes its rank responsible for the upper half of the ranks that remain.
@@ -57,6 +66,9 @@ void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipp
   const auto give = [&](int id, LetterPtr copy) {
     if (id == worker.id) {
       worker.mail.push(std::move(copy));
+    } else if (guards_sends(worker)) {
+      worker.postbag.held.emplace_back(id, std::move(copy));
+      worker.until_tick = 0;
     } else {
       worker.rank.worker(id).inbox.push(std::move(copy));
     }
@@ -136,12 +148,21 @@ void post(Worker& sender, LetterPtr letter, int first, int count) {
   hand_out(sender, std::move(letter), {first, first + count}, sender.id);
 }
 
+void post_one(Worker& worker, LetterPtr letter, int recipient) {
+  if (recipient != worker.id) {
+    post(worker, std::move(letter), recipient);
+    return;
+  }
+  letter->sender = worker.id;
+  worker.mail.push(std::move(letter));
+}
+
 void exchange_packets(Worker& worker) {
   Rank& rank = worker.rank;
   if (worker.ranks == 1) return;
   if (rank.has_debt_changes.load(std::memory_order_relaxed)) post_debt_changes(worker);  // A hint: it takes the mutex.
   std::unique_lock lock(rank.transport_lock, std::defer_lock);
-  if (!worker.postbag.outgoing.empty()) {
+  if (!worker.postbag.empty()) {
     lock.lock();
     flush(worker);
   } else if (!lock.try_lock()) {

@@ -1,4 +1,7 @@
 // Carries letters between workers: through inboxes within a rank, and in packets between ranks.
+//
+// A large block is sent from its own buffer. Where code fragments may write into their inputs, a block that also has a
+// holder on this rank is sent from a copy, which is made before any worker of the rank can run a reader of it.
 #pragma once
 
 #include <utility>
@@ -23,11 +26,18 @@ struct Recipients {
 struct Postbag {
   std::vector<std::pair<int, Packet>> outgoing;  ///< The packets that a worker is still filling, by destination rank.
   std::vector<std::pair<Recipients, LetterPtr>> arrived;  ///< The letters of the packet that it is reading.
+  std::vector<std::pair<int, LetterPtr>> held;  ///< For other workers of the rank, until the packets have left.
+
+  [[nodiscard]] bool empty() const { return outgoing.empty() && held.empty(); }
 };
 
 /// Sends a copy to each of `count` workers from `first` on, other than the sender: once to each rank, along a
 /// binomial tree. Charges the letter's debtor for every copy.
 void post(Worker& sender, LetterPtr letter, int first, int count = 1);
+
+/// Sends to any one worker. A letter to oneself goes through the mail too, so that nothing is fed or opened in the
+/// middle of something else.
+void post_one(Worker& worker, LetterPtr letter, int recipient);
 
 /// Sends what the worker has batched, and hands out what has arrived.
 void exchange_packets(Worker& worker);

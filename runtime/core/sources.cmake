@@ -1,5 +1,6 @@
 target_sources(mdlfrag_runtime PRIVATE
   core/blame.cpp
+  core/cells.cpp
   core/credit.cpp
   core/diagnosis.cpp
   core/execution.cpp

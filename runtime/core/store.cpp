@@ -19,16 +19,6 @@ Path identity_of(const Region& scope) {
   return scope.team.size == 1 ? Path{std::bit_cast<Int>(&scope)} : path_of(scope);
 }
 
-std::string key_of(std::span<const Int> words) {
-  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
-}
-
-Store::Cell& cell_of(Worker& worker, const Letter& letter) {
-  std::string key = key_of(letter.indices());
-  key.append(reinterpret_cast<const char*>(&letter.node), sizeof letter.node);
-  return worker.store.scopes[key_of(letter.path())].cells[key];
-}
-
 int home_of(const Element& element) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   auto hash = static_cast<std::uint64_t>(element.name->id);
@@ -37,33 +27,23 @@ int home_of(const Element& element) {
          static_cast<int>((hash >> 32) % static_cast<std::uint64_t>(element.scope->team.size));
 }
 
-/// A letter to oneself goes through the mail too, so that nothing is fed or opened in the middle of something else.
-void send(Worker& worker, LetterPtr letter, int recipient) {
-  if (recipient != worker.id) {
-    post(worker, std::move(letter), recipient);
-    return;
-  }
-  letter->sender = worker.id;
-  worker.mail.push(std::move(letter));
+void send_home(Worker& worker, const Element& element, Heading heading, const NodeState& node,
+               const Value& value = {}) {
+  heading.node = element.name->id;
+  heading.cookie = std::bit_cast<std::uintptr_t>(&node);
+  post_one(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), value), home_of(element));
 }
 
-void answer_fetch(Worker& worker, const Letter& request, const Value& value) {
-  const Heading heading{
-      .errand = Errand::fetched, .target = request.target, .range = request.range, .cookie = request.cookie};
-  send(worker, Letter::make(heading, {}, {}, value), request.sender);
-}
-
-void accept_put(Worker& worker, Letter& letter) {
-  Store::Cell& cell = cell_of(worker, letter);
-  const bool is_first = cell.value.kind() == Value::Kind::unset;
-  const Heading heading{.errand = is_first ? Errand::put_done : Errand::put_twice,
-                        .node = letter.node,
-                        .target = letter.target,
-                        .cookie = letter.cookie};
-  send(worker, Letter::make(heading, {}, letter.indices(), {}), letter.sender);
-  if (!is_first) return;
-  cell.value = std::move(letter.value);
-  for (const LetterPtr& request : std::exchange(cell.fetches, {})) answer_fetch(worker, *request, cell.value);
+[[noreturn]] void blame_hint(const Worker& worker, const NodeState& reader, const Letter& letter) {
+  const Program& program = worker.program;
+  const NodeInfo& statement = program.nodes[static_cast<int>(letter.range.last)];
+  const AccessInfo& hint = program.accesses[statement.first_access + static_cast<int>(letter.range.first)];
+  const bool is_counted = (hint.flags & AccessInfo::kCounted) != 0;
+  blame(program, reader,
+        fmt::format("its input `{}` has been freed\n{}:{}:{}: note: {}; no hint is needed, so it can be removed",
+                    element_text(program, letter.node, letter.indices()), statement.location.file, hint.line,
+                    hint.column, is_counted ? "this `req_count` hint allows too few readers" : "this hint freed it"),
+        letter.target);
 }
 
 void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
@@ -77,13 +57,6 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
   fill(worker, reader, letter.target, letter.range.first, std::move(value));
 }
 
-void count_leaver(Worker& worker, const Letter& letter) {
-  const std::string key = key_of(letter.path());
-  if (++worker.store.scopes[key].leavers < letter.target) return;
-  worker.store.scopes.erase(key);
-  post(worker, Letter::make({.errand = Errand::scope_ended}, letter.path(), {}, {}), worker.id, letter.target);
-}
-
 }  // namespace
 
 void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
@@ -91,61 +64,73 @@ void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member
   const Element element = find_element(worker, writer, output, member, buffer);
   ++worker.stats.values_stored;
   ++writer.region->pending;
-  const Heading heading{.errand = Errand::put,
-                        .node = element.name->id,
-                        .target = output.number,
-                        .cookie = std::bit_cast<std::uintptr_t>(&writer)};
-  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), value), home_of(element));
+  send_home(worker, element,
+            {.errand = Errand::put, .target = output.number, .range = range::point(writer.plan->statement)}, writer,
+            value);
 }
 
 void fetch(Worker& worker, NodeState& reader, const AccessPlan& input, Int first, Int member) {
   IndexBuffer buffer;
   const Element element = find_element(worker, reader, input, first + member, buffer);
-  const Heading heading{.errand = Errand::fetch,
-                        .node = element.name->id,
-                        .target = input.number,
-                        .range = range::point(member),
-                        .cookie = std::bit_cast<std::uintptr_t>(&reader)};
-  send(worker, Letter::make(heading, identity_of(*element.scope), element.indices(), {}), home_of(element));
+  const Errand errand = (input.flags & AccessInfo::kIndirect) != 0 ? Errand::indirect_fetch : Errand::fetch;
+  const Int number = reader.team.anchor == worker.id ? worker.readers_started : 0;  // A team's gate is one reader.
+  send_home(worker, element, {.errand = errand, .target = input.number, .range = {member, number}}, reader);
+}
+
+void send_hints(Worker& worker, NodeState& node) {
+  for (const AccessPlan& hint : std::span(node.plan->outputs_end, node.plan->hint_count)) {
+    IndexBuffer buffer;
+    const Element element = find_element(worker, node, hint, 0, buffer);
+    if (!element.name->stored) continue;
+    const bool is_counted = (hint.flags & AccessInfo::kCounted) != 0;
+    const Int awaited = is_counted ? node.plan->extent(worker, *node.region, hint.number).last : node.team.size;
+    ++node.region->pending;
+    send_home(worker, element,
+              {.errand = Errand::hint, .target = hint.number, .range = {awaited, node.plan->statement}}, node);
+  }
 }
 
 void leave_scope(Worker& worker, const Region& scope) {
   if (scope.team.size == 1) {
-    worker.store.scopes.erase(key_of(identity_of(scope)));
+    worker.cells.end_scope(identity_of(scope));
     return;
   }
-  send(worker, Letter::make({.errand = Errand::scope_left, .target = scope.team.size}, path_of(scope), {}, {}),
-       scope.team.first);
+  post_one(worker, Letter::make({.errand = Errand::scope_left, .target = scope.team.size}, path_of(scope), {}, {}),
+           scope.team.first);
 }
 
 void serve_store(Worker& worker, LetterPtr letter) {
   auto* const node = std::bit_cast<NodeState*>(letter->cookie);
   switch (letter->errand) {
     case Errand::put:
-      accept_put(worker, *letter);
+      worker.cells.put(*letter);
+      break;
+    case Errand::hint:
+      worker.cells.hint(*letter);
       break;
     case Errand::fetch:
-      if (Store::Cell& cell = cell_of(worker, *letter); cell.value.kind() == Value::Kind::unset) {
-        cell.fetches.push_back(std::move(letter));
-      } else {
-        answer_fetch(worker, *letter, cell.value);
-      }
+    case Errand::indirect_fetch:
+      worker.cells.fetch(std::move(letter));
       break;
-    case Errand::put_done:
+    case Errand::received:
       release(worker, *node->region);
       break;
     case Errand::put_twice:
       blame(worker.program, *node,
             fmt::format("`{}` is written twice", element_text(worker.program, letter->node, letter->indices())),
             letter->target);
+    case Errand::freed:
+      blame_hint(worker, *node, *letter);
     case Errand::fetched:
       accept_fetched(worker, *node, *letter);
       break;
     case Errand::scope_left:
-      count_leaver(worker, *letter);
+      if (!worker.cells.count_leaver(letter->path(), letter->target)) break;
+      worker.cells.end_scope(letter->path());
+      post(worker, Letter::make({.errand = Errand::scope_ended}, letter->path(), {}, {}), worker.id, letter->target);
       break;
     default:
-      worker.store.scopes.erase(key_of(letter->path()));
+      worker.cells.end_scope(letter->path());
   }
 }
 

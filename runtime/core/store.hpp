@@ -1,10 +1,6 @@
 // The general path: an element is put at its home worker, its readers fetch it from there, and it stays until every
-// worker has left the scope of its name.
+// worker has left the scope of its name, or until a hint frees it. This is the side of its writers and readers.
 #pragma once
-
-#include <string>
-#include <unordered_map>
-#include <vector>
 
 #include "runtime/core/letter.hpp"
 
@@ -15,25 +11,14 @@ struct NodeState;
 struct Region;
 struct Worker;
 
-/// The elements whose home is one worker.
-struct Store {
-  struct Cell {
-    Value value;
-    std::vector<LetterPtr> fetches;  ///< That came before the value.
-  };
-  struct Scope {
-    std::unordered_map<std::string, Cell> cells;
-    int leavers = 0;  ///< Counted by the first of its team.
-  };
-
-  std::unordered_map<std::string, Scope> scopes;
-};
-
 /// The writer's region stays open until the home has answered, so no element arrives after its scope has ended.
 void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value);
 
 /// Asks for the member of a set whose counter is `first + member`.
 void fetch(Worker& worker, NodeState& reader, const AccessPlan& input, Int first, Int member);
+
+/// For a node that has hints, and is over on this worker. Its region stays open as a writer's does.
+void send_hints(Worker& worker, NodeState& node);
 
 /// For a finished region that declares stored names.
 void leave_scope(Worker& worker, const Region& scope);

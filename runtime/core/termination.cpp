@@ -29,6 +29,7 @@ Report& Report::operator+=(const Report& other) {
   failed += other.failed;
   holding += other.holding;
   holding_with_turns += other.holding_with_turns;
+  sparing += other.sparing;
   deferring += other.deferring;
   blocked += other.blocked;
   at_limit += other.at_limit;
@@ -97,6 +98,7 @@ Verdict Termination::remedy(const Report& total) {
                                    ? widenings_in_a_row_ == 0
                                    : spent_on_credit <= spent_on_windows || widenings_in_a_row_ >= kMostWideningsInARow;
 
+  if (total.holding > 0 && total.sparing > 0) return Verdict::obey_hints;
   if (total.deferring > 0 && (!may_extend || total.holding_with_turns == 0)) return Verdict::allow_copies;
   if (may_extend && (!may_widen || total.deferring > 0 || is_credits_turn)) {
     widenings_in_a_row_ = 0;

@@ -24,6 +24,7 @@ struct Report {
   int failed = 0;
   int holding = 0;             ///< Has fragments held back by credit.
   int holding_with_turns = 0;  ///< See `Credit::has_turns_left`.
+  int sparing = 0;             ///< Keeps values that hints have given up.
   int deferring = 0;           ///< Has fragments waiting to take an input over.
   int blocked = 0;             ///< Has a loop with a full window, and may open more regions.
   int at_limit = 0;            ///< Has one, and may not.
@@ -35,6 +36,7 @@ struct Report {
 
 enum class Verdict : std::uint8_t {
   go_on,
+  obey_hints,
   extend_credit,
   allow_copies,
   widen_likely_windows,

@@ -121,6 +121,7 @@ Report report_of(const Worker& worker) {
           .held_debt = worker.credit.held_debt(),
           .holding = worker.credit.is_holding() ? 1 : 0,
           .holding_with_turns = worker.credit.has_turns_left() ? 1 : 0,
+          .sparing = worker.cells.is_sparing() ? 1 : 0,
           .deferring = worker.deferred.empty() ? 0 : 1,
           .blocked = !worker.blocked.empty() && !at_limit ? 1 : 0,
           .at_limit = !worker.blocked.empty() && at_limit ? 1 : 0,
@@ -134,9 +135,7 @@ void report_if_idle(Rank& rank, Thread& thread) {
   for (const auto& worker : rank.workers) locks.emplace_back(worker->lock);
   Report report{.failed = rank.stopping ? 1 : 0};
   for (const auto& worker : rank.workers) {
-    const auto is_busy = [&] {
-      return has_work(*worker) || !worker->postbag.outgoing.empty() || rank.has_debt_changes;
-    };
+    const auto is_busy = [&] { return has_work(*worker) || !worker->postbag.empty() || rank.has_debt_changes; };
     if (worker->running > 0 || (report.failed == 0 && thread.guarded(is_busy))) {
       worker->is_idle.store(false, std::memory_order_relaxed);
       return;
@@ -156,6 +155,7 @@ void carry_out(Rank& rank, Verdict verdict) {
   for (const auto& worker : rank.workers) {
     const std::lock_guard lock(worker->lock);
     if (rank.stopping) return;
+    if (verdict == Verdict::obey_hints) worker->cells.obey_hints();
     if (verdict == Verdict::extend_credit) worker->credit.extend();
     if (verdict == Verdict::allow_copies) {
       allow_copies(*worker);
@@ -175,6 +175,7 @@ void carry_out(Rank& rank, Verdict verdict) {
 void drain(Worker& worker) {
   const std::lock_guard lock(worker.lock);
   worker.postbag.outgoing.clear();
+  worker.postbag.held.clear();
   worker.inbox.discard();
   exchange_packets(worker);
 }

@@ -14,6 +14,7 @@ namespace {
 
 /// Counts the inputs that the node will get, and asks for those that are not pushed.
 void await_inputs(Worker& worker, NodeState& node) {
+  ++worker.readers_started;
   for (int input = 0; input < node.plan->input_count; ++input) {
     const AccessPlan& access = node.plan->accesses[input];
     const Range members = members_of(worker, node, input);
@@ -168,7 +169,7 @@ void unfold_one(Worker& worker) {
 void retire_branch(Worker& worker, Branch& branch) {
   if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
     recycle(*std::exchange(branch.child, nullptr));
-  finish(worker, branch);
+  finish_control(worker, branch);
 }
 
 }  // namespace frag::rt

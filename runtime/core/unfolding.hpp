@@ -81,6 +81,12 @@ inline void finish(Worker& worker, NodeState& node, Phase phase = Phase::done) {
   release(worker, *node.region);
 }
 
+/// For a gate, call or loop whose regions are all finished.
+inline void finish_control(Worker& worker, Control& node) {
+  if (node.plan->hint_count != 0) send_hints(worker, node);
+  finish(worker, node);
+}
+
 /// For a region that has left the list `Worker::finished`.
 void retire_branch(Worker& worker, Branch& branch);
 

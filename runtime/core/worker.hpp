@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/core/cells.hpp"
 #include "runtime/core/credit.hpp"
 #include "runtime/core/inbox.hpp"
 #include "runtime/core/post.hpp"
@@ -73,7 +74,8 @@ struct Worker : Context {
   LetterQueue mail{};
   Credit credit;
   Postbag postbag;
-  Store store;
+  Cells cells{*this};
+  Int readers_started = 0;  ///< Of those whose inputs may be stored.
   Printer printer;
   RankStats stats;
   std::uint64_t regions_retired = 0;

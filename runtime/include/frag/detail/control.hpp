@@ -33,7 +33,7 @@ struct Parcel {
 
 using Route = void (*)(Context& context, Frame& region, const Parcel& parcel);
 
-/// A use of a name by a node: an input, an output, or a name passed to a sub.
+/// A use of a name by a node: an input, an output, a name passed to a sub, or a freeing hint.
 struct AccessInfo {
   enum Flags : std::uint8_t {
     kStored = 1,      ///< Read on the general path.
@@ -41,6 +41,8 @@ struct AccessInfo {
     kSet = 4,         ///< Has a member for each counter value of its extent.
     kOptional = 8,    ///< Absent when its extent is empty.
     kParameter = 16,  ///< `name` is a position among the sub's name parameters, not in `Program::names`.
+    kIndirect = 32,   ///< The index of this input is itself an element of an array.
+    kCounted = 64,    ///< A hint that waits for as many readers as its extent has members.
   };
 
   int name;
@@ -93,9 +95,10 @@ struct NodeInfo {
   int body;        ///< Into `Program::blocks`, or -1.
   int first_slot;  ///< The slots of a fragment are its arguments, then whatever else it reads and writes.
   int slot_count;
-  int first_access;  ///< Into `Program::accesses`: the inputs, then the outputs (for a call, the names passed).
+  int first_access;  ///< Into `Program::accesses`: inputs, outputs (for a call, the names passed), then hints.
   int input_count;
   int output_count;
+  int hint_count;
   /// Fragment: calls the code, with its own slots as `out`. Print: leaves the line in `out[0]`. Gate and test:
   /// returns the condition. Call: sets the value parameters in `out`. Loop: sets `out` to the first and last
   /// counter values, then to those of the range that is spread. Null where there is nothing to do.
@@ -141,6 +144,7 @@ struct Program {
   int main;  ///< Into `blocks`.
   /// The instruction sets that the user's code was built for and this processor lacks, or null.
   const char* (*missing_cpu_feature)();
+  bool changes_inputs;  ///< Some code fragment may write into the buffer of an input that it has not taken over.
 };
 
 /// Defined by the control program.
