@@ -46,7 +46,7 @@ void Credit::hold(NodeState& fragment) {
 
 NodeState* Credit::release() {
   for (auto& [statement, fragments] : held_) {
-    if (accounts_[statement].is_overdrawn()) continue;
+    if (accounts_[statement].is_overdrawn() || std::exchange(accounts_[statement].is_releasing, true)) continue;
     NodeState* const oldest = fragments.front();
     fragments.pop_front();
     if (fragments.empty()) {

@@ -61,7 +61,11 @@ class Credit {
   void hold(NodeState& fragment);
   [[nodiscard]] bool is_holding() const { return !held_.empty(); }
   /// The oldest held fragment of a statement that is within its credit again, or null.
+  /// A statement has one out at a time: several would leave the ready stack newest first, and spend the credit on
+  /// values whose readers need the older ones first.
   NodeState* release();
+  /// For when a released fragment leaves the ready stack.
+  void end_release(int statement) { accounts_[statement].is_releasing = false; }
   [[nodiscard]] Int held_debt() const;
   /// Raises the credit of each statement that has fragments held to twice its debt.
   void extend();
@@ -77,6 +81,7 @@ class Credit {
     std::atomic<Int> shared_debt{0};
     Int credit = 0;
     bool holds = false;
+    bool is_releasing = false;
     int turns_taken = 0;
 
     [[nodiscard]] Int total() const { return debt + shared_debt.load(std::memory_order_relaxed); }

@@ -150,6 +150,7 @@ void release_held(Worker& worker) {
     end_while(worker, static_cast<Loop&>(node));
     return false;
   }
+  if (node.phase == Phase::released) worker.credit.end_release(plan.statement);
   if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) {
     worker.credit.hold(node);
     plan.was_held = true;
