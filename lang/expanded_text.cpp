@@ -5,16 +5,23 @@
 
 namespace frag::lang {
 
-void ExpandedText::append(std::string_view text, Span origin, bool verbatim) {
+void ExpandedText::append(std::string_view text, Span origin, Mapping mapping) {
   if (text.empty()) return;
-  Piece* last = pieces_.empty() ? nullptr : &pieces_.back();
-  if (last != nullptr && last->verbatim == verbatim && last->origin.file == origin.file &&
-      origin.begin == (verbatim ? last->origin.end : last->origin.begin)) {
-    last->origin.end = origin.end;
-  } else {
-    pieces_.push_back({text_.size(), origin, verbatim});
-  }
+  const Piece piece{text_.size(), origin, mapping};
   text_ += text;
+  if (!pieces_.empty() && pieces_.back().mapping == mapping) {
+    const Span continued = pieces_.back().locate(piece.offset);
+    if (continued.file == origin.file && continued.begin == origin.begin && continued.via == origin.via) return;
+  }
+  pieces_.push_back(piece);
+}
+
+Span ExpandedText::Piece::locate(std::size_t position) const {
+  const auto distance = static_cast<std::uint32_t>(position - offset);
+  Span span = origin;
+  if (mapping == Mapping::macro) span.via += distance;
+  if (mapping == Mapping::file) span = {span.file, span.begin + distance, span.begin + distance + 1, span.via};
+  return span;
 }
 
 Span ExpandedText::locate(std::string_view part) const {
@@ -23,10 +30,7 @@ Span ExpandedText::locate(std::string_view part) const {
 }
 
 Span ExpandedText::locate_byte(std::size_t offset) const {
-  const Piece& piece = *std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset));
-  if (!piece.verbatim) return piece.origin;
-  const auto begin = static_cast<std::uint32_t>(piece.origin.begin + (offset - piece.offset));
-  return {piece.origin.file, begin, begin + 1};
+  return std::prev(std::ranges::upper_bound(pieces_, offset, {}, &Piece::offset))->locate(offset);
 }
 
 }  // namespace frag::lang

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -12,10 +13,16 @@
 
 namespace frag::lang {
 
+/// How the bytes of a text relate to its span.
+enum class Mapping : std::uint8_t {
+  file,   ///< Byte by byte.
+  macro,  ///< All have the span of the use, and `Span::via` counts the bytes of the body.
+  whole,  ///< All have the same span.
+};
+
 class ExpandedText {
  public:
-  /// Text as long as its origin maps to it byte by byte if it is `verbatim`; otherwise every byte maps to all of it.
-  void append(std::string_view text, Span origin, bool verbatim);
+  void append(std::string_view text, Span origin, Mapping mapping);
 
   [[nodiscard]] std::string_view text() const { return text_; }
 
@@ -30,7 +37,10 @@ class ExpandedText {
   struct Piece {
     std::size_t offset = 0;
     Span origin;
-    bool verbatim = false;
+    Mapping mapping = Mapping::whole;
+
+    /// The span of the byte at `position` in the whole text.
+    [[nodiscard]] Span locate(std::size_t position) const;
   };
 
   [[nodiscard]] Span locate_byte(std::size_t offset) const;

@@ -121,8 +121,7 @@ std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32
     rest = trim(rest.substr(token.text.size()));
   }
   if (errors > 0) return std::nullopt;
-  const Span last = tokens.empty() ? Span{file, 0, 0} : tokens.back().span;
-  tokens.push_back({Token::Kind::end, {last.file, last.end, last.end}, {}});
+  tokens.push_back({Token::Kind::end, tokens.empty() ? Span{file} : end_of(tokens.back().span), {}});
   return tokens;
 }
 

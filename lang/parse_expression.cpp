@@ -238,9 +238,15 @@ Argument Parser::argument() {
   return result;
 }
 
+/// Any other `#word` is a comment of the older dialect. It heads a group of its own, so it ends the marker before it.
 Marker Parser::marker(Marker current) {
-  if (in_.accept("#in")) return Marker::in;
-  if (in_.accept("#out")) return Marker::out;
+  const auto at_word = [&] { return in_.at(Token::Kind::hash_word) && !in_.at("#"); };
+  if (at_word()) current = Marker::none;
+  while (at_word()) {
+    const std::string_view word = in_.take().text;
+    if (word == "#in") current = Marker::in;
+    if (word == "#out") current = Marker::out;
+  }
   return current;
 }
 

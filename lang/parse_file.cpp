@@ -7,8 +7,22 @@
 #include "lang/scan.hpp"
 
 namespace frag::lang::syntax {
+namespace {
+
+/// Those that .fa does not reserve, and the types that the header of a `C++ sub` is written with.
+constexpr std::string_view kCppKeywords =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
+    " co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype"
+    " default delete do double dynamic_cast enum explicit export extern false float friend goto inline long mutable"
+    " namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
+    " requires return short signed sizeof static static_assert static_cast struct switch template this thread_local"
+    " throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t xor xor_eq"
+    " InputDF OutputDF ";
+
+}  // namespace
 
 File Parser::parse() && {
+  if (refuses_iclu()) return {};
   try {
     while (!in_.at(Token::Kind::end)) {
       const std::size_t start = in_.position();
@@ -22,6 +36,22 @@ File Parser::parse() && {
     return {};
   }
   return std::move(file_);
+}
+
+/// Looks through the whole file first, because ICLU's other forms would draw syntax errors that are of no help.
+bool Parser::refuses_iclu() {
+  for (std::size_t ahead = 1; !in_.at(Token::Kind::end, ahead); ++ahead) {
+    const auto follows = [&](std::string_view text) { return in_.at(text, ahead - 1); };
+    const bool is_array = in_.at("DFArray", ahead) && (follows(";") || follows("{") || follows("}")) &&
+                          in_.at(Token::Kind::identifier, ahead + 1);
+    const bool is_clause = in_.at("<", ahead) && (follows(";") || follows("{") || follows("}") || follows(":")) &&
+                           in_.at(Token::Kind::identifier, ahead + 1);
+    if (!is_array && !is_clause) continue;
+    diagnostics_.error(Diag::iclu_dialect, in_.peek(ahead).span,
+                       "this looks like LuNA-ICLU, which is a different language and is not supported");
+    return true;
+  }
+  return false;
 }
 
 void Parser::definition() {
@@ -117,7 +147,8 @@ std::vector<Routine::Parameter> Parser::routine_parameters(Routine::Kind kind) {
   if (in_.accept(")")) return list;
   Marker current = Marker::none;
   do {
-    current = marker(current);
+    // Older programs label only some parameters of an import, whose types tell the rest.
+    current = marker(kind == Routine::Kind::import ? Marker::none : current);
     list.emplace_back(routine_parameter(kind)).marker = current;
   } while (in_.accept(","));
   if (!in_.accept(")")) in_.expected("`,` or `)`");
@@ -126,11 +157,6 @@ std::vector<Routine::Parameter> Parser::routine_parameters(Routine::Kind kind) {
 
 Routine::Parameter Parser::routine_parameter(Routine::Kind kind) {
   const bool is_import = kind == Routine::Kind::import;
-  // In the older dialect `#word` is a comment in an import.
-  const auto skip_comments = [&] {
-    while (is_import && in_.at(Token::Kind::hash_word)) in_.take();
-  };
-  skip_comments();
   Routine::Parameter result;
   const Span start = in_.peek().span;
   if (const std::optional<Type> type = scalar_type()) {
@@ -159,8 +185,15 @@ Routine::Parameter Parser::routine_parameter(Routine::Kind kind) {
   } else if (!is_import || in_.at(Token::Kind::identifier)) {
     result.name = identifier("the name of a parameter");
   }
-  skip_comments();
+  if (kind == Routine::Kind::cpp_sub) check_cpp_name(result.name);
+  marker(Marker::none);  // After a parameter, even `#in` is a comment.
   return result;
+}
+
+void Parser::check_cpp_name(const Identifier& name) {
+  if (kCppKeywords.find(fmt::format(" {} ", name.text)) == std::string_view::npos) return;
+  diagnostics_.error(Diag::misused_name, name.span,
+                     "`{}` is reserved in C++, so it cannot be a parameter of a `C++ sub`", name.text);
 }
 
 InlineHead Parser::cpp_block(char first) {

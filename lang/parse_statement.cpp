@@ -79,11 +79,6 @@ Statement Parser::statement() {
 }
 
 Statement::Form Parser::simple_statement() {
-  if (in_.at("<") || (in_.at("DFArray") && in_.at(Token::Kind::identifier, 1))) {
-    diagnostics_.error(Diag::iclu_dialect, in_.peek().span,
-                       "this looks like LuNA-ICLU, which is a different language and is not supported");
-    throw ParsingStopped{};
-  }
   if (in_.at("=")) in_.fail(Diag::syntax, in_.peek().span, "expected a statement, found `=`; to compare, write `==`");
   if (!in_.at(Token::Kind::identifier)) in_.expected("a statement");
   if (at_requirement()) return requirement();
@@ -216,6 +211,11 @@ void Parser::recommendations(std::vector<Recommendation>& list) {
   while (!in_.accept("}")) {
     Recommendation item{.word = identifier("a recommendation or `}`")};
     check_spelling(item.word, diagnostics_);
+    if (in_.at(",") && in_.at(Token::Kind::identifier, 1)) {  // `stealable, log;`
+      in_.take();
+      list.push_back(std::move(item));
+      continue;
+    }
     if (in_.accept(":")) {
       item.value = expression();
     } else if (in_.at(Token::Kind::identifier)) {

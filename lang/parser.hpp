@@ -42,12 +42,14 @@ class Parser {
   };
 
   // parse_file.cpp
+  bool refuses_iclu();
   void definition();
   Use use();
   Routine import();
   Routine sub(Routine::Kind kind);
   std::vector<Routine::Parameter> routine_parameters(Routine::Kind kind);
   Routine::Parameter routine_parameter(Routine::Kind kind);
+  void check_cpp_name(const Identifier& name);
   std::optional<Type> scalar_type();
   InlineHead cpp_block(char first);
   [[nodiscard]] bool at_definition() const;

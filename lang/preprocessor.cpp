@@ -7,6 +7,7 @@
 #include <set>
 
 #include "lang/limits.hpp"
+#include "lang/macro_text.hpp"
 #include "lang/scan.hpp"
 
 namespace frag::lang {
@@ -15,22 +16,29 @@ namespace {
 struct Macro {
   std::optional<std::vector<std::string>> parameters;
   std::string body;
-  std::optional<Span> span;  ///< None if it came from `-D`.
+  std::optional<Span> span;       ///< Of its name. None if it came from `-D`.
+  std::optional<Span> body_span;  ///< If the body is a part of a file.
 };
 
-using Arguments = std::map<std::string_view, std::string>;
-
-/// A file or a macro's body, being read.
+/// A file, a macro's body or an argument, being read.
 struct Input {
   std::string_view text;
-  std::uint32_t file = 0;
-  std::optional<Span> use;  ///< For a body: the outermost use, where all of its text is said to be.
+  Span origin;  ///< Of the first byte. Outside a file it is the outermost use of a macro.
+  Mapping mapping = Mapping::whole;
   const Arguments* arguments = nullptr;
   std::size_t at = 0;
 
   [[nodiscard]] std::string_view rest() const { return text.substr(at); }
   [[nodiscard]] Span since(std::size_t start) const {
-    return use.value_or(Span{file, static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(at)});
+    const auto begin = static_cast<std::uint32_t>(start);
+    if (mapping == Mapping::file) return {origin.file, begin, static_cast<std::uint32_t>(at), origin.via};
+    return {origin.file, origin.begin, origin.end, origin.via + (mapping == Mapping::macro ? begin : 0)};
+  }
+  [[nodiscard]] bool has_parameter(std::string_view name) const {
+    return arguments != nullptr && arguments->contains(name);
+  }
+  [[nodiscard]] const Arguments::value_type* parameter_at(std::size_t position) const {
+    return arguments != nullptr ? leading_parameter(text.substr(position), *arguments) : nullptr;
   }
   std::string_view take(std::size_t length) { return text.substr(std::exchange(at, at + length), length); }
   std::string_view take_word() { return take(leading_word(rest()).size()); }
@@ -57,18 +65,18 @@ struct Stop {};
 
 class Preprocessor {
  public:
-  Preprocessor(const Sources& sources, FileFinder& files, Diagnostics& diagnostics, MacroStyle style)
+  Preprocessor(Sources& sources, FileFinder& files, Diagnostics& diagnostics, MacroStyle style)
       : sources_(sources), files_(files), diagnostics_(diagnostics), bare_(style == MacroStyle::bare) {}
 
   void predefine(const std::string& name, const std::string& body) {
-    macros_[name] = std::make_shared<Macro>(Macro{std::nullopt, body, std::nullopt});
+    macros_[name] = std::make_shared<Macro>(Macro{std::nullopt, body});
   }
 
-  void read_file(std::uint32_t file, Span where, ExpandedText& out) {
-    Input input{sources_.text(file), file};
+  void read_file(Span start, Span where, ExpandedText& out) {
+    Input input{sources_.text(start.file), start, Mapping::file};
     charge(input.text.size(), where);
     if (input.text.starts_with("#!/")) input.at = std::min(input.text.find('\n'), input.text.size());
-    scan(input, where, false, out);
+    scan(input, where, out);
   }
 
   [[nodiscard]] bool failed() const { return errors_ > 0; }
@@ -93,23 +101,18 @@ class Preprocessor {
     throw Stop{};
   }
 
-  /// Expands `input` to its end or, for a macro's argument, to the first `,` or `)`.
-  void scan(Input& input, Span where, bool is_argument, ExpandedText& out) {
+  void scan(Input input, Span where, ExpandedText& out) {
     if (++depth_ > kMaxExpansionDepth) {
       error(Diag::limit_exceeded, where, "macros and included files nest more than {} deep; does one use itself?",
             kMaxExpansionDepth);
       throw Stop{};
     }
     std::vector<Condition> open;
-    int parentheses = 0;
     while (!input.rest().empty()) {
-      const char first = input.rest().front();
-      if (is_argument && open.empty() && parentheses == 0 && (first == ',' || first == ')')) break;
-      if (bare_) parentheses += static_cast<int>(first == '(') - static_cast<int>(first == ')');
-      if (first == '#') {
+      if (input.rest().starts_with('#')) {
         directive(input, open, out);
       } else if (is_active(open)) {
-        expand_next(input, is_argument, out);
+        expand_next(input, out);
       } else {
         input.take(std::max<std::size_t>(1, leading_opaque(input.rest()).length));
       }
@@ -118,23 +121,21 @@ class Preprocessor {
     --depth_;
   }
 
-  void expand_next(Input& input, bool is_argument, ExpandedText& out) {
+  void expand_next(Input& input, ExpandedText& out) {
     const std::size_t start = input.at;
     const std::string_view rest = input.rest();
     if (const Opaque opaque = take_opaque(input); opaque.kind == Opaque::Kind::comment) {
-      out.append(" ", input.since(start), false);
+      if (bare_) out.append(" ", input.since(start), Mapping::whole);
     } else if (opaque.kind != Opaque::Kind::none) {
-      copy(input, start, out);
+      fill_opaque(input, start, out);
     } else if (input.accept("$")) {
       use_macro(input, start, out);
     } else if (!input.take(continuation_length(rest)).empty()) {
-      out.append(" ", input.since(start), false);
-    } else if (is_argument && (input.accept("\\,") || input.accept("\\(") || input.accept("\\)"))) {
-      copy(input, start + 1, out);
+      out.append(" ", input.since(start), Mapping::whole);
     } else if (bare_) {
       expand_bare(input, out);
     } else {
-      input.take(std::min(rest.find_first_of("#$\"`/\\,)", 1), rest.size()));
+      input.take(std::min(rest.find_first_of("#$\"`/\\", 1), rest.size()));
       copy(input, start, out);
     }
   }
@@ -144,7 +145,7 @@ class Preprocessor {
     const std::size_t start = input.at;
     const std::string_view rest = input.rest();
     const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_part));
-    if (!word.empty() && (macros_.contains(word) || (input.arguments != nullptr && input.arguments->contains(word)))) {
+    if (!word.empty() && (macros_.contains(word) || input.has_parameter(word))) {
       use_macro(input, start, out);
     } else {
       input.take(std::max<std::size_t>(1, word.size()));
@@ -153,7 +154,25 @@ class Preprocessor {
   }
 
   static void copy(const Input& input, std::size_t start, ExpandedText& out) {
-    out.append(input.text.substr(start, input.at - start), input.since(start), !input.use);
+    out.append(input.text.substr(start, input.at - start), input.since(start), input.mapping);
+  }
+
+  /// As in LuNA, a macro's arguments go into the strings and C++ blocks of its body. Other macros do not.
+  void fill_opaque(const Input& input, std::size_t start, ExpandedText& out) {
+    if (bare_ || input.arguments == nullptr) return copy(input, start, out);
+    const Span span = input.since(start);
+    std::string filled;
+    for (std::size_t at = start; at < input.at; ++at) {
+      if (const auto* parameter = input.text[at] == '$' ? input.parameter_at(at + 1) : nullptr) {
+        charge(parameter->second.size(), span);
+        filled += parameter->second;
+        at += parameter->first.size();
+      } else {
+        filled += input.text[at];
+      }
+    }
+    if (filled == input.text.substr(start, input.at - start)) return copy(input, start, out);
+    scan({filled, span}, span, out);  // An argument may have brought quotes.
   }
 
   Opaque take_opaque(Input& input) {
@@ -169,14 +188,29 @@ class Preprocessor {
     return opaque;
   }
 
+  /// The word after a `$`, and the arguments that are pasted on before it names a macro, as in `$SIZE_$axis`.
+  std::string take_macro_name(Input& input) {
+    std::string name(input.take_word());
+    while (!macros_.contains(name) && input.rest().starts_with('$')) {
+      const auto* parameter = input.parameter_at(input.at + 1);
+      if (parameter == nullptr) break;
+      charge(parameter->second.size(), input.since(input.at));
+      name += trim(parameter->second);
+      name += input.take(1 + leading_word(input.rest().substr(1)).size()).substr(1 + parameter->first.size());
+    }
+    return name;
+  }
+
   void use_macro(Input& input, std::size_t start, ExpandedText& out) {
-    const std::string_view name = input.take_word();
-    if (input.arguments != nullptr && input.arguments->contains(name)) {
-      const std::string& argument = input.arguments->at(name);
-      charge(argument.size(), input.since(start));
-      out.append(argument, input.since(start), false);
+    const std::string_view word = leading_word(input.rest());
+    const auto* parameter = input.parameter_at(input.at);
+    if (parameter != nullptr && (parameter->first == word || !macros_.contains(word))) {
+      input.take(parameter->first.size());
+      charge(parameter->second.size() + kUseCost, input.since(start));
+      out.append(trim(parameter->second), input.since(start), Mapping::whole);
       return;
     }
+    const std::string name = take_macro_name(input);
     const auto found = macros_.find(name);
     if (found == macros_.end()) {
       if (name.empty())
@@ -190,8 +224,12 @@ class Preprocessor {
     if (macro->parameters && !read_arguments(input, start, name, *macro->parameters, arguments)) return;
     const Span use = input.since(start);
     charge(macro->body.size() + kUseCost, use);
-    Input body{macro->body, use.file, use, &arguments};
-    scan(body, use, false, out);
+    Input body{macro->body, use, Mapping::whole, &arguments};
+    if (macro->body_span) {
+      body.origin.via = sources_.add_origin({use, *macro->span, *macro->body_span});
+      body.mapping = Mapping::macro;
+    }
+    scan(body, use, out);
   }
 
   bool read_arguments(Input& input, std::size_t start, std::string_view name,
@@ -206,7 +244,7 @@ class Preprocessor {
         error(Diag::unterminated, use, "the arguments of `${}` have no closing `)`", name);
         return false;
       }
-      if (parameters.empty() && values.size() == 1 && values[0].empty()) values.clear();
+      if (parameters.empty() && values.size() == 1 && trim(values[0]).empty()) values.clear();
     }
     if (values.size() != parameters.size()) {
       error(Diag::macro_arguments, use, "the macro `{}` takes {}, but is given {}", name,
@@ -219,22 +257,20 @@ class Preprocessor {
 
   std::string read_argument(Input& input, Span use) {
     const std::size_t start = input.at;
+    const ArgumentText written = leading_argument(input.rest(), [&](std::string_view before) {
+      const auto used = macros_.find(trailing_use(before));
+      return bare_ || (used != macros_.end() && used->second->parameters);
+    });
+    input.take(written.length);
+    if (input.rest().empty()) return {};
+    charge(written.length, use);
     ExpandedText argument;
-    scan(input, use, true, argument);
-    const std::string_view text = trim(argument.text());
-    if (open_parentheses(text) > 0) {
+    scan({written.text, input.since(start), Mapping::whole, input.arguments}, use, argument);
+    if (open_parentheses(argument.text()) > 0) {
       diagnostics_.warning(Diag::luna_grouping, input.since(start),
                            "this macro argument ends inside its parentheses; write `\\,` and `\\)` to continue it");
     }
-    return std::string(text);
-  }
-
-  static int open_parentheses(std::string_view text) {
-    int open = 0;
-    for (; !text.empty(); text.remove_prefix(std::max<std::size_t>(1, leading_opaque(text).length))) {
-      open += static_cast<int>(text.front() == '(') - static_cast<int>(text.front() == ')');
-    }
-    return open;
+    return std::string(argument.text());
   }
 
   void directive(Input& input, std::vector<Condition>& open, ExpandedText& out) {
@@ -271,7 +307,7 @@ class Preprocessor {
       copy(input, start, out);
       return;
     }
-    out.append(" ", span, false);
+    out.append(" ", span, Mapping::whole);
   }
 
   std::string_view macro_name(Input& input, std::string_view word, Span span) {
@@ -287,7 +323,7 @@ class Preprocessor {
     auto macro = std::make_shared<Macro>();
     macro->span = name_span;
     if (input.accept("(")) macro->parameters = read_parameters(input, name_span);
-    macro->body = read_body(input);
+    read_body(input, *macro);
     if (name.empty()) return;
     const auto [earlier, is_new] = macros_.emplace(name, macro);
     if (is_new) return;
@@ -315,17 +351,25 @@ class Preprocessor {
     return parameters;
   }
 
-  std::string read_body(Input& input) {
-    std::string body;
+  /// The body keeps its inner comments and continuations, so that a note can point into it.
+  void read_body(Input& input, Macro& macro) {
+    std::optional<std::size_t> start;
+    std::size_t end = 0;
     while (!input.rest().empty() && !input.rest().starts_with('\n')) {
-      const std::string_view rest = input.rest();
-      if (const Opaque opaque = take_opaque(input); opaque.kind != Opaque::Kind::none) {
-        body += opaque.kind == Opaque::Kind::comment ? " " : rest.substr(0, opaque.length);
-      } else {
-        body += input.take(continuation_length(rest)).empty() ? input.take(1) : "\n";
+      const std::size_t before = input.at;
+      const Opaque::Kind kind = take_opaque(input).kind;
+      if (kind == Opaque::Kind::comment) continue;
+      if (kind == Opaque::Kind::none) {
+        if (!input.take(continuation_length(input.rest())).empty() || is_space(input.take(1)[0])) continue;
       }
+      start = start.value_or(before);
+      end = input.at;
     }
-    return std::string(trim(body));
+    if (!start) return;
+    macro.body = input.text.substr(*start, end - *start);
+    if (input.mapping != Mapping::file) return;
+    macro.body_span = input.since(*start);
+    macro.body_span->end = static_cast<std::uint32_t>(end);
   }
 
   void include(Input& input, Span span, ExpandedText& out) {
@@ -338,16 +382,16 @@ class Preprocessor {
       charge(kIncludeCost, span);
       const std::optional<std::uint32_t> file = files_.open_include(name.content, input.since(start));
       if (!file) throw Stop{};  // Every macro of that file would be reported as unknown.
-      out.append(" ", span, false);
-      read_file(*file, input.since(start), out);
+      out.append(" ", span, Mapping::whole);
+      read_file({.file = *file, .via = sources_.add_origin({input.since(start)})}, input.since(start), out);
     }
   }
 
   /// Charged on top of the text, so that the limit also bounds the time that empty macros and files can take.
-  static constexpr std::size_t kUseCost = 8;
+  static constexpr std::size_t kUseCost = 16;
   static constexpr std::size_t kIncludeCost = 1024;
 
-  const Sources& sources_;
+  Sources& sources_;
   FileFinder& files_;
   Diagnostics& diagnostics_;
   bool bare_;
@@ -360,14 +404,13 @@ class Preprocessor {
 }  // namespace
 
 std::optional<ExpandedText> preprocess(std::uint32_t file,
-                                       const std::vector<std::pair<std::string, std::string>>& macros,
-                                       const Sources& sources, FileFinder& files, Diagnostics& diagnostics,
-                                       MacroStyle style) {
+                                       const std::vector<std::pair<std::string, std::string>>& macros, Sources& sources,
+                                       FileFinder& files, Diagnostics& diagnostics, MacroStyle style) {
   Preprocessor preprocessor(sources, files, diagnostics, style);
   for (const auto& [name, body] : macros) preprocessor.predefine(name, body);
   ExpandedText text;
   try {
-    preprocessor.read_file(file, {file, 0, 0}, text);
+    preprocessor.read_file({file}, {file}, text);
   } catch (const Stop&) {
     return std::nullopt;
   }

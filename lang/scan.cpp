@@ -13,16 +13,17 @@ Opaque delimited(Opaque::Kind kind, std::string_view text, std::size_t opener_le
   return {kind, end + closer.size(), text.substr(opener_length, end - opener_length), {}};
 }
 
+/// A backslash takes the next character with it, so an even number of them does not continue the line.
 Opaque line_comment(std::string_view text) {
-  std::size_t end = text.find('\n');
-  while (end != std::string_view::npos && text[end - 1] == '\\') end = text.find('\n', end + 1);
+  std::size_t end = 2;
+  while (end < text.size() && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
   return {Opaque::Kind::comment, std::min(end, text.size()), {}, {}};
 }
 
+/// The closing backtick of `` `word` `` is a second comment, of no word.
 Opaque backtick_comment(std::string_view text) {
   std::size_t end = 1;
   while (end < text.size() && (is_word_part(text[end]) || !is_ascii(text[end]))) ++end;
-  if (text.substr(end).starts_with('`')) ++end;
   return {Opaque::Kind::comment, end, {}, {}};
 }
 

@@ -23,6 +23,7 @@ std::uint32_t Sources::add(std::string path, std::string text) {
   std::uint32_t size = 0;
   for (std::size_t i = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < text.size(); ++i) {
     if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    if (text[i] == '\r') text[i] = '\n';
     text[size++] = text[i];
     if (text[i] == '\n') line_starts.push_back(size);
   }
@@ -44,6 +45,19 @@ Position Sources::position(Span span) const {
     before.remove_prefix(character_length(before));
   }
   return {file.path, static_cast<int>(next_line - file.line_starts.begin()), column, line};
+}
+
+std::uint32_t Sources::add_origin(const Origin& origin) {
+  origins_.push_back({next_via_, origin});
+  return std::exchange(next_via_, next_via_ + origin.text.end - origin.text.begin + 1);
+}
+
+std::optional<Sources::Origin> Sources::origin(Span span) const {
+  if (span.via == 0) return std::nullopt;
+  auto [first_via, found] = *std::prev(std::ranges::upper_bound(origins_, span.via, {}, &NumberedOrigin::first_via));
+  found.text.begin += std::min(span.via - first_via, found.text.end - found.text.begin);
+  found.text.end = found.text.begin;
+  return found;
 }
 
 }  // namespace frag::lang

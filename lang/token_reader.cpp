@@ -38,8 +38,7 @@ const Token& TokenReader::expect(std::string_view text) {
   if (at(text)) return take();
   if (text == ";" && !at(Token::Kind::hash_word)) {
     // The next token is often on a later line, and innocent.
-    const Span last = previous().span;
-    fail(Diag::syntax, {last.file, last.end, last.end}, "expected `;` before {}", describe(peek()));
+    fail(Diag::syntax, end_of(previous().span), "expected `;` before {}", describe(peek()));
   }
   expected(fmt::format("`{}`", text));
 }

@@ -112,7 +112,10 @@ Expr make_operation(Op op, Span span, std::vector<Expr> operands) {
     result.span = span;
     return result;
   }
-  if (op == Op::negate && operands[0].kind == Expr::Kind::constant) return negated(std::move(operands[0]), span);
+  // The constant -0.0 would compare equal to 0.0, and later stages share equal constants.
+  if (op == Op::negate && operands[0].kind == Expr::Kind::constant && operands[0].constant != Literal(0.0)) {
+    return negated(std::move(operands[0]), span);
+  }
 
   Type type = Type::integer;
   if (op == Op::logical_not || op == Op::logical_and || op == Op::logical_or) {

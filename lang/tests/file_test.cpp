@@ -148,6 +148,32 @@ TEST(Rendering, ShowsLinesCaretsAndNotesInSourceOrder) {
             "      |     ^~~~\n");
 }
 
+TEST(Rendering, LeadsFromAMacrosUseToItsTextAndBackThroughInclusions) {
+  const harness::ScratchFolder folder;
+  folder.write("outer.fa", "#include \"inner.fa\"\n");
+  folder.write("inner.fa", "sub main() { $TWICE(1) }\n");
+  const Loaded loaded(
+      "#define SHOW(a) print($a, /* why */ typo);\n#define TWICE(a) print($a); \\\n  $SHOW($a)\n#include "
+      "\"outer.fa\"\n",
+      folder.path() / "main.fa");
+  EXPECT_EQ(replaced(loaded.diagnostics.render(), folder / "", ""),
+            "inner.fa:1:14: error: `typo` is not declared [unknown-name]\n"
+            "    1 | sub main() { $TWICE(1) }\n"
+            "      |              ^~~~~~~~~\n"
+            "main.fa:1:37: note: in the macro `SHOW`\n"
+            "    1 | #define SHOW(a) print($a, /* why */ typo);\n"
+            "      |                                     ^\n"
+            "main.fa:3:3: note: in the macro `TWICE`\n"
+            "    3 |   $SHOW($a)\n"
+            "      |   ^\n"
+            "outer.fa:1:10: note: in the file that is included here\n"
+            "    1 | #include \"inner.fa\"\n"
+            "      |          ^~~~~~~~~~\n"
+            "main.fa:4:10: note: in the file that is included here\n"
+            "    4 | #include \"outer.fa\"\n"
+            "      |          ^~~~~~~~~~\n");
+}
+
 TEST(Rendering, ShortensLongLinesAndHidesControlCharacters) {
   const std::string text = Loaded(repeated(" ", 5000) + "\x1B" + repeated(" ", 5000)).diagnostics.render();
   EXPECT_THAT(text, HasSubstr("test.fa:1:5001: error: the byte 0x1B"));

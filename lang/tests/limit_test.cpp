@@ -61,7 +61,7 @@ TEST(Limits, StopWhatLetCanBuild) {
 
 TEST(Limits, StopWhatMacrosCanBuild) {
   expect_refusal(Loaded("#define A $A\n$A"), "64 deep");
-  expect_refusal(Loaded("#define F(x) $x\n" + repeated("$F(", 10'000)), "64 deep");
+  expect_refusal(Loaded("#define F(x) $x\n" + repeated("$F(", 10'000) + repeated(")", 10'000)), "64 deep");
   expect_refusal(
       Loaded("#define M0 " + repeated("a", 10'000) + "\n" + series("#define M{0} $M{1}$M{1}\n", 40) + "$M40"),
       "32 MiB");

@@ -136,6 +136,7 @@ TEST(Program, Locators) {
       {"f() @ { stealable; locator_cyclic: x + 1; req_count x = 2; };", "@(x! + 1) freeing x at 2 f();"},
       {"for i = 0..n { df w; f(); } @ { locator_cyclic: i; }", "for i = 0..$n { df w; @i { f(); } }"},
       {"{ f(); } @ { locator_cyclic: 2; }", "@2 { f(); }"},
+      {"f() @ { stealable, log; locator_cyclic: 1; };", "@1 f();"},
       {"{ for i = 0..1 { cf a[i+1]: f(); cf a: f(); cf b[i]: f(); } } @ { locator_cyclic a[k] => 2 * k; }",
        "for i = 0..1 { @(2 * (i + 1)) f(); f(); f(); }"},
       {"{ for n = 0..1 cf a: f(); } @ { locator_cyclic a => n; }", "for n = 0..1 { @$n f(); }"},
@@ -168,6 +169,38 @@ TEST(Program, Macros) {
       {"#!/usr/bin/env luna\nsub main() { // \\\n print(1);\n /* $X */ }", "{ }"},
   });
   EXPECT_EQ(main_text(Loaded("sub main() print($N);", "test.fa", {{}, {{"N", "6*7"}}})), "{ print (6 * 7); }");
+}
+
+TEST(Program, MacrosPasteAsInLuna) {
+  expect_programs({
+      {"#define D(side) df $side_in, $side; $side_in = $side;\nsub main() { $D(up) }",
+       "{ df up_in; df up; up_in = <up; }"},
+      {"#define nx 7\n#define F(n, n_i, n_j) $n, $n_i, $n_j0, $nx\nsub main() print($F(1, 2, 3));",
+       "{ print 1, 2, 30, 7; }"},
+      {"#define N 1\n#define P(a, b) print(\"$a,$b $N\", $a);\nsub main() $P(2, 3)", "{ print \"2, 3 $N\", 2; }"},
+      {"#define N_x 5\n#define N(d) $N_$d\n#define USE(m) $$m\nsub main() print($USE(N_x));", "{ print 5; }"},
+      {"#define N_x0 5\n#define SIZE(d) $N_$d0\nsub main() print($SIZE(x));", "{ print 5; }"},
+      {"#define ADD(a, b) ($a+$b)\nsub main() print($ADD($ADD(1\\, 2\\), $ADD(3, 4)));",
+       "{ print ((1 + 2) + (3 + 4)); }"},
+      {"#define ID(a) $a\nsub main() print($ID($ID(min(1\\\\\\, 2\\\\\\)\\)), $ID(\"f(a\\, b\\)\"));",
+       "{ print (1 min 2), \"f(a, b)\"; }"},
+      {"#define P up /* not this */ // nor this\nsub main() { df $P/**/_in; up_in = 1; }", "{ df up_in; up_in = 1; }"},
+      {"#define TWO \\\n  print(1); /* one */ \\\n  print(2);\nsub main() { $TWO }", "{ print 1; print 2; }"},
+  });
+  const Loaded loaded("#define SETTER(T) C++ sub set_$T($T v, name x) ${{ x = ($T)v; $}}\n$SETTER(int) sub main() {}");
+  ASSERT_TRUE(loaded.program) << loaded.diagnostics.render();
+  EXPECT_EQ(loaded.program->functions.at(0).inline_body, "{ x = (int)v; \n}");
+}
+
+TEST(Program, Comments) {
+  expect_programs({
+      {"sub main() { //\\\\//\\\\\n print(1); }", "{ print 1; }"},
+      {"sub main() print(`in` 1, `in`rows 2, `2nd 3 `);", "{ print 1, 2, 3; }"},
+      {"sub main() { // \xD1\xE5\xF2\xEA\xE0\r print(`\xF3\xC5\xD4\xCB\xC1 1); /* \xFF */ }", "{ print 1; }"},
+      {"import f(#in string #text, name #result, #out name #in, int); sub g(#out name a, #used name b) a = b;"
+       "sub main() { df x, y; f(#in \"\", #our x, #out y, #last 1); }",
+       "{ df x; df y; f(\"\", >x, >y, 1); }"},
+  });
 }
 
 TEST(Program, UsersNamesWinOverNewKeywords) {
