@@ -26,6 +26,7 @@ struct Input {
   Span origin;  ///< Of the first byte. Outside a file it is the outermost use of a macro.
   Mapping mapping = Mapping::whole;
   const Arguments* arguments = nullptr;
+  Input* outer = nullptr;  ///< For a body: where the macro is used.
   std::size_t at = 0;
 
   [[nodiscard]] std::string_view rest() const { return text.substr(at); }
@@ -40,6 +41,8 @@ struct Input {
   [[nodiscard]] const Arguments::value_type* parameter_at(std::size_t position) const {
     return arguments != nullptr ? leading_parameter(text.substr(position), *arguments) : nullptr;
   }
+  /// Where the text goes on: after `#define G $F`, the arguments of `$F` follow the use of `$G`.
+  Input& onward() { return rest().empty() && outer != nullptr ? outer->onward() : *this; }
   std::string_view take(std::size_t length) { return text.substr(std::exchange(at, at + length), length); }
   std::string_view take_word() { return take(leading_word(rest()).size()); }
   bool accept(std::string_view prefix) { return rest().starts_with(prefix) && !take(prefix.size()).empty(); }
@@ -179,7 +182,10 @@ class Preprocessor {
     const std::size_t start = input.at;
     const Opaque opaque = leading_opaque(input.rest());
     input.take(opaque.length);
-    if (!opaque.missing.empty()) {
+    if (opaque.missing == kMissingTag) {
+      error(Diag::unterminated, input.since(start), "`${{<` must be followed by a terminator of 1 to {} bytes and `}}`",
+            kMaxTagLength);
+    } else if (!opaque.missing.empty()) {
       const char* what = opaque.kind == Opaque::Kind::comment  ? "comment"
                          : opaque.kind == Opaque::Kind::string ? "string"
                                                                : "C++ block";
@@ -221,10 +227,11 @@ class Preprocessor {
     }
     const std::shared_ptr<const Macro> macro = found->second;  // Its own text may `#undef` it.
     Arguments arguments;
-    if (macro->parameters && !read_arguments(input, start, name, *macro->parameters, arguments)) return;
+    if (macro->parameters && !read_arguments(input.onward(), input.since(start), name, *macro->parameters, arguments))
+      return;
     const Span use = input.since(start);
     charge(macro->body.size() + kUseCost, use);
-    Input body{macro->body, use, Mapping::whole, &arguments};
+    Input body{macro->body, use, Mapping::whole, &arguments, &input};
     if (macro->body_span) {
       body.origin.via = sources_.add_origin({use, *macro->span, *macro->body_span});
       body.mapping = Mapping::macro;
@@ -232,9 +239,8 @@ class Preprocessor {
     scan(body, use, out);
   }
 
-  bool read_arguments(Input& input, std::size_t start, std::string_view name,
-                      const std::vector<std::string>& parameters, Arguments& arguments) {
-    const Span use = input.since(start);
+  bool read_arguments(Input& input, Span use, std::string_view name, const std::vector<std::string>& parameters,
+                      Arguments& arguments) {
     std::vector<std::string> values;
     input.skip_blanks();
     if (input.accept("(")) {

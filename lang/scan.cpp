@@ -41,7 +41,7 @@ Opaque tagged_block(std::string_view text) {
   constexpr std::size_t kTagStart = 3;
   const std::size_t tag_end = text.substr(0, kTagStart + kMaxTagLength + 1).find_first_of("}\n");
   if (tag_end == std::string_view::npos || tag_end == kTagStart || text[tag_end] != '}') {
-    return {Opaque::Kind::cpp_block, std::min(tag_end, text.size()), {}, "TAG}"};
+    return {Opaque::Kind::cpp_block, std::min(tag_end, text.size()), {}, kMissingTag};
   }
   return delimited(Opaque::Kind::cpp_block, text, tag_end + 1, text.substr(kTagStart, tag_end - kTagStart));
 }

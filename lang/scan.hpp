@@ -31,6 +31,9 @@ struct Opaque {
   std::string_view missing;  ///< The closing delimiter, if it never came.
 };
 
+/// `Opaque::missing` of a `${<` with no terminator after it. No real terminator has a brace.
+inline constexpr std::string_view kMissingTag = "TAG}";
+
 /// The comment, string or C++ block that `text` starts with.
 Opaque leading_opaque(std::string_view text);
 

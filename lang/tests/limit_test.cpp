@@ -69,6 +69,14 @@ TEST(Limits, StopWhatMacrosCanBuild) {
   expect_refusal(Loaded(repeated(";", kMaxTokens + 1)), "tokens");
 }
 
+TEST(Limits, HoldTheTerminatorOfABlock) {
+  const auto load = [](std::size_t length) {
+    return Loaded(fmt::format("C++ head ${{<{0}}} {0} sub main() {{}}", repeated("T", length))).diagnostics.render();
+  };
+  EXPECT_EQ(load(kMaxTagLength), "");
+  EXPECT_THAT(load(kMaxTagLength + 1), ::testing::HasSubstr("a terminator of 1 to 64 bytes"));
+}
+
 TEST(Limits, StopWhatFilesCanBuild) {
   const harness::ScratchFolder folder;
   const auto load = [&](const std::string& text) { return Loaded(text, folder.path() / "main.fa"); };
