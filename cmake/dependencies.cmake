@@ -18,6 +18,9 @@ mdlfrag_find(CLI11 libcli11-dev)
 mdlfrag_find(TBB libtbb-dev)
 mdlfrag_find(benchmark libbenchmark-dev)
 
+find_library(MDLFRAG_LIBDW dw) # The unversioned name comes with the headers.
+mdlfrag_expect(MDLFRAG_LIBDW libdw-dev)
+
 set(MPI_CXX_SKIP_MPICXX ON) # Only the C interface is used.
 mdlfrag_find(MPI libopenmpi-dev COMPONENTS C CXX)
 mdlfrag_expect(MPIEXEC_EXECUTABLE openmpi-bin)

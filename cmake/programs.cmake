@@ -31,7 +31,7 @@ function(mdlfrag_add_program name)
   set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d) # Included files, modules and headers.
   add_custom_command(
     OUTPUT ${program}
-    COMMAND mdl-fragc ${inputs} ${MDLFRAG_WARNINGS} ${ARG_OPTIONS} --depfile ${depfile} -o ${program}
+    COMMAND mdl-fragc ${inputs} ${MDLFRAG_WARNINGS} ${ARG_OPTIONS} --no-auto-sources --depfile ${depfile} -o ${program}
     DEPENDS mdl-fragc mdlfrag_main mdlfrag_fragments mdlfrag_runtime ${ARG_OBJECTS} ${inputs}
     DEPFILE ${depfile}
     COMMENT "Building program ${name}"

@@ -1,4 +1,5 @@
-add_library(mdlfrag_fragments STATIC elements.cpp ucenv.cpp npy/file.cpp npy/fragments.cpp npy/header.cpp)
+add_library(mdlfrag_fragments STATIC elements.cpp luna/df.cpp luna/objects.cpp npy/file.cpp npy/fragments.cpp
+                                     npy/header.cpp)
 target_include_directories(mdlfrag_fragments PUBLIC include)
 target_link_libraries(mdlfrag_fragments PUBLIC mdlfrag_runtime)
 

@@ -31,7 +31,7 @@ set_source_files_properties(launch/options.cpp launch/stats.cpp PROPERTIES COMPI
 # The scheduler: target_sources(mdlfrag_runtime PRIVATE core/...).
 include(core/sources.cmake)
 
-add_library(mdlfrag_main STATIC launch/main.cpp)
+add_library(mdlfrag_main STATIC launch/fragment_output.cpp launch/main.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)
 
 if(MDLFRAG_TESTS)

@@ -38,15 +38,29 @@ list(JOIN MDLFRAG_PORTABLE_FLAGS "\n" portable_flags)
 list(JOIN MDLFRAG_SANITIZE_FLAGS "\n" sanitize_flags)
 configure_file(configuration.hpp.in configuration.hpp @ONLY)
 
-add_executable(mdl-fragc build.cpp definitions.cpp files.cpp inline_code.cpp jobs.cpp linkage.cpp main.cpp options.cpp
-                         toolchain.cpp)
+add_executable(
+  mdl-fragc
+  build.cpp
+  cache.cpp
+  definitions.cpp
+  files.cpp
+  inline_code.cpp
+  jobs.cpp
+  linkage.cpp
+  main.cpp
+  make_rules.cpp
+  options.cpp
+  signatures.cpp
+  toolchain.cpp
+  user_code.cpp)
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once.
 target_include_directories(mdl-fragc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mdl-fragc PRIVATE mdlfrag_compiler mdlfrag_lang CLI11::CLI11 fmt::fmt)
+target_link_libraries(mdl-fragc PRIVATE mdlfrag_compiler mdlfrag_lang CLI11::CLI11 fmt::fmt ${MDLFRAG_LIBDW})
 add_dependencies(mdl-fragc mdlfrag_staged_files mdlfrag_main mdlfrag_fragments mdlfrag_runtime)
 
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp LIBRARIES mdlfrag_harness)
+  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/luna_test.cpp tests/run_test.cpp
+                   LIBRARIES mdlfrag_harness)
   target_compile_definitions(driver_test PRIVATE DRIVER_FOLDER="$<TARGET_FILE_DIR:mdl-fragc>"
                                                  CXX_COMPILER="${CMAKE_CXX_COMPILER}")
   add_dependencies(driver_test mdl-fragc)

@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/driver/definitions.hpp"
 #include "compiler/driver/files.hpp"
 #include "compiler/driver/jobs.hpp"
 #include "compiler/driver/options.hpp"
+#include "compiler/driver/user_code.hpp"
 #include "lang/source.hpp"
 
 namespace frag::driver {
@@ -20,10 +20,7 @@ class Build {
 
   /// The instruction sets that the user's code may use. Ask first: it waits for whatever has been started.
   std::vector<std::string> cpu_features();
-  /// Starts to compile the C++ inputs and the inline C++, which may be empty.
-  void start_user_code(std::string_view inline_code);
-  /// Waits for what has been started, and finds the functions in it, in the other inputs and in the standard library.
-  Definitions definitions();
+  UserCode& user_code() { return user_code_; }
 
   /// Compiles the control program, links, and replaces the output and the depfile.
   void finish_program(std::string_view control_program, const lang::Sources& sources);
@@ -31,14 +28,13 @@ class Build {
   void finish_text(std::string_view text);
 
  private:
-  void start_compiling(std::string purpose, const fs::path& source);
-  [[nodiscard]] std::string make_rules(const lang::Sources& sources) const;
+  [[nodiscard]] std::vector<std::string> files_read(const lang::Sources& sources) const;
 
   const Options& options_;
   DeferredSignals signals_;  // First, so that it is the last to go.
   TemporaryFolder folder_;
   Jobs jobs_;
-  std::vector<fs::path> user_objects_;
+  UserCode user_code_;
 };
 
 }  // namespace frag::driver

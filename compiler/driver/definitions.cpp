@@ -33,7 +33,7 @@ void Definitions::add_registrations(std::string_view bytes) {
   }
 }
 
-void Definitions::add_symbols(const std::string& listing) {
+void Definitions::add_symbols(const std::string& listing, const fs::path& binary) {
   std::istringstream lines(listing);
   for (std::string line; std::getline(lines, line);) {
     std::istringstream words(line);
@@ -45,12 +45,18 @@ void Definitions::add_symbols(const std::string& listing) {
 
     const std::size_t parenthesis = symbol.find('(');
     if (parenthesis == std::string::npos) {
-      plain.insert(symbol.substr(0, symbol.find('@')));  // Without a shared library's version.
+      plain.emplace(symbol.substr(0, symbol.find('@')), binary);  // Without a shared library's version.
     } else {
       const std::string qualified = symbol.substr(0, parenthesis);
       cpp_only.emplace(qualified.substr(qualified.rfind(':') + 1), symbol);
     }
   }
+}
+
+void Definitions::add(const Definitions& later) {
+  registered.insert(later.registered.begin(), later.registered.end());
+  plain.insert(later.plain.begin(), later.plain.end());
+  cpp_only.insert(later.cpp_only.begin(), later.cpp_only.end());
 }
 
 }  // namespace frag::driver

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/driver/files.hpp"
 #include "lang/program.hpp"
 
 namespace frag::driver {
@@ -18,16 +19,25 @@ struct Registration {
   std::string place;  ///< `file:line`.
 };
 
+/// What a program wants from C++ outside itself.
+struct Needs {
+  std::set<std::string> imports;  ///< Those that it calls.
+  bool has_head = false;          ///< A `C++ head` may declare anything.
+};
+
 /// By name. Where a name comes twice the first stays, as in the linker.
 struct Definitions {
   std::map<std::string, Registration> registered;
-  std::set<std::string> plain;                  ///< `extern "C"`.
+  std::map<std::string, fs::path> plain;        ///< `extern "C"`; with the binary that has it.
   std::map<std::string, std::string> cpp_only;  ///< Mangled, so of no use; with the whole signature, for hints.
 
   /// Finds the texts that FRAG_REGISTER leaves in the bytes of an object, an archive or a shared library.
   void add_registrations(std::string_view bytes);
-  /// Reads what `nm --demangle` lists.
-  void add_symbols(const std::string& listing);
+  /// Reads what `nm --demangle` lists for a binary.
+  void add_symbols(const std::string& listing, const fs::path& binary);
+  void add(const Definitions& later);
+
+  [[nodiscard]] bool has(const std::string& name) const { return registered.contains(name) || plain.contains(name); }
 };
 
 }  // namespace frag::driver

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,17 +18,22 @@ std::string line_directive(const lang::Position& position) {
   return fmt::format("#line {} \"{}\"\n", position.line, path);
 }
 
-/// The length of the `${{` or `${<TAG}` that opens a block; 1 for a block that a macro produced.
-std::size_t opener_length(std::string_view block) {
-  if (block.starts_with("${{")) return 3;
-  return block.starts_with("${<") ? block.find('}') + 1 : 1;
+/// The last character of the opener of the block at `span`. For a macro's block, that is in the macro's definition.
+lang::Span opener_end(lang::Span span, const lang::Sources& sources) {
+  const std::optional<lang::Sources::Origin> origin = sources.origin(span);
+  if (!origin || sources.text(origin->name).empty()) return span;
+  lang::Span opener = origin->text;
+  const std::string_view block = sources.text(opener.file).substr(opener.begin);
+  if (!block.starts_with("${")) return span;
+  opener.end = opener.begin += block.starts_with("${{") ? 2 : block.find('}');
+  return opener;
 }
 
 /// `text`, starting on the line and at the byte where the opener of the block at `span` has its last character.
 std::string placed(std::string_view text, lang::Span span, const lang::Sources& sources) {
-  const lang::Position position = sources.position(span);
-  const std::string_view block = sources.text(span);
-  const std::string indent(block.data() - position.line_text.data() + opener_length(block) - 1, ' ');
+  const lang::Span start = opener_end(span, sources);
+  const lang::Position position = sources.position(start);
+  const std::string indent(sources.text(start).data() - position.line_text.data(), ' ');
   return fmt::format("{}{}{}\n", line_directive(position), indent, text);
 }
 
@@ -50,7 +56,7 @@ std::string_view cpp_type(lang::Passing passing) {
 std::string definition(std::size_t number, const lang::Function& function, const lang::Sources& sources) {
   std::vector<std::string> parameters;
   for (const auto& [passing, spelling] : function.parameters) {
-    parameters.push_back(fmt::format("[[maybe_unused]] {} {}", cpp_type(passing), spelling));
+    parameters.push_back(fmt::format("__attribute__((unused)) {} {}", cpp_type(passing), spelling));
   }
   return fmt::format("{}extern \"C\" void frag_inline_{}({})\n{}", line_directive(sources.position(function.span)),
                      number, fmt::join(parameters, ", "), placed(*function.inline_body, function.inline_span, sources));

@@ -91,11 +91,17 @@ Jobs::~Jobs() {
 }
 
 fs::path Jobs::start(std::string purpose, Command command) {
-  const int number = started_++;
-  fs::path output = folder_ / fmt::format("{}.out", number);
-  waiting_.push_back({std::move(purpose), std::move(command), output, folder_ / fmt::format("{}.err", number)});
+  return add(std::move(purpose), std::move(command)).output;
+}
+
+const Attempt& Jobs::attempt(Command command) { return add("", std::move(command)); }
+
+const Attempt& Jobs::add(std::string purpose, Command command) {
+  const std::size_t number = results_.size();
+  Attempt& result = results_.emplace_back(Attempt{.output = folder_ / fmt::format("{}.out", number)});
+  waiting_.push_back({std::move(purpose), std::move(command), &result, folder_ / fmt::format("{}.err", number)});
   launch_waiting();
-  return output;
+  return result;
 }
 
 void Jobs::finish() {
@@ -110,7 +116,7 @@ void Jobs::launch_waiting() {
   while (!waiting_.empty() && running_.size() < usable_cores()) {
     Job& job = waiting_.front();
     if (verbose_) fmt::print(stderr, "{}\n", show(job.command));
-    job.pid = spawn(job.command, job.output, job.messages, signals_.previous_mask());
+    job.pid = spawn(job.command, job.result->output, job.messages, signals_.previous_mask());
     running_.push_back(std::move(job));
     waiting_.pop_front();
   }
@@ -126,10 +132,13 @@ void Jobs::reap_one() {
   const Job job = std::move(*ended);
   running_.erase(ended);
 
-  fmt::print(stderr, "{}", read_file(job.messages));
-  if (status == 0 || !first_failure_.empty()) return;
-  first_failure_ = "cannot " + job.purpose;
-  if (WIFSIGNALED(status)) first_failure_ += fmt::format(": `{}`: {}", job.command[0], strsignal(WTERMSIG(status)));
+  Attempt& result = *job.result;
+  result.succeeded = status == 0;
+  result.messages = read_file(job.messages);
+  if (WIFSIGNALED(status)) result.messages += fmt::format("{}: {}\n", job.command[0], strsignal(WTERMSIG(status)));
+  if (job.purpose.empty()) return;
+  fmt::print(stderr, "{}", result.messages);
+  if (!result.succeeded && first_failure_.empty()) first_failure_ = "cannot " + job.purpose;
 }
 
 }  // namespace frag::driver

@@ -33,6 +33,13 @@ class DeferredSignals {
   sigset_t previous_mask_{};
 };
 
+/// How a command ended. Complete after `Jobs::finish`.
+struct Attempt {
+  bool succeeded = false;
+  fs::path output;       ///< The file with its standard output.
+  std::string messages;  ///< Its standard error, and the signal if one ended it.
+};
+
 /// Runs one command a core. A job's messages are shown in one piece when it ends, so that they never interleave.
 /// The destructor stops whatever still runs.
 class Jobs {
@@ -45,25 +52,28 @@ class Jobs {
 
   /// `purpose` completes "cannot ...". Returns the file that receives the command's standard output.
   fs::path start(std::string purpose, Command command);
+  /// Starts a command that may fail. Its messages are not shown.
+  const Attempt& attempt(Command command);
   /// Waits for every job. Throws if any failed, but only after the others have shown their errors too.
   void finish();
 
  private:
   struct Job {
-    std::string purpose;
+    std::string purpose;  ///< Empty if it may fail.
     Command command;
-    fs::path output;
+    Attempt* result;
     fs::path messages;
     pid_t pid = 0;
   };
 
+  const Attempt& add(std::string purpose, Command command);
   void launch_waiting();
   void reap_one();
 
   const DeferredSignals& signals_;
   const TemporaryFolder& folder_;
   bool verbose_;
-  int started_ = 0;
+  std::deque<Attempt> results_;
   std::deque<Job> waiting_;
   std::vector<Job> running_;
   std::string first_failure_;

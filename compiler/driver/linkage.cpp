@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/driver/signatures.hpp"
+
 namespace frag::driver {
 namespace {
 
@@ -46,11 +48,12 @@ std::string signature(std::string_view name, const std::vector<Passing>& paramet
   return fmt::format("{}({})", name, fmt::join(forms, ", "));
 }
 
+std::string count_difference(std::size_t imported, std::size_t defined) {
+  return fmt::format("it has {} here, but {} in C++", lang::counted(imported, "parameter"), defined);
+}
+
 std::string first_difference(const std::vector<Passing>& imported, const std::vector<Passing>& registered) {
-  if (imported.size() != registered.size()) {
-    return fmt::format("it has {} parameter{} here, but {} in C++", imported.size(), imported.size() == 1 ? "" : "s",
-                       registered.size());
-  }
+  if (imported.size() != registered.size()) return count_difference(imported.size(), registered.size());
   const auto [here, there] = std::ranges::mismatch(imported, registered);
   return fmt::format("parameter {} is `{}` here, but {} in C++", here - imported.begin() + 1, form(*here).in_import,
                      form(*there).in_cpp);
@@ -72,13 +75,73 @@ const Form* registered_form(const lang::Function& function) {
   return nullptr;
 }
 
-void check_plain(const lang::Function& function, lang::Diagnostics& diagnostics) {
+/// Why a C++ parameter does not go with an import's. If it is not fatal, the call works as it does in LuNA.
+struct Objection {
+  std::string_view reason;  ///< Empty if there is none.
+  bool fatal = true;
+};
+
+Objection objection(Passing passing, const CppType& type) {
+  using Kind = CppType::Kind;
+  if (type.kind == Kind::fragment_interface) return {"which needs FRAG_REGISTER instead of extern \"C\""};
+  switch (passing) {
+    case Passing::integer:
+      if (type.kind == Kind::narrow_integer) return {"which drops the upper bits", false};
+      return {type.kind == Kind::integer ? "" : "not an `int`"};
+    case Passing::real:
+      return {type.kind == Kind::real ? "" : "not a `double`"};
+    case Passing::string:
+      return {type.kind == Kind::text ? "" : "not a `const char*`"};
+    case Passing::input:
+      if (type.kind != Kind::df_reference && type.kind != Kind::df) return {"not a `const InputDF&`"};
+      return {type.is_const || type.alias != "OutputDF" ? "" : "and what is set there is lost", false};
+    default:
+      if (type.kind != Kind::df_reference || type.is_const) return {"not an `OutputDF&`"};
+      return {type.alias != "InputDF" ? "" : "though the function must set it", false};
+  }
+}
+
+void check_plain_signature(const lang::Function& function, const Signature& defined, lang::Diagnostics& diagnostics) {
+  const std::vector<Passing> imported = passings(function);
+  std::string difference;
+  bool fatal = true;
+  if (imported.size() != defined.parameters.size()) {
+    difference = count_difference(imported.size(), defined.parameters.size());
+  } else if (defined.returns_class) {
+    difference = "the function returns a class, but results go through `name` parameters";
+  } else {
+    fatal = false;
+    for (std::size_t k = 0; k < imported.size() && !fatal; ++k) {
+      const Objection found = objection(imported[k], defined.parameters[k]);
+      if (found.reason.empty() || (!found.fatal && !difference.empty())) continue;
+      difference = fmt::format("parameter {} is `{}` here, but `{}` in C++, {}", k + 1, form(imported[k]).in_import,
+                               defined.parameters[k].spelling, found.reason);
+      fatal = found.fatal;
+    }
+  }
+  if (difference.empty()) return;
+
+  std::vector<std::string_view> types;
+  for (const CppType& type : defined.parameters) types.push_back(type.spelling);
+  const std::string message =
+      fmt::format("`{}` does not match `{}({})`, defined at {}: {}", signature(function.symbol, imported),
+                  function.symbol, fmt::join(types, ", "), defined.place, difference);
+  if (fatal) {
+    diagnostics.error(Diag::signature_mismatch, function.span, "{}", message);
+  } else {
+    diagnostics.warning(Diag::signature_mismatch, function.span, "{}", message);
+  }
+}
+
+/// False after an error.
+bool check_plain_forms(const lang::Function& function, lang::Diagnostics& diagnostics) {
   const Form* unfit = registered_form(function);
-  if (unfit == nullptr) return;
+  if (unfit == nullptr) return true;
   diagnostics.error(Diag::signature_mismatch, function.span,
                     "`{0}` is a plain function, which cannot have a `{1}` parameter; that needs {2} and "
                     "`FRAG_REGISTER({0})`",
                     function.symbol, unfit->in_import, unfit->in_cpp);
+  return false;
 }
 
 std::string why_missing(const std::string& symbol, const Definitions& definitions) {
@@ -91,7 +154,7 @@ std::string why_missing(const std::string& symbol, const Definitions& definition
         "before it if it takes LuNA's DF arguments",
         found->second, symbol);
   }
-  return fmt::format("no C++ file, object or library on the command line defines `{}`", symbol);
+  return fmt::format("no C++ file, object or library defines `{}`", symbol);
 }
 
 std::vector<bool> called_functions(const compiler::Graph& graph) {
@@ -108,6 +171,7 @@ std::vector<bool> called_functions(const compiler::Graph& graph) {
 void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Unseen unseen,
                      lang::Diagnostics& diagnostics) {
   const std::vector<bool> called = called_functions(graph);
+  Signatures signatures;
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
     auto& [function, is_plain, is_pure] = graph.functions[number];
     if (function.inline_body) continue;
@@ -121,11 +185,30 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
     } else if (definitions.plain.contains(symbol) || may_be_in_library) {
       is_plain = true;
       is_pure = false;
-      check_plain(function, diagnostics);
+      if (!check_plain_forms(function, diagnostics) || !called[number] || !definitions.plain.contains(symbol)) continue;
+      if (const Signature* defined = signatures.find(definitions.plain.at(symbol), symbol)) {
+        check_plain_signature(function, *defined, diagnostics);
+      }
     } else if (called[number] && unseen != Unseen::registered) {
       diagnostics.error(Diag::missing_symbol, function.span, "{}", why_missing(symbol, definitions));
     }
   }
+}
+
+void distribute(compiler::Graph& graph) {
+  for (compiler::Function& function : graph.functions) {
+    if (function.is_plain) function.is_pure = std::ranges::count(passings(function.declaration), Passing::output) > 0;
+  }
+}
+
+Needs needs_of(const compiler::Graph& graph) {
+  const std::vector<bool> called = called_functions(graph);
+  Needs needs{.has_head = !graph.heads.empty()};
+  for (std::size_t number = 0; number < graph.functions.size(); ++number) {
+    const lang::Function& function = graph.functions[number].declaration;
+    if (called[number] && !function.inline_body) needs.imports.insert(function.symbol);
+  }
+  return needs;
 }
 
 }  // namespace frag::driver

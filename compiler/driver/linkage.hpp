@@ -20,4 +20,9 @@ enum class Unseen : std::uint8_t {
 void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Unseen unseen,
                      lang::Diagnostics& diagnostics);
 
+/// For `--distribute`: makes the plain functions pure, except those that have no output and so exist for their effects.
+void distribute(compiler::Graph& graph);
+
+Needs needs_of(const compiler::Graph& graph);
+
 }  // namespace frag::driver

@@ -13,6 +13,7 @@
 
 #include "compiler/compile.hpp"
 #include "compiler/driver/build.hpp"
+#include "compiler/driver/cache.hpp"
 #include "compiler/driver/inline_code.hpp"
 #include "compiler/driver/linkage.hpp"
 #include "compiler/driver/options.hpp"
@@ -38,6 +39,7 @@ void check_files(const Options& options) {
       refuse_to_overwrite(input, options);
     }
   }
+  for (const std::string& source : options.sources_beside) refuse_to_overwrite(source, options);
   for (const std::string& output : {options.output, options.depfile}) {
     if (!output.empty()) require_writable(output);
   }
@@ -81,7 +83,7 @@ bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Op
   Unseen unseen = options.libraries.empty() ? Unseen::missing : Unseen::in_library;
   if (!compiles_cpp(options)) unseen = Unseen::registered;
   lang::Diagnostics diagnostics(sources);
-  resolve_imports(graph, build.definitions(), unseen, diagnostics);
+  resolve_imports(graph, build.user_code().definitions(), unseen, diagnostics);
   return report(diagnostics);
 }
 
@@ -116,8 +118,9 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   Build build(options);
   std::vector<std::string> cpu_features;
   if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
-  if (compiles_cpp(options)) build.start_user_code(inline_code(graph, sources));
+  if (compiles_cpp(options)) build.user_code().start(inline_code(graph, sources), needs_of(graph));
   if (!link_imports(graph, sources, options, build)) return std::nullopt;
+  if (options.distribute) distribute(graph);
   if (options.action == Action::check) return "";
 
   std::string text = translate(graph, sources, options, cpu_features);
@@ -151,7 +154,11 @@ int main(int argc, char** argv) {
   using namespace frag::driver;
   try {
     const std::optional<Options> options = parse_options(argc, argv);
-    return !options || run(*options) ? 0 : 1;
+    if (!options) return 0;
+    if (!options->run) return run(*options) ? 0 : 1;
+    check_files(*options);
+    build_and_execute(*options, run);
+    return 1;
   } catch (const UsageError& error) {
     std::fprintf(stderr, "mdl-fragc: error: %s (see --help)\n", error.what());
     return 2;

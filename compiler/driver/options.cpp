@@ -22,6 +22,7 @@ Environment:
 
 Examples:
   mdl-fragc heat.fa kernels.cpp -o heat
+  mdl-fragc --run heat.fa 1000 --threads 2
   mdl-fragc --explain heat.fa)";
 
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
@@ -36,6 +37,15 @@ void add_flag(const std::string& flag, Options& options) {
   }
 }
 
+bool is_cpp_source(const std::filesystem::path& path) {
+  return path.extension() == ".cpp" || path.extension() == ".cc" || path.extension() == ".cxx";
+}
+
+bool is_binary(const std::filesystem::path& path) {
+  return path.extension() == ".o" || path.extension() == ".a" || path.extension() == ".so" ||
+         path.filename().string().find(".so.") != std::string::npos;
+}
+
 void add_input(std::string path, Options& options) {
   if (path.starts_with('@')) path.insert(0, "./");  // Or the C++ compiler would read options from it.
   const std::filesystem::path name = std::filesystem::path(path).filename();
@@ -47,14 +57,51 @@ void add_input(std::string path, Options& options) {
                       options.program, path));
     }
     options.program = path;
-  } else if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") {
+  } else if (is_cpp_source(name)) {
     options.cpp_sources.push_back(path);
-  } else if (extension == ".o" || extension == ".a" || extension == ".so" ||
-             name.string().find(".so.") != std::string::npos) {
+  } else if (is_binary(name)) {
     options.binaries.push_back(path);
   } else {
     throw UsageError(fmt::format("`{}` is not a .fa, .cpp, .cc, .cxx, .o, .a or .so file", path));
   }
+}
+
+/// The words for mdl-fragc itself. Once both `--run` and the program have been seen, the rest are the program's. The
+/// program is taken out too, since as a script it may have any name.
+std::vector<std::string> take_run_words(const CLI::App& app, std::vector<std::string> words, Options& options) {
+  options.build_words = words;
+  bool run = false;
+  auto program = words.end();
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (word->starts_with('-')) {
+      run = run || *word == "--run";
+      const CLI::Option* option = app.get_option_no_throw(*word);
+      if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end()) ++word;
+    } else if (program == words.end() && !is_cpp_source(*word) && !is_binary(*word)) {
+      program = word;
+    }
+    if (!run || program == words.end()) continue;
+    options.program = *program;
+    options.run_arguments.assign(word + 1, words.end());
+    options.build_words.assign(words.begin(), word + 1);
+    words.erase(word + 1, words.end());
+    words.erase(program);
+    break;
+  }
+  return words;
+}
+
+/// Hidden files are editors' locks and archivers' notes. A folder that cannot be listed has no files.
+std::vector<std::string> sources_beside(const std::filesystem::path& program) {
+  const std::filesystem::path folder = program.has_parent_path() ? program.parent_path() : ".";
+  std::vector<std::string> sources;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (entry.path().extension() == ".cpp" && !hidden && entry.is_regular_file(error)) sources.push_back(entry.path());
+  }
+  std::ranges::sort(sources);
+  return sources;
 }
 
 std::vector<std::string> dump_points() {
@@ -69,11 +116,13 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   Options options;
   bool check = false;
   bool explain = false;
+  bool no_auto_sources = false;
   std::string format;
 
   CLI::App app(
       "Compiles a fragmented program and its C++ into an executable.\n\n"
-      "Inputs: one .fa file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n",
+      "Inputs: one .fa file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n"
+      "With none of those, the .cpp files beside the program are used.\n",
       "mdl-fragc");
   app.formatter_fn([](const CLI::App* self, const std::string&, CLI::AppFormatMode mode) {
     return CLI::Formatter().make_help(self, "mdl-fragc INPUT...", mode);
@@ -91,6 +140,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add("-D", options.macros, "NAME[=TEXT]", "Define a macro, in .fa and C++");
   add("-L", options.library_folders, "FOLDER", "Search it for libraries");
   add("-l", options.libraries, "NAME", "Link with a library");
+  app.add_flag("--run", options.run, "Build, with a cache, and run; the words after the program are its arguments");
+  app.add_flag("--distribute", options.distribute, "Take extern \"C\" and inline functions with outputs to be pure");
+  app.add_flag("--no-auto-sources", no_auto_sources, "Do not use the .cpp files beside the program unless named");
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
   app.add_flag("--check", check, "Only report errors");
   app.add_flag("--explain", explain, "Say where each name lives, when it is freed, and what was not proved");
@@ -101,8 +153,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add("--depfile", options.depfile, "FILE", "Write a make rule that lists every file that the build read");
   app.add_flag("--verbose", options.verbose, "Show each command that is run");
 
+  const std::vector<std::string> words = take_run_words(app, {argv + std::min(argc, 1), argv + argc}, options);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));  // It takes them reversed.
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -131,7 +184,13 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
 
   if (options.action == Action::check && !options.output.empty()) throw UsageError("--check writes nothing to -o");
   if (options.action != Action::build && !options.depfile.empty()) throw UsageError("--depfile needs a build");
-  if (options.action == Action::build && options.output.empty()) options.output = "a.out";
+  if (options.run && (options.action != Action::build || !options.output.empty() || !options.depfile.empty())) {
+    throw UsageError("--run goes with none of -o, --depfile, --check, --explain, --emit and --dump-after");
+  }
+  if (options.action == Action::build && !no_auto_sources && options.cpp_sources.empty() && options.binaries.empty()) {
+    options.sources_beside = sources_beside(options.program);
+  }
+  if (options.action == Action::build && options.output.empty() && !options.run) options.output = "a.out";
   return options;
 }
 

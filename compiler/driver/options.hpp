@@ -23,10 +23,11 @@ struct Options {
   Action action = Action::build;
   std::string dump_after;
 
-  std::string program;                   ///< The .fa file.
-  std::vector<std::string> cpp_sources;  ///< In command-line order, like every list here.
-  std::vector<std::string> binaries;     ///< Objects, archives and shared libraries.
-  std::string output;                    ///< Empty for standard output.
+  std::string program;                      ///< The .fa file.
+  std::vector<std::string> cpp_sources;     ///< In command-line order, like every list here.
+  std::vector<std::string> binaries;        ///< Objects, archives and shared libraries.
+  std::vector<std::string> sources_beside;  ///< For a build that names no C++: the .cpp files in the program's folder.
+  std::string output;                       ///< Empty for standard output.
   std::string depfile;
 
   std::vector<std::string> include_folders;
@@ -36,7 +37,12 @@ struct Options {
   std::vector<std::string> cpp_flags;     ///< Passed on as written, to compile and to link.
   std::vector<std::string> linker_flags;  ///< `-Wl,...`.
   bool portable = false;
+  bool distribute = false;
   bool verbose = false;
+
+  bool run = false;                      ///< The build goes to the cache, which sets `output` and `depfile`.
+  std::vector<std::string> build_words;  ///< The command line without the program's arguments.
+  std::vector<std::string> run_arguments;
 };
 
 /// Empty if the command line asked for the help or the version, which has then been printed.

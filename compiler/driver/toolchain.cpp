@@ -1,6 +1,7 @@
 #include "compiler/driver/toolchain.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -62,23 +63,46 @@ void append_lines(Command& command, std::string_view lines) {
 }
 
 /// As in make, CXX may hold several words: `ccache g++`.
-Command cpp_compiler() {
+Command compiler_words() {
   const char* variable = std::getenv("CXX");
   std::istringstream words(variable != nullptr ? variable : "");
   Command command(std::istream_iterator<std::string>(words), {});
   if (command.empty()) command.emplace_back(configuration::kCompiler);
+  return command;
+}
+
+Command cpp_compiler() {
+  Command command = compiler_words();
   append(command, {"-std=c++20", "-pipe"});
   append_lines(command, configuration::kSanitizeFlags);
   return command;
 }
 
 /// The user's flags come last, to override the defaults.
-Command user_compiler(const Options& options) {
+Command user_compiler(const Options& options, const Command& defaults = {}) {
   Command command = cpp_compiler();
   append_lines(command, configuration::kPortableFlags);
   if (!options.portable) command.emplace_back(configuration::kHostFlag);
+  append(command, defaults);
   append(command, options.cpp_flags);
   return command;
+}
+
+void append_preprocessor_flags(Command& command, const Options& options) {
+  append(command, options.macros, "-D");
+  append(command, {"-iquote", fs::absolute(options.program).parent_path()});  // Inline C++ is compiled elsewhere.
+  append(command, options.include_folders, "-I");
+  append(command, {installed(configuration::kIncludeFolder)}, "-I");
+}
+
+/// The file that a word names as a command; the word itself if there is none.
+fs::path find_command(const std::string& word) {
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr && word.find('/') == std::string::npos ? variable : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (fs::path file = fs::path(folder) / word; access(file.c_str(), X_OK) == 0) return file;
+  }
+  return word;
 }
 
 }  // namespace
@@ -87,13 +111,37 @@ fs::path module_folder() { return installed(configuration::kModuleFolder); }
 
 fs::path fragments_library() { return installed(configuration::kFragmentsLibrary); }
 
-Command compile_user_code(const Options& options, const fs::path& source, const fs::path& object) {
+std::vector<fs::path> tool_files() {
+  std::vector<fs::path> files = {fs::read_symlink("/proc/self/exe"), installed(configuration::kMainLibrary),
+                                 fragments_library(), installed(configuration::kRuntimeLibrary)};
+  std::ranges::transform(compiler_words(), std::back_inserter(files), find_command);
+  return files;
+}
+
+Command list_headers(const Options& options, const fs::path& source) {
   Command command = user_compiler(options);
-  append(command, options.macros, "-D");
-  append(command, {"-iquote", fs::absolute(options.program).parent_path()});  // Inline C++ is compiled elsewhere.
-  append(command, options.include_folders, "-I");
-  append(command, {installed(configuration::kIncludeFolder)}, "-I");
-  if (!options.depfile.empty()) append(command, {"-MMD", "-MF", rule_file(object), "-MQ", options.output});
+  append_preprocessor_flags(command, options);
+  append(command, {"-MM", source});
+  return command;
+}
+
+std::optional<Dialect> dialect_of(const fs::path& header) {
+  if (header.string().ends_with("frag/fragment.hpp")) return Dialect::native;
+  if (header.filename() == "ucenv.h") return Dialect::luna;
+  return std::nullopt;
+}
+
+Command compile_user_code(const Options& options, Dialect dialect, const Command& extra, const fs::path& source,
+                          const fs::path& object) {
+  Command defaults = extra;
+  // LuNA's flags allow no fused multiply-add. It links the code as a shared library, whose names do not replace those
+  // in other libraries, and whose unused functions may call what does not exist.
+  if (dialect != Dialect::native) append(defaults, {"-ffp-contract=off", "-fvisibility=hidden", "-ffunction-sections"});
+  if (dialect == Dialect::luna) defaults.emplace_back("-std=c++11");
+  Command command = user_compiler(options, defaults);
+  append_preprocessor_flags(command, options);
+  // Build systems leave the system's headers out, but the cache of --run must notice an upgrade.
+  if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
   append(command, {"-c", source, "-o", object});
   return command;
 }
@@ -117,7 +165,7 @@ Command compile_control_program(const Options& options, const fs::path& source, 
 
 Command link_program(const Options& options, const std::vector<fs::path>& objects, const fs::path& executable) {
   Command command = user_compiler(options);
-  append(command, {"-o", executable});
+  append(command, {"-o", executable, "-Wl,--gc-sections"});
   command.insert(command.end(), objects.begin(), objects.end());
   append(command, options.linker_flags);
   append(command, options.binaries);

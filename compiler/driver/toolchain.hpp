@@ -1,7 +1,8 @@
 // The commands that turn C++ into a program, and the files of mdl-frag that they need.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,20 @@ fs::path module_folder();
 /// Of the code fragments that the standard modules import.
 fs::path fragments_library();
 
-/// Also writes the headers that it reads to `rule_file(object)`, as a make rule for the program.
-Command compile_user_code(const Options& options, const fs::path& source, const fs::path& object);
+/// The executables and libraries that every build depends on: the C++ compiler's and mdl-frag's.
+std::vector<fs::path> tool_files();
+
+/// Whose rules a source is compiled by. LuNA's give the results of `g++ -std=c++11 -O3`.
+enum class Dialect : std::uint8_t { native, luna, luna_as_cpp20 };
+
+/// Prints a make rule with the headers that a source includes, apart from the system's.
+Command list_headers(const Options& options, const fs::path& source);
+/// The dialect that including this header implies, if any.
+std::optional<Dialect> dialect_of(const fs::path& header);
+
+/// With a depfile, also writes the headers that it reads to `rule_file(object)`. `extra` precedes the user's flags.
+Command compile_user_code(const Options& options, Dialect dialect, const Command& extra, const fs::path& source,
+                          const fs::path& object);
 fs::path rule_file(const fs::path& object);
 
 Command compile_control_program(const Options& options, const fs::path& source, const fs::path& object);

@@ -240,7 +240,8 @@ std::string function_declaration(const Graph& graph, int function) {
   // LuNA's DF is one Value, and is passed by address however the function declares it.
   std::vector<std::string_view> types;
   for (const lang::Function::Parameter& parameter : code.declaration.parameters) {
-    constexpr std::array kScalars{"int", "double", "const char*"};
+    // An `int` fills its whole register or stack slot, so a function may also take it as a size_t.
+    constexpr std::array kScalars{"Int", "double", "const char*"};
     const auto passing = static_cast<std::size_t>(parameter.passing);
     types.emplace_back(passing < kScalars.size() ? kScalars.at(passing) : "Value&");
   }

@@ -71,7 +71,8 @@ TEST(DF, Casts) {
   EXPECT_EQ(DF(2).cast_real(), 2);
   EXPECT_EQ(DF("1e-3").cast_real(), 0.001);
   EXPECT_EQ(DF(2.5).cast_string(), "2.500000");
-  EXPECT_EQ(DF(12).to_string(), "12");
+  EXPECT_EQ(DF(12).to_string(), "DF<int>(12)");
+  EXPECT_EQ(DF("\x01\xFE", 2).to_string(), "DF<size=2>(01, FE)");
 }
 
 TEST(DF, Computes) {
@@ -82,6 +83,55 @@ TEST(DF, Computes) {
   EXPECT_EQ((1 + seven * seven - 8).get_int(), 42);
   EXPECT_TRUE(seven == 7.0 && seven != 8 && seven < 7.5 && seven <= 7 && seven > 6 && seven >= 7);
   EXPECT_FALSE(seven && DF(0.0));
+  EXPECT_EQ((seven < 8).get_int(), 1);
+}
+
+TEST(DF, LendsItsNumber) {
+  const DF integer = -5;
+  const DF real = 2.5;
+  const int* first = &integer.getValue<int>();
+  const double* second = &real.getValue<double>();
+  EXPECT_EQ(*first + *second, -2.5);
+  EXPECT_EQ(DF(-128).getValue<signed char>(), -128);
+  EXPECT_THAT(failure([] { return DF(128).getValue<signed char>(); }), HasSubstr("int8_t"));
+}
+
+TEST(DF, SurvivesSerialization) {
+  for (const DF& df : {DF(), DF(-7), DF(0.25), DF("text"), DF("abc", 3)}) {
+    std::vector<char> bytes(df.get_serialization_size());
+    EXPECT_EQ(df.serialize(bytes.data(), bytes.size()), bytes.size());
+    DF back = 1;
+    EXPECT_EQ(back.deserialize(bytes.data(), bytes.size()), bytes.size());
+    EXPECT_EQ(back.to_string(), df.to_string());
+    EXPECT_THAT(failure([&] { df.serialize(bytes.data(), bytes.size() - 1); }), HasSubstr("there is room for"));
+    EXPECT_THAT(failure([&] { back.deserialize(bytes.data(), bytes.size() - 1); }), HasSubstr("there is room for"));
+  }
+}
+
+TEST(DF, HoldsObjectsAndDestroysThoseThatNothingHolds) {
+  const auto token = std::make_shared<int>(7);
+  DF kept;
+  kept.set(token);
+  for (int step = 0; step < 1000; ++step) DF().set(token);
+  EXPECT_LT(token.use_count(), 10);
+  EXPECT_EQ(**kept.getData<std::shared_ptr<int>>(), 7);
+
+  std::vector<char> bytes(kept.get_serialization_size());
+  DF sent;
+  sent.deserialize(bytes.data(), kept.serialize(bytes.data(), bytes.size()));
+  EXPECT_THAT(failure([&] { sent.getData<std::shared_ptr<int>>(); }), HasSubstr("only on the rank that set it"));
+}
+
+TEST(DF, HasTheOlderNames) {
+  DF array;
+  array.setArray(3, 1.5);
+  DF taken;
+  taken.grabBuffer(array);
+  EXPECT_EQ(taken.getArraySize<double>(), 3);
+  EXPECT_EQ(taken.get_data(), array.get_data());
+  EXPECT_EQ(taken.getType(), DF::Value);
+  EXPECT_EQ(DF(1.5).getType(), DF::Real);
+  EXPECT_EQ(DF(4).getInt() + DF(0.5).getReal(), 4.5);
 }
 
 TEST(DF, RefusesWhatItDoesNotHold) {

@@ -30,6 +30,8 @@ Verdict run_threads(Rank& rank) {
 
   // The limit is the process's, and several ranks may share that.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, workers * rank.context.ranks);
+  // As for a main thread or a std::thread; oneTBB's default is half of it.
+  const tbb::global_control stack(tbb::global_control::thread_stack_size, std::size_t{8} << 20);
   return tbb::task_arena(workers).execute([&] {
     tbb::task_group threads;
     for (int worker = 1; worker < workers; ++worker) {

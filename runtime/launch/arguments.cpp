@@ -72,6 +72,15 @@ std::string_view name_in(std::string_view word) {
   return std::ranges::all_of(name, in_name) ? name : std::string_view{};
 }
 
+bool is_positional(const ParameterInfo& parameter) { return parameter.role == ParameterInfo::Role::positional; }
+
+/// A program in LuNA's style has only `main`'s parameters, and its strings may contain `=`.
+bool is_text_for_main(Table<ParameterInfo> parameters, std::string_view name, std::size_t position) {
+  return std::ranges::all_of(parameters, is_positional) && std::cmp_less(position, parameters.count) &&
+         parameters[static_cast<int>(position)].type == Kind::string &&
+         std::ranges::find(parameters, name, &ParameterInfo::name) == parameters.end();
+}
+
 GivenTexts assign_words(Table<ParameterInfo> parameters, const std::vector<std::string>& words) {
   GivenTexts given(parameters.count);
   std::vector<std::string_view> bare;
@@ -79,7 +88,8 @@ GivenTexts assign_words(Table<ParameterInfo> parameters, const std::vector<std::
   for (const std::string_view word : words) {
     if (!only_bare && word == "--") {
       only_bare = true;
-    } else if (const std::string_view name = name_in(word); !only_bare && !name.empty()) {
+    } else if (const std::string_view name = name_in(word);
+               !only_bare && !name.empty() && !is_text_for_main(parameters, name, bare.size())) {
       const std::string_view text = word.substr(name.size() + 1);
       given[find_parameter(parameters, name, text)] = text;
     } else {
@@ -87,28 +97,41 @@ GivenTexts assign_words(Table<ParameterInfo> parameters, const std::vector<std::
     }
   }
 
-  bool main_has_parameters = false;
   auto next = bare.begin();
   for (int index = 0; index < parameters.count; ++index) {
-    if (parameters[index].role != ParameterInfo::Role::positional) continue;
-    main_has_parameters = true;
-    if (!given[index] && next != bare.end()) given[index] = *next++;
+    if (is_positional(parameters[index]) && !given[index] && next != bare.end()) given[index] = *next++;
   }
   // LuNA ignores the words that `main` has no parameter for, and its programs' scripts rely on that.
-  if (!main_has_parameters && !bare.empty()) {
+  if (parameters.count > 0 && std::ranges::none_of(parameters, is_positional) && !bare.empty()) {
     throw UsageError(fmt::format("unexpected argument `{}`: parameters are written name=value", bare.front()));
   }
   return given;
 }
 
-Value parse_value(const ParameterInfo& parameter, std::string_view text) {
-  if (parameter.type == Kind::string) return string_value(text);
+/// As in LuNA, a parameter of `main` takes the number that a word begins with: `12abc` is 12.
+std::string_view without_junk(const ParameterInfo& parameter, std::string_view text) {
+  const bool is_integer = parameter.type == Kind::integer;
+  if (!is_positional(parameter) || (is_integer && parse_integer(text))) return text;
+  const char* const start = text.data() + (text.starts_with('+') ? 1 : 0);
+  const char* const end = text.data() + text.size();
+  Int integer = 0;
+  double real = 0;
+  const char* const stop =
+      is_integer ? std::from_chars(start, end, integer).ptr : std::from_chars(start, end, real).ptr;
+  return stop == start ? text : std::string_view(text.data(), stop);
+}
+
+Value parse_value(const ParameterInfo& parameter, std::string_view word, std::vector<std::string>& warnings) {
+  if (parameter.type == Kind::string) return string_value(word);
+  const std::string_view text = without_junk(parameter, word);
+  if (text != word)
+    warnings.push_back(fmt::format("`{}` is given as `{}`, and taken as {}", parameter.name, word, text));
   if (parameter.type == Kind::integer) {
     if (const std::optional<Int> number = parse_integer(text)) return Value(*number);
-    throw UsageError(fmt::format("`{}` must be a 64-bit integer, but is `{}`", parameter.name, text));
+    throw UsageError(fmt::format("`{}` must be a 64-bit integer, but is `{}`", parameter.name, word));
   }
   if (const std::optional<double> number = parse_real(text)) return Value(*number);
-  throw UsageError(fmt::format("`{}` must be a finite real number, but is `{}`", parameter.name, text));
+  throw UsageError(fmt::format("`{}` must be a finite real number, but is `{}`", parameter.name, word));
 }
 
 /// What the value must be, if it is not; otherwise empty.
@@ -127,11 +150,13 @@ std::string unmet_condition(const ParameterInfo& parameter, const Value& value, 
   return {};
 }
 
-Value bind_one(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context) {
+Value bind_one(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context,
+               std::vector<std::string>& warnings) {
   if (!given && parameter.default_value == nullptr) {
     throw UsageError(fmt::format("`{0}` needs a value: write {0}=<{1}>", parameter.name, spell_type(parameter)));
   }
-  Value value = given ? parse_value(parameter, *given) : evaluate(parameter, parameter.default_value, context);
+  Value value =
+      given ? parse_value(parameter, *given, warnings) : evaluate(parameter, parameter.default_value, context);
   const std::string condition = unmet_condition(parameter, value, context);
   if (condition.empty()) return value;
   if (given) throw UsageError(fmt::format("`{}` must be {}, but is {}", parameter.name, condition, spell(value)));
@@ -141,10 +166,10 @@ Value bind_one(const ParameterInfo& parameter, std::optional<std::string_view> g
 
 /// Appends to `values`, so that those bound so far outlive an error.
 void bind_in_order(Table<ParameterInfo> parameters, const GivenTexts& given, Context context,
-                   std::vector<Value>& values) {
+                   std::vector<Value>& values, std::vector<std::string>& warnings) {
   for (int index = 0; index < parameters.count; ++index) {
     context.parameters = values.data();
-    values.push_back(bind_one(parameters[index], given[index], context));
+    values.push_back(bind_one(parameters[index], given[index], context, warnings));
   }
 }
 
@@ -160,9 +185,9 @@ void check(const RequirementInfo& requirement, const Context& context) {
 }  // namespace
 
 std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
-                                   Context machine) {
+                                   Context machine, std::vector<std::string>& warnings) {
   std::vector<Value> values;
-  bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values);
+  bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values, warnings);
   machine.parameters = values.data();
   for (const RequirementInfo& requirement : tables.requirements) check(requirement, machine);
   return values;
@@ -171,8 +196,9 @@ std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vec
 std::vector<Value> bind_leading_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
                                            Context machine) {
   std::vector<Value> values;
+  std::vector<std::string> warnings;
   try {
-    bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values);
+    bind_in_order(tables.parameters, assign_words(tables.parameters, words), machine, values, warnings);
   } catch (const UsageError&) {
     // Help is most wanted when the command line is wrong.
   }

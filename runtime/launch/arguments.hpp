@@ -25,7 +25,7 @@ class UsageError : public std::runtime_error {
 /// A word is `name=value`, where the last for one name wins, or a bare word for the next parameter of `main` that has
 /// no value yet. After the word `--` all are bare. `machine.parameters` is not read. Throws UsageError.
 std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
-                                   Context machine);
+                                   Context machine, std::vector<std::string>& warnings);
 
 /// For --help: as many of the first parameters as can be bound.
 std::vector<Value> bind_leading_parameters(const ParameterTables& tables, const std::vector<std::string>& words,

@@ -27,10 +27,12 @@ class Launch {
       return output_status();
     }
 
-    const std::vector<Value> parameters = bind_parameters(program_.parameters, options.words, context);
+    std::vector<std::string> warnings;
+    const std::vector<Value> parameters = bind_parameters(program_.parameters, options.words, context, warnings);
     context.parameters = parameters.data();
     if (options.stats_path && !can_write_stats(*options.stats_path)) return kExitFailure;
-    if (!plan.warning.empty()) complain(fmt::format("{}: warning: {}\n", process_.name, plan.warning));
+    if (!plan.warning.empty()) warnings.push_back(plan.warning);
+    for (const std::string& warning : warnings) complain(fmt::format("{}: warning: {}\n", process_.name, warning));
 
     Settings settings;
     settings.oversubscribed = plan.oversubscribed;

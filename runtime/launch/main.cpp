@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "runtime/launch/fragment_output.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/nested_threads.hpp"
 #include "runtime/transport/in_process.hpp"
@@ -37,10 +38,11 @@ int run_process(int argc, char** argv) {
                         .launcher = detect_launcher(),
                         .machine = inspect_machine(),
                         .start_worker = limited ? limit_own_nested_threads : nullptr};
-  if (process.launcher != Launcher::none) return launch(control_program(), process, *make_mpi_transport(), run);
+  if (process.launcher != Launcher::none)
+    return launch(control_program(), process, *make_mpi_transport(), run_keeping_output);
   // Starting MPI for one process would cost a quarter of a second.
   InProcessNetwork network(1);
-  return launch(control_program(), process, network.endpoint(0), run);
+  return launch(control_program(), process, network.endpoint(0), run_keeping_output);
 }
 
 }  // namespace

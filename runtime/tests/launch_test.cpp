@@ -116,9 +116,15 @@ TEST_F(Launching, BareWordsFillMain) {
       {"x=2 1 --threads 1 dir/a=b", R"(0 1 2 "dir/a=b" | 2x1 100)"},
       {"1 -1e-3 -- --help", R"(0 1 -0.001 "--help" | 2x4 100)"},
       {"1 2 -- n=3", R"(0 1 2 "n=3" | 2x4 100)"},
+      {"1 2 mode=fast", R"(0 1 2 "mode=fast" | 2x4 100)"},
+      {"abc 2 f", "2 ! heat: error: `n` must be a 64-bit integer, but is `abc`"},
+      {"9223372036854775808x 2 f", "2 ! heat: error: `n` must be a 64-bit integer, but is `9223372036854775808x`"},
       {"1", "2 ! heat: error: `x` needs a value: write x=<real>"},
   };
   for (const auto& [line, expected] : cases) EXPECT_EQ(launched(words(line), kMainTables), expected + "\n") << line;
+  EXPECT_THAT(launched({"12abc", "1.5e", "f"}, kMainTables),
+              testing::AllOf(HasSubstr("0 12 1.5 "), HasSubstr("warning: `n` is given as `12abc`, and taken as 12")));
+  EXPECT_THAT(launched({"surplus"}, {}), testing::StartsWith("0 "));
   EXPECT_EQ(launched({"1", "2", ""}, kMainTables), "0 1 2 \"\" | 2x4 100\n");
 }
 

@@ -38,6 +38,13 @@ class Workbench : public testing::Test {
 
   static harness::Run run(const std::string& command) { return harness::run({"sh", "-c", command}); }
 
+  /// What a command begins with to run on so many ranks.
+  static std::string on_ranks(int ranks) {
+    std::string start;
+    for (const std::string& word : harness::on_ranks(ranks)) start += '\'' + word + "' ";
+    return start;
+  }
+
   /// The standard output of a command that must succeed in silence.
   static std::string output_of(const std::string& command) {
     const harness::Run result = run(command);

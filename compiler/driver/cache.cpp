@@ -1,0 +1,245 @@
+// An entry is a folder, named by a hash of what is known before a build. It holds a lock, the program, and a record of
+// the files that the build read. The record is removed first and written last, so an interrupted build leaves no entry.
+#include "compiler/driver/cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <sstream>
+#include <system_error>
+#include <utility>
+
+#include "compiler/driver/make_rules.hpp"
+#include "compiler/driver/toolchain.hpp"
+
+namespace frag::driver {
+namespace {
+
+using Clock = std::chrono::system_clock;
+
+constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
+/// Some file systems count time in seconds, so the status of a younger file may stay the same through a change.
+constexpr std::chrono::seconds kSettlingTime{2};
+constexpr std::size_t kKeyDigits = 16;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& path) {
+  throw std::system_error(errno, std::generic_category(), fmt::format("cannot {} `{}`", verb, path.string()));
+}
+
+std::string variable(const char* name) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? text : "";
+}
+
+std::string hash(std::string_view bytes) {
+  return fmt::format("{:0{}x}", std::hash<std::string_view>()(bytes), kKeyDigits);
+}
+
+fs::path cache_folder() {
+  if (const fs::path folder = variable("XDG_CACHE_HOME"); folder.is_absolute()) return folder / "mdl-frag";
+  if (variable("HOME").empty()) throw std::runtime_error("--run needs a folder for its cache: set XDG_CACHE_HOME");
+  return fs::absolute(variable("HOME")) / ".cache/mdl-frag";
+}
+
+/// What `-march=native` goes by. Nodes of several kinds may share a home folder.
+std::string processor() {
+  std::ifstream file("/proc/cpuinfo");
+  std::string facts;
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    for (const char* name : {"vendor_id", "cpu family", "model", "flags", "Features", "CPU "}) {
+      if (line.starts_with(name)) facts += line;
+    }
+  }
+  return facts;
+}
+
+std::string key_of(const Options& options) {
+  std::vector<std::string> facts = options.build_words;
+  std::erase(facts, "--verbose");
+  facts.insert(facts.end(), options.sources_beside.begin(), options.sources_beside.end());
+  facts.insert(facts.end(), {fs::current_path(), processor()});
+  for (const fs::path& tool : tool_files()) facts.push_back(tool);
+  for (const char* name : {"CXX", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) facts.push_back(variable(name));
+  std::string joined;
+  for (const std::string& fact : facts) joined += fact + '\0';
+  return hash(joined);
+}
+
+/// While its status is the same, a file need not be read again.
+struct FileState {
+  explicit FileState(const fs::path& path) {
+    struct stat facts {};
+    if (stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return;
+    changed =
+        Clock::time_point(std::chrono::seconds(facts.st_ctim.tv_sec) + std::chrono::nanoseconds(facts.st_ctim.tv_nsec));
+    status = fmt::format("{}:{}:{}", facts.st_ino, facts.st_size, changed.time_since_epoch().count());
+  }
+
+  [[nodiscard]] bool exists() const { return status != "absent"; }
+
+  std::string status = "absent";
+  Clock::time_point changed;
+};
+
+std::string contents_hash(const fs::path& path, const FileState& state) {
+  return state.exists() ? hash(read_file(path)) : state.status;
+}
+
+/// The files that were read, and the places where a new file would be found before one of them.
+std::set<fs::path> files_that_matter(const Options& options, const std::vector<std::string>& read) {
+  std::set<fs::path> folders = {fs::path(options.program).parent_path()};
+  for (const fs::path source : options.cpp_sources) folders.insert(source.parent_path());
+  folders.insert(options.include_folders.begin(), options.include_folders.end());
+  folders.insert(options.library_folders.begin(), options.library_folders.end());
+
+  const std::vector<fs::path> tools = tool_files();
+  std::set<fs::path> files(tools.begin(), tools.end());
+  for (const fs::path file : read) {
+    files.insert(file);
+    for (const fs::path& folder : folders) files.insert(folder / file.filename());
+  }
+  return files;
+}
+
+/// A line for each file. Empty if the program may be stale already, because a file has changed since `start`.
+std::string record_of(const Options& options, Clock::time_point start) {
+  std::vector<std::string> read = prerequisites_in(read_file(options.depfile));
+  if (!std::ranges::all_of(read, [](const std::string& path) { return FileState(path).exists(); })) return "";
+  std::ostringstream record;
+  for (const fs::path& path : files_that_matter(options, read)) {
+    const std::string contents = contents_hash(path, FileState(path));
+    const FileState state(path);
+    if (state.changed > start) return "";
+    record << contents << ' ' << (state.changed < start - kSettlingTime ? state.status : "young") << ' ' << path
+           << '\n';
+  }
+  return record.str();
+}
+
+bool is_up_to_date(const fs::path& record_file) {
+  std::ifstream record(record_file);
+  std::string contents;
+  std::string status;
+  for (fs::path path; record >> contents >> status >> path;) {
+    const FileState state(path);
+    if (state.status != status && contents_hash(path, state) != contents) return false;
+  }
+  return record.eof();
+}
+
+/// Shared by those who start an entry's program; exclusive to build or remove it. `exec` releases it.
+class EntryLock {
+ public:
+  explicit EntryLock(const fs::path& entry) : path_(entry / "lock") {}
+  EntryLock(const EntryLock&) = delete;
+  EntryLock& operator=(const EntryLock&) = delete;
+  ~EntryLock() { release(); }
+
+  /// `mode` is flock's. Makes the entry if need be, and marks it as used. False if LOCK_NB finds it taken.
+  bool take(int mode) {
+    for (;;) {
+      release();
+      std::error_code error;
+      fs::create_directories(path_.parent_path(), error);
+      if (error) throw std::system_error(error, fmt::format("cannot make `{}`", path_.parent_path().string()));
+      file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+      if (file_ < 0 && errno == ENOENT) continue;
+      if (file_ < 0) fail("write", path_);
+      if (flock(file_, mode) != 0) {
+        if (errno == EWOULDBLOCK) return false;
+        fail("lock", path_);
+      }
+      struct stat facts {};
+      // It has no name if the entry was removed while this process waited.
+      if (fstat(file_, &facts) == 0 && facts.st_nlink == 0) continue;
+      futimens(file_, nullptr);
+      return true;
+    }
+  }
+
+  /// Removes all else in the entry.
+  void clear_entry() const {
+    for (const auto& item : fs::directory_iterator(path_.parent_path())) {
+      if (item.path() != path_) fs::remove_all(item);
+    }
+  }
+
+ private:
+  void release() {
+    if (file_ >= 0) close(std::exchange(file_, -1));
+  }
+
+  fs::path path_;
+  int file_ = -1;
+};
+
+/// Removes the entries that have been unused for longest. Others may be doing the same, so files come and go.
+void trim(const fs::path& cache) {
+  std::error_code gone;
+  std::set<std::pair<fs::file_time_type, fs::path>, std::greater<>> newest_first;
+  for (const auto& entry : fs::directory_iterator(cache)) {
+    const std::string name = entry.path().filename();
+    if (name.size() != kKeyDigits || name.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+    newest_first.emplace(fs::last_write_time(entry.path() / "lock", gone), entry);
+  }
+  constexpr std::uintmax_t kLeastBytes = 64 << 10;  // So that the entries of failed builds count too.
+  std::uintmax_t bytes = 0;
+  for (const auto& [used, entry] : newest_first) {
+    bytes += kLeastBytes;
+    for (const auto& file : fs::directory_iterator(entry / "bin", gone)) {
+      if (const std::uintmax_t size = file.file_size(gone); !gone) bytes += size;
+    }
+    if (EntryLock lock(entry); bytes > kMostBytes && lock.take(LOCK_EX | LOCK_NB)) {
+      lock.clear_entry();
+      fs::remove(entry / "lock", gone);  // From here on, another process may make the entry anew.
+      fs::remove(entry, gone);
+    }
+  }
+}
+
+[[noreturn]] void execute(const fs::path& program, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), program);
+  std::vector<char*> argv;
+  for (std::string& word : arguments) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  execv(program.c_str(), argv.data());
+  fail("run", program);
+}
+
+}  // namespace
+
+void build_and_execute(Options options, const std::function<bool(const Options&)>& build) {
+  const fs::path entry = cache_folder() / key_of(options);
+  const fs::path record = entry / "record";
+  options.output = entry / "bin" / fs::path(options.program).stem();  // Its messages begin with this name.
+  options.depfile = entry / "rule";
+
+  EntryLock lock(entry);
+  for (const int mode : {LOCK_SH, LOCK_EX}) {  // Whoever had the lock in between may have built it.
+    lock.take(mode);
+    if (is_up_to_date(record) && fs::exists(options.output)) execute(options.output, options.run_arguments);
+  }
+
+  fs::remove(record);
+  lock.clear_entry();
+  fs::create_directory(entry / "bin");
+  const Clock::time_point start = Clock::now();
+  if (!build(options)) return;
+  if (const std::string text = record_of(options, start); !text.empty()) {
+    write_file(entry / "draft", text);
+    fs::rename(entry / "draft", record);
+  }
+  trim(entry.parent_path());
+  execute(options.output, options.run_arguments);
+}
+
+}  // namespace frag::driver

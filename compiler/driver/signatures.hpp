@@ -1,0 +1,47 @@
+// The parameter types of plain `extern "C"` functions, which their symbols do not show but their DWARF does.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/driver/files.hpp"
+
+namespace frag::driver {
+
+struct CppType {
+  enum class Kind : std::uint8_t {
+    other,
+    integer,             ///< Of 32 bits, or `size_t`: it takes an `int` that means anything to it unharmed.
+    narrow_integer,      ///< `bool`, `char`, `short`.
+    real,                ///< `double`.
+    text,                ///< A pointer to characters.
+    df,                  ///< By value.
+    df_reference,        ///< Or a pointer, which is passed alike.
+    fragment_interface,  ///< A class of <frag/fragment.hpp>.
+  };
+
+  Kind kind = Kind::other;
+  bool is_const = false;  ///< Of the DF.
+  std::string alias;      ///< The name under which the DF is declared, such as `InputDF`.
+  std::string spelling;
+};
+
+struct Signature {
+  std::vector<CppType> parameters;
+  bool returns_class = false;  ///< Through a hidden first parameter, as a rule. Any other result is harmless.
+  std::string place;           ///< `file:line`.
+};
+
+/// Reads each binary once.
+class Signatures {
+ public:
+  /// Null if the object, archive or shared library has no full debugging information on it, or if it is variadic.
+  const Signature* find(const fs::path& binary, const std::string& function);
+
+ private:
+  std::map<fs::path, std::map<std::string, Signature>> by_binary_;
+};
+
+}  // namespace frag::driver

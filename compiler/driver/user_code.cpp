@@ -1,0 +1,216 @@
+#include "compiler/driver/user_code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <iterator>
+#include <stdexcept>
+#include <utility>
+
+#include "compiler/driver/make_rules.hpp"
+
+namespace frag::driver {
+namespace {
+
+Command list_symbols(const fs::path& binary) {
+  Command command = {"nm", "--demangle", "--extern-only", "--defined-only", "--quiet", binary};
+  if (binary.extension() != ".o" && binary.extension() != ".a") command.emplace_back("--dynamic");
+  return command;
+}
+
+bool has_flag(const Options& options, std::string_view start) {
+  return std::ranges::any_of(options.cpp_flags, [&](const std::string& flag) { return flag.starts_with(start); });
+}
+
+/// The native interface needs C++20, so it wins over LuNA's.
+std::optional<Dialect> dialect_by_headers(const Attempt& listing) {
+  std::optional<Dialect> dialect;
+  for (const std::string& header : prerequisites_in(read_file(listing.output))) {
+    if (dialect != Dialect::native && dialect_of(header)) dialect = dialect_of(header);
+  }
+  return dialect;
+}
+
+}  // namespace
+
+UserCode::UserCode(const Options& options, const TemporaryFolder& folder, Jobs& jobs)
+    : options_(options), folder_(folder), jobs_(jobs) {
+  for (const fs::path& library : find_libraries(options_)) in_libraries_.add_registrations(read_file(library));
+  in_libraries_.add_registrations(read_file(fragments_library()));
+}
+
+void UserCode::start(std::string_view inline_code, const Needs& needs) {
+  needs_ = needs;
+  std::erase_if(needs_.imports, [&](const std::string& name) { return in_libraries_.has(name); });
+  for (const std::string& source : options_.cpp_sources) add_unit(Origin::named, source);
+  if (!needs_.imports.empty() || needs_.has_head) {
+    for (const std::string& source : options_.sources_beside) add_unit(Origin::beside, source);
+  }
+  choose_dialects();
+  if (!inline_code.empty()) {
+    add_unit(Origin::inline_code, folder_ / "inline.cpp");
+    write_file(units_.back().source, inline_code);
+  }
+  for (Unit& unit : units_) unit.compiled = &compile(unit, unit.dialect);
+}
+
+void UserCode::add_unit(Origin origin, const fs::path& source) {
+  // The number tells apart files of one name; the name is for the linker's messages.
+  units_.push_back({origin, source, folder_ / fmt::format("{}-{}.o", units_.size(), source.stem().string())});
+}
+
+/// A source that includes neither interface is LuNA's unless another is native.
+void UserCode::choose_dialects() {
+  std::vector<const Attempt*> listings;  // What goes wrong in one, the compilation will report.
+  for (const Unit& unit : units_) listings.push_back(&jobs_.attempt(list_headers(options_, unit.source)));
+  jobs_.finish();
+  std::vector<std::optional<Dialect>> implied;
+  for (const Attempt* listing : listings) implied.push_back(dialect_by_headers(*listing));
+  const Dialect otherwise =
+      std::count(implied.begin(), implied.end(), Dialect::native) > 0 ? Dialect::native : Dialect::luna;
+  for (std::size_t k = 0; k < units_.size(); ++k) units_[k].dialect = implied[k].value_or(otherwise);
+}
+
+const Attempt& UserCode::compile(const Unit& unit, Dialect dialect) {
+  // The signatures of plain functions are read from debugging information, whose costly part they do not need.
+  const bool for_signatures = unit.origin != Origin::inline_code && !has_flag(options_, "-g");
+  const Command extra = for_signatures ? Command{"-g", "-fno-var-tracking"} : Command{};
+  return jobs_.attempt(compile_user_code(options_, dialect, extra, unit.source, unit.object));
+}
+
+const Definitions& UserCode::definitions() {
+  finish();
+  return definitions_;
+}
+
+const std::vector<fs::path>& UserCode::objects() {
+  finish();
+  return objects_;
+}
+
+void UserCode::finish() {
+  if (std::exchange(finished_, true)) return;
+  jobs_.finish();
+  retry_as_cpp20();
+  read_definitions();
+  choose_beside();
+  definitions_.add(in_libraries_);
+  report_compilations(!std::ranges::all_of(needs_.imports, [&](const auto& name) { return definitions_.has(name); }));
+  jobs_.finish();
+}
+
+/// Code for LuNA may be newer than LuNA's default. If it fails as both, the shorter complaint has the real errors.
+void UserCode::retry_as_cpp20() {
+  if (has_flag(options_, "-std=")) return;
+  std::vector<std::pair<Unit*, const Attempt*>> retries;
+  for (Unit& unit : units_) {
+    if (unit.compiled->succeeded || unit.dialect != Dialect::luna) continue;
+    retries.emplace_back(&unit, &compile(unit, Dialect::luna_as_cpp20));
+  }
+  jobs_.finish();
+  for (const auto& [unit, retry] : retries) {
+    if (retry->succeeded || retry->messages.size() < unit->compiled->messages.size()) unit->compiled = retry;
+  }
+}
+
+/// Takes in everything but the files beside the program.
+void UserCode::read_definitions() {
+  std::vector<std::pair<fs::path, Definitions*>> binaries;
+  for (Unit& unit : units_) {
+    if (unit.compiled->succeeded) binaries.emplace_back(unit.object, &unit.definitions);
+  }
+  Definitions in_binaries;
+  for (const std::string& binary : options_.binaries) binaries.emplace_back(binary, &in_binaries);
+
+  std::vector<fs::path> listings;
+  for (const auto& [binary, found] : binaries) {
+    listings.push_back(jobs_.start(fmt::format("list the symbols of `{}`", binary.string()), list_symbols(binary)));
+    found->add_registrations(read_file(binary));
+  }
+  jobs_.finish();
+  for (std::size_t k = 0; k < binaries.size(); ++k) {
+    binaries[k].second->add_symbols(read_file(listings[k]), binaries[k].first);
+  }
+
+  for (const Unit& unit : units_) {
+    // LuNA never calls a `main` in the user's files.
+    if (unit.definitions.has("main") && (unit.origin == Origin::beside || unit.dialect == Dialect::luna)) {
+      jobs_.start(fmt::format("set aside the `main` of `{}`", unit.source.string()),
+                  {"objcopy", "--localize-symbol=main", unit.object});
+    }
+    if (unit.origin == Origin::beside) continue;
+    definitions_.add(unit.definitions);
+    objects_.push_back(unit.object);
+  }
+  definitions_.add(in_binaries);
+  jobs_.finish();
+}
+
+/// How unlikely a file beside the program is to belong to it.
+int UserCode::distance(const Unit& unit) const {
+  if (unit.source.stem() == fs::path(options_.program).stem()) return 0;
+  return unit.definitions.has("main") || fs::exists(fs::path(unit.source).replace_extension(".fa")) ? 2 : 1;
+}
+
+/// The nearest file that defines an import is linked. The others go into an archive, for the linker to take from.
+void UserCode::choose_beside() {
+  std::vector<const Unit*> candidates;
+  for (const Unit& unit : units_) {
+    if (unit.origin == Origin::beside && unit.compiled->succeeded) candidates.push_back(&unit);
+  }
+  if (candidates.empty()) return;
+  std::ranges::stable_sort(candidates, {}, [&](const Unit* unit) { return distance(*unit); });
+
+  for (const std::string& name : needs_.imports) {
+    const auto defines = [&](const Unit* unit) { return unit->definitions.has(name); };
+    const auto first = std::ranges::find_if(candidates, defines);
+    if (first == candidates.end() || definitions_.has(name)) continue;
+    const auto second = std::find_if(first + 1, candidates.end(), defines);
+    if (second != candidates.end() && distance(**first) == distance(**second)) {
+      throw std::runtime_error(fmt::format("both `{}` and `{}` define `{}`; name the program's C++ files",
+                                           (*first)->source.string(), (*second)->source.string(), name));
+    }
+    definitions_.add((*first)->definitions);
+    objects_.push_back((*first)->object);
+  }
+
+  Command archive = {"ar", "rcs", folder_ / "beside.a"};
+  for (const Unit* unit : candidates) {
+    definitions_.add({.cpp_only = unit->definitions.cpp_only});
+    archive.push_back(unit->object);
+  }
+  objects_.emplace_back(archive[2]);
+  jobs_.start("collect the C++ beside the program", archive);
+}
+
+/// `all_needed`: an import is missing, which any file beside the program that does not compile may define.
+void UserCode::report_compilations(bool all_needed) const {
+  std::string failed;
+  for (const Unit& unit : units_) {
+    if (!unit.compiled->succeeded && unit.origin == Origin::beside && !all_needed) {
+      fmt::print(stderr, "mdl-fragc: warning: `{}` does not compile, and is left out\n", unit.source.string());
+      continue;
+    }
+    fmt::print(stderr, "{}", unit.compiled->messages);
+    if (unit.compiled->succeeded || !failed.empty()) continue;
+    failed = unit.origin == Origin::inline_code ? fmt::format("the C++ in `{}`", options_.program)
+                                                : fmt::format("`{}`", unit.source.string());
+  }
+  if (!failed.empty()) throw std::runtime_error("cannot compile " + failed);
+}
+
+std::vector<std::string> UserCode::files_read() const {
+  std::vector<std::string> files = options_.binaries;
+  std::ranges::copy(find_libraries(options_), std::back_inserter(files));
+  for (const Unit& unit : units_) {
+    files.push_back(unit.source);
+    if (unit.compiled->succeeded) {
+      std::ranges::move(prerequisites_in(read_file(rule_file(unit.object))), std::back_inserter(files));
+    }
+    if (unit.origin == Origin::inline_code) std::erase(files, unit.source.string());
+  }
+  return files;
+}
+
+}  // namespace frag::driver
