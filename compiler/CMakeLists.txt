@@ -8,14 +8,17 @@ add_library(mdlfrag_compiler STATIC
   passes/alignment.cpp
   passes/choose_arcs.cpp
   passes/components.cpp
+  passes/computed_results.cpp
   passes/exit_reads.cpp
   passes/find_carried.cpp
   passes/find_recursion.cpp
   passes/find_roles.cpp
+  passes/hoist_sizes.cpp
   passes/pipeline.cpp
   passes/place.cpp
   passes/place_beside_loops.cpp
   passes/place_hints.cpp
+  passes/sizes.cpp
   emit/control_program.cpp
   emit/expression_writer.cpp
   emit/node_code.cpp

@@ -1,21 +1,29 @@
 #include "compiler/patterns.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 namespace frag::compiler {
 namespace {
 
+/// An index of which nothing is known but the variables that it depends on, which are those of `sources`.
+ExprId unknown(Expressions& expressions, const std::set<ExprId>& sources) {
+  std::set<ExprId> variables;
+  for (const ExprId source : sources) {
+    expressions.substitute(source, [&](int variable) {
+      variables.insert(expressions.variable(variable, Type::integer));
+      return kNone;
+    });
+  }
+  return expressions.make({.kind = Expr::Kind::read, .id = kNone, .operands = {variables.begin(), variables.end()}});
+}
+
 /// Substitution through nested subs can grow an index exponentially. Past a size, only its variables are kept.
 ExprId limit_size(Expressions& expressions, ExprId id) {
   constexpr int kMaxSize = 120;
-  if (expressions.size(id) <= kMaxSize) return id;
-  std::set<ExprId> variables;
-  expressions.substitute(id, [&](int variable) {
-    variables.insert(expressions.variable(variable, Type::integer));
-    return kNone;
-  });
-  return expressions.make({.kind = Expr::Kind::read, .id = kNone, .operands = {variables.begin(), variables.end()}});
+  return expressions.size(id) <= kMaxSize ? id : unknown(expressions, {id});
 }
 
 Pattern substitute(Expressions& expressions, Pattern pattern, const std::function<ExprId(int)>& replacement) {
@@ -23,7 +31,71 @@ Pattern substitute(Expressions& expressions, Pattern pattern, const std::functio
   return pattern;
 }
 
+/// What to put for each of some indices.
+using Merger = std::map<ExprId, ExprId> (*)(Expressions&, const std::set<ExprId>& indices);
+
+/// `j - 1`, `j` and `j + 2` become any of `j - 1..j + 2`.
+std::map<ExprId, ExprId> merge_offsets(Expressions& expressions, const std::set<ExprId>& indices) {
+  std::map<ExprId, std::map<std::int64_t, ExprId>> by_base;
+  for (const ExprId index : indices) {
+    const Offset offset = expressions.split_offset(index);
+    by_base[offset.base][offset.amount] = index;
+  }
+  std::map<ExprId, ExprId> merged;
+  for (const ExprId index : indices) {
+    const auto& group = by_base[expressions.split_offset(index).base];
+    const ExprId first = group.begin()->second;
+    merged[index] = group.size() == 1 ? first : expressions.any(first, group.rbegin()->second);
+  }
+  return merged;
+}
+
+std::map<ExprId, ExprId> merge_all(Expressions& expressions, const std::set<ExprId>& indices) {
+  const ExprId common = indices.size() == 1 ? *indices.begin() : unknown(expressions, indices);
+  std::map<ExprId, ExprId> merged;
+  for (const ExprId index : indices) merged[index] = common;
+  return merged;
+}
+
+/// The variable of the gate around `block` that reads the element, or kNone.
+int bound_variable(const Graph& graph, int block, const Expr& read) {
+  for (int owner = graph.blocks[block].owner; owner != kNone; owner = graph.blocks[graph.nodes[owner].block].owner) {
+    for (const Access& input : graph.nodes[owner].inputs) {
+      if (input.name == read.id && input.indices == read.operands) return input.variable;
+    }
+  }
+  return kNone;
+}
+
+/// Whether the counter appears only in dividends of `%`, so that a longer loop gives no more values.
+bool is_periodic(const Expressions& expressions, ExprId id, int counter) {
+  const Expr& expr = expressions[id];
+  if (expr.kind == Expr::Kind::variable) return expr.id != counter;
+  if (expr.kind == Expr::Kind::operation && expr.op == Op::remainder) {
+    return !expressions.uses_variable(expr.operands[1], counter);
+  }
+  return std::ranges::all_of(expr.operands, [&](ExprId operand) { return is_periodic(expressions, operand, counter); });
+}
+
 }  // namespace
+
+void widen(Expressions& expressions, Patterns& patterns) {
+  std::size_t longest = 0;
+  for (const Pattern& pattern : patterns) longest = std::max(longest, pattern.size());
+  for (const Merger merge : {merge_offsets, merge_all}) {
+    for (std::size_t k = longest; k-- > 0 && patterns.size() > kMaxPatterns;) {
+      std::set<ExprId> indices;
+      for (const Pattern& pattern : patterns) {
+        if (k < pattern.size()) indices.insert(pattern[k]);
+      }
+      const std::map<ExprId, ExprId> merged = merge(expressions, indices);
+      for (Pattern pattern : std::exchange(patterns, {})) {
+        if (k < pattern.size()) pattern[k] = merged.at(pattern[k]);
+        patterns.insert(std::move(pattern));
+      }
+    }
+  }
+}
 
 int counter_of(const Graph& graph, const Node& loop) { return graph.blocks[loop.body].variables.front(); }
 
@@ -62,7 +134,9 @@ Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call
       Expr read = expr;
       read.id = passed.name;
       read.operands.insert(read.operands.begin(), passed.indices.begin(), passed.indices.end());
-      return graph.expressions.make(std::move(read));
+      const int bound = bound_variable(graph, call.block, read);
+      return bound == kNone ? graph.expressions.make(std::move(read))
+                            : graph.expressions.variable(bound, Type::dynamic);
     }));
   }
   return whole;
@@ -70,6 +144,11 @@ Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call
 
 bool has_read(const Expressions& expressions, ExprId id) {
   return expressions.contains(id, [](const Expr& expr) { return expr.kind == Expr::Kind::read; });
+}
+
+bool is_data_index(const Expressions& expressions, ExprId id) {
+  return !expressions.is_exact(id) &&
+         !expressions.contains(id, [](const Expr& part) { return part.kind == Expr::Kind::any; });
 }
 
 bool is_computable(const Expressions& expressions, ExprId id) {
@@ -87,9 +166,12 @@ int operand_towards(const Expressions& expressions, ExprId id, int counter) {
   const auto invertible = [&](int k) { return is_invertible(expressions, expr.operands[k], counter); };
   const auto varies = [&](int k) { return expressions.uses_variable(expr.operands[k], counter); };
   const auto known = [&](int k) { return !varies(k) && is_computable(expressions, expr.operands[k]); };
-  // An addend need only be bounded, which lets `i * n + j` be split back into its loops.
+  // An addend need only be bounded, which lets `i * n + j` be split back into its loops, and solves `r / n * n + r %
+  // n`.
   const auto bounded = [&](int k) {
-    return known(k) || (!expressions.is_exact(expr.operands[k]) && !has_read(expressions, expr.operands[k]));
+    const ExprId addend = expr.operands[k];
+    if (!expressions.is_exact(addend)) return !has_read(expressions, addend);
+    return is_computable(expressions, addend) && is_periodic(expressions, addend, counter);
   };
   const auto either = [&](const auto& other_is) {
     if (other_is(1) && invertible(0)) return 0;

@@ -18,12 +18,20 @@ Pattern pattern_of(Graph& graph, const Access& access);
 /// From the body of `owner`, a gate or a loop, to the block around it.
 Pattern lift(Graph& graph, Pattern pattern, const Node& owner);
 
-/// From the body of the sub that `call` calls, where the pattern extends `argument`, to the caller's block.
+/// From the body of the sub that `call` calls, where the pattern extends `argument`, to the caller's block. A read
+/// of a fragment that a gate around the call has bound becomes that gate's variable.
 Pattern lift_through_call(Graph& graph, const Pattern& pattern, const Node& call, const Access& argument);
+
+/// Merges patterns into ones that ask for more, until there are at most `kMaxPatterns` or nothing is left to merge.
+/// The first indices, which tend to be those of time, keep their precision longest.
+void widen(Expressions& expressions, Patterns& patterns);
 
 int counter_of(const Graph& graph, const Node& loop);
 
 bool has_read(const Expressions& expressions, ExprId id);
+
+/// Whether the index is a data fragment's value, as opposed to a counter with such a bound.
+bool is_data_index(const Expressions& expressions, ExprId id);
 
 /// Whether a route can compute the expression at any time, without failing: it is exact integer arithmetic.
 bool is_computable(const Expressions& expressions, ExprId id);

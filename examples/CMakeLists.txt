@@ -14,3 +14,4 @@ endfunction()
 
 add_subdirectory(iade)
 add_subdirectory(nbody)
+add_subdirectory(luna)

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <iterator>
@@ -55,12 +57,14 @@ Run run(const Words& command, const std::filesystem::path& folder) {
   if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot run " + command[0]);
 
   int status = 0;
-  if (waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category(), command[0]);
+  rusage usage{};
+  if (wait4(child, &status, 0, &usage) < 0) throw std::system_error(errno, std::generic_category(), command[0]);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           .output = read_file(output),
           .errors = read_file(errors),
-          .seconds = elapsed.count()};
+          .seconds = elapsed.count(),
+          .peak_resident_bytes = 1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
 Words on_ranks(int ranks) { return ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)}; }
@@ -70,7 +74,11 @@ Statistics read_statistics(const std::filesystem::path& path) {
   Statistics statistics{.seconds = json.at("seconds")};
   for (const nlohmann::json& rank : json.at("ranks")) {
     for (const auto& [name, figure] : rank.items()) {
-      if (figure.is_number()) statistics.totals[name] += figure.get<double>();
+      if (!figure.is_number()) continue;
+      const auto number = figure.get<double>();
+      statistics.totals[name] += number;
+      double& least = statistics.least.try_emplace(name, number).first->second;
+      least = std::min(least, number);
     }
   }
   return statistics;

@@ -27,7 +27,8 @@ struct Run {
   int status = 0;  ///< 128 plus the signal, if one ended it.
   std::string output;
   std::string errors;
-  double seconds = 0;  ///< Of the whole process.
+  double seconds = 0;              ///< Of the whole process.
+  double peak_resident_bytes = 0;  ///< Of the largest process that it consisted of, as the kernel saw it.
 };
 
 /// The first word is the program, by its path or on PATH. No shell is involved.
@@ -39,7 +40,8 @@ Words on_ranks(int ranks);
 /// What `--stats FILE` wrote.
 struct Statistics {
   double seconds = 0;
-  std::map<std::string, double> totals;  ///< Each figure of a rank, summed over all ranks.
+  std::map<std::string, double> totals;  ///< Each figure of a rank, summed over all ranks,
+  std::map<std::string, double> least;   ///< and its smallest value.
 };
 
 Statistics read_statistics(const std::filesystem::path& path);

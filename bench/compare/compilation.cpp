@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/compare/median.hpp"
+#include "harness/halo_program.hpp"
 #include "harness/large_program.hpp"
 #include "harness/run.hpp"
 
@@ -20,6 +21,7 @@ using harness::Words;
 
 constexpr const char* kCompiler = PROGRAM_FOLDER "/mdl-fragc";
 constexpr int kMostLargeBuilds = 3;
+constexpr int kHaloCopies = 13;  // About 10,000 lines once the macros are written out.
 
 /// Nine lines, after one that declares `square`.
 constexpr const char* kSumOfSquares = R"(
@@ -73,7 +75,7 @@ Seconds build_and_run(const SourceProgram& program) {
   Words command{kCompiler, folder.write("a.fa", program.fa)};
   if (!program.cpp.empty()) command.push_back(folder.write("a.cpp", program.cpp));
   const harness::Run build = succeed(command, folder);
-  const harness::Run run = succeed({folder / "a.out"}, folder);
+  const harness::Run run = succeed(Words{folder / "a.out"} + program.arguments, folder);
   if (run.output != program.output) {
     throw std::runtime_error(fmt::format("a compiled program printed\n{}instead of\n{}", run.output, program.output));
   }
@@ -100,6 +102,10 @@ void measure_compilation(int rounds) {
       {"10 lines, inline C++: to result", inline_program(), seconds_to_result, rounds},
       {"10,000 lines: --check", harness::large_program(), seconds_to_check, rounds},
       {"10,000 lines: build", harness::large_program(), seconds_to_build, std::min(rounds, kMostLargeBuilds)},
+      {"LuNA halo, 10,000 lines: --check", harness::halo_program(kHaloCopies), seconds_to_check, rounds},
+      {"LuNA halo, 100,000 lines: --check", harness::halo_program(10 * kHaloCopies), seconds_to_check, rounds},
+      {"LuNA halo, 10,000 lines: build", harness::halo_program(kHaloCopies), seconds_to_build,
+       std::min(rounds, kMostLargeBuilds)},
   };
 
   std::string table = fmt::format("\n{:<42}{:>14}{:>8}\n", "mdl-fragc", "median seconds", "rounds");

@@ -105,9 +105,19 @@ Candidates Solver::invert(ExprId id, const Candidates& target) {
   const int operand = operand_towards(e_, id, counter_);
   const ExprId inner = expr.operands[operand];
   if (expr.op == Op::negate) return invert(inner, combine(Op::subtract, {"0L", true}, target));
-  if (expr.op == Op::add || expr.op == Op::subtract) return invert(inner, invert_sum(expr, operand, target));
-  return invert(inner, {fmt::format("range::before_{}({}, {})", range_name(expr.op), target.range(),
-                                    writer_.lenient(expr.operands[1 - operand]))});
+  const ExprId other = expr.operands[1 - operand];
+  if (expr.op == Op::add || expr.op == Op::subtract) {
+    const Candidates solved = invert(inner, invert_sum(expr, operand, target));
+    if (!is_invertible(e_, other, counter_)) return solved;
+    return intersect(solved, invert(other, invert_sum(expr, 1 - operand, target)));
+  }
+  const Candidates before{
+      fmt::format("range::before_{}({}, {})", range_name(expr.op), target.range(), writer_.lenient(other))};
+  // Undoing a product or a quotient would fill the gaps of the endless progression that a remainder comes from.
+  const bool must_bound = expr.op == Op::remainder && e_.contains(inner, [](const Expr& part) {
+    return part.kind == Expr::Kind::operation && (part.op == Op::multiply || part.op == Op::divide);
+  });
+  return invert(inner, must_bound ? intersect(before, values_of(inner)) : before);
 }
 
 Candidates Solver::solve(const Pattern& pattern) {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/passes/computed_results.hpp"
 #include "compiler/passes/exit_reads.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/patterns.hpp"
@@ -24,11 +25,17 @@ struct Level {
 class ArcChooser {
  public:
   explicit ArcChooser(Graph& graph)
-      : graph_(graph), e_(graph.expressions), exits_(graph), summaries_(graph.names.size()) {}
+      : graph_(graph), e_(graph.expressions), exits_(graph), computed_(graph), summaries_(graph.names.size()) {}
 
   void run() {
     graph_.uses.resize(graph_.names.size());
-    for (const int sub : graph_.callees_first) choose_in_block(graph_.subs[sub].body);
+    for (const int sub : graph_.callees_first) {
+      choose_in_block(graph_.subs[sub].body);
+      for (const int parameter : graph_.subs[sub].name_parameters) {
+        for (auto& [cut, patterns] : summaries_[parameter]) widen(e_, patterns);
+      }
+    }
+    for (const auto& [call, k] : postponed_) choose_argument(call, k);
     for (std::size_t route = 0; route < steps_.size(); ++route) {
       for (auto& [key, patterns] : steps_[route]) {
         const auto& [node, kind, access, next, through] = key;
@@ -60,7 +67,13 @@ class ArcChooser {
       Node& node = graph_.nodes[id];
       for (int k = 0; k < static_cast<int>(node.inputs.size()); ++k) choose_input(id, k);
       if (node.kind == NodeKind::call) {
-        for (int k = 0; k < static_cast<int>(node.outputs.size()); ++k) choose_argument(id, k);
+        for (int k = 0; k < static_cast<int>(node.outputs.size()); ++k) {
+          if (node.recursive && graph_.names[node.outputs[k].name].parameter == kNone) {
+            postponed_.emplace_back(id, k);
+          } else {
+            choose_argument(id, k);
+          }
+        }
       } else if (!node.is_fragment()) {
         choose_in_block(node.body);
       }
@@ -117,10 +130,11 @@ class ArcChooser {
     const int parameter = graph_.subs[call.sub].name_parameters[k];
     if (!graph_.names[parameter].read) return;
     passed_to_.emplace_back(&argument, parameter);
+    const bool is_handed_down = call.recursive && graph_.names[argument.name].parameter != kNone;
     const std::map<int, Patterns> summary =
-        call.recursive ? std::map<int, Patterns>{{kNone, {Pattern{}}}} : summaries_[parameter];
-    if (call.recursive && graph_.names[parameter].read_in_parts) {
-      argument.why_stored = "it is indexed or sliced inside a recursion";
+        is_handed_down ? std::map<int, Patterns>{{kNone, {Pattern{}}}} : summaries_[parameter];
+    if (is_handed_down && graph_.names[parameter].read_in_parts) {
+      argument.why_stored = "it is handed down a recursion, and indexed or sliced there";
     } else if (!all_computable(argument.indices, argument)) {
       argument.why_stored = "its index is not integer arithmetic";
     }
@@ -161,8 +175,12 @@ class ArcChooser {
       }
       levels.push_back(std::move(above));
     }
-    if (access.why_stored.empty() && repeating_loop != nullptr && !find_exit_read(levels)) {
+    if (!access.why_stored.empty() || find_exit_read(levels)) return levels;
+    const auto needs_hints = [&](const Pattern& pattern) { return computed_.needs_hints(access.name, pattern); };
+    if (repeating_loop != nullptr) {
       access.why_stored = why_read_from_data(counter_of(graph_, *repeating_loop));
+    } else if (std::ranges::any_of(levels.back().patterns, needs_hints)) {
+      access.why_stored = "its index is computed from the result of a `while`, so only hints can free other versions";
     }
     return levels;
   }
@@ -172,13 +190,8 @@ class ArcChooser {
                                 [&](ExprId index) { return e_.uses_variable(index, counter_of(graph_, loop)); });
   }
 
-  /// Whether some index is a data fragment's value, as opposed to a counter with such a bound.
-  [[nodiscard]] bool has_data_index(const std::vector<ExprId>& ids) const {
-    return std::ranges::any_of(ids, [&](ExprId id) {
-      const Expr& expr = e_[id];
-      const auto is_counter = [](const Expr& part) { return part.kind == Expr::Kind::any; };
-      return !e_.is_exact(id) && expr.kind != Expr::Kind::any && !e_.contains(id, is_counter);
-    });
+  [[nodiscard]] bool has_data_index(const Pattern& pattern) const {
+    return std::ranges::any_of(pattern, [&](ExprId index) { return is_data_index(e_, index); });
   }
 
   /// With the level whose block leads to the loop.
@@ -274,10 +287,13 @@ class ArcChooser {
   Graph& graph_;
   Expressions& e_;
   ExitFinder exits_;
+  ComputedResults computed_;
   std::vector<std::map<int, Patterns>> summaries_;  // Of a name parameter's pushed readers, by cut.
   std::map<std::tuple<int, int, int, std::vector<int>, Pattern>, int> routes_;
   std::vector<std::map<std::tuple<int, Step::Kind, int, int, std::vector<int>>, Patterns>> steps_;  // By route.
   std::vector<std::pair<const Access*, int>> passed_to_;
+  // A sub's own names in its recursive calls, by node and position. They need every summary, and add to none.
+  std::vector<std::pair<int, int>> postponed_;
 };
 
 }  // namespace

@@ -42,4 +42,15 @@ std::vector<int> strong_components(const std::vector<std::vector<int>>& successo
   return component;
 }
 
+std::vector<bool> reachable(const std::vector<std::vector<int>>& successors, std::vector<int> starts) {
+  std::vector<bool> reached(successors.size());
+  while (!starts.empty()) {
+    const int vertex = starts.back();
+    starts.pop_back();
+    if (!reached[vertex]) starts.insert(starts.end(), successors[vertex].begin(), successors[vertex].end());
+    reached[vertex] = true;
+  }
+  return reached;
+}
+
 }  // namespace frag::compiler

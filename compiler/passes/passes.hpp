@@ -8,6 +8,9 @@ namespace frag::compiler {
 /// Marks recursive calls, and orders the subs.
 void find_recursion(Graph& graph);
 
+/// Makes each loop wait for the sizes that steer what is inside it, so that its routes can compute with them.
+void hoist_sizes(Graph& graph);
+
 /// Finds whether each name is read or written, looking through subs.
 void find_roles(Graph& graph);
 

@@ -11,6 +11,7 @@ struct Pass {
 
 constexpr Pass kPasses[] = {
     {"find-recursion", find_recursion},  // First: the others summarise each sub before its callers.
+    {"hoist-sizes", hoist_sizes},        // It renumbers the nodes and the blocks.
     {"find-roles", find_roles},
     {"find-carried", find_carried},
     {"place", place},

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/passes/components.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/patterns.hpp"
 
@@ -15,18 +16,11 @@ std::vector<bool> find_possibly_stored(const Graph& graph) {
       passed_for[node.outputs[k].name].push_back(graph.subs[node.sub].name_parameters[k]);
     }
   }
-  std::vector<bool> stored(graph.names.size());
-  std::vector<int> pending;
+  std::vector<int> stored;
   for (int name = 0; name < std::ssize(graph.names); ++name) {
-    if (graph.uses[name].stored) pending.push_back(name);
+    if (graph.uses[name].stored) stored.push_back(name);
   }
-  while (!pending.empty()) {
-    const int name = pending.back();
-    pending.pop_back();
-    if (!stored[name]) pending.insert(pending.end(), passed_for[name].begin(), passed_for[name].end());
-    stored[name] = true;
-  }
-  return stored;
+  return reachable(passed_for, stored);
 }
 
 /// A hint must never be the reason that a run fails.

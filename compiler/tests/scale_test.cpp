@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "harness/halo_program.hpp"
 #include "harness/large_program.hpp"
 #include "harness/run.hpp"
 
@@ -31,6 +32,12 @@ TEST(Scale, TenThousandLinesInAHundredSubsAreCheckedAndEmitted) {
   for (const char* name : {"frag_call_advance", "frag_call_pass_on", "s99"}) {
     EXPECT_TRUE(code.find(name) != std::string::npos) << name;
   }
+}
+
+TEST(Scale, ThreeTimesTheLunaLibrariesGiveAtMostThreeTimesTheCode) {
+  const std::string source = halo_program(3).fa;
+  EXPECT_THAT(compiled(source, "--explain"), testing::EndsWith("all on the fast path.\n"));
+  EXPECT_LT(compiled(source, "--emit=cpp").size(), 3 * compiled(halo_program(1).fa, "--emit=cpp").size());
 }
 
 TEST(Scale, ALoopsCodeDiffersOnlyInItsBound) {

@@ -1,0 +1,26 @@
+// Finds readers like `x[last]`, where a code fragment has computed `last` from the result of a `while`. Unlike for
+// `x[steps]`, no test can release a version, so on the fast path all of them would wait for the loop's end, even those
+// that the user's hints give up.
+#pragma once
+
+#include <vector>
+
+#include "compiler/graph.hpp"
+
+namespace frag::compiler {
+
+class ComputedResults {
+ public:
+  explicit ComputedResults(const Graph& graph);
+
+  /// Whether `pattern` is such a read of `name`, and there are hints that could free the name's other versions.
+  [[nodiscard]] bool needs_hints(int name, const Pattern& pattern) const;
+
+ private:
+  const Expressions& e_;
+  // By name, looking through subs.
+  std::vector<bool> computed_;
+  std::vector<bool> hinted_;
+};
+
+}  // namespace frag::compiler

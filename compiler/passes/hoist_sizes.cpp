@@ -1,0 +1,149 @@
+// Copies the graph's blocks, with a gate around each loop that has sizes, and without the reads that this makes
+// needless.
+#include <algorithm>
+#include <utility>
+
+#include "compiler/passes/passes.hpp"
+#include "compiler/passes/sizes.hpp"
+
+namespace frag::compiler {
+namespace {
+
+template <class Visit>
+void each_expression(Access& access, const Visit& visit) {
+  for (ExprId& index : access.indices) visit(index);
+  for (ExprId* id : {&access.members.first, &access.members.last, &access.when}) visit(*id);
+  if (!access.slice) return;
+  visit(access.slice->first);
+  visit(access.slice->last);
+}
+
+class Hoister {
+ public:
+  explicit Hoister(Graph& graph) : graph_(graph), sizes_(find_sizes(graph)) {}
+
+  void run() {
+    if (sizes_.empty()) return;
+    nodes_ = std::exchange(graph_.nodes, {});
+    blocks_ = std::exchange(graph_.blocks, {});
+    for (Sub& sub : graph_.subs) sub.body = copy_block(sub.body, kNone);
+    for (Node& node : graph_.nodes) {
+      if (node.kind == NodeKind::call) node.body = graph_.subs[node.sub].body;
+    }
+  }
+
+ private:
+  void rename(ExprId& id) {
+    if (id == kNone) return;
+    id = graph_.expressions.substitute(id, [&](int variable) {
+      const auto outer = renamed_.find(variable);
+      return outer == renamed_.end() ? kNone : graph_.expressions.variable(outer->second, Type::dynamic);
+    });
+  }
+
+  /// The slot of an input that goes stays behind, unused.
+  void reuse_bound_values(Node& node) {
+    const auto visit = [&](ExprId& id) { rename(id); };
+    for (Access& input : node.inputs) {
+      each_expression(input, visit);
+      const auto outer = bound_.find({input.name, input.indices});
+      if (input.variable != kNone && outer != bound_.end()) renamed_[input.variable] = outer->second;
+    }
+    std::erase_if(node.inputs, [&](const Access& input) { return renamed_.contains(input.variable); });
+    for (Access& output : node.outputs) each_expression(output, visit);
+    for (Hint& hint : node.hints) {
+      each_expression(hint.target, visit);
+      rename(hint.readers);
+    }
+    for (ExprId& operand : node.operands) rename(operand);
+    for (ExprId* id : {&node.condition, &node.locator, &node.bounds.first, &node.bounds.last}) rename(*id);
+  }
+
+  int add(Node node, int block) {
+    node.block = block;
+    node.first_slot = graph_.blocks[block].slot_count;
+    graph_.blocks[block].slot_count += node.slot_count;
+    for (const Access& input : node.inputs) {
+      if (input.variable == kNone) continue;
+      graph_.variables[input.variable].block = block;
+      graph_.variables[input.variable].slot = node.first_slot + input.slot;
+    }
+    graph_.blocks[block].nodes.push_back(static_cast<int>(graph_.nodes.size()));
+    graph_.nodes.push_back(std::move(node));
+    return graph_.blocks[block].nodes.back();
+  }
+
+  int new_block(Block block) {
+    const int id = static_cast<int>(graph_.blocks.size());
+    block.slot_count = static_cast<int>(block.variables.size());
+    for (const int variable : block.variables) graph_.variables[variable].block = id;
+    for (const int name : block.names) graph_.names[name].block = id;
+    if (block.owner != kNone) graph_.nodes[block.owner].body = id;
+    graph_.blocks.push_back(std::move(block));
+    return id;
+  }
+
+  int copy_block(int old, int owner) {
+    const Block& source = blocks_[old];
+    const int block = new_block({source.sub, owner, source.variables, source.names});
+    for (const int node : source.nodes) copy_with_sizes(node, block);
+    return block;
+  }
+
+  /// Calls `fill` with the new node's id, while the values of its inputs are bound.
+  template <class Fill>
+  void open(Node node, int block, const Fill& fill) {
+    const std::vector<Access> inputs = node.inputs;
+    for (const Access& input : inputs) bound_[{input.name, input.indices}] = input.variable;
+    fill(add(std::move(node), block));
+    for (const Access& input : inputs) bound_.erase({input.name, input.indices});
+  }
+
+  [[nodiscard]] bool is_needless_gate(const Node& node) const {
+    return node.kind == NodeKind::gate && node.inputs.empty() && node.hints.empty() && node.condition == kNone &&
+           node.locator == kNone && blocks_[node.body].names.empty();
+  }
+
+  void copy_node(int old, int block) {
+    Node node = std::move(nodes_[old]);
+    reuse_bound_values(node);
+    const int body = node.body;
+    if (node.is_fragment() || node.kind == NodeKind::call) {
+      add(std::move(node), block);
+    } else if (is_needless_gate(node)) {
+      for (const int inner : blocks_[body].nodes) copy_with_sizes(inner, block);
+    } else {
+      open(std::move(node), block, [&](int id) { copy_block(body, id); });
+    }
+  }
+
+  /// Puts a gate around the node if it has sizes that are not bound yet.
+  void copy_with_sizes(int old, int block) {
+    Node gate{.kind = NodeKind::gate, .span = nodes_[old].span, .label = nodes_[old].label};
+    for (Element& size : sizes_[old]) {
+      for (ExprId& index : size.indices) rename(index);
+      if (bound_.contains(size)) continue;
+      gate.inputs.push_back(
+          {size.name, size.indices, gate.span, gate.slot_count++, static_cast<int>(graph_.variables.size())});
+      graph_.variables.push_back({.spelling = graph_.names[size.name].spelling, .type = Type::dynamic});
+    }
+    if (gate.inputs.empty()) {
+      copy_node(old, block);
+      return;
+    }
+    open(std::move(gate), block, [&](int id) { copy_node(old, new_block({graph_.blocks[block].sub, id})); });
+  }
+
+  Graph& graph_;
+  std::map<int, std::vector<Element>> sizes_;
+  std::vector<Node> nodes_;  // As they were.
+  std::vector<Block> blocks_;
+  std::map<Element, int> bound_;  // The variables of the gates around the node being copied.
+  std::map<int, int> renamed_;    // From the variable of an input that has gone to the outer one.
+};
+
+}  // namespace
+
+void hoist_sizes(Graph& graph) { Hoister(graph).run(); }
+
+}  // namespace frag::compiler
