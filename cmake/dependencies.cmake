@@ -18,8 +18,11 @@ mdlfrag_find(CLI11 libcli11-dev)
 mdlfrag_find(TBB libtbb-dev)
 mdlfrag_find(benchmark libbenchmark-dev)
 
-find_library(MDLFRAG_LIBDW dw) # The unversioned name comes with the headers.
+# Their unversioned names come with their headers.
+find_library(MDLFRAG_LIBDW dw)
 mdlfrag_expect(MDLFRAG_LIBDW libdw-dev)
+find_library(MDLFRAG_LIBISL isl)
+mdlfrag_expect(MDLFRAG_LIBISL libisl-dev)
 
 set(MPI_CXX_SKIP_MPICXX ON) # Only the C interface is used.
 mdlfrag_find(MPI libopenmpi-dev COMPONENTS C CXX)

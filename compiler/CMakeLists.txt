@@ -32,6 +32,7 @@ add_library(mdlfrag_compiler STATIC
   views/node_text.cpp)
 target_link_libraries(mdlfrag_compiler PUBLIC mdlfrag_lang PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
+add_subdirectory(checks)
 add_subdirectory(driver)
 if(MDLFRAG_TESTS)
   add_subdirectory(tests)

@@ -35,6 +35,11 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "marker-mismatch",
     "in-written",
     "out-unwritten",
+    "written-twice",
+    "never-written",
+    "dependency-cycle",
+    "never-read",
+    "constant-condition",
     "missing-symbol",
     "signature-mismatch",
 });

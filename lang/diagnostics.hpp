@@ -51,6 +51,12 @@ enum class Diag : std::uint8_t {
   marker_mismatch,
   in_written,
   out_unwritten,
+  // Index sets.
+  written_twice,
+  never_written,
+  dependency_cycle,
+  never_read,
+  constant_condition,
   // The C++ side.
   missing_symbol,
   signature_mismatch,

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <vector>
 
+#include "compiler/checks/checks.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/driver/build.hpp"
 #include "compiler/driver/cache.hpp"
@@ -64,7 +65,10 @@ std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources&
   const std::optional<lang::Program> program = lang::load_program(root, load, sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
-  return compiler::lower(*program);
+  compiler::Graph graph = compiler::lower(*program);
+  lang::Diagnostics faults(sources);
+  compiler::check_graph(graph, sources, faults);
+  return report(faults) ? std::optional(std::move(graph)) : std::nullopt;
 }
 
 /// Without C++ on the command line, only a build needs any to be compiled.

@@ -18,6 +18,8 @@ using compiler::Node;
 using compiler::NodeKind;
 using lang::Op;
 
+constexpr int kMostActivations = 20'000;
+
 /// Identifies a data fragment, or a prefix of some.
 struct Cell {
   int name = kNone;
@@ -116,7 +118,7 @@ class Evaluator {
 
   /// Makes a task of each node of a new activation of the block.
   void open(int block, Task outer) {
-    ++activations_;
+    if (++activations_ > kMostActivations) throw TooLong();
     for (const int name : graph_.blocks[block].names) {
       if (graph_.names[name].parameter == kNone) outer.names[name] = {name, activations_, {}};
     }

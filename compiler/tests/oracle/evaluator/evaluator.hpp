@@ -1,6 +1,7 @@
 // What a program means: a sequential evaluator of the graph form, too plain to be wrong in the runtime's ways.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <map>
 #include <string>
@@ -19,6 +20,9 @@ struct Slot {
 
 /// By C++ symbol. Each gets one slot a parameter.
 using CodeFragments = std::map<std::string, std::function<void(std::vector<Slot>&)>>;
+
+/// The program has opened so many blocks that it may never end.
+struct TooLong : std::exception {};
 
 /// Returns what the program prints. Parameters keep their defaults unless `settings` names them.
 ///

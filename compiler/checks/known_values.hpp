@@ -1,0 +1,51 @@
+// What the text tells about the values of data fragments.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "compiler/checks/terms.hpp"
+#include "compiler/graph.hpp"
+
+namespace frag::compiler::checks {
+
+/// The operand of `node` that it gives to this output unchanged, or kNone. Besides an assignment, LuNA's usual way to
+/// write one counts: an inline function that is only `x = v;` or `x.setValue(v);`.
+ExprId assigned_operand(const Graph& graph, const Node& node, const Access& output);
+
+/// Collects knowledge while a program is unfolded, and then applies it to the terms.
+class KnownValues {
+ public:
+  /// A `while`, whose test has this condition.
+  struct Loop {
+    Term counter = kNone;
+    Term condition = kNone;
+    Term out = kNone;
+  };
+
+  explicit KnownValues(Terms& terms) : terms_(terms) {}
+
+  void set_value(Term cell, Term value) { values_.try_emplace(key(cell), value); }
+  /// The cell is an index or a bound somewhere, so it holds an integer everywhere.
+  void set_integer(Term cell) { integers_.insert(key(cell)); }
+  /// `end` stands for the first counter value at which the loop's test fails.
+  void set_end(Term end, const Loop& loop) { loops_[key(end)] = loop; }
+
+  Term resolve(Term term);
+
+ private:
+  Term key(Term cell) { return terms_.cell(terms_[cell].id, terms_[cell].operands, Type::dynamic); }
+  Term with_resolved_operands(Term term);
+  Term resolve_cell(Term cell);
+  Term end_of(const Loop& loop);
+
+  Terms& terms_;
+  std::map<Term, Term> values_;
+  std::set<Term> integers_;
+  std::map<Term, Loop> loops_;
+  std::unordered_map<Term, Term> resolved_;
+  int depth_ = 0;
+};
+
+}  // namespace frag::compiler::checks

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "compiler/checks/checks.hpp"
+#include "compiler/compile.hpp"
+#include "lang/tests/support.hpp"
+
+namespace frag::compiler::test {
+
+/// A program after the front end and, if that accepts it, the checks.
+struct Checked : lang::test::Loaded {
+  explicit Checked(std::string text, const std::filesystem::path& path = "test.fa")
+      : Loaded(std::move(text), path, {{(lang::test::source_root() / "fragments/modules").string()}, {}}) {
+    if (program) check_graph(lower(*program), sources, diagnostics);
+  }
+};
+
+}  // namespace frag::compiler::test
