@@ -13,3 +13,5 @@ endif()
 mdlfrag_add_test(lang_test
   SOURCES tests/file_test.cpp tests/limit_test.cpp tests/program_test.cpp tests/program_text.cpp
   LIBRARIES mdlfrag_file_tests)
+
+add_subdirectory(medley)

@@ -6,6 +6,7 @@
 
 #include "lang/limits.hpp"
 #include "lang/parser.hpp"
+#include "lang/scan.hpp"
 
 namespace frag::lang::syntax {
 namespace {
@@ -18,16 +19,6 @@ std::size_t find_in_parentheses(const TokenReader& in, std::size_t open, std::st
     depth += static_cast<int>(in.at("(", ahead)) - static_cast<int>(in.at(")", ahead));
   }
   return ahead;
-}
-
-/// An edit inserts, deletes or replaces a letter, or swaps two neighbours.
-bool within_edits(std::string_view a, std::string_view b, std::size_t edits) {
-  if (a.empty() || b.empty()) return a.size() + b.size() <= edits;
-  if (a[0] == b[0]) return within_edits(a.substr(1), b.substr(1), edits);
-  if (edits == 0) return false;
-  const auto skip = [&](std::size_t i, std::size_t j) { return within_edits(a.substr(i), b.substr(j), edits - 1); };
-  const bool swapped = a.substr(1).starts_with(b[0]) && b.substr(1).starts_with(a[0]);
-  return skip(1, 0) || skip(0, 1) || skip(1, 1) || (swapped && skip(2, 2));
 }
 
 /// Any word may be a recommendation, so a misspelled one would be ignored in silence.

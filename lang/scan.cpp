@@ -59,6 +59,15 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+bool within_edits(std::string_view a, std::string_view b, std::size_t edits) {
+  if (a.empty() || b.empty()) return a.size() + b.size() <= edits;
+  if (a[0] == b[0]) return within_edits(a.substr(1), b.substr(1), edits);
+  if (edits == 0) return false;
+  const auto skip = [&](std::size_t i, std::size_t j) { return within_edits(a.substr(i), b.substr(j), edits - 1); };
+  const bool swapped = a.substr(1).starts_with(b[0]) && b.substr(1).starts_with(a[0]);
+  return skip(1, 0) || skip(0, 1) || skip(1, 1) || (swapped && skip(2, 2));
+}
+
 std::size_t continuation_length(std::string_view text) {
   if (!text.starts_with('\\')) return 0;
   const std::size_t end = text.find_first_not_of(" \t", 1);

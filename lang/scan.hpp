@@ -18,6 +18,9 @@ std::string_view leading_word(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
+/// An edit inserts, deletes or replaces a letter, or swaps two neighbours. It recurses once a letter.
+bool within_edits(std::string_view a, std::string_view b, std::size_t edits);
+
 /// The length of the backslash and line end that `text` starts with, or 0.
 std::size_t continuation_length(std::string_view text);
 

@@ -84,8 +84,9 @@ class CycleSearch {
   Term without_data(Term condition) {
     std::vector<Term> parts = terms_.conjuncts(condition);
     std::erase_if(parts, [&](Term part) {
-      return std::ranges::any_of(terms_.symbols(part),
-                                 [&](Term symbol) { return !terms_.is_counter(symbol) && !a_.judge.is_setting(symbol); });
+      return std::ranges::any_of(terms_.symbols(part), [&](Term symbol) {
+        return !terms_.is_counter(symbol) && !a_.judge.is_setting(symbol);
+      });
     });
     return terms_.all(parts);
   }
@@ -159,10 +160,11 @@ class CycleSearch {
       const Hop result{&knot_[k], at};
       step = knot_[k].to;
       std::erase_if(at.example, [&](const auto& each) {
-        return varies(each.first) ||
-               (terms_.is_counter(each.first) && (terms_.is_primed(each.first) || terms_.depth_of(each.first) >= shared_));
+        return varies(each.first) || (terms_.is_counter(each.first) &&
+                                      (terms_.is_primed(each.first) || terms_.depth_of(each.first) >= shared_));
       });
-      for (int d = shared_; d < depth(step); ++d) at.example[terms_.counter(d)] = result.at.example.at(terms_.counter(d, true));
+      for (int d = shared_; d < depth(step); ++d)
+        at.example[terms_.counter(d)] = result.at.example.at(terms_.counter(d, true));
       return result;
     }
     throw std::logic_error("a stuck statement waits for nothing");
@@ -178,13 +180,16 @@ class CycleSearch {
       if (array != kNone && !a_.graph.names[a_.unfolding.arrays[array].name].spelling.empty()) reads.push_back(next);
     }
     const auto closed = visited.find({step, at.example});
-    if (closed != visited.end()) reads.erase(reads.begin(), reads.begin() + static_cast<std::ptrdiff_t>(closed->second));
+    if (closed != visited.end())
+      reads.erase(reads.begin(), reads.begin() + static_cast<std::ptrdiff_t>(closed->second));
 
-    const auto element = [&](const Hop& each) { return a_.wording.element(each.wait->array, *each.wait->read, each.at); };
+    const auto element = [&](const Hop& each) {
+      return a_.wording.element(each.wait->array, *each.wait->read, each.at);
+    };
     const Hop& first = reads.at(0);
     const std::string how = closed == visited.end() ? "a cycle"
                             : reads.size() == 1     ? "itself"
-                                                    : fmt::format("itself, in a cycle of {} data fragments", reads.size());
+                                                : fmt::format("itself, in a cycle of {} data fragments", reads.size());
     const std::string text =
         fmt::format("{} depends on {}{}", element(first), how, a_.wording.instance(*first.wait->read, first.at, true));
     lang::Diagnostic diagnostic =

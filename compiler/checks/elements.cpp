@@ -87,7 +87,8 @@ class ElementCheck {
       const auto unwritten = [&](const Substitution& sample) {
         const Set reach = a_.solver.where(terms_.substitute(read.guard, sample));
         Set rest = reach;
-        for (const Match& match : matches) rest = rest - for_some_write(terms_.substitute(match.condition, sample), reach);
+        for (const Match& match : matches)
+          rest = rest - for_some_write(terms_.substitute(match.condition, sample), reach);
         return rest;
       };
       if (const auto finding = ask({.faults = unwritten}, read, matches, lang::Diag::never_written)) {
@@ -104,7 +105,8 @@ class ElementCheck {
     a_.wording.add_calls(diagnostic, read.step);
 
     const Name& name = a_.graph.names[array.name];
-    const auto alike = std::ranges::find(array.writes, read.indices.size(), [](const Use& use) { return use.indices.size(); });
+    const auto alike =
+        std::ranges::find(array.writes, read.indices.size(), [](const Use& use) { return use.indices.size(); });
     if (!name.written) {
       diagnostic.note(name.span, "nothing writes `{}`", name.spelling);
     } else if (alike != array.writes.end()) {
@@ -147,9 +149,8 @@ class ElementCheck {
       }
       match.condition = terms_.all({match.condition, earlier});
     }
-    std::erase_if(matches, [&](const Match& match) {
-      return match.write->is_prefix || terms_.constant(match.condition) == 0;
-    });
+    std::erase_if(matches,
+                  [&](const Match& match) { return match.write->is_prefix || terms_.constant(match.condition) == 0; });
     return matches;
   }
 

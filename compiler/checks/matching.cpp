@@ -40,7 +40,8 @@ Matcher::Matcher(Terms& terms, const std::vector<Use>& writes) : terms_(terms), 
       continue;
     }
     by_index_[{count, kNone, kNone}].push_back(id);
-    for (int k = 0; k < count; ++k) by_index_[{count, k, terms.constant(indices[k]) ? indices[k] : kNone}].push_back(id);
+    for (int k = 0; k < count; ++k)
+      by_index_[{count, k, terms.constant(indices[k]) ? indices[k] : kNone}].push_back(id);
   }
 }
 

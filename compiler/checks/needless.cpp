@@ -15,7 +15,8 @@ bool involves_macro(const Graph& graph, const lang::Sources& sources, const Node
   const std::vector<int>& body = graph.blocks[gate.body].nodes;
   if (!body.empty()) {
     const Span next = graph.nodes[body[0]].span;
-    if (next.file == gate.span.file && next.begin > gate.span.begin) text = text.substr(0, next.begin - gate.span.begin);
+    if (next.file == gate.span.file && next.begin > gate.span.begin)
+      text = text.substr(0, next.begin - gate.span.begin);
   }
   const std::size_t stop = text.find_first_of("${;");
   return stop != std::string_view::npos && text[stop] == '$';

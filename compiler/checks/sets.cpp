@@ -188,7 +188,8 @@ bool Set::is_empty() const {
 
 std::vector<Term> Set::symbols() const {
   std::vector<Term> result(isl_set_dim(set_.get(), isl_dim_param));
-  for (unsigned k = 0; k < result.size(); ++k) result[k] = std::stoi(isl_set_get_dim_name(set_.get(), isl_dim_param, k));
+  for (unsigned k = 0; k < result.size(); ++k)
+    result[k] = std::stoi(isl_set_get_dim_name(set_.get(), isl_dim_param, k));
   return result;
 }
 

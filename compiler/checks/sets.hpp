@@ -65,7 +65,8 @@ class Solver {
   Set where(Term condition, const Set& within);
   bool is_possible(Term condition);
 
-  /// A point of a set that is not empty, with values as near to 0 as `order` lets them be, and not negative if possible.
+  /// A point of a set that is not empty, with values as near to 0 as `order` lets them be, and not negative if
+  /// possible.
   Substitution example(Set set, const std::vector<Term>& order);
   /// A short expression, not in normal form, that is true exactly in `set`, as far as `context` goes.
   ExprId describe(const Set& set, const Set& context, Expressions& expressions);

@@ -53,7 +53,8 @@ class Unfolder {
     for (; !frames_.empty(); frames_.pop_front()) {  // Breadth first, so that the outer calls are the ones unfolded.
       const int call = frame().call;
       const Step around = call == kNone ? Step{.guard = terms_.integer(1)} : result_.steps[call];
-      unfold_block(graph_.subs[frame().subs.back()].body, {.parent = call, .depth = around.depth, .guard = around.guard});
+      unfold_block(graph_.subs[frame().subs.back()].body,
+                   {.parent = call, .depth = around.depth, .guard = around.guard});
     }
     resolve_values();
     collect_facts();
@@ -109,8 +110,8 @@ class Unfolder {
     }
     const Prefix prefix = locate(access, place);
     (result_.arrays[prefix.array].*uses)
-        .push_back({step, &access, place.depth, condition, terms_.all({place.guard, condition}), prefix.indices,
-                    is_prefix});
+        .push_back(
+            {step, &access, place.depth, condition, terms_.all({place.guard, condition}), prefix.indices, is_prefix});
     return terms_.cell(prefix.array, prefix.indices, Type::dynamic);
   }
 
@@ -184,8 +185,9 @@ class Unfolder {
       last = terms_.apply(Op::max, {first, end});  // The failing test is an iteration too.
       define(out, last, step);
       known_.set_integer(out);
-      whiles_.push_back({end, {.counter = counter, .out = out},
- terms_.all({step.guard, between(first, counter, terms_.plus(end, -1))})});
+      whiles_.push_back({end,
+                         {.counter = counter, .out = out},
+                         terms_.all({step.guard, between(first, counter, terms_.plus(end, -1))})});
     } else {
       last = result_.steps[id].last = translate(node.bounds.last, step);
     }
@@ -257,7 +259,8 @@ class Unfolder {
       const Term value = terms_.make({.kind = Expr::Kind::parameter, .type = parameter.declaration.type, .id = id});
       add(result_.facts, between(translate(parameter.range->first, top), value, translate(parameter.range->last, top)));
     }
-    for (const Requirement& each : graph_.requirements) add(result_.facts, terms_.truth(translate(each.condition, top)));
+    for (const Requirement& each : graph_.requirements)
+      add(result_.facts, terms_.truth(translate(each.condition, top)));
     for (const Step& step : result_.steps) {
       if (!follows_calls_ || graph_.nodes[step.node].kind != NodeKind::require) continue;
       std::vector<Term> guard = terms_.conjuncts(step.guard);
@@ -275,7 +278,7 @@ class Unfolder {
   std::vector<std::size_t> nodes_in_;  ///< By sub.
   std::set<int> unfolded_;
   std::size_t repeated_steps_ = 0;
-  std::deque<Frame> frames_;                                ///< The current one, and those still to do.
+  std::deque<Frame> frames_;       ///< The current one, and those still to do.
   std::vector<OpenWhile> whiles_;  ///< Around the current node.
   Unfolding result_;
 };

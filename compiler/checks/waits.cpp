@@ -20,7 +20,8 @@ std::vector<Term> own_counters(Terms& terms, int depth) {
 
 class WaitFinder {
  public:
-  explicit WaitFinder(const Analysis& analysis) : a_(analysis), terms_(analysis.terms), steps_(analysis.unfolding.steps) {}
+  explicit WaitFinder(const Analysis& analysis)
+      : a_(analysis), terms_(analysis.terms), steps_(analysis.unfolding.steps) {}
 
   std::vector<Wait> run() {
     const Term always = terms_.integer(1);
@@ -115,7 +116,9 @@ bool fix_counter(const Analysis& analysis, Knot& knot, int depth) {
     if (const auto plain = terms.constant(compared)) return *plain != 0;
     return analysis.solver.is_possible(terms.all({wait.read->guard, wait.condition, compared}));
   };
-  const auto some = [&](Op op) { return std::ranges::any_of(knot, [&](const Wait& wait) { return may_be(wait, op); }); };
+  const auto some = [&](Op op) {
+    return std::ranges::any_of(knot, [&](const Wait& wait) { return may_be(wait, op); });
+  };
   if (std::ranges::all_of(knot, [&](const Wait& wait) { return wait.counters[depth] == counter; })) return false;
   if (some(Op::less) && some(Op::greater)) return false;
 

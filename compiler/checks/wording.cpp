@@ -44,7 +44,8 @@ ExprId Wording::spelled_comparison(const Expr& comparison) {
     return expressions.apply(*bound == 0 ? Op::equal : Op::not_equal, {left, right});
   }
   if (*bound % 2 == 0) return expressions.apply(comparison.op, {left, expressions.integer(*bound / 2)});
-  if (comparison.op == Op::greater_equal) return expressions.apply(Op::greater, {left, expressions.integer(*bound >> 1)});
+  if (comparison.op == Op::greater_equal)
+    return expressions.apply(Op::greater, {left, expressions.integer(*bound >> 1)});
   if (comparison.op != Op::less_equal) return kNone;
   return expressions.apply(Op::less, {left, expressions.integer((*bound >> 1) + 1)});
 }

@@ -11,7 +11,8 @@ namespace frag::compiler::checks {
 
 class Wording {
  public:
-  Wording(Graph& graph, Terms& terms, const Unfolding& unfolding) : graph_(graph), terms_(terms), unfolding_(unfolding) {}
+  Wording(Graph& graph, Terms& terms, const Unfolding& unfolding)
+      : graph_(graph), terms_(terms), unfolding_(unfolding) {}
 
   /// `x[4]`, with its quotes.
   std::string element(int array, const Use& use, const Finding& finding);

@@ -21,6 +21,7 @@
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
+#include "lang/medley/front_end.hpp"
 
 namespace frag::driver {
 namespace {
@@ -52,17 +53,35 @@ bool report(const lang::Diagnostics& diagnostics) {
   return !diagnostics.has_errors();
 }
 
-std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
+lang::LoadOptions load_options(const Options& options) {
   lang::LoadOptions load{.search_folders = options.include_folders};
   load.search_folders.push_back(module_folder());
   for (const std::string& macro : options.macros) {
     const std::size_t equals = macro.find('=');
     load.macros.emplace_back(macro.substr(0, equals), equals == std::string::npos ? "1" : macro.substr(equals + 1));
   }
+  return load;
+}
 
+/// The text for standard output, or nothing after reporting errors.
+std::optional<std::string> examine_specification(const Options& options) {
+  lang::Sources sources;
   lang::Diagnostics diagnostics(sources);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
-  const std::optional<lang::Program> program = lang::load_program(root, load, sources, diagnostics);
+  const auto specification = lang::medley::load_specification(root, load_options(options), sources, diagnostics);
+  if (!report(diagnostics) || !specification) return std::nullopt;
+  if (options.action == Action::check) return "";
+  for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
+  std::string text = lang::medley::explain(*specification);
+  if (options.output.empty()) return text;
+  Build(options).finish_text(text);
+  return "";
+}
+
+std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
+  lang::Diagnostics diagnostics(sources);
+  const std::uint32_t root = sources.add(options.program, read_file(options.program));
+  const std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
   compiler::Graph graph = compiler::lower(*program);
@@ -137,13 +156,17 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   return "";
 }
 
+std::optional<std::string> process_program(const Options& options) {
+  lang::Sources sources;
+  std::optional<compiler::Graph> graph = load_graph(options, sources);
+  return graph ? produce(*graph, sources, options) : std::nullopt;
+}
+
 /// False if errors have been reported.
 bool run(const Options& options) {
   check_files(options);
-  lang::Sources sources;
-  std::optional<compiler::Graph> graph = load_graph(options, sources);
-  if (!graph) return false;
-  const std::optional<std::string> text = produce(*graph, sources, options);
+  const std::optional<std::string> text =
+      is_specification(options.program) ? examine_specification(options) : process_program(options);
   if (!text) return false;
   if (std::fwrite(text->data(), 1, text->size(), stdout) != text->size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");

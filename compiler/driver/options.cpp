@@ -23,7 +23,12 @@ Environment:
 Examples:
   mdl-fragc heat.fa kernels.cpp -o heat
   mdl-fragc --run heat.fa 1000 --threads 2
-  mdl-fragc --explain heat.fa)";
+  mdl-fragc --explain heat.fa
+  mdl-fragc --check node.mdl)";
+
+constexpr const char* kOnlyExamined =
+    "so far a MeDLey specification can only be checked and explained: give one .mdl file alone, with --check or "
+    "--explain";
 
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
 
@@ -50,8 +55,9 @@ void add_input(std::string path, Options& options) {
   if (path.starts_with('@')) path.insert(0, "./");  // Or the C++ compiler would read options from it.
   const std::filesystem::path name = std::filesystem::path(path).filename();
   const std::string extension = name.extension();
-  if (extension == ".fa") {
+  if (extension == ".fa" || is_specification(path)) {
     if (!options.program.empty()) {
+      if (is_specification(path) || is_specification(options.program)) throw UsageError(kOnlyExamined);
       throw UsageError(
           fmt::format("a program has one .fa file, but both `{}` and `{}` were given; `use` brings in others",
                       options.program, path));
@@ -62,7 +68,7 @@ void add_input(std::string path, Options& options) {
   } else if (is_binary(name)) {
     options.binaries.push_back(path);
   } else {
-    throw UsageError(fmt::format("`{}` is not a .fa, .cpp, .cc, .cxx, .o, .a or .so file", path));
+    throw UsageError(fmt::format("`{}` is not a .fa, .mdl, .cpp, .cc, .cxx, .o, .a or .so file", path));
   }
 }
 
@@ -182,6 +188,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   if (format == "dot") options.action = Action::emit_dot;
   if (format == "json") options.action = Action::emit_json;
 
+  const bool only_examines = (check || explain) && options.cpp_sources.empty() && options.binaries.empty();
+  if (is_specification(options.program) && !only_examines) throw UsageError(kOnlyExamined);
   if (options.action == Action::check && !options.output.empty()) throw UsageError("--check writes nothing to -o");
   if (options.action != Action::build && !options.depfile.empty()) throw UsageError("--depfile needs a build");
   if (options.run && (options.action != Action::build || !options.output.empty() || !options.depfile.empty())) {

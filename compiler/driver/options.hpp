@@ -23,7 +23,7 @@ struct Options {
   Action action = Action::build;
   std::string dump_after;
 
-  std::string program;                      ///< The .fa file.
+  std::string program;                      ///< The .fa or .mdl file.
   std::vector<std::string> cpp_sources;     ///< In command-line order, like every list here.
   std::vector<std::string> binaries;        ///< Objects, archives and shared libraries.
   std::vector<std::string> sources_beside;  ///< For a build that names no C++: the .cpp files in the program's folder.
@@ -44,6 +44,8 @@ struct Options {
   std::vector<std::string> build_words;  ///< The command line without the program's arguments.
   std::vector<std::string> run_arguments;
 };
+
+inline bool is_specification(const std::string& path) { return path.ends_with(".mdl"); }
 
 /// Empty if the command line asked for the help or the version, which has then been printed.
 std::optional<Options> parse_options(int argc, const char* const* argv);

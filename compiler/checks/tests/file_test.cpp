@@ -57,8 +57,10 @@ TEST(Checks, FindOneGapAmongThousandsOfStatements) {
 TEST(Checks, GiveUpOnOneHardNameAndGoOn) {
   std::string text = "sub main(int n) {\n  df x, y;\n  print(y);\n";
   for (const int prime : {101, 103, 107, 109, 113, 127, 131, 137}) {
-    text += fmt::format("  for i = -n..n for j = -n..n for k = -n..n if (i*{0} + j*7 + k*13) % 1009 == (i + k) / {0}\n"
-                        "    print(x[(i*j) % 5][(i*{0} + j) % 97 + k / 3]);\n", prime);
+    text += fmt::format(
+        "  for i = -n..n for j = -n..n for k = -n..n if (i*{0} + j*7 + k*13) % 1009 == (i + k) / {0}\n"
+        "    print(x[(i*j) % 5][(i*{0} + j) % 97 + k / 3]);\n",
+        prime);
   }
   text += "  for a = 0..4 for b = -n..n for c = 0..n if (b + 5*c) % 89 == c / 7 x[a][b*37 + c*41] = 1;\n}\n";
   EXPECT_THAT(Checked(text).diagnostics.render(), HasSubstr("error: `y` is read but never written"));

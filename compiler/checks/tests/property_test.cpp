@@ -70,7 +70,8 @@ TEST(Checks, AcceptTheOraclesProgramsAndCatchTheirMutants) {
       const Checked checked(text);
       if (!checked.program) continue;
       const Outcome outcome = outcome_of([&] { oracle::reference_output(text); });
-      ASSERT_FALSE(checked.diagnostics.has_errors() && outcome == Outcome::success) << checked.diagnostics.render() << text;
+      ASSERT_FALSE(checked.diagnostics.has_errors() && outcome == Outcome::success)
+          << checked.diagnostics.render() << text;
       faults += outcome == Outcome::fault ? 1 : 0;
       caught += outcome == Outcome::fault && reports_a_fault(checked) ? 1 : 0;
     }
@@ -86,9 +87,10 @@ class SmallProgram {
   SmallProgram(std::mt19937& random, bool has_data) : random_(random), has_data_(has_data) {}
 
   std::string write() {
-    std::string text = "param int n in 0..3;\nimport get(int, name);\n"
-                       "sub put(name a, int k) a[k] = 1;\nsub main() {\n  df x, d, e, ends;\n"
-                       "  get(0, d);  get(1, e);  for k = -1..4 get(k, d[k]);\n";
+    std::string text =
+        "param int n in 0..3;\nimport get(int, name);\n"
+        "sub put(name a, int k) a[k] = 1;\nsub main() {\n  df x, d, e, ends;\n"
+        "  get(0, d);  get(1, e);  for k = -1..4 get(k, d[k]);\n";
     if (below(2) == 0) text += fmt::format("  for i = {}..{} x[i] = 1;\n", number(-3, 1), value(0));
     for (int count = 1 + below(3); count > 0; --count) text += "  " + statement(0, below(3)) + "\n";
     return text + "}\n";
@@ -108,8 +110,16 @@ class SmallProgram {
 
   std::string index(int depth) {
     const std::vector<std::string> operands = {value(depth), value(depth), number(1, 3)};
-    std::vector<std::string> forms = {"{0}", "{0}", "{0} + {2}", "{0} - {2}", "{0} * {2} + {1}", "{2} - {0}",
-                                      "({0} + 1) % {2}", "({0} - {1}) / {2}", "max({0}, {1})", "({0} < {2} ? {1} : {0})"};
+    std::vector<std::string> forms = {"{0}",
+                                      "{0}",
+                                      "{0} + {2}",
+                                      "{0} - {2}",
+                                      "{0} * {2} + {1}",
+                                      "{2} - {0}",
+                                      "({0} + 1) % {2}",
+                                      "({0} - {1}) / {2}",
+                                      "max({0}, {1})",
+                                      "({0} < {2} ? {1} : {0})"};
     if (has_data_) forms.insert(forms.end(), {"{0} * {1}", "({0} + 1) % (n + 1)"});
     return fmt::format(fmt::runtime(pick(forms)), operands[0], operands[1], operands[2]);
   }
@@ -128,7 +138,8 @@ class SmallProgram {
     const auto fill = [&](const std::string& form) {
       return fmt::format(fmt::runtime(form), parts[0], parts[1], parts[2], parts[3], parts[4], ++loops_);
     };
-    if (nesting == 0) return fill(pick({"x[{0}] = 1;", "put(x, {0});", "print(x[{0}]);", "x[{0}] = x[{1}];", "x[{0}] = x[{1}];"}));
+    if (nesting == 0)
+      return fill(pick({"x[{0}] = 1;", "put(x, {0});", "print(x[{0}]);", "x[{0}] = x[{1}];", "x[{0}] = x[{1}];"}));
     if (below(3) == 0) {
       const std::string head = fill("if {3} {{ ");
       const std::string body = head + statement(depth, nesting - 1) + " }";

@@ -6,6 +6,8 @@
 #include "compiler/compile.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
+#include "lang/medley/front_end.hpp"
+#include "lang/medley/tests/promises.hpp"
 
 namespace frag::fuzz {
 namespace {
@@ -23,8 +25,9 @@ void check_messages(const lang::Diagnostics& diagnostics, const lang::Sources& s
   for (const lang::Diagnostic& diagnostic : diagnostics.all()) {
     check_place(diagnostic.span, diagnostic.message, sources);
     // The span that nobody set. Only what the whole program lacks belongs there.
-    require(diagnostic.span.end > 0 || diagnostic.kind == lang::Diag::bad_main,
-            "this message has no place: " + diagnostic.message);
+    require(
+        diagnostic.span.end > 0 || diagnostic.kind == lang::Diag::bad_main || diagnostic.kind == lang::Diag::bad_task,
+        "this message has no place: " + diagnostic.message);
     for (const lang::Diagnostic::Note& note : diagnostic.notes) check_place(note.span, note.message, sources);
   }
   const std::string shown = diagnostics.render();
@@ -62,6 +65,18 @@ std::optional<std::string> exercise(std::string text, const std::filesystem::pat
     view(graph, sources);
   }
   return compiler::emit_cpp(graph, sources, {});
+}
+
+std::optional<std::string> exercise_specification(std::string text, const std::filesystem::path& path) {
+  lang::Sources sources;
+  lang::Diagnostics diagnostics(sources);
+  const std::uint32_t root = sources.add(path.string(), std::move(text));
+  const auto specification = lang::medley::load_specification(root, {}, sources, diagnostics);
+  require(specification.has_value() != diagnostics.has_errors(), "a result and an error must exclude each other");
+  check_messages(diagnostics, sources);
+  if (!specification) return std::nullopt;
+  lang::medley::test::check_promises(*specification);
+  return lang::medley::explain(*specification);
 }
 
 }  // namespace frag::fuzz

@@ -19,6 +19,7 @@ std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t ca
 
 int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   frag::fuzz::exercise({data, size}, INPUT_FOLDER "/input.fa");
+  frag::fuzz::exercise_specification({data, size}, INPUT_FOLDER "/input.mdl");
   return 0;
 }
 }

@@ -14,11 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> programs_in(std::initializer_list<const char*> folders) {
+std::vector<fs::path> programs_in(std::initializer_list<const char*> folders, const char* extension = ".fa") {
   std::vector<fs::path> paths;
   for (const char* folder : folders) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(fs::path(SOURCE_ROOT) / folder)) {
-      if (entry.path().extension() == ".fa") paths.push_back(entry.path());
+      if (entry.path().extension() == extension) paths.push_back(entry.path());
     }
   }
   std::ranges::sort(paths);
@@ -60,6 +60,24 @@ TEST(Mutants, GetALocatedErrorOrValidCpp) {
   }
   std::printf("%d mutants, %zu distinct control programs, %d compiled\n", count, accepted.size(), compiled);
   EXPECT_GT(accepted.size(), count / 10);
+}
+
+TEST(Mutants, OfSpecificationsGetALocatedErrorOrKeepTheirPromises) {
+  std::vector<std::pair<fs::path, std::string>> originals;
+  for (const fs::path& path : programs_in({"lang"}, ".mdl")) {
+    const std::string text = harness::read_file(path);
+    originals.insert(originals.end(), exercise_specification(text, path) ? 4 : 1, {path, text});
+  }
+  ASSERT_FALSE(originals.empty());
+
+  constexpr int kCount = 1000;
+  std::set<std::string> explanations;
+  for (int number = 0; number < kCount; ++number) {
+    const auto& [path, original] = originals[number % originals.size()];
+    const std::string source = mutate(original, GTEST_FLAG_GET(random_seed) * kCount + number);
+    EXPECT_NO_THROW(explanations.insert(exercise_specification(source, path).value_or(""))) << source;
+  }
+  EXPECT_GT(explanations.size(), kCount / 40);
 }
 
 TEST(FoundInputs, GetALocatedErrorOrValidCpp) {

@@ -71,7 +71,8 @@ void c_initial(int edge, int i, int j, int k, OutputDF& cube) {
 
 void c_checksum(int edge, int i, int j, int k, const InputDF& cube, int before, OutputDF& after) {
   Cell total = before;
-  each_labelled(edge, i, j, k, [&](int at, Cell label) { total = (total + label * cube.getData<Cell>()[at]) % kPrime; });
+  each_labelled(edge, i, j, k,
+                [&](int at, Cell label) { total = (total + label * cube.getData<Cell>()[at]) % kPrime; });
   after.setValue(static_cast<int>(total));
 }
 

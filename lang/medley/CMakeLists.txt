@@ -1,0 +1,10 @@
+add_library(mdlfrag_medley STATIC
+  check_collective.cpp check_content.cpp check_data.cpp check_matching.cpp check_task.cpp conditions.cpp explain.cpp
+  front_end.cpp layout.cpp parse_file.cpp parse_interaction.cpp sizes.cpp tokens.cpp)
+target_link_libraries(mdlfrag_medley PUBLIC mdlfrag_lang)
+
+if(MDLFRAG_TESTS)
+  add_library(mdlfrag_medley_promises STATIC tests/promises.cpp)
+  target_link_libraries(mdlfrag_medley_promises PUBLIC mdlfrag_medley)
+endif()
+mdlfrag_add_test(medley_test SOURCES tests/medley_test.cpp LIBRARIES mdlfrag_file_tests mdlfrag_medley_promises)

@@ -1,0 +1,45 @@
+// What a specification needs of its sizes: judged now if they are constants, and otherwise kept for the start of a run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lang/diagnostics.hpp"
+#include "lang/medley/sizes.hpp"
+
+namespace frag::lang::medley {
+
+class Conditions {
+ public:
+  explicit Conditions(Sizes& sizes) : sizes_(sizes) {}
+
+  /// False if the relation fails for all parameters. If it depends on them, it is kept with `purpose`, which completes
+  /// "needed so that ...".
+  [[nodiscard]] bool at_least(const Size& a, const Size& b, Span span, const std::string& purpose);
+  [[nodiscard]] bool equal(const Size& a, const Size& b, Span span, const std::string& purpose);
+  [[nodiscard]] bool different(const Size& a, const Size& b, Span span, const std::string& purpose);
+
+  /// Appends what was kept, and warns of each that the parameters' defaults break.
+  void finish(std::vector<Requirement>& requirements, Diagnostics& diagnostics);
+
+ private:
+  /// `margin op 0`
+  struct Condition {
+    Op op;
+    Size margin;
+    Span span;
+    std::string purpose;
+  };
+
+  bool add(Condition condition);
+
+  Sizes& sizes_;
+  std::vector<Condition> kept_;
+  /// Into `kept_`. Inequalities that differ in their constant alone share an entry, which is the strongest.
+  std::map<std::pair<Op, Size>, std::size_t> index_;
+};
+
+}  // namespace frag::lang::medley

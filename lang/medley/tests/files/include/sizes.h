@@ -1,0 +1,3 @@
+#ifndef TOKENS
+#define TOKENS 4
+#endif
