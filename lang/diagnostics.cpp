@@ -109,8 +109,9 @@ std::span<const std::string_view> kind_names() { return kKindNames; }
 
 Diagnostic& Diagnostics::add(Diagnostic diagnostic) {
   std::size_t& count = diagnostic.severity == Severity::error ? errors_ : warnings_;
-  const bool is_new =
-      count <= limit_ && seen_.emplace(diagnostic.span.file, diagnostic.span.begin, diagnostic.message).second;
+  const bool is_wanted = diagnostic.severity == Severity::error || !silenced_.contains(diagnostic.kind);
+  const bool is_new = is_wanted && count <= limit_ &&
+                      seen_.emplace(diagnostic.span.file, diagnostic.span.begin, diagnostic.message).second;
   if (is_new && ++count <= limit_) return kept_.emplace_back(std::move(diagnostic));
   dropped_ = std::move(diagnostic);
   return dropped_;

@@ -112,6 +112,9 @@ class Diagnostics {
 
   explicit Diagnostics(const Sources& sources, std::size_t limit = kDefaultLimit) : sources_(sources), limit_(limit) {}
 
+  /// Drops the later warnings of these kinds.
+  void silence(std::set<Diag> kinds) { silenced_ = std::move(kinds); }
+
   template <typename... Args>
   Diagnostic& error(Diag kind, Span span, fmt::format_string<Args...> format, Args&&... args) {
     return add({Severity::error, kind, span, fmt::format(format, std::forward<Args>(args)...), {}});
@@ -138,6 +141,7 @@ class Diagnostics {
 
   const Sources& sources_;
   std::size_t limit_;
+  std::set<Diag> silenced_;
   std::size_t errors_ = 0;
   std::size_t warnings_ = 0;
   std::deque<Diagnostic> kept_;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMostFacts = 64;
 constexpr std::size_t kMostFactors = 6;
+constexpr int kLongestCondition = 24;  ///< In operators and operands. A longer one leaves out what is not sensible.
 
 template <class Wanted>
 std::vector<Term> those(std::vector<Term> symbols, Wanted wanted) {
@@ -152,6 +153,10 @@ std::optional<Finding> Judge::decide_for(const Question& question, const Substit
   std::vector<Term> data = those((usual & faults & reach).symbols(), is_data);
   if (fails_regardless(failing, (reach & usual).for_some(varying).for_some(counters), data)) {
     finding.condition = solver_.describe(failing, permitted, graph_.expressions);
+    if (terms_.size(finding.condition) > kLongestCondition) {
+      finding.condition = solver_.describe((failing & usual).for_some(counters), permitted & usual.for_some(counters),
+                                           graph_.expressions);
+    }
     return found(Finding::Extent::when, sure);
   }
   if (varying.empty()) return std::nullopt;

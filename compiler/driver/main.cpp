@@ -47,6 +47,12 @@ void check_files(const Options& options) {
   }
 }
 
+lang::Diagnostics diagnostics_for(const lang::Sources& sources, const Options& options) {
+  lang::Diagnostics diagnostics(sources);
+  diagnostics.silence(options.silenced);
+  return diagnostics;
+}
+
 /// Prints the diagnostics. True if the run may go on.
 bool report(const lang::Diagnostics& diagnostics) {
   fmt::print(stderr, "{}", diagnostics.render());
@@ -66,7 +72,7 @@ lang::LoadOptions load_options(const Options& options) {
 /// The text for standard output, or nothing after reporting errors.
 std::optional<std::string> examine_specification(const Options& options) {
   lang::Sources sources;
-  lang::Diagnostics diagnostics(sources);
+  lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
   const auto specification = lang::medley::load_specification(root, load_options(options), sources, diagnostics);
   if (!report(diagnostics) || !specification) return std::nullopt;
@@ -79,13 +85,13 @@ std::optional<std::string> examine_specification(const Options& options) {
 }
 
 std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
-  lang::Diagnostics diagnostics(sources);
+  lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
   const std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
   compiler::Graph graph = compiler::lower(*program);
-  lang::Diagnostics faults(sources);
+  lang::Diagnostics faults = diagnostics_for(sources, options);
   compiler::check_graph(graph, sources, faults);
   return report(faults) ? std::optional(std::move(graph)) : std::nullopt;
 }
@@ -105,7 +111,7 @@ bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Op
 
   Unseen unseen = options.libraries.empty() ? Unseen::missing : Unseen::in_library;
   if (!compiles_cpp(options)) unseen = Unseen::registered;
-  lang::Diagnostics diagnostics(sources);
+  lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   resolve_imports(graph, build.user_code().definitions(), unseen, diagnostics);
   return report(diagnostics);
 }

@@ -14,7 +14,11 @@
 namespace frag::driver {
 namespace {
 
-constexpr const char* kFooter = R"(Passed on to the C++ compiler and the linker as written:
+constexpr const char* kFooter = R"(Warnings:
+  -Wno-KIND   Hide those that end in [KIND]
+  -w          Hide all, those of the C++ compiler too
+
+Passed on to the C++ compiler and the linker as written:
   -g  -O...  -f...  -m...  -W...  -Wl,...  -std=...  -pthread
 
 Environment:
@@ -33,7 +37,15 @@ constexpr const char* kOnlyExamined =
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
 
 void add_flag(const std::string& flag, Options& options) {
-  if (flag.starts_with("-Wl,")) {
+  const std::span<const std::string_view> kinds = lang::kind_names();
+  const auto kind =
+      std::ranges::find_if(kinds, [&](std::string_view name) { return flag == fmt::format("-Wno-{}", name); });
+  if (kind != kinds.end()) {
+    options.silenced.insert(static_cast<lang::Diag>(kind - kinds.begin()));
+  } else if (flag == "-w") {
+    for (std::size_t each = 0; each < kinds.size(); ++each) options.silenced.insert(static_cast<lang::Diag>(each));
+    options.cpp_flags.push_back(flag);
+  } else if (flag.starts_with("-Wl,")) {
     options.linker_flags.push_back(flag);
   } else if (std::ranges::any_of(kPassedOn, [&](std::string_view start) { return flag.starts_with(start); })) {
     options.cpp_flags.push_back(flag);

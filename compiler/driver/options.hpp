@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "lang/diagnostics.hpp"
 
 namespace frag::driver {
 
@@ -36,6 +39,7 @@ struct Options {
   std::vector<std::string> libraries;
   std::vector<std::string> cpp_flags;     ///< Passed on as written, to compile and to link.
   std::vector<std::string> linker_flags;  ///< `-Wl,...`.
+  std::set<lang::Diag> silenced;          ///< Kinds of warnings.
   bool portable = false;
   bool distribute = false;
   bool verbose = false;

@@ -34,10 +34,10 @@ TEST(Scale, TenThousandLinesInAHundredSubsAreCheckedAndEmitted) {
   }
 }
 
-TEST(Scale, ThreeTimesTheLunaLibrariesGiveAtMostThreeTimesTheCode) {
-  const std::string source = halo_program(3).fa;
+TEST(Scale, TwiceTheLunaLibrariesGiveAtMostTwiceTheCode) {
+  const std::string source = halo_program(4).fa;
   EXPECT_THAT(compiled(source, "--explain"), testing::EndsWith("all on the fast path.\n"));
-  EXPECT_LT(compiled(source, "--emit=cpp").size(), 3 * compiled(halo_program(1).fa, "--emit=cpp").size());
+  EXPECT_LT(compiled(source, "--emit=cpp").size(), 2 * compiled(halo_program(2).fa, "--emit=cpp").size());
 }
 
 TEST(Scale, ALoopsCodeDiffersOnlyInItsBound) {

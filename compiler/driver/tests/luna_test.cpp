@@ -16,6 +16,16 @@ using testing::Not;
 using PlainFunctions = Workbench;
 using LunaCpp = Workbench;
 using Beside = Workbench;
+using Warnings = Workbench;
+
+TEST_F(Warnings, AreHiddenByKindButErrorsNever) {
+  write_file("a.fa", "sub main() { df x; x = 1; if 1 print(2); }\n");
+  EXPECT_THAT(run("mdl-fragc --check -Wno-never-read a.fa").errors,
+              AllOf(HasSubstr("[constant-condition]"), Not(HasSubstr("[never-read]"))));
+  EXPECT_EQ(output_of("mdl-fragc --check -w a.fa"), "");
+  write_file("a.fa", "sub main() { df x; print(x); }\n");
+  EXPECT_THAT(errors_of("mdl-fragc --check -w -Wno-never-written a.fa"), HasSubstr("[never-written]"));
+}
 
 TEST_F(PlainFunctions, AreHeldAgainstTheirImports) {
   const struct {

@@ -1,4 +1,4 @@
-mdlfrag_add_test_program(test-dialect SOURCES meaning.fa OPTIONS -O0)
+mdlfrag_add_test_program(test-dialect SOURCES meaning.fa OPTIONS -O0 -Wno-constant-condition)
 
 mdlfrag_add_test(dialect_test SOURCES dialect_test.cpp LIBRARIES mdlfrag_harness)
 add_dependencies(dialect_test test-dialect)

@@ -1,4 +1,4 @@
-mdlfrag_add_test_program(test-recommendations SOURCES cases.fa OPTIONS -O1)
+mdlfrag_add_test_program(test-recommendations SOURCES cases.fa OPTIONS -O1 -Wno-never-read)
 
 mdlfrag_add_test(recommendations_test SOURCES recommendations_test.cpp LIBRARIES mdlfrag_harness)
 add_dependencies(recommendations_test test-recommendations)

@@ -1,7 +1,7 @@
 add_library(scheduling_fragments OBJECT fragments.cpp)
 target_link_libraries(scheduling_fragments PRIVATE mdlfrag_fragments)
-mdlfrag_add_test_program(test-shapes SOURCES shapes.fa OBJECTS scheduling_fragments)
-mdlfrag_add_test_program(test-faults SOURCES faults.fa OBJECTS scheduling_fragments)
+mdlfrag_add_test_program(test-shapes SOURCES shapes.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written)
+mdlfrag_add_test_program(test-faults SOURCES faults.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written -Wno-written-twice -Wno-dependency-cycle -Wno-constant-condition)
 
 mdlfrag_add_test(scheduling_test SOURCES scheduling_test.cpp LIBRARIES mdlfrag_harness)
 add_dependencies(scheduling_test test-shapes test-faults)
