@@ -157,7 +157,7 @@ class CycleSearch {
       std::vector<Term> open = pairs.symbols();
       std::erase_if(open, [&](Term symbol) { return at.example.contains(symbol); });
       at.example.merge(a_.solver.example(pairs, open));
-      const Hop result{&knot_[k], at};
+      Hop result{&knot_[k], at};
       step = knot_[k].to;
       std::erase_if(at.example, [&](const auto& each) {
         return varies(each.first) || (terms_.is_counter(each.first) &&

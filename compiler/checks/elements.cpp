@@ -157,20 +157,21 @@ class ElementCheck {
   void check_writes(int id) {
     const std::vector<Use>& writes = a_.unfolding.arrays[id].writes;
     Matcher matcher(terms_, writes);
-    for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
-      if (write->is_prefix) continue;
-      const std::vector<Match> others = rivals(*write, matcher.matches(*write).value_or(std::vector<Match>{}));
+    for (std::size_t k = writes.size(); k-- > 0;) {  // So that the message is at the later of two writes.
+      const Use& write = writes[k];
+      if (write.is_prefix) continue;
+      const std::vector<Match> others = rivals(write, matcher.matches(write).value_or(std::vector<Match>{}));
       if (others.empty()) continue;
       const auto repeated = [&](const Substitution& sample) {
-        const Set reach = a_.solver.where(terms_.substitute(write->guard, sample));
+        const Set reach = a_.solver.where(terms_.substitute(write.guard, sample));
         Set total = a_.solver.where(terms_.integer(0));
         for (const Match& other : others) {
-          total = total | for_some_write(surely(terms_.substitute(other.condition, sample), *write), reach);
+          total = total | for_some_write(surely(terms_.substitute(other.condition, sample), write), reach);
         }
         return total;
       };
-      if (const auto finding = ask({.faults = repeated}, *write, others, lang::Diag::written_twice)) {
-        add_written_twice(id, *write, others, *finding);
+      if (const auto finding = ask({.faults = repeated}, write, others, lang::Diag::written_twice)) {
+        add_written_twice(id, write, others, *finding);
       }
     }
   }

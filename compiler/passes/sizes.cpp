@@ -58,9 +58,10 @@ class SizeFinder {
     for (const Node& node : graph_.nodes) {
       if (node.recursive) passed_[node.sub].emplace();
     }
-    for (auto sub = graph_.callees_first.rbegin(); sub != graph_.callees_first.rend(); ++sub) {
-      early_ = passed_[*sub].value_or(Elements{});
-      visit(graph_.subs[*sub].body, {});
+    for (std::size_t k = graph_.callees_first.size(); k-- > 0;) {
+      const int sub = graph_.callees_first[k];
+      early_ = passed_[sub].value_or(Elements{});
+      visit(graph_.subs[sub].body, {});
     }
     return std::move(sizes_);
   }

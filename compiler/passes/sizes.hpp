@@ -15,7 +15,7 @@ struct Element {
   int name;
   Pattern indices;
 
-  friend auto operator<=>(const Element&, const Element&) = default;
+  friend auto operator<=>(const Element&, const Element&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// By loop.

@@ -7,8 +7,9 @@
 
 // A control program passes the address of a Value, whether the parameter is a reference to a DF or a DF. The second
 // works because the ABI passes a class with a non-trivial copy constructor by address, and has the caller destroy it.
-static_assert(sizeof(DF) == sizeof(frag::rt::Value) && alignof(DF) == alignof(frag::rt::Value) &&
-              !std::is_trivially_copy_constructible_v<DF>);
+static_assert(sizeof(DF) == sizeof(frag::rt::Value));
+static_assert(alignof(DF) == alignof(frag::rt::Value));
+static_assert(!std::is_trivially_copy_constructible_v<DF>);
 
 namespace luna::detail {
 

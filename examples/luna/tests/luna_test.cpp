@@ -38,7 +38,7 @@ Outcome succeed(const std::string& program, const Words& arguments, Layout layou
 
 /// Every rank must get a fair part of the work, and every value must take the fast path.
 Outcome run_spread(const std::string& program, const Words& arguments, Layout layout) {
-  const Outcome outcome = succeed(program, arguments, layout);
+  Outcome outcome = succeed(program, arguments, layout);
   EXPECT_GT(outcome.statistics.least.at("fragments"), outcome.statistics.totals.at("fragments") / 10);
   EXPECT_EQ(outcome.statistics.totals.at("values_stored"), 0);
   return outcome;
@@ -56,7 +56,7 @@ double heat_moment(int points, int steps) {
 }
 
 Outcome run_heat(const std::string& program, int points, int steps, Layout layout) {
-  const Outcome outcome = run_spread(program, {to_string(points), "6", to_string(steps)}, layout);
+  Outcome outcome = run_spread(program, {to_string(points), "6", to_string(steps)}, layout);
   EXPECT_NEAR(outcome.printed("moment") / heat_moment(points, steps), 1, 1e-10);
   return outcome;
 }
@@ -146,7 +146,7 @@ TEST(LunaMemory, TheSolverNeedsNoHints) {
 }
 
 Outcome run_habit(const std::string& habit, int steps, Layout layout) {
-  const Outcome outcome = succeed(HABITS_PROGRAM, {habit, to_string(steps)}, layout);
+  Outcome outcome = succeed(HABITS_PROGRAM, {habit, to_string(steps)}, layout);
   EXPECT_EQ(outcome.output, to_string(steps) + "\n") << habit;
   return outcome;
 }
