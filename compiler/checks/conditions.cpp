@@ -40,9 +40,9 @@ Term Terms::difference(Term left, Term right) {
   const Expr& a = (*this)[left];
   const Expr& b = (*this)[right];
   if (a.type == Type::integer && b.type == Type::integer) return apply(Op::subtract, {left, right});
-  if (left == right) return integer(0);
   const bool are_literals = a.kind == Expr::Kind::constant && b.kind == Expr::Kind::constant && a.type == b.type;
   if (a.type == Type::string || b.type == Type::string) {
+    if (left == right) return integer(0);  // Not so for a real: `a != a` is the test for NaN.
     if (are_literals) return integer(1);
     if (a.kind == Expr::Kind::constant || (b.kind != Expr::Kind::constant && right < left)) std::swap(left, right);
     return expressions_.make(

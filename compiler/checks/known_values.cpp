@@ -30,6 +30,12 @@ ExprId assigned_operand(const Graph& graph, const Node& node, const Access& outp
   return is_setter ? node.operands[1 - output.slot] : kNone;
 }
 
+Term KnownValues::narrowed(Term term, Term guard) {
+  const auto found = integer_guards_.find(term);
+  const bool is_integer = found != integer_guards_.end() && terms_.constant(terms_.given(found->second, guard)) == 1;
+  return is_integer ? terms_.apply(Op::as_integer, {term}) : term;
+}
+
 Term KnownValues::resolve(Term term) {
   if (term == kNone) return kNone;
   if (const auto found = resolved_.find(term); found != resolved_.end()) return found->second;

@@ -77,15 +77,25 @@ class Unfolder {
     return terms_.cell(prefix.array, prefix.indices, type);
   }
 
-  Term translate(ExprId id, const Step& place) {
+  void set_integer(Term cell, const Step& place) {
+    if (place.guard == result_.arrays[terms_[cell].id].guard) return known_.set_integer(cell);
+    known_.set_integer_where(cell, place.guard);
+  }
+
+  /// `may_be_skipped`: it is an operand that `&&`, `||` or `?:` need not evaluate.
+  Term translate(ExprId id, const Step& place, bool may_be_skipped = false) {
     Expr expr = graph_.expressions[id];
     if (expr.kind == Expr::Kind::variable) {
       const auto found = frame().variables.find(expr.id);
-      return found == frame().variables.end() ? id : found->second;
+      return found == frame().variables.end() ? id : known_.narrowed(found->second, place.guard);
     }
-    for (ExprId& operand : expr.operands) operand = translate(operand, place);
+    const bool is_lazy = expr.op == Op::logical_and || expr.op == Op::logical_or || expr.op == Op::conditional;
+    for (std::size_t k = 0; k < expr.operands.size(); ++k) {
+      expr.operands[k] = translate(expr.operands[k], place, may_be_skipped || (is_lazy && k > 0));
+    }
     const Term term = terms_.make(expr);
-    if (terms_[term].kind == Expr::Kind::read && expr.op == Op::as_integer) known_.set_integer(term);
+    const bool narrows = expr.op == Op::as_integer && terms_[term].kind == Expr::Kind::read && term != expr.operands[0];
+    if (narrows && !may_be_skipped) set_integer(term, place);
     return terms_.size(term) <= kLargestTerm ? term : unknown(place, expr.type);
   }
 
@@ -108,10 +118,10 @@ class Unfolder {
       condition = between(translate(access.members.first, place), counter, translate(access.members.last, place));
       ++place.depth;
     }
+    place.guard = terms_.all({place.guard, condition});
     const Prefix prefix = locate(access, place);
     (result_.arrays[prefix.array].*uses)
-        .push_back(
-            {step, &access, place.depth, condition, terms_.all({place.guard, condition}), prefix.indices, is_prefix});
+        .push_back({step, &access, place.depth, condition, place.guard, prefix.indices, is_prefix});
     return terms_.cell(prefix.array, prefix.indices, Type::dynamic);
   }
 
@@ -184,7 +194,7 @@ class Unfolder {
       result_.steps[id].last = terms_.plus(end, -1);
       last = terms_.apply(Op::max, {first, end});  // The failing test is an iteration too.
       define(out, last, step);
-      known_.set_integer(out);
+      set_integer(out, step);
       whiles_.push_back({end,
                          {.counter = counter, .out = out},
                          terms_.all({step.guard, between(first, counter, terms_.plus(end, -1))})});
