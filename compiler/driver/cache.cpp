@@ -16,8 +16,10 @@
 #include <set>
 #include <sstream>
 #include <system_error>
+#include <thread>
 #include <utility>
 
+#include "compiler/driver/jobs.hpp"
 #include "compiler/driver/make_rules.hpp"
 #include "compiler/driver/toolchain.hpp"
 
@@ -29,6 +31,8 @@ using Clock = std::chrono::system_clock;
 constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
 /// Some file systems count time in seconds, so the status of a younger file may stay the same through a change.
 constexpr std::chrono::seconds kSettlingTime{2};
+/// The kernel stamps files from a clock that lags by up to one tick of its timer.
+constexpr std::chrono::milliseconds kLongestTick{20};
 constexpr std::size_t kKeyDigits = 16;
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& path) {
@@ -99,13 +103,24 @@ std::set<fs::path> files_that_matter(const Options& options, const std::vector<s
   std::set<fs::path> folders = {fs::path(options.program).parent_path()};
   for (const fs::path source : options.cpp_sources) folders.insert(source.parent_path());
   folders.insert(options.include_folders.begin(), options.include_folders.end());
-  folders.insert(options.library_folders.begin(), options.library_folders.end());
 
   const std::vector<fs::path> tools = tool_files();
   std::set<fs::path> files(tools.begin(), tools.end());
   for (const fs::path file : read) {
     files.insert(file);
-    for (const fs::path& folder : folders) files.insert(folder / file.filename());
+    // The `#include` may have named it by any tail of its path.
+    const fs::path parts = file.relative_path();
+    fs::path tail;
+    for (auto part = parts.end(); part != parts.begin();) {
+      --part;
+      tail = tail.empty() ? *part : *part / tail;
+      for (const fs::path& folder : folders) files.insert(folder / tail);
+    }
+  }
+  for (const fs::path folder : options.library_folders) {
+    for (const std::string& name : options.libraries) {
+      for (const char* extension : {"so", "a"}) files.insert(folder / fmt::format("lib{}.{}", name, extension));
+    }
   }
   return files;
 }
@@ -206,15 +221,6 @@ void trim(const fs::path& cache) {
   }
 }
 
-[[noreturn]] void execute(const fs::path& program, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), program);
-  std::vector<char*> argv;
-  for (std::string& word : arguments) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  execv(program.c_str(), argv.data());
-  fail("run", program);
-}
-
 }  // namespace
 
 void build_and_execute(Options options, const std::function<bool(const Options&)>& build) {
@@ -222,24 +228,27 @@ void build_and_execute(Options options, const std::function<bool(const Options&)
   const fs::path record = entry / "record";
   options.output = entry / "bin" / fs::path(options.program).stem();  // Its messages begin with this name.
   options.depfile = entry / "rule";
+  Command program = options.run_arguments;
+  program.insert(program.begin(), options.output);
 
   EntryLock lock(entry);
   for (const int mode : {LOCK_SH, LOCK_EX}) {  // Whoever had the lock in between may have built it.
     lock.take(mode);
-    if (is_up_to_date(record) && fs::exists(options.output)) execute(options.output, options.run_arguments);
+    if (is_up_to_date(record) && fs::exists(options.output)) replace_process(program);
   }
 
   fs::remove(record);
   lock.clear_entry();
   fs::create_directory(entry / "bin");
   const Clock::time_point start = Clock::now();
+  std::this_thread::sleep_for(kLongestTick);  // So that a file that changes once it is read is younger than `start`.
   if (!build(options)) return;
   if (const std::string text = record_of(options, start); !text.empty()) {
     write_file(entry / "draft", text);
     fs::rename(entry / "draft", record);
   }
   trim(entry.parent_path());
-  execute(options.output, options.run_arguments);
+  replace_process(program);
 }
 
 }  // namespace frag::driver

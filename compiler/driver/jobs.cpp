@@ -37,12 +37,20 @@ std::string show(const Command& command) {
   return line;
 }
 
-/// The process leads a group of its own, so that it can be stopped together with those that it starts.
-pid_t spawn(Command& command, const fs::path& output, const fs::path& messages, const sigset_t& mask) {
+/// Points into `command`.
+std::vector<char*> argv_of(Command& command) {
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
+  return argv;
+}
 
+std::system_error cannot_run(const Command& command, int error) {
+  return {error, std::generic_category(), fmt::format("cannot run `{}`", command[0])};
+}
+
+/// The process leads a group of its own, so that it can be stopped together with those that it starts.
+pid_t spawn(Command& command, const fs::path& output, const fs::path& messages, const sigset_t& mask) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -54,14 +62,20 @@ pid_t spawn(Command& command, const fs::path& output, const fs::path& messages, 
   posix_spawnattr_setsigmask(&attributes, &mask);
 
   pid_t pid = 0;
-  const int error = posix_spawnp(&pid, argv[0], &files, &attributes, argv.data(), environ);
+  const int error = posix_spawnp(&pid, command[0].c_str(), &files, &attributes, argv_of(command).data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw std::system_error(error, std::generic_category(), fmt::format("cannot run `{}`", command[0]));
+  if (error != 0) throw cannot_run(command, error);
   return pid;
 }
 
 }  // namespace
+
+void replace_process(Command command) {
+  const std::vector<char*> argv = argv_of(command);
+  execv(argv[0], argv.data());
+  throw cannot_run(command, errno);
+}
 
 DeferredSignals::DeferredSignals() {
   std::signal(SIGCHLD, SIG_DFL);  // If it were inherited as ignored, exit statuses would be lost.

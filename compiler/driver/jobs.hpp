@@ -14,6 +14,9 @@ namespace frag::driver {
 
 using Command = std::vector<std::string>;
 
+/// The first word is the program's path. Throws if it cannot be started.
+[[noreturn]] void replace_process(Command command);
+
 /// While it lives, the signals that would end the process wait, so that destructors can clean up first. Its own
 /// destructor lets them through.
 class DeferredSignals {

@@ -73,6 +73,21 @@ TEST_F(Running, RebuildsWhenAndOnlyWhenSomethingThatMattersChanges) {
   expect_after("notes.txt", "", "a4", true);
 }
 
+TEST_F(Running, NoticesAFileThatHidesOneInASubfolderOrALibrary) {
+  write_file("a.fa", "#include \"parts/size.fa\"\nsub main() { print($N); }\n");
+  write_file("far/parts/size.fa", "#define N 1\n");
+  write_file("libs/libempty.a", "!<arch>\n");
+  const std::string command = "mdl-fragc -I far -L libs -lempty --run a.fa";
+  EXPECT_EQ(output_of(command), "1\n");
+  write_file("parts/size.fa", "#define N 2\n");
+  EXPECT_EQ(output_of(command), "2\n");
+
+  write_file("libs/libempty.so", "/* An empty linker script. */\n");
+  EXPECT_EQ(output_of(command), "2\n");
+  EXPECT_EQ(output_of(command), "2\n");
+  EXPECT_EQ(builds(), 3);
+}
+
 TEST_F(Running, RanksShareOneBuildAfterAKilledOneAndOldEntriesGo) {
   write_file("a.fa", "param int n = ranks;\nsub main() { print(n); }\n");
   write_file("hook.sh", ": >hook.sh; kill -TERM $PPID; exit 1\n");
