@@ -76,7 +76,6 @@ TEST(Checks, AcceptTheOraclesProgramsAndCatchTheirMutants) {
       caught += outcome == Outcome::fault && reports_a_fault(checked) ? 1 : 0;
     }
   }
-  fmt::print("caught {} of {}\n", caught, faults);
   EXPECT_GE(faults, 20);
   EXPECT_GE(caught, faults * 6 / 10);
 }
@@ -187,9 +186,7 @@ TEST(Checks, DecideSmallAffineProgramsAsTheEvaluatorDoes) {
     valid += failures == 0 ? 1 : 0;
     wrong += failures == 4 ? 1 : 0;
     refused += checked.diagnostics.has_errors() ? 1 : 0;
-    if (failures == 4 && !reports_a_fault(checked)) fmt::print("MISSED {}\n", text);
   }
-  fmt::print("valid {} refused {} of {}\n", valid, refused, wrong);
   EXPECT_GE(valid, 40);
   EXPECT_GE(wrong, 40);
   EXPECT_GE(refused, wrong * 85 / 100);  // The rest fail in different statements for different `n`, and get warnings.
@@ -207,7 +204,6 @@ TEST(Checks, NeverRefuseASmallProgramThatSomeDataMakeValid) {
     ASSERT_EQ(std::ranges::count(outcomes(lower(*checked.program), 4), Outcome::success), 0)
         << checked.diagnostics.render() << text;
   }
-  fmt::print("refused {}\n", refused);
   EXPECT_GE(refused, 40);
 }
 

@@ -1,7 +1,7 @@
 # The compiler on arbitrary input: seeded mutants as a test, and a libFuzzer target.
 
 add_library(mdlfrag_fuzz STATIC exercise.cpp mutator.cpp)
-target_link_libraries(mdlfrag_fuzz PUBLIC mdlfrag_compiler mdlfrag_medley_promises)
+target_link_libraries(mdlfrag_fuzz PUBLIC mdlfrag_checks mdlfrag_compiler mdlfrag_medley_promises)
 target_compile_definitions(mdlfrag_fuzz PRIVATE MODULE_FOLDER="${PROJECT_SOURCE_DIR}/fragments/modules")
 
 mdlfrag_add_test(mutation_test SOURCES mutation_test.cpp LIBRARIES mdlfrag_fuzz mdlfrag_harness)

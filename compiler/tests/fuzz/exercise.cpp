@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler/checks/checks.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
@@ -59,6 +60,9 @@ std::optional<std::string> exercise(std::string text, const std::filesystem::pat
   if (!program) return std::nullopt;
 
   compiler::Graph graph = compiler::lower(*program);
+  // A graph with a fault goes on all the same: the later stages must cope with those that the checks miss.
+  compiler::check_graph(graph, sources, diagnostics);
+  check_messages(diagnostics, sources);
   make_imports_plain(graph);
   compiler::run_passes(graph);
   for (const auto view : {compiler::dump, compiler::explain, compiler::emit_dot, compiler::emit_json}) {

@@ -7,8 +7,8 @@
 
 namespace frag::fuzz {
 
-/// The control program of `text`, read as the file `path`; nothing if it is refused. Throws `std::logic_error` if a
-/// refusal comes without an error, or if a message points outside its file.
+/// The control program of `text`, read as the file `path`; nothing if the front end refuses it. Throws
+/// `std::logic_error` if a refusal comes without an error, or if a message points outside its file.
 std::optional<std::string> exercise(std::string text, const std::filesystem::path& path);
 
 /// Likewise for a .mdl file: its explanation. It also throws if the result breaks a promise of specification.hpp.

@@ -58,7 +58,6 @@ TEST(Mutants, GetALocatedErrorOrValidCpp) {
     expect_valid_cpp(*control_program, source);
     ++compiled;
   }
-  std::printf("%d mutants, %zu distinct control programs, %d compiled\n", count, accepted.size(), compiled);
   EXPECT_GT(accepted.size(), count / 10);
 }
 
