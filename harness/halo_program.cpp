@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/files.hpp"
+#include "harness/text.hpp"
 
 namespace harness {
 namespace {
@@ -13,13 +14,6 @@ namespace {
 constexpr std::int64_t kPrime = 1000003;
 
 std::string source(const std::string& name) { return read_file(std::string(HALO_FOLDER "/") + name); }
-
-std::string replaced(std::string text, const std::string& word, const std::string& replacement) {
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; at += replacement.size()) {
-    text.replace(at, word.size(), replacement);
-  }
-  return text;
-}
 
 std::string including(const std::string& name) { return fmt::format("#include \"{}\"", name); }
 

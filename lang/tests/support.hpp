@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/files.hpp"
+#include "harness/text.hpp"
 #include "lang/front_end.hpp"
 
 namespace frag::lang::test {
@@ -27,7 +28,8 @@ std::filesystem::path source_root();
 /// The .fa files directly in lang/tests/files, sorted.
 std::vector<std::filesystem::path> test_files();
 
-std::string replaced(std::string text, std::string_view from, std::string_view to);
+using harness::replaced;
+
 std::string repeated(std::string_view text, std::size_t count);
 
 }  // namespace frag::lang::test
