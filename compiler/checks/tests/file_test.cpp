@@ -32,6 +32,14 @@ TEST(Checks, FindNothingInTheExamples) {
   EXPECT_GE(programs, 2);
 }
 
+TEST(Checks, SayWhatTheManualShows) {
+  const std::string manual = harness::read_file(source_root() / "docs/checks.md");
+  const std::string_view fence = "```fa\n";
+  const std::size_t begin = manual.find(fence) + fence.size();
+  const Checked checked(manual.substr(begin, manual.find("```", begin) - begin), "gap.fa");
+  EXPECT_THAT(manual, HasSubstr("```\n" + checked.diagnostics.render() + "```\n"));
+}
+
 /// `s0(x)` writes each of 2^levels elements once, through a tree of calls.
 std::string doubling_calls(int levels) {
   std::string text = fmt::format("sub s{}(name x) x = 1;\n", levels);
