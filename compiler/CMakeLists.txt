@@ -6,6 +6,7 @@ add_library(mdlfrag_compiler STATIC
   lower/lower.cpp
   lower/reduction.cpp
   passes/alignment.cpp
+  passes/assignments.cpp
   passes/choose_arcs.cpp
   passes/components.cpp
   passes/computed_results.cpp

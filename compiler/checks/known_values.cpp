@@ -1,7 +1,6 @@
 #include "compiler/checks/known_values.hpp"
 
 #include <algorithm>
-#include <string>
 
 namespace frag::compiler::checks {
 namespace {
@@ -10,25 +9,6 @@ constexpr int kLongestChain = 16;  ///< Of values that are defined through each 
 constexpr int kLargestValue = 64;
 
 }  // namespace
-
-ExprId assigned_operand(const Graph& graph, const Node& node, const Access& output) {
-  if (node.kind == NodeKind::assign && !node.operands.empty()) return node.operands[0];
-  if (node.kind != NodeKind::code) return kNone;
-  const lang::Function& function = graph.functions[node.function].declaration;
-  constexpr std::size_t kLongestSetter = 200;
-  if (!function.inline_body || function.inline_body->size() > kLongestSetter) return kNone;
-  if (function.parameters.size() != 2 || output.slot > 1) return kNone;
-  const lang::Function::Parameter& source = function.parameters[1 - output.slot];
-  if (source.passing != lang::Passing::integer) return kNone;
-
-  std::string body = *function.inline_body;
-  std::erase_if(body, [](char letter) { return std::string_view(" \t\n{}").find(letter) != std::string_view::npos; });
-  const std::string& target = function.parameters[output.slot].spelling;
-  const bool is_setter = body == target + "=" + source.spelling + ";" ||
-                         body == target + ".setValue(" + source.spelling + ");" ||
-                         body == target + ".setValue<int>(" + source.spelling + ");";
-  return is_setter ? node.operands[1 - output.slot] : kNone;
-}
 
 Term KnownValues::narrowed(Term term, Term guard) {
   const auto found = integer_guards_.find(term);

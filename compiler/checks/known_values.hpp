@@ -6,13 +6,8 @@
 #include <unordered_map>
 
 #include "compiler/checks/terms.hpp"
-#include "compiler/graph.hpp"
 
 namespace frag::compiler::checks {
-
-/// The operand of `node` that it gives to this output unchanged, or kNone. Besides an assignment, LuNA's usual way to
-/// write one counts: an inline function that is only `x = v;` or `x.setValue(v);`.
-ExprId assigned_operand(const Graph& graph, const Node& node, const Access& output);
 
 /// Collects knowledge while a program is unfolded, and then applies it to the terms.
 class KnownValues {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/checks/known_values.hpp"
+#include "compiler/passes/assignments.hpp"
 
 namespace frag::compiler::checks {
 namespace {
@@ -144,7 +145,7 @@ class Unfolder {
       for (const Access& input : node.inputs) {
         const Term cell = add_use(step, input, &Array::reads);
         if (input.variable != kNone) frame().variables[input.variable] = cell;
-        if (node.kind == NodeKind::assign && node.operands.empty() && input.slot == 0 && !input.slice) copied = cell;
+        if (is_copied(node, input)) copied = cell;
       }
       if (node.condition != kNone) result_.steps[step].condition = terms_.truth(translate(node.condition, place));
       if (node.is_fragment()) {

@@ -1,6 +1,6 @@
-// Finds readers like `x[last]`, where a code fragment has computed `last` from the result of a `while`. Unlike for
-// `x[steps]`, no test can release a version, so on the fast path all of them would wait for the loop's end, even those
-// that the user's hints give up.
+// Finds readers like `x[last]`, where `last` comes from the result of a `while` in a way that exit_reads.hpp cannot
+// follow. Unlike for `x[steps]`, no test can release a version, so on the fast path all of them would wait for the
+// loop's end, even those that the user's hints give up.
 #pragma once
 
 #include <vector>

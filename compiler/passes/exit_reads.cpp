@@ -1,58 +1,151 @@
 #include "compiler/passes/exit_reads.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "compiler/passes/assignments.hpp"
 
 namespace frag::compiler {
+namespace {
 
-const std::vector<ExitFinder::Result>& ExitFinder::results_in(int block) {
-  constexpr std::size_t kDeepest = 32;
-  if (const auto known = results_.find(block); known != results_.end()) return known->second;
-  std::vector<Result> results;
+constexpr std::size_t kDeepest = 32;
+constexpr std::int64_t kLargestAmount = std::int64_t{1} << 60;  ///< So that two can be added.
+
+/// `split_offset` through the conversions that leave an integer as it is. Right only where the base holds one.
+Offset integer_offset(const Expressions& expressions, ExprId id) {
+  Offset offset = expressions.split_offset(id);
+  while (offset.base != kNone) {
+    const Expr& base = expressions[offset.base];
+    if (base.kind != Expr::Kind::operation || (base.op != Op::as_integer && base.op != Op::to_integer)) break;
+    const Offset inner = expressions.split_offset(base.operands[0]);
+    if (inner.base == kNone || std::abs(offset.amount + inner.amount) >= kLargestAmount) break;
+    offset = {inner.base, offset.amount + inner.amount};
+  }
+  return offset;
+}
+
+/// Whether the value may be a loop's result plus a constant, as this block or one above it sees it.
+bool may_follow_result(const Expressions& expressions, ExprId value) {
+  const ExprId base = integer_offset(expressions, value).base;
+  return base != kNone &&
+         (expressions[base].kind == Expr::Kind::read || expressions[base].kind == Expr::Kind::variable);
+}
+
+}  // namespace
+
+const ExitFinder::Summary& ExitFinder::summary_of(int block) {
+  if (const auto known = summaries_.find(block); known != summaries_.end()) return known->second;
+  Summary summary;
   for (const int id : graph_.blocks[block].nodes) {
     const Node& node = graph_.nodes[id];
-    if (node.kind == NodeKind::while_loop) results.push_back({id, {}, node.outputs[0].name, node.outputs[0].indices});
     const bool is_call = node.kind == NodeKind::call && !node.recursive;
-    if (node.kind != NodeKind::gate && !(is_call && !node.outputs.empty())) continue;
-    for (Result inner : results_in(node.body)) {
-      const Name& name = graph_.names[inner.name];
-      const bool is_local = name.block == node.body && name.parameter == kNone;
-      if (is_local || results.size() >= kMaxPatterns || inner.through.size() >= kDeepest) continue;
-      inner.through.insert(inner.through.begin(), id);
-      if (is_call) {
-        inner.name = node.outputs[name.parameter].name;
-        inner.indices = lift_through_call(graph_, inner.indices, node, node.outputs[name.parameter]);
-      } else {
-        inner.indices = lift(graph_, inner.indices, node);
-      }
-      // Equal expressions stand for equal values only if they are exact.
-      if (std::ranges::all_of(inner.indices, [&](ExprId index) { return graph_.expressions.is_exact(index); })) {
-        results.push_back(std::move(inner));
-      }
+    if (node.is_fragment()) {
+      add_copies(node, summary);
+    } else if (node.kind == NodeKind::while_loop) {
+      summary.results.push_back({id, {}, {node.outputs[0].name, node.outputs[0].indices}});
+    } else if (node.kind == NodeKind::gate || (is_call && !node.outputs.empty())) {
+      add_inner(id, summary);
     }
   }
-  return results_[block] = std::move(results);
+  follow_copies(summary);
+  return summaries_[block] = std::move(summary);
+}
+
+void ExitFinder::add_copies(const Node& fragment, Summary& summary) {
+  for (const Access& output : fragment.outputs) {
+    ExprId value = assigned_operand(graph_, fragment, output);
+    if (value != kNone) value = lift(graph_, {value}, fragment).front();
+    for (const Access& input : fragment.inputs) {
+      if (!is_copied(fragment, input)) continue;
+      value = graph_.expressions.make(
+          {.kind = Expr::Kind::read, .type = Type::dynamic, .id = input.name, .operands = input.indices});
+    }
+    if (value != kNone && output.counter == kNone && may_follow_result(graph_.expressions, value)) {
+      summary.copies.push_back({{output.name, output.indices}, value});
+    }
+  }
+}
+
+// Of a gate or a call.
+void ExitFinder::add_inner(int id, Summary& summary) {
+  const Node& node = graph_.nodes[id];
+  const Summary& inner = summary_of(node.body);
+  for (Result result : inner.results) {
+    if (summary.results.size() >= kMaxPatterns || result.through.size() >= kDeepest) continue;
+    std::optional<Element> element = lifted(result.element, node);
+    if (!element) continue;
+    result.element = *std::move(element);
+    result.through.insert(result.through.begin(), id);
+    summary.results.push_back(std::move(result));
+  }
+
+  // Where a condition skips a copy, something else may write its target, although the loop has run.
+  if (node.condition != kNone) return;
+  std::size_t room = kMaxPatterns;
+  for (const Copy& copy : inner.copies) {
+    std::optional<Element> target = lifted(copy.target, node);
+    if (!target) continue;
+    const Pattern value = node.kind == NodeKind::call ? lift_through_call(graph_, {copy.value}, node, node.outputs[0])
+                                                      : lift(graph_, {copy.value}, node);
+    if (!may_follow_result(graph_.expressions, value.back())) continue;
+    summary.copies.push_back({*std::move(target), value.back()});
+    if (--room == 0) break;
+  }
+}
+
+// Each copy is followed once, so a cycle of copies ends.
+void ExitFinder::follow_copies(Summary& summary) const {
+  if (summary.results.empty()) return;
+  const Expressions& e = graph_.expressions;
+  std::map<Element, std::vector<const Copy*>> by_source;
+  for (const Copy& copy : summary.copies) {
+    const Expr& source = e[integer_offset(e, copy.value).base];
+    if (source.kind == Expr::Kind::read) by_source[{source.id, source.operands}].push_back(&copy);
+  }
+  for (std::size_t k = 0; k < summary.results.size(); ++k) {
+    for (const Copy* copy : std::exchange(by_source[summary.results[k].element], {})) {
+      Result result = summary.results[k];
+      result.element = copy->target;
+      result.amount += integer_offset(e, copy->value).amount;
+      if (std::abs(result.amount) < kLargestAmount) summary.results.push_back(std::move(result));
+    }
+  }
+}
+
+// From the body of a gate or a call to the block around it. Empty if that block cannot name the element.
+std::optional<Element> ExitFinder::lifted(Element element, const Node& owner) {
+  const Name& name = graph_.names[element.name];
+  if (name.block == owner.body && name.parameter == kNone) return std::nullopt;
+  if (owner.kind == NodeKind::call) {
+    const Access& argument = owner.outputs[name.parameter];
+    element = {argument.name, lift_through_call(graph_, element.indices, owner, argument)};
+  } else {
+    element.indices = lift(graph_, element.indices, owner);
+  }
+  // Equal expressions stand for equal values only if they are exact.
+  const auto is_exact = [&](ExprId index) { return graph_.expressions.is_exact(index); };
+  return std::ranges::all_of(element.indices, is_exact) ? std::optional(std::move(element)) : std::nullopt;
 }
 
 // Empty if no index is the loop's result plus a constant.
 Pattern ExitFinder::in_terms_of_counter(const Pattern& pattern, const Result& result) {
   Expressions& e = graph_.expressions;
   for (std::size_t k = 0; k < pattern.size(); ++k) {
-    const Offset offset = e.split_offset(pattern[k]);
+    const Offset offset = integer_offset(e, pattern[k]);
     if (offset.base == kNone) continue;
-    const Expr& base = e[offset.base];
-    if (base.kind != Expr::Kind::operation || (base.op != Op::as_integer && base.op != Op::to_integer)) continue;
-    const Expr& read = e[base.operands[0]];
-    if (read.kind != Expr::Kind::read || read.id != result.name || read.operands != result.indices) continue;
+    const Expr& read = e[offset.base];
+    if (read.kind != Expr::Kind::read || Element{read.id, read.operands} != result.element) continue;
     Pattern found(pattern.size(), e.any(e.integer(INT64_MIN), e.integer(INT64_MAX)));
     const ExprId counter = e.variable(counter_of(graph_, graph_.nodes[result.loop]), Type::integer);
-    found[k] = e.apply(Op::add, {counter, e.integer(offset.amount)});
+    found[k] = e.apply(Op::add, {counter, e.integer(offset.amount + result.amount)});
     return found;
   }
   return {};
 }
 
 std::optional<ExitRead> ExitFinder::find(int node, const Patterns& patterns) {
-  for (const Result& result : results_in(graph_.nodes[node].block)) {
+  for (const Result& result : summary_of(graph_.nodes[node].block).results) {
     // A reader under the same node as the loop was dealt with there, if it can be.
     if ((result.through.empty() ? result.loop : result.through.front()) == node) continue;
     Patterns found;

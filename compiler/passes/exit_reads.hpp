@@ -1,10 +1,12 @@
 // Finds readers like `x[steps]`, which want only the version at which a `while` ends. Each test that passes then
-// releases one version, which would otherwise wait until the loop's result is known.
+// releases one version, which would otherwise wait until the loop's result is known. The result may reach the
+// index through subs, and through copies that add a constant.
 #pragma once
 
 #include <map>
 #include <optional>
 
+#include "compiler/passes/sizes.hpp"
 #include "compiler/patterns.hpp"
 
 namespace frag::compiler {
@@ -23,19 +25,34 @@ class ExitFinder {
   std::optional<ExitRead> find(int node, const Patterns& patterns);
 
  private:
-  /// A `while` that a block runs at most once, and the element that it writes.
+  /// A `while` that a block runs at most once, and an element that then holds its result plus `amount`.
   struct Result {
     int loop;
     std::vector<int> through;
-    int name;
-    Pattern indices;
+    Element element;
+    std::int64_t amount = 0;
   };
 
-  const std::vector<Result>& results_in(int block);
+  /// An element that every region of a block sets to a variable or another element, plus a constant.
+  struct Copy {
+    Element target;
+    ExprId value;
+  };
+
+  struct Summary {
+    std::vector<Result> results;
+    std::vector<Copy> copies;
+  };
+
+  const Summary& summary_of(int block);
+  void add_copies(const Node& fragment, Summary& summary);
+  void add_inner(int id, Summary& summary);
+  void follow_copies(Summary& summary) const;
+  std::optional<Element> lifted(Element element, const Node& owner);
   Pattern in_terms_of_counter(const Pattern& pattern, const Result& result);
 
   Graph& graph_;
-  std::map<int, std::vector<Result>> results_;  // By block.
+  std::map<int, Summary> summaries_;  // By block.
 };
 
 }  // namespace frag::compiler

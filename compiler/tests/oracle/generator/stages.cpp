@@ -97,7 +97,14 @@ void Author::add_convergence(Scope& scope) {
     scope.arrays.push_back(history);
   }
   if (runs_once && chance(60)) scope.arrays.push_back(at(state, steps - 1));
-  scope.arrays.push_back(at(state, steps));
+  Term last = steps;
+  while (chance(40)) {
+    const Term shifted = last + between(0, 2);
+    const Term copy{declare_cell(scope).text(), shifted.low, shifted.high};
+    emit(scope, "{} = {};", copy.text, shifted.text);
+    last = copy - (shifted.low - last.low);
+  }
+  scope.arrays.push_back(at(state, last));
 }
 
 /// Two loops side by side, each of which waits for the other in every iteration.
