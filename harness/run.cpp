@@ -69,6 +69,14 @@ Run run(const Words& command, const std::filesystem::path& folder) {
 
 Words on_ranks(int ranks) { return ranks == 1 ? Words{} : Words{MPIRUN_PROGRAM, "-np", std::to_string(ranks)}; }
 
+std::ostream& operator<<(std::ostream& out, Layout layout) {
+  return out << layout.ranks << "_ranks_" << layout.threads << "_threads";
+}
+
+Words launch(const std::string& program, Layout layout) {
+  return on_ranks(layout.ranks) + Words{program, "--threads", std::to_string(layout.threads)};
+}
+
 Statistics read_statistics(const std::filesystem::path& path) {
   const nlohmann::json json = nlohmann::json::parse(read_file(path));
   Statistics statistics{.seconds = json.at("seconds")};

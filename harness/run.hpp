@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <map>
 #include <string>
 #include <vector>
@@ -36,6 +37,17 @@ Run run(const Words& command, const std::filesystem::path& folder = ".");
 
 /// The words that start the rest of a command on so many ranks of this machine: none for one rank. Not for timing.
 Words on_ranks(int ranks);
+
+struct Layout {
+  int ranks;
+  int threads;  ///< Of each rank.
+};
+
+/// As `3_ranks_2_threads`, which can be part of a test's name.
+std::ostream& operator<<(std::ostream& out, Layout layout);
+
+/// The words that start a compiled program in this layout. Its arguments follow.
+Words launch(const std::string& program, Layout layout);
 
 /// What `--stats FILE` wrote.
 struct Statistics {

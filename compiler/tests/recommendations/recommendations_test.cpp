@@ -11,15 +11,10 @@ namespace {
 
 using testing::ContainsRegex;
 
-struct Layout {
-  int ranks;
-  int threads;
-};
 constexpr Layout kLayouts[] = {{1, 1}, {1, 2}, {3, 2}};
 
 Run run_case(const std::string& name, Layout layout, const Words& options = {}) {
-  return run(on_ranks(layout.ranks) +
-             Words{CASES_PROGRAM, "--threads", std::to_string(layout.threads), "case=" + name} + options);
+  return run(launch(CASES_PROGRAM, layout) + Words{"case=" + name} + options);
 }
 
 /// The number of the source's line that ends in this comment.

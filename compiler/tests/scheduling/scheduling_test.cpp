@@ -14,15 +14,6 @@ using testing::HasSubstr;
 
 constexpr double kMegabyte = 1e6;
 
-struct Layout {
-  int ranks;
-  int threads;
-};
-
-Words launch(const char* program, Layout layout) {
-  return on_ranks(layout.ranks) + Words{program, "--threads", std::to_string(layout.threads)};
-}
-
 /// Every shape prints its `n`. Returns the figures of `--stats`, summed over the ranks.
 std::map<std::string, double> run_shape(const std::string& shape, long n, Layout layout, const Words& options = {}) {
   const ScratchFolder folder;

@@ -17,21 +17,13 @@ using std::numbers::pi;
 
 constexpr double kMegabyte = 1e6;
 
-struct Layout {
-  int ranks;
-  int threads;
-};
-
-void PrintTo(Layout layout, std::ostream* out) { *out << layout.ranks << "_ranks_" << layout.threads << "_threads"; }
-
 struct Outcome : Run {
   Statistics statistics;
 };
 
 Outcome succeed(const std::string& program, const Words& arguments, Layout layout) {
   const ScratchFolder folder;
-  const Words options{"--threads", to_string(layout.threads), "--stats", folder / "stats.json"};
-  const Run result = run(on_ranks(layout.ranks) + Words{program} + arguments + options);
+  const Run result = run(launch(program, layout) + arguments + Words{"--stats", folder / "stats.json"});
   if (result.status != 0) throw std::runtime_error(program + " failed:\n" + result.errors);
   return {result, read_statistics(folder / "stats.json")};
 }
@@ -160,7 +152,8 @@ TEST(LunaMemory, AThousandStepsOfAMebibyteTakeUnder60Megabytes) {
 // Keeping every step would take 7 MB.
 TEST(LunaHabits, TakeTheFastPathAndKeepFewSteps) {
   for (const char* habit : {"size_in_modulus", "time_in_flat_index", "sizes_in_subs", "layers", "split_counter",
-                            "many_patterns", "recursion", "nested_whiles", "result_through_subs"}) {
+                            "many_patterns", "recursion", "nested_whiles", "result_through_subs", "copied_result",
+                            "result_copied_in_sub", "chain_of_copies"}) {
     for (const Layout layout : {Layout{1, 1}, Layout{3, 2}}) {
       const Statistics statistics = run_habit(habit, 300, layout).statistics;
       EXPECT_EQ(statistics.totals.at("values_stored"), 0) << habit;
@@ -168,6 +161,8 @@ TEST(LunaHabits, TakeTheFastPathAndKeepFewSteps) {
     }
   }
 }
+
+TEST(LunaHabits, ACopyUnderAConditionReleasesNoVersion) { run_habit("skipped_copy", 20, {1, 1}); }
 
 // Keeping every step would take 500 MB.
 TEST(LunaHabits, HintsFreeTheVersionsThatAComputedIndexMightWant) {
