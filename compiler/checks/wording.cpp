@@ -89,6 +89,28 @@ std::string Wording::element(int array, const Use& use, const Finding& finding) 
   return text + "`";
 }
 
+// The writes by a `while` to the symbol's name.
+std::vector<const Use*> Wording::loops_that_write(Term symbol) const {
+  std::vector<const Use*> writes;
+  if (terms_[symbol].kind != Expr::Kind::read) return writes;
+  for (const Use& write : unfolding_.arrays[terms_[symbol].id].writes) {
+    if (graph_.nodes[unfolding_.steps[write.step].node].kind == NodeKind::while_loop) writes.push_back(&write);
+  }
+  return writes;
+}
+
+// Whether the symbol is the result of a `while` around the use, and only says that its iteration is reached.
+bool Wording::only_ends_loop(Term symbol, const Use& use) {
+  const auto has_symbol = [&](Term index) { return std::ranges::binary_search(terms_.symbols(index), symbol); };
+  if (std::ranges::any_of(use.indices, has_symbol)) return false;
+  for (const Use* write : loops_that_write(symbol)) {
+    for (int id = unfolding_.steps[use.step].parent; id != kNone; id = unfolding_.steps[id].parent) {
+      if (id == write->step && write->indices == terms_[symbol].operands) return true;
+    }
+  }
+  return false;
+}
+
 std::string Wording::instance(const Use& use, const Finding& finding, bool with_sizes) {
   std::vector<std::string> items;
   const auto add_counter = [&](int variable, int depth) {
@@ -103,15 +125,19 @@ std::string Wording::instance(const Use& use, const Finding& finding, bool with_
   std::ranges::reverse(items);
 
   std::vector<std::string> sizes;
+  std::vector<std::string> results;  // Only a run tells where a `while` ends, and the text may rule the example out.
   for (const Substitution* values : {&finding.sample, &finding.example}) {
     for (const auto& [symbol, value] : *values) {
       const ExprId size = with_sizes ? spelled(symbol) : kNone;
-      if (size == kNone) continue;
-      sizes.push_back(fmt::format("{} = {}", expression_text(graph_, size), *terms_.constant(value)));
+      if (size == kNone || only_ends_loop(symbol, use)) continue;
+      std::vector<std::string>& list = loops_that_write(symbol).empty() ? sizes : results;
+      list.push_back(fmt::format("{} = {}", expression_text(graph_, size), *terms_.constant(value)));
     }
   }
   std::ranges::sort(sizes);
   items.insert(items.begin(), sizes.begin(), sizes.end());
+  std::ranges::sort(results);
+  if (!results.empty()) items.push_back(fmt::format("supposing {}", fmt::join(results, " and ")));
   return items.empty() ? "" : fmt::format(" ({})", fmt::join(items, ", "));
 }
 

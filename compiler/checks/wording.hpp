@@ -16,7 +16,7 @@ class Wording {
 
   /// `x[4]`, with its quotes.
   std::string element(int array, const Use& use, const Finding& finding);
-  /// ` (n = 5, i = 4)`, or nothing.
+  /// ` (n = 5, i = 4, supposing steps = 2)`, or nothing.
   std::string instance(const Use& use, const Finding& finding, bool with_sizes);
   /// Appends to the text when the fault happens, unless it always does.
   lang::Diagnostic message(lang::Diag kind, Span span, const std::string& text, const Finding& finding);
@@ -26,6 +26,8 @@ class Wording {
  private:
   Term at_example(Term term, const Finding& finding);
   [[nodiscard]] std::vector<int> calls(int step) const;
+  [[nodiscard]] std::vector<const Use*> loops_that_write(Term symbol) const;
+  bool only_ends_loop(Term symbol, const Use& use);
   ExprId spelled(ExprId id);
   ExprId spelled_comparison(const Expr& comparison);
 
