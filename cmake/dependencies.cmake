@@ -16,6 +16,7 @@ mdlfrag_find(fmt libfmt-dev)
 mdlfrag_find(nlohmann_json nlohmann-json3-dev)
 mdlfrag_find(CLI11 libcli11-dev)
 mdlfrag_find(TBB libtbb-dev)
+mdlfrag_find(Boost libboost-context-dev COMPONENTS context)
 mdlfrag_find(benchmark libbenchmark-dev)
 
 # Their unversioned names come with their headers.

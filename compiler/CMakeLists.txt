@@ -22,9 +22,12 @@ add_library(mdlfrag_compiler STATIC
   passes/sizes.cpp
   emit/control_program.cpp
   emit/expression_writer.cpp
+  emit/medley_tables.cpp
   emit/node_code.cpp
   emit/route_code.cpp
   emit/solver.cpp
+  emit/source_file.cpp
+  emit/task_headers.cpp
   views/dot.cpp
   views/dump.cpp
   views/explain.cpp

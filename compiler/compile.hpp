@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +29,8 @@ void run_passes(Graph& graph, const std::function<void(std::string_view pass)>& 
 /// symbol, and inline function number `k` of `Graph::functions` as `extern "C" void frag_inline_k(...)`.
 /// `cpu_features` are names for `__builtin_cpu_supports`, which the program checks when it starts.
 std::string emit_cpp(const Graph& graph, const lang::Sources& sources, const std::vector<std::string>& cpu_features);
+
+/// The headers for the user's C++ that the graph's MeDLey specifications give, by their file names.
+std::map<std::string, std::string> emit_headers(const Graph& graph);
 
 }  // namespace frag::compiler

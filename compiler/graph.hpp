@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -141,6 +142,10 @@ struct Function {
   lang::Function declaration;
   bool is_plain = false;  ///< LuNA's `extern "C"` or inline function, which takes `DF`s; otherwise it is registered.
   bool is_pure = true;    ///< It may run anywhere; otherwise on rank 0, unless a locator says otherwise.
+
+  [[nodiscard]] bool is_instance() const {
+    return declaration.routine && declaration.routine->kind == lang::medley::Routine::Kind::instance;
+  }
 };
 
 struct Parameter {
@@ -197,6 +202,7 @@ struct Graph {
   std::vector<Requirement> requirements;
   std::vector<Function> functions;
   std::vector<lang::InlineHead> heads;
+  std::vector<std::shared_ptr<const lang::medley::Specification>> specifications;
   std::vector<Variable> variables;
   std::vector<Name> names;
   std::vector<Node> nodes;
@@ -209,6 +215,14 @@ struct Graph {
   std::vector<Bounds> cuts;
   std::vector<Route> routes;
   std::vector<NameUse> uses;  ///< By name.
+
+  [[nodiscard]] bool is_instance(const Node& node) const {
+    return node.function != kNone && functions[node.function].is_instance();
+  }
+  /// Whether it is the loop over the instances of a task that is written in C++.
+  [[nodiscard]] bool starts_instances(const Node& node) const {
+    return node.is_loop() && blocks[node.body].nodes.size() == 1 && is_instance(nodes[blocks[node.body].nodes.front()]);
+  }
 };
 
 }  // namespace frag::compiler

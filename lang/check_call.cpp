@@ -57,6 +57,10 @@ const Checker::Callable* Checker::find_callable(const syntax::Callee& callee) co
 void Checker::report_unknown(const syntax::Callee& callee) {
   if (!callee.module) {
     diagnostics_.error(Diag::unknown_name, callee.span, "there is no sub or import named `{}`", callee.name.text);
+  } else if (tasks_.contains(callee.module->text)) {
+    diagnostics_.error(Diag::bad_exchange, callee.span,
+                       "`{}` is a task, so each argument names one of its variables, as in `variable: x -> y`",
+                       callee.module->text);
   } else if (unit_->modules.contains(std::string(callee.module->text))) {
     diagnostics_.error(Diag::unknown_name, callee.name.span, "the module `{}` has no sub or import named `{}`",
                        callee.module->text, callee.name.text);

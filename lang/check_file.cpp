@@ -35,6 +35,7 @@ bool exceeds(const Expr& low, const Expr& high) {
 void Checker::add(const Unit& unit) {
   unit_ = &unit;
   const auto& callables = callables_[&unit];
+  if (unit.specification) return add_specification(unit);
   const bool is_module = !unit.prefix.empty();
   for (const syntax::Routine& routine : unit.tree.routines) {
     if (!is_module || routine.name.text != "main") declare_routine(routine);
@@ -43,7 +44,10 @@ void Checker::add(const Unit& unit) {
 
   Scope file;
   reported_.clear();
+  tasks_.clear();
+  for (const auto& [specification, span] : unit.specifications) use_specification(*specification, span, file);
   for (const syntax::Parameter& declared : unit.tree.parameters) parameter(declared, file);
+  for (const syntax::Instances& declared : unit.tree.instances) instances(declared, file);
   for (const syntax::Requirement& required : unit.tree.requirements) {
     program_.requirements.push_back(requirement(required, file));
   }

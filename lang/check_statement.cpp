@@ -31,6 +31,7 @@ Span anchor(const syntax::Statement& source) {
   if (const auto* call = std::get_if<syntax::Call>(&source.form)) return call->callee.span;
   if (const auto* assignment = std::get_if<syntax::Assignment>(&source.form)) return assignment->target.span;
   if (const auto* reduction = std::get_if<syntax::Reduction>(&source.form)) return reduction->target.span;
+  if (const auto* exchange = std::get_if<syntax::Exchange>(&source.form)) return exchange->span;
   return source.span;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,13 +20,19 @@
 
 namespace frag::lang {
 
-/// A parsed file: the program's own, or a module.
+namespace medley::syntax {
+struct File;
+}
+
+/// A parsed file: the program's own, a module, or a specification.
 struct Unit {
   std::uint32_t file = 0;
   std::string prefix;  ///< `npy.`, from the first `use` of a module; empty for the program's own file.
   ExpandedText text;
   syntax::File tree;
+  std::shared_ptr<const medley::syntax::File> specification;  ///< Instead of `tree`.
   std::unordered_map<std::string, const Unit*> modules;
+  std::vector<std::pair<const Unit*, Span>> specifications;  ///< With their `use`.
 };
 
 /// Goes on after an error, with stand-ins that cause no further ones; the program is then of no use.
@@ -46,7 +53,13 @@ class Checker {
   void bind(Scope& scope, const syntax::Identifier& name, Expr value);
 
  private:
-  using Form = decltype(Statement::form);
+  using Form = Statement::Form;
+  class ExchangeChecker;
+
+  struct TaskId {
+    int specification = 0;
+    int task = 0;
+  };
 
   struct Callable {
     const syntax::Routine* routine = nullptr;
@@ -82,6 +95,13 @@ class Checker {
   Form form(const syntax::Block& block, const syntax::Statement& source, const Scope& scope);
   void choose_combiner(const syntax::Callee& callee, Reduction& reduction);
   Each each(const syntax::Each& source, Scope& inner);
+
+  // check_specification.cpp and check_exchange.cpp
+  void add_specification(const Unit& unit);
+  void use_specification(const Unit& unit, Span span, Scope& file);
+  std::optional<TaskId> find_task(const syntax::Identifier& name);
+  void instances(const syntax::Instances& declared, const Scope& file);
+  Form form(const syntax::Exchange& exchange, const syntax::Statement& source, const Scope& scope);
 
   // check_recommendation.cpp
   void recommend(Statement& statement, const syntax::Statement& source, const Scope& scope,
@@ -128,9 +148,11 @@ class Checker {
   WriteCheck writes_;
   std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;
   std::unordered_map<std::string, Span> parameter_spans_;  ///< Of all files: they share the command line.
+  std::unordered_map<const Unit*, int> specifications_;
   std::size_t copied_terms_ = 0;
 
   const Unit* unit_ = nullptr;
+  std::unordered_map<std::string_view, TaskId> tasks_;  ///< Those that it sees.
   bool in_parameter_ = false;
   int expression_depth_ = 0;
   std::unordered_set<std::string_view> reported_;  ///< Undeclared names in this sub; each is reported once.

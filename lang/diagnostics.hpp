@@ -36,6 +36,7 @@ enum class Diag : std::uint8_t {
   bad_content,
   bad_peer,
   bad_collective,
+  bad_exchange,
   not_contiguous,
   unmatched_receive,
   length_mismatch,

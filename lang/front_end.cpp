@@ -9,6 +9,8 @@
 #include "lang/file_finder.hpp"
 #include "lang/lexer.hpp"
 #include "lang/limits.hpp"
+#include "lang/medley/parser.hpp"
+#include "lang/medley/words.hpp"
 #include "lang/parser.hpp"
 #include "lang/preprocessor.hpp"
 #include "lang/scan.hpp"
@@ -44,10 +46,16 @@ class Loader {
 
  private:
   void parse(Unit& unit) {
-    std::optional<ExpandedText> text = preprocess(unit.file, options_.macros, sources_, files_, diagnostics_);
+    const bool is_medley = is_specification(sources_.path(unit.file));
+    std::optional<ExpandedText> text = preprocess(unit.file, options_.macros, sources_, files_, diagnostics_,
+                                                  is_medley ? MacroStyle::bare : MacroStyle::dollar);
     if (!text) return;
     unit.text = std::move(*text);
-    if (const auto tokens = tokenize(unit.text, unit.file, diagnostics_)) {
+    const std::optional<std::vector<Token>> tokens = tokenize(unit.text, unit.file, diagnostics_);
+    if (tokens && is_medley) {
+      unit.specification = std::make_shared<medley::syntax::File>(
+          medley::syntax::Parser(medley::syntax::adapt_tokens(*tokens), diagnostics_).parse());
+    } else if (tokens) {
       unit.tree = syntax::Parser(*tokens, diagnostics_).parse();
     }
   }
@@ -56,6 +64,13 @@ class Loader {
     if (diagnostics_.full()) return;
     const std::optional<std::uint32_t> file = files_.open_module(use.path, use.span);
     if (!file) return;
+    if (is_specification(use.path)) {
+      if (use.alias)
+        diagnostics_.error(Diag::syntax, use.alias->span,
+                           "a specification takes no `as`: its tasks have their own names");
+      user.specifications.emplace_back(&load(*file, "specification."), use.span);
+      return;
+    }
     const std::string name = use.alias ? std::string(use.alias->text) : std::filesystem::path(use.path).stem().string();
     if (name.empty() || leading_word(name) != name) {
       diagnostics_.error(Diag::syntax, use.span, "`{}` cannot be the name of a module; give it one with `as`", name);
@@ -89,6 +104,12 @@ class Loader {
 
 }  // namespace
 
+bool is_specification(std::string_view path) { return has_extension(path, ".mdl"); }
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return medley::same_word(std::filesystem::path(path).extension().string(), extension);
+}
+
 std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,
                                     Diagnostics& diagnostics) {
   Loader loader(file, options, sources, diagnostics);
@@ -96,7 +117,10 @@ std::optional<Program> load_program(std::uint32_t file, const LoadOptions& optio
   if (diagnostics.has_errors()) return std::nullopt;  // A tree with holes would draw errors about what is missing.
 
   Checker checker(sources, diagnostics);
-  for (const Unit* unit : loader.order()) checker.add(*unit);
+  for (const Unit* unit : loader.order()) {
+    checker.add(*unit);
+    if (unit->specification && diagnostics.has_errors()) return std::nullopt;  // Its users would find it full of holes.
+  }
   Program program = std::move(checker).finish();
   if (diagnostics.has_errors()) return std::nullopt;
   return program;

@@ -17,7 +17,13 @@ struct LoadOptions {
   std::vector<std::pair<std::string, std::string>> macros;  ///< From `-D`.
 };
 
-/// Preprocesses, parses and checks `file` and the modules that it uses. Empty if an error was reported.
+/// In any letter case, as Windows may have saved it.
+bool has_extension(std::string_view path, std::string_view extension);
+/// Whether the file is in MeDLey. Any other is in .fa.
+bool is_specification(std::string_view path);
+
+/// Preprocesses, parses and checks `file` and what it uses. Empty if an error was reported. The program of a
+/// specification starts the instances of its tasks.
 std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,
                                     Diagnostics& diagnostics);
 

@@ -7,19 +7,6 @@
 #include "lang/scan.hpp"
 
 namespace frag::lang::syntax {
-namespace {
-
-/// Those that .fa does not reserve, and the types that the header of a `C++ sub` is written with.
-constexpr std::string_view kCppKeywords =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
-    " co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype"
-    " default delete do double dynamic_cast enum explicit export extern false float friend goto inline long mutable"
-    " namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
-    " requires return short signed sizeof static static_assert static_cast struct switch template this thread_local"
-    " throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t xor xor_eq"
-    " InputDF OutputDF ";
-
-}  // namespace
 
 File Parser::parse() && {
   if (refuses_iclu()) return {};
@@ -68,6 +55,8 @@ void Parser::definition() {
       in_.expected("`sub` or `head`");
   } else if (in_.accept("use")) {
     file_.uses.push_back(use());
+  } else if (in_.at("instances")) {
+    file_.instances.push_back(instances());
   } else if (in_.at("param") || in_.at("tunable")) {
     file_.parameters.push_back(parameter());
   } else if (in_.at("require")) {
@@ -191,7 +180,7 @@ Routine::Parameter Parser::routine_parameter(Routine::Kind kind) {
 }
 
 void Parser::check_cpp_name(const Identifier& name) {
-  if (kCppKeywords.find(fmt::format(" {} ", name.text)) == std::string_view::npos) return;
+  if (!is_cpp_keyword(name.text) && name.text != "InputDF" && name.text != "OutputDF") return;
   diagnostics_.error(Diag::misused_name, name.span,
                      "`{}` is reserved in C++, so it cannot be a parameter of a `C++ sub`", name.text);
 }

@@ -73,6 +73,7 @@ Statement::Form Parser::simple_statement() {
   if (in_.at("=")) in_.fail(Diag::syntax, in_.peek().span, "expected a statement, found `=`; to compare, write `==`");
   if (!in_.at(Token::Kind::identifier)) in_.expected("a statement");
   if (at_requirement()) return requirement();
+  if (at_exchange()) return exchange();
   if (in_.at("(", 1) || in_.at(".", 1)) return call();
   if (in_.at("=", 1) || in_.at("[", 1)) return assignment();
   in_.fail(Diag::syntax, in_.peek().span, "expected `(` or `=` after `{}`", in_.peek().text);

@@ -25,6 +25,7 @@ class Parser {
   TokenReader& reader() { return in_; }
   Parameter parameter();
   Requirement requirement();
+  Instances instances();
   Expr expression();
   Identifier identifier(std::string_view what);
 
@@ -68,6 +69,12 @@ class Parser {
   [[nodiscard]] bool at_reduction() const;
   void skip_pragma();
   void recommendations(std::vector<Recommendation>& list);
+
+  // parse_exchange.cpp
+  [[nodiscard]] bool at_exchange() const;
+  Exchange exchange();
+  Exchange::Operation exchange_operation(bool in_braces);
+  Exchange::Binding binding();
 
   // parse_expression.cpp
   Expr binary(int lowest_level);

@@ -1,18 +1,24 @@
 // A checked program: what the front end hands to the compiler.
 //
-// Macros, modules, labels and `let` are gone, every identifier is an index into a table of `Program`, every
+// Macros, modules, labels, `let` and exchanges are gone, every identifier is an index into a table of `Program`, every
 // expression has a type, and every conversion is an explicit operation.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "lang/medley/routine.hpp"
 #include "lang/source.hpp"
 
 namespace frag::lang {
+
+namespace medley {
+struct Specification;
+}
 
 /// `dynamic` is the type of a data fragment's value, which only the run knows.
 enum class Type : std::uint8_t { integer, real, string, dynamic };
@@ -203,16 +209,18 @@ struct FreeingHint {
 };
 
 struct Statement {
+  using Form = std::variant<FragmentCall, SubCall, Assignment, Reduction, Print, Requirement, For, While, If, Block>;
+
   Span span;                    ///< A call's callee, an assignment's target, or the keyword.
   std::optional<Expr> locator;  ///< The integer of a `locator_cyclic` that applies to this statement.
-  std::variant<FragmentCall, SubCall, Assignment, Reduction, Print, Requirement, For, While, If, Block> form;
+  Form form;
   std::vector<Expr> awaited;  ///< Reads, from `request` and `wait`.
   std::vector<FreeingHint> hints;
 
   [[nodiscard]] bool has_recommendations() const { return locator || !awaited.empty() || !hints.empty(); }
 };
 
-/// A code fragment: an `import` or a `C++ sub`.
+/// A code fragment: an `import`, a `C++ sub`, or one that a specification brings.
 struct Function {
   struct Parameter {
     Passing passing = Passing::integer;
@@ -225,6 +233,8 @@ struct Function {
   std::vector<Parameter> parameters;
   std::optional<std::string> inline_body;  ///< C++ text, with its outer braces.
   Span inline_span;                        ///< Starts on the first line of `inline_body`.
+  std::optional<medley::Routine> routine;
+  bool is_operator = false;  ///< Of a specification's reduction. Its C++ says which of a combiner's two forms it has.
 };
 
 /// `C++ head`.
@@ -269,6 +279,7 @@ struct Program {
   std::vector<Sub> subs;
   std::vector<Variable> variables;
   std::vector<Name> names;
+  std::vector<std::shared_ptr<medley::Specification>> specifications;
   /// Has no parameters: those of the user's `main` are positional `parameters`. If the user's `main` is a `C++ sub`
   /// or is itself called, this is a generated sub that calls it.
   int main = 0;

@@ -101,6 +101,33 @@ struct Reduction {
   Each each;
 };
 
+/// `task[counters].{operations}(bindings)`
+struct Exchange {
+  /// `name[ranges] from source`, or `name to {subset}`. The module of a name is another task.
+  struct Operation {
+    Callee name;
+    std::vector<Bounds> ranges;
+    std::optional<Expr> source;
+    std::vector<Expr> subset;
+  };
+
+  /// `variable[]: before{slice} -> after`
+  struct Binding {
+    Span span;
+    Callee variable;
+    bool by_segments = false;
+    std::optional<Expr> before;
+    std::unique_ptr<Bounds> slice;
+    std::optional<Expr> after;
+  };
+
+  Span span;  ///< Up to the bindings.
+  Identifier task;
+  std::vector<Identifier> counters;
+  std::vector<Operation> operations;
+  std::vector<Binding> bindings;
+};
+
 struct Requirement {
   Span span;
   Expr condition;
@@ -142,7 +169,7 @@ struct Block {
 };
 
 struct Statement {
-  using Form = std::variant<Call, Assignment, Reduction, Requirement, For, While, If, Let, Block>;
+  using Form = std::variant<Call, Assignment, Reduction, Exchange, Requirement, For, While, If, Let, Block>;
 
   Span span;
   std::optional<Expr> label;
@@ -186,8 +213,14 @@ struct Use {
   std::optional<Identifier> alias;
 };
 
+/// `instances task[nx][ny];`
+struct Instances {
+  Expr task;
+};
+
 struct File {
   std::vector<Use> uses;
+  std::vector<Instances> instances;
   std::vector<Parameter> parameters;
   std::vector<Requirement> requirements;
   std::vector<Routine> routines;

@@ -10,6 +10,18 @@ add_library(
   launch/options.cpp
   launch/output_file.cpp
   launch/stats.cpp
+  medley/calls.cpp
+  medley/collective.cpp
+  medley/content.cpp
+  medley/conversion.cpp
+  medley/fiber.cpp
+  medley/grid.cpp
+  medley/home.cpp
+  medley/instance.cpp
+  medley/interaction.cpp
+  medley/operands.cpp
+  medley/request.cpp
+  medley/routine.cpp
   memory/buffer_pool.cpp
   memory/heap.cpp
   memory/pages.cpp
@@ -24,7 +36,7 @@ add_library(
   values/wire.cpp)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
-                                              Threads::Threads)
+                                              Boost::context Threads::Threads)
 # These run once, and every program's link copies their templates.
 set_source_files_properties(launch/options.cpp launch/stats.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

@@ -20,8 +20,9 @@ struct Settings {
   Int max_open = Int{1} << 20;       ///< Open regions of one worker, past which no window widens.
   Int window = 0;                    ///< The first window of every loop; 0 leaves it to the loop's shape.
   Int credit_bytes = Int{32} << 20;  ///< What a statement may have waiting for readers, on one rank, at first.
-  std::function<void(std::string_view)> print;  ///< Called on rank 0 with whole lines, in order.
-  void (*start_worker)() = nullptr;             ///< If set, each worker calls it on its thread before any fragment.
+  std::size_t stack_bytes = std::size_t{8} << 20;  ///< Of each instance of a MeDLey task.
+  std::function<void(std::string_view)> print;     ///< Called on rank 0 with whole lines, in order.
+  void (*start_worker)() = nullptr;                ///< If set, each worker calls it on its thread before any fragment.
 };
 
 struct RankStats {
@@ -34,7 +35,8 @@ struct RankStats {
   std::uint64_t bytes_sliced = 0;   ///< Cut out of blocks for slices at their producers.
   std::uint64_t values_stored = 0;  ///< Put on the general path.
   std::uint64_t peak_live_bytes = 0;
-  double seconds = 0;  ///< From the start of the run to its end, without the process's start-up.
+  double seconds = 0;       ///< From the start of the run to its end, without the process's start-up.
+  double code_seconds = 0;  ///< In the user's code, summed over the workers.
 };
 
 /// The same on all ranks.

@@ -55,6 +55,14 @@ void Build::finish_text(std::string_view text) {
   publish(folder_ / "text", options_.output);
 }
 
+void Build::finish_files(const std::map<std::string, std::string>& files) {
+  fs::create_directories(options_.output);
+  for (const auto& [name, text] : files) {
+    write_file(folder_ / "text", text);
+    publish(folder_ / "text", fs::path(options_.output) / name);
+  }
+}
+
 std::vector<std::string> Build::files_read(const lang::Sources& sources) const {
   std::vector<std::string> files = user_code_.files_read();
   for (std::uint32_t file = 0; file < sources.size(); ++file) files.emplace_back(sources.path(file));

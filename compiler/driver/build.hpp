@@ -26,6 +26,8 @@ class Build {
   void finish_program(std::string_view control_program, const lang::Sources& sources);
   /// Replaces the output with a text.
   void finish_text(std::string_view text);
+  /// Into the folder that is the output.
+  void finish_files(const std::map<std::string, std::string>& files);
 
  private:
   [[nodiscard]] std::vector<std::string> files_read(const lang::Sources& sources) const;

@@ -46,6 +46,8 @@ void Definitions::add_symbols(const std::string& listing, const fs::path& binary
     const std::size_t parenthesis = symbol.find('(');
     if (parenthesis == std::string::npos) {
       plain.emplace(symbol.substr(0, symbol.find('@')), binary);  // Without a shared library's version.
+    } else if (symbol.starts_with("MDL_Main(")) {
+      task_mains.insert(symbol);
     } else {
       const std::string qualified = symbol.substr(0, parenthesis);
       cpp_only.emplace(qualified.substr(qualified.rfind(':') + 1), symbol);
@@ -56,6 +58,7 @@ void Definitions::add_symbols(const std::string& listing, const fs::path& binary
 void Definitions::add(const Definitions& later) {
   registered.insert(later.registered.begin(), later.registered.end());
   plain.insert(later.plain.begin(), later.plain.end());
+  task_mains.insert(later.task_mains.begin(), later.task_mains.end());
   cpp_only.insert(later.cpp_only.begin(), later.cpp_only.end());
 }
 

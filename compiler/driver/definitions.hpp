@@ -30,6 +30,7 @@ struct Definitions {
   std::map<std::string, Registration> registered;
   std::map<std::string, fs::path> plain;        ///< `extern "C"`; with the binary that has it.
   std::map<std::string, std::string> cpp_only;  ///< Mangled, so of no use; with the whole signature, for hints.
+  std::set<std::string> task_mains;             ///< Each `MDL_Main`, with its parameter.
 
   /// Finds the texts that FRAG_REGISTER leaves in the bytes of an object, an archive or a shared library.
   void add_registrations(std::string_view bytes);
@@ -37,7 +38,12 @@ struct Definitions {
   void add_symbols(const std::string& listing, const fs::path& binary);
   void add(const Definitions& later);
 
-  [[nodiscard]] bool has(const std::string& name) const { return registered.contains(name) || plain.contains(name); }
+  [[nodiscard]] bool has(const std::string& name) const {
+    return registered.contains(name) || plain.contains(name) || task_mains.contains(name);
+  }
 };
+
+/// For `Definitions::task_mains` and `Needs::imports`.
+inline std::string main_of(const std::string& task) { return "MDL_Main(" + task + "*)"; }
 
 }  // namespace frag::driver

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/driver/signatures.hpp"
+#include "lang/medley/specification.hpp"
 
 namespace frag::driver {
 namespace {
@@ -157,12 +158,37 @@ std::string why_missing(const std::string& symbol, const Definitions& definition
   return fmt::format("no C++ file, object or library defines `{}`", symbol);
 }
 
+/// Gives the operator of a specification's reduction the form that its C++ has.
+void adopt_operator(lang::Function& function, const Definitions& definitions, lang::Diagnostics& diagnostics) {
+  const auto found = definitions.registered.find(function.symbol);
+  if (found == definitions.registered.end()) {
+    diagnostics.error(Diag::missing_symbol, function.span,
+                      "the operator `{0}` needs a C++ function with `FRAG_REGISTER({0});`", function.symbol);
+  } else if (found->second.parameters == std::vector{Passing::input, Passing::input, Passing::output}) {
+    function.parameters = {{Passing::input}, {Passing::input}, {Passing::output}};
+  } else if (found->second.parameters != passings(function)) {
+    diagnostics.error(
+        Diag::signature_mismatch, function.span,
+        "the operator `{}`, registered at {}, must take (frag::InOut, frag::In) or (frag::In, frag::In, frag::Out)",
+        function.symbol, found->second.place);
+  }
+}
+
+/// What the user's C++ must define; empty for what the runtime does.
+std::string symbol_of(const compiler::Graph& graph, std::size_t number) {
+  const compiler::Function& function = graph.functions[number];
+  if (!function.is_instance()) return function.declaration.symbol;
+  return main_of(graph.specifications.front()->tasks[function.declaration.routine->task].identifier);
+}
+
 std::vector<bool> called_functions(const compiler::Graph& graph) {
   std::vector<bool> called(graph.functions.size());
   for (const compiler::Node& node : graph.nodes) {
     const bool folds_with_it = node.kind == compiler::NodeKind::fold && node.combiner == lang::Combiner::function;
     if (node.kind == compiler::NodeKind::code || folds_with_it) called[node.function] = true;
   }
+  for (std::size_t number = 0; number < called.size(); ++number)
+    called[number] = called[number] || graph.functions[number].declaration.is_operator;
   return called;
 }
 
@@ -174,7 +200,13 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
   Signatures signatures;
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
     auto& [function, is_plain, is_pure] = graph.functions[number];
-    if (function.inline_body) continue;
+    if (graph.functions[number].is_instance() && unseen == Unseen::missing &&
+        !definitions.has(symbol_of(graph, number))) {
+      diagnostics.error(Diag::missing_symbol, function.span, "no C++ file, object or library defines `void {}`",
+                        symbol_of(graph, number));
+    }
+    if (function.is_operator && unseen != Unseen::registered) adopt_operator(function, definitions, diagnostics);
+    if (function.inline_body || function.routine || function.is_operator) continue;
 
     const std::string& symbol = function.symbol;
     const bool may_be_in_library =
@@ -206,7 +238,8 @@ Needs needs_of(const compiler::Graph& graph) {
   Needs needs{.has_head = !graph.heads.empty()};
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
     const lang::Function& function = graph.functions[number].declaration;
-    if (called[number] && !function.inline_body) needs.imports.insert(function.symbol);
+    if (called[number] && !function.inline_body && !symbol_of(graph, number).empty())
+      needs.imports.insert(symbol_of(graph, number));
   }
   return needs;
 }

@@ -1,4 +1,4 @@
-// mdl-fragc: from a .fa file and its C++ to a program, or to a text about it.
+// mdl-fragc: from a .fa or .mdl file and its C++ to a program, or to a text about it.
 
 #include <fmt/core.h>
 
@@ -21,7 +21,8 @@
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
-#include "lang/medley/front_end.hpp"
+#include "lang/medley/exchange.hpp"
+#include "lang/medley/explain.hpp"
 
 namespace frag::driver {
 namespace {
@@ -43,7 +44,7 @@ void check_files(const Options& options) {
   }
   for (const std::string& source : options.sources_beside) refuse_to_overwrite(source, options);
   for (const std::string& output : {options.output, options.depfile}) {
-    if (!output.empty()) require_writable(output);
+    if (!output.empty() && options.action != Action::emit_headers) require_writable(output);
   }
 }
 
@@ -69,27 +70,17 @@ lang::LoadOptions load_options(const Options& options) {
   return load;
 }
 
-/// The text for standard output, or nothing after reporting errors.
-std::optional<std::string> examine_specification(const Options& options) {
-  lang::Sources sources;
-  lang::Diagnostics diagnostics = diagnostics_for(sources, options);
-  const std::uint32_t root = sources.add(options.program, read_file(options.program));
-  const auto specification = lang::medley::load_specification(root, load_options(options), sources, diagnostics);
-  if (!report(diagnostics) || !specification) return std::nullopt;
-  if (options.action == Action::check) return "";
-  for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
-  std::string text = lang::medley::explain(*specification);
-  if (options.output.empty()) return text;
-  Build(options).finish_text(text);
-  return "";
-}
-
 std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
   lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
-  const std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
+  std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
+  const bool draws = options.action == Action::emit_dot || options.action == Action::emit_json;
+  if (draws && lang::is_specification(options.program)) {
+    lang::medley::illustrate(*program, sources);
+    return compiler::lower(*program);
+  }
   compiler::Graph graph = compiler::lower(*program);
   lang::Diagnostics faults = diagnostics_for(sources, options);
   compiler::check_graph(graph, sources, faults);
@@ -116,6 +107,13 @@ bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Op
   return report(diagnostics);
 }
 
+std::string explanation(const compiler::Graph& graph, const lang::Sources& sources, const Options& options) {
+  std::string text;
+  for (const auto& specification : graph.specifications) text += lang::medley::explain(*specification);
+  if (lang::is_specification(options.program)) return text;
+  return text + (text.empty() ? "" : "\n") + compiler::explain(graph, sources);
+}
+
 /// Runs the passes, and returns the text that the action needs.
 std::string translate(compiler::Graph& graph, const lang::Sources& sources, const Options& options,
                       const std::vector<std::string>& cpu_features) {
@@ -130,11 +128,12 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
     case Action::emit_cpp:
       return compiler::emit_cpp(graph, sources, cpu_features);
     case Action::explain:
-      return compiler::explain(graph, sources);
+      return explanation(graph, sources, options);
     case Action::emit_dot:
       return compiler::emit_dot(graph, sources);
     case Action::emit_json:
       return compiler::emit_json(graph, sources);
+    case Action::emit_headers:
     case Action::dump:
     case Action::check:
       break;
@@ -145,9 +144,15 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
 /// Does what needs the temporary folder. Returns the text for standard output, or nothing after reporting errors.
 std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& sources, const Options& options) {
   Build build(options);
+  const std::map<std::string, std::string> headers = compiler::emit_headers(graph);
+  if (options.action == Action::emit_headers) {
+    if (headers.empty()) throw UsageError("--emit=headers needs a MeDLey specification");
+    build.finish_files(headers);
+    return "";
+  }
   std::vector<std::string> cpu_features;
   if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
-  if (compiles_cpp(options)) build.user_code().start(inline_code(graph, sources), needs_of(graph));
+  if (compiles_cpp(options)) build.user_code().start(inline_code(graph, sources), headers, needs_of(graph));
   if (!link_imports(graph, sources, options, build)) return std::nullopt;
   if (options.distribute) distribute(graph);
   if (options.action == Action::check) return "";
@@ -171,8 +176,7 @@ std::optional<std::string> process_program(const Options& options) {
 /// False if errors have been reported.
 bool run(const Options& options) {
   check_files(options);
-  const std::optional<std::string> text =
-      is_specification(options.program) ? examine_specification(options) : process_program(options);
+  const std::optional<std::string> text = process_program(options);
   if (!text) return false;
   if (std::fwrite(text->data(), 1, text->size(), stdout) != text->size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");

@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <string_view>
 
 #include "compiler/compile.hpp"
+#include "compiler/driver/files.hpp"
 #include "configuration.hpp"
+#include "lang/front_end.hpp"
 
 namespace frag::driver {
 namespace {
@@ -28,13 +31,13 @@ Examples:
   mdl-fragc heat.fa kernels.cpp -o heat
   mdl-fragc --run heat.fa 1000 --threads 2
   mdl-fragc --explain heat.fa
-  mdl-fragc --check node.mdl)";
-
-constexpr const char* kOnlyExamined =
-    "so far a MeDLey specification can only be checked and explained: give one .mdl file alone, with --check or "
-    "--explain";
+  mdl-fragc node.mdl main.cpp -o app)";
 
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
+
+constexpr auto kLunaOptions = std::to_array<std::string_view>(
+    {"-b", "-c", "-q", "-t", "-u", "--build-dir", "--compile-only", "--cpp-dir", "--cpp-source", "--disable-warning",
+     "--luna-home", "--no-cleanup", "--output-file", "--quiet", "--worker-threads-count"});
 
 void add_flag(const std::string& flag, Options& options) {
   const std::span<const std::string_view> kinds = lang::kind_names();
@@ -42,6 +45,8 @@ void add_flag(const std::string& flag, Options& options) {
       std::ranges::find_if(kinds, [&](std::string_view name) { return flag == fmt::format("-Wno-{}", name); });
   if (kind != kinds.end()) {
     options.silenced.insert(static_cast<lang::Diag>(kind - kinds.begin()));
+  } else if (flag == "-O") {
+    options.cpp_flags.emplace_back("-O3");  // It is LuNA's word for its default, and not for less.
   } else if (flag == "-w") {
     for (std::size_t each = 0; each < kinds.size(); ++each) options.silenced.insert(static_cast<lang::Diag>(each));
     options.cpp_flags.push_back(flag);
@@ -50,7 +55,9 @@ void add_flag(const std::string& flag, Options& options) {
   } else if (std::ranges::any_of(kPassedOn, [&](std::string_view start) { return flag.starts_with(start); })) {
     options.cpp_flags.push_back(flag);
   } else {
-    throw UsageError(fmt::format("unknown option `{}`", flag));
+    const bool is_lunas = std::ranges::count(kLunaOptions, std::string_view(flag).substr(0, flag.find('='))) > 0;
+    throw UsageError(fmt::format("unknown option `{}`{}", flag,
+                                 is_lunas ? "; it is LuNA's, and docs/luna.md says what replaces it" : ""));
   }
 }
 
@@ -63,24 +70,48 @@ bool is_binary(const std::filesystem::path& path) {
          path.filename().string().find(".so.") != std::string::npos;
 }
 
-void add_input(std::string path, Options& options) {
+/// A program without an extension starts with `#!`.
+bool is_script(const std::filesystem::path& path) {
+  std::array<char, 2> start{};
+  return std::filesystem::is_regular_file(path) && std::ifstream(path).read(start.data(), start.size()) &&
+         start == std::array{'#', '!'};
+}
+
+void add_input(std::string path, Options& options, std::vector<std::string>& specifications) {
   if (path.starts_with('@')) path.insert(0, "./");  // Or the C++ compiler would read options from it.
   const std::filesystem::path name = std::filesystem::path(path).filename();
-  const std::string extension = name.extension();
-  if (extension == ".fa" || is_specification(path)) {
-    if (!options.program.empty()) {
-      if (is_specification(path) || is_specification(options.program)) throw UsageError(kOnlyExamined);
-      throw UsageError(
-          fmt::format("a program has one .fa file, but both `{}` and `{}` were given; `use` brings in others",
-                      options.program, path));
-    }
-    options.program = path;
-  } else if (is_cpp_source(name)) {
+  if (is_cpp_source(name)) {
     options.cpp_sources.push_back(path);
   } else if (is_binary(name)) {
     options.binaries.push_back(path);
+  } else if (lang::is_specification(path)) {
+    specifications.push_back(path);
+  } else if (!lang::has_extension(path, ".fa") && !is_script(path)) {
+    throw UsageError(fmt::format("`{}` is not a .fa, .mdl, .cpp, .cc, .cxx, .o, .a or .so file{}", path,
+                                 name.has_extension() ? "" : "; to run a program with arguments, put --run before it"));
+  } else if (options.program.empty()) {
+    options.program = path;
   } else {
-    throw UsageError(fmt::format("`{}` is not a .fa, .mdl, .cpp, .cc, .cxx, .o, .a or .so file", path));
+    throw UsageError(
+        fmt::format("a program has one .fa file, but both `{}` and `{}` were given; `use` brings in others",
+                    options.program, path));
+  }
+}
+
+/// Beside a .fa file, a specification only says where `use` finds it.
+void add_specifications(const std::vector<std::string>& specifications, Options& options) {
+  if (options.program.empty() && specifications.size() == 1) {
+    options.program = specifications.front();
+    return;
+  }
+  if (options.program.empty() || lang::is_specification(options.program)) {
+    if (specifications.empty() && !options.program.empty()) return;
+    throw UsageError(specifications.empty() ? "no .fa or .mdl file was given"
+                                            : "a program has one .mdl file; `#include` brings in others");
+  }
+  for (const std::string& path : specifications) {
+    require_readable(path);
+    options.include_folders.push_back(std::filesystem::absolute(path).parent_path());
   }
 }
 
@@ -139,7 +170,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
 
   CLI::App app(
       "Compiles a fragmented program and its C++ into an executable.\n\n"
-      "Inputs: one .fa file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n"
+      "Inputs: one .fa or .mdl file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n"
       "With none of those, the .cpp files beside the program are used.\n",
       "mdl-fragc");
   app.formatter_fn([](const CLI::App* self, const std::string&, CLI::AppFormatMode mode) {
@@ -155,7 +186,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   };
   add("-o", options.output, "FILE", "Where the result goes (default: a.out, or standard output for text)");
   add("-I", options.include_folders, "FOLDER", "Search it for `#include` and `use`, in .fa and C++");
-  add("-D", options.macros, "NAME[=TEXT]", "Define a macro, in .fa and C++");
+  add("-D", options.macros, "NAME[=TEXT]", "Define a macro, in .fa, .mdl and C++");
   add("-L", options.library_folders, "FOLDER", "Search it for libraries");
   add("-l", options.libraries, "NAME", "Link with a library");
   app.add_flag("--run", options.run, "Build, with a cache, and run; the words after the program are its arguments");
@@ -164,8 +195,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
   app.add_flag("--check", check, "Only report errors");
   app.add_flag("--explain", explain, "Say where each name lives, when it is freed, and what was not proved");
-  add("--emit", format, "cpp|dot|json", "Write the control program, or the graph")
-      ->check(CLI::IsMember({"cpp", "dot", "json"}));
+  add("--emit", format, "cpp|dot|json|headers",
+      "Write the control program, the graph, or into the folder -o the headers of MeDLey tasks")
+      ->check(CLI::IsMember({"cpp", "dot", "json", "headers"}));
   add("--dump-after", options.dump_after, "PASS", "Write the graph form after a pass, or after `lower`")
       ->check(CLI::IsMember(dump_points()));
   add("--depfile", options.depfile, "FILE", "Write a make rule that lists every file that the build read");
@@ -181,14 +213,15 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     throw UsageError(error.what());
   }
 
+  std::vector<std::string> specifications;
   for (const std::string& word : app.remaining()) {
     if (word.starts_with('-')) {
       add_flag(word, options);
     } else {
-      add_input(word, options);
+      add_input(word, options, specifications);
     }
   }
-  if (options.program.empty()) throw UsageError("no .fa file was given");
+  add_specifications(specifications, options);
 
   if (std::ranges::count(std::array{check, explain, !format.empty(), !options.dump_after.empty()}, true) > 1) {
     throw UsageError("give only one of --check, --explain, --emit and --dump-after");
@@ -199,9 +232,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   if (format == "cpp") options.action = Action::emit_cpp;
   if (format == "dot") options.action = Action::emit_dot;
   if (format == "json") options.action = Action::emit_json;
+  if (format == "headers") options.action = Action::emit_headers;
 
-  const bool only_examines = (check || explain) && options.cpp_sources.empty() && options.binaries.empty();
-  if (is_specification(options.program) && !only_examines) throw UsageError(kOnlyExamined);
+  if (format == "headers" && options.output.empty()) throw UsageError("--emit=headers needs -o FOLDER");
   if (options.action == Action::check && !options.output.empty()) throw UsageError("--check writes nothing to -o");
   if (options.action != Action::build && !options.depfile.empty()) throw UsageError("--depfile needs a build");
   if (options.run && (options.action != Action::build || !options.output.empty() || !options.depfile.empty())) {

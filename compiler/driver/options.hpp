@@ -17,7 +17,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Action : std::uint8_t { build, check, explain, emit_cpp, emit_dot, emit_json, dump };
+enum class Action : std::uint8_t { build, check, explain, emit_cpp, emit_dot, emit_json, emit_headers, dump };
 
 /// For `--dump-after`: the graph before any pass.
 inline constexpr const char* kLowering = "lower";
@@ -48,8 +48,6 @@ struct Options {
   std::vector<std::string> build_words;  ///< The command line without the program's arguments.
   std::vector<std::string> run_arguments;
 };
-
-inline bool is_specification(const std::string& path) { return path.ends_with(".mdl"); }
 
 /// Empty if the command line asked for the help or the version, which has then been printed.
 std::optional<Options> parse_options(int argc, const char* const* argv);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "configuration.hpp"
+#include "lang/front_end.hpp"
 
 namespace frag::driver {
 namespace {
@@ -88,8 +89,7 @@ Command user_compiler(const Options& options, const Command& defaults = {}) {
   return command;
 }
 
-void append_preprocessor_flags(Command& command, const Options& options) {
-  append(command, options.macros, "-D");
+void append_include_folders(Command& command, const Options& options) {
   append(command, {"-iquote", fs::absolute(options.program).parent_path()});  // Inline C++ is compiled elsewhere.
   append(command, options.include_folders, "-I");
   append(command, {installed(configuration::kIncludeFolder)}, "-I");
@@ -118,15 +118,17 @@ std::vector<fs::path> tool_files() {
   return files;
 }
 
-Command list_headers(const Options& options, const fs::path& source) {
-  Command command = user_compiler(options);
-  append_preprocessor_flags(command, options);
+Command list_headers(const Options& options, const Command& extra, const fs::path& source) {
+  Command command = user_compiler(options, extra);
+  append(command, options.macros, "-D");
+  append_include_folders(command, options);
   append(command, {"-MM", source});
   return command;
 }
 
 std::optional<Dialect> dialect_of(const fs::path& header) {
-  if (header.string().ends_with("frag/fragment.hpp")) return Dialect::native;
+  if (header.string().ends_with("frag/fragment.hpp") || header.string().ends_with("frag/medley.hpp"))
+    return Dialect::native;
   if (header.filename() == "ucenv.h") return Dialect::luna;
   return std::nullopt;
 }
@@ -137,9 +139,11 @@ Command compile_user_code(const Options& options, Dialect dialect, const Command
   // LuNA's flags allow no fused multiply-add. It links the code as a shared library, whose names do not replace those
   // in other libraries, and whose unused functions may call what does not exist.
   if (dialect != Dialect::native) append(defaults, {"-ffp-contract=off", "-fvisibility=hidden", "-ffunction-sections"});
+  // A large frame must touch the guard of an instance's stack, and not jump over it.
+  if (lang::is_specification(options.program)) defaults.emplace_back("-fstack-clash-protection");
   if (dialect == Dialect::luna) defaults.emplace_back("-std=c++11");
   Command command = user_compiler(options, defaults);
-  append_preprocessor_flags(command, options);
+  append_include_folders(command, options);
   // Build systems leave the system's headers out, but the cache of --run must notice an upgrade.
   if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
   append(command, {"-c", source, "-o", object});

@@ -24,7 +24,7 @@ std::vector<fs::path> tool_files();
 enum class Dialect : std::uint8_t { native, luna, luna_as_cpp20 };
 
 /// Prints a make rule with the headers that a source includes, apart from the system's.
-Command list_headers(const Options& options, const fs::path& source);
+Command list_headers(const Options& options, const Command& extra, const fs::path& source);
 /// The dialect that including this header implies, if any.
 std::optional<Dialect> dialect_of(const fs::path& header);
 

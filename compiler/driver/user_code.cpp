@@ -40,7 +40,13 @@ UserCode::UserCode(const Options& options, const TemporaryFolder& folder, Jobs& 
   in_libraries_.add_registrations(read_file(fragments_library()));
 }
 
-void UserCode::start(std::string_view inline_code, const Needs& needs) {
+void UserCode::start(std::string_view inline_code, const std::map<std::string, std::string>& headers,
+                     const Needs& needs) {
+  if (!headers.empty()) {
+    fs::create_directory(folder_ / "headers");
+    header_flags_ = {"-iquote", folder_ / "headers"};
+  }
+  for (const auto& [name, text] : headers) write_file(folder_ / "headers" / name, text);
   needs_ = needs;
   std::erase_if(needs_.imports, [&](const std::string& name) { return in_libraries_.has(name); });
   for (const std::string& source : options_.cpp_sources) add_unit(Origin::named, source);
@@ -52,7 +58,7 @@ void UserCode::start(std::string_view inline_code, const Needs& needs) {
     add_unit(Origin::inline_code, folder_ / "inline.cpp");
     write_file(units_.back().source, inline_code);
   }
-  for (Unit& unit : units_) unit.compiled = &compile(unit, unit.dialect);
+  for (Unit& unit : units_) unit.compiled = &compile(unit, unit.dialect, true);
 }
 
 void UserCode::add_unit(Origin origin, const fs::path& source) {
@@ -63,7 +69,8 @@ void UserCode::add_unit(Origin origin, const fs::path& source) {
 /// A source that includes neither interface is LuNA's unless another is native.
 void UserCode::choose_dialects() {
   std::vector<const Attempt*> listings;  // What goes wrong in one, the compilation will report.
-  for (const Unit& unit : units_) listings.push_back(&jobs_.attempt(list_headers(options_, unit.source)));
+  for (const Unit& unit : units_)
+    listings.push_back(&jobs_.attempt(list_headers(options_, header_flags_, unit.source)));
   jobs_.finish();
   std::vector<std::optional<Dialect>> implied;
   for (const Attempt* listing : listings) implied.push_back(dialect_by_headers(*listing));
@@ -72,10 +79,14 @@ void UserCode::choose_dialects() {
   for (std::size_t k = 0; k < units_.size(); ++k) units_[k].dialect = implied[k].value_or(otherwise);
 }
 
-const Attempt& UserCode::compile(const Unit& unit, Dialect dialect) {
+const Attempt& UserCode::compile(const Unit& unit, Dialect dialect, bool with_macros) {
   // The signatures of plain functions are read from debugging information, whose costly part they do not need.
   const bool for_signatures = unit.origin != Origin::inline_code && !has_flag(options_, "-g");
-  const Command extra = for_signatures ? Command{"-g", "-fno-var-tracking"} : Command{};
+  Command extra = header_flags_;
+  for (const std::string& macro : options_.macros) {
+    if (with_macros) extra.push_back("-D" + macro);
+  }
+  if (for_signatures) extra.insert(extra.end(), {"-g", "-fno-var-tracking"});
   return jobs_.attempt(compile_user_code(options_, dialect, extra, unit.source, unit.object));
 }
 
@@ -92,7 +103,10 @@ const std::vector<fs::path>& UserCode::objects() {
 void UserCode::finish() {
   if (std::exchange(finished_, true)) return;
   jobs_.finish();
-  retry_as_cpp20();
+  // LuNA keeps `-D` from C++, so its programs may have an `N` in both. And their C++ may be newer than LuNA's default.
+  if (!options_.macros.empty()) retry(Dialect::luna, false);
+  if (!has_flag(options_, "-std=")) retry(Dialect::luna_as_cpp20, true);
+  if (!has_flag(options_, "-std=") && !options_.macros.empty()) retry(Dialect::luna_as_cpp20, false);
   read_definitions();
   choose_beside();
   definitions_.add(in_libraries_);
@@ -100,17 +114,16 @@ void UserCode::finish() {
   jobs_.finish();
 }
 
-/// Code for LuNA may be newer than LuNA's default. If it fails as both, the shorter complaint has the real errors.
-void UserCode::retry_as_cpp20() {
-  if (has_flag(options_, "-std=")) return;
+/// For the code for LuNA that has failed so far. If it fails again, the shorter complaint has the real errors.
+void UserCode::retry(Dialect dialect, bool with_macros) {
   std::vector<std::pair<Unit*, const Attempt*>> retries;
   for (Unit& unit : units_) {
     if (unit.compiled->succeeded || unit.dialect != Dialect::luna) continue;
-    retries.emplace_back(&unit, &compile(unit, Dialect::luna_as_cpp20));
+    retries.emplace_back(&unit, &compile(unit, dialect, with_macros));
   }
   jobs_.finish();
-  for (const auto& [unit, retry] : retries) {
-    if (retry->succeeded || retry->messages.size() < unit->compiled->messages.size()) unit->compiled = retry;
+  for (const auto& [unit, again] : retries) {
+    if (again->succeeded || again->messages.size() < unit->compiled->messages.size()) unit->compiled = again;
   }
 }
 
@@ -208,8 +221,8 @@ std::vector<std::string> UserCode::files_read() const {
     if (unit.compiled->succeeded) {
       std::ranges::move(prerequisites_in(read_file(rule_file(unit.object))), std::back_inserter(files));
     }
-    if (unit.origin == Origin::inline_code) std::erase(files, unit.source.string());
   }
+  std::erase_if(files, [&](const std::string& file) { return file.starts_with((folder_ / "").string()); });
   return files;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,8 +20,8 @@ class UserCode {
  public:
   UserCode(const Options& options, const TemporaryFolder& folder, Jobs& jobs);
 
-  /// Starts to compile. `inline_code` may be empty.
-  void start(std::string_view inline_code, const Needs& needs);
+  /// Starts to compile. `inline_code` may be empty. Every source can include the `headers`, which are by name.
+  void start(std::string_view inline_code, const std::map<std::string, std::string>& headers, const Needs& needs);
 
   // These two wait for every job, and throw if a source that the program needs does not compile.
   /// The functions in the sources, in the other inputs and in the standard library.
@@ -46,10 +47,10 @@ class UserCode {
 
   void add_unit(Origin origin, const fs::path& source);
   void choose_dialects();
-  const Attempt& compile(const Unit& unit, Dialect dialect);
+  const Attempt& compile(const Unit& unit, Dialect dialect, bool with_macros);
 
   void finish();
-  void retry_as_cpp20();
+  void retry(Dialect dialect, bool with_macros);
   void read_definitions();
   void choose_beside();
   [[nodiscard]] int distance(const Unit& unit) const;
@@ -58,6 +59,7 @@ class UserCode {
   const Options& options_;
   const TemporaryFolder& folder_;
   Jobs& jobs_;
+  Command header_flags_;
   Needs needs_;
   std::vector<Unit> units_;
   Definitions in_libraries_;

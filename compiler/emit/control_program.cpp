@@ -1,14 +1,15 @@
 // The tables of a control program, in the layout of <frag/detail/control.hpp>.
 #include <algorithm>
 #include <array>
-#include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "compiler/compile.hpp"
 #include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/medley_tables.hpp"
 #include "compiler/emit/node_code.hpp"
 #include "compiler/emit/route_code.hpp"
 
@@ -47,61 +48,42 @@ std::string flags(std::string_view owner, std::initializer_list<std::pair<bool, 
 
 class ProgramWriter {
  public:
-  ProgramWriter(const Graph& graph, const lang::Sources& sources) : graph_(graph), sources_(sources) {}
+  ProgramWriter(const Graph& graph, const lang::Sources& sources) : graph_(graph), sources_(sources), file_(sources) {}
 
   std::string write(const std::vector<std::string>& cpu_features) {
+    const MedleyCode medley = write_medley_tables(graph_, file_);
+    const std::string medley_tables = std::exchange(file_.tables, {});
     std::vector<std::string> blocks;
     blocks.reserve(graph_.blocks.size());
     for (const Block& block : graph_.blocks) blocks.push_back(block_row(block));
     const std::vector<std::string> members{fmt::format("{{{}, {}}}", parameter_table(), requirement_table()),
-                                           table("BlockInfo", "kBlocks", blocks),
-                                           table("NodeInfo", "kNodes", nodes_),
-                                           table("AccessInfo", "kAccesses", accesses_),
+                                           file_.table("BlockInfo", "kBlocks", blocks),
+                                           file_.table("NodeInfo", "kNodes", nodes_),
+                                           file_.table("AccessInfo", "kAccesses", accesses_),
                                            name_table(),
-                                           table("const char*", "kVariables", variables_),
+                                           file_.table("const char*", "kVariables", variables_),
                                            route_table(),
-                                           table("Cut", "kCuts", cuts_),
+                                           file_.table("Cut", "kCuts", cuts_),
                                            std::to_string(graph_.subs[graph_.main].body),
                                            cpu_check(cpu_features),
-                                           fmt::to_string(changes_inputs())};
+                                           fmt::to_string(changes_inputs()),
+                                           medley.make_residents};
     std::string declarations;
+    for (int id = 0; id < std::ssize(graph_.functions); ++id) {
+      if (graph_.functions[id].declaration.is_operator) called_.insert(id);
+    }
     for (const int function : called_) declarations += function_declaration(graph_, function);
     return fmt::format(
         "// A control program, written by mdl-fragc. Build it with -fwrapv.\n"
-        "#include <frag/detail/control.hpp>\n\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}\n{}"
+        "#include <frag/detail/control.hpp>\n{}\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}{}\n{}"
         "constexpr Program kProgram{{\n    {}}};\n\n}}  // namespace\n\n"
         "const Program& control_program() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
-        declarations, functions_, statements_, tables_, fmt::join(members, ",\n    "));
+        medley.preamble, declarations, file_.functions, medley_tables, statements_, file_.tables,
+        fmt::join(members, ",\n    "));
   }
 
  private:
-  /// Defines an array, and returns the initialiser of its Table.
-  std::string table(std::string_view type, const std::string& name, const std::vector<std::string>& rows) {
-    if (rows.empty()) return "{}";
-    tables_ += fmt::format("constexpr {} {}[] = {{\n    {}}};\n\n", type, name, fmt::join(rows, ",\n    "));
-    return fmt::format("{{{}, {}}}", name, rows.size());
-  }
-
-  /// Defines a function, unless an equal one exists, and returns its name.
-  std::string function(std::string_view result, std::string_view role, std::string_view parameters,
-                       const std::string& body) {
-    if (body.empty()) return "nullptr";
-    const auto [entry, added] =
-        function_names_.try_emplace(std::string(role) + body, fmt::format("{}_{}", role, function_names_.size()));
-    if (added) functions_ += fmt::format("{} {}({}) {{{}}}\n", result, entry->second, parameters, body);
-    return entry->second;
-  }
-
-  [[nodiscard]] std::string location(Span span) const {
-    const lang::Position position = sources_.position(span);
-    return fmt::format("{{{}, {}, {}}}", quoted(position.path), position.line, position.column);
-  }
-
-  std::string formula(ExprId id) {
-    if (id == kNone) return "nullptr";
-    return function("Value", "formula", "const Context& c",
-                    " return " + ExpressionWriter(graph_, kNone).value(id) + "; ");
-  }
+  std::string formula(ExprId id) { return file_.formula(graph_, id); }
 
   std::string parameter_table() {
     constexpr std::array kTypes{"integer", "real", "string"};
@@ -114,11 +96,11 @@ class ProgramWriter {
       const std::array formulas{formula(default_value), formula(bounds.first), formula(bounds.last)};
       rows.push_back(fmt::format("{{{}, Value::Kind::{}, ParameterInfo::Role::{}, {}, {}, {}, {}, {}}}",
                                  quoted(declared.spelling), kTypes.at(static_cast<std::size_t>(declared.type)),
-                                 kRoles.at(static_cast<std::size_t>(declared.role)), location(declared.span),
+                                 kRoles.at(static_cast<std::size_t>(declared.role)), file_.location(declared.span),
                                  quoted(declared.help), quoted(declared.default_text), fmt::join(formulas, ", "),
-                                 table("const char*", fmt::format("kChoices{}", rows.size()), choices)));
+                                 file_.table("const char*", fmt::format("kChoices{}", rows.size()), choices)));
     }
-    return table("ParameterInfo", "kParameters", rows);
+    return file_.table("ParameterInfo", "kParameters", rows);
   }
 
   std::string requirement_table() {
@@ -130,10 +112,10 @@ class ProgramWriter {
       const std::string body =
           fmt::format("\n  if ({}) return {{}};\n  const Value items[] = {{{}{{}}}};\n  return rt::join(items, {});\n",
                       writer.checked(requirement.condition), items, requirement.items.size());
-      rows.push_back(fmt::format("{{{}, {}}}", location(requirement.span),
-                                 function("Value", "formula", "const Context& c", body)));
+      rows.push_back(fmt::format("{{{}, {}}}", file_.location(requirement.span),
+                                 file_.function("Value", "formula", "const Context& c", body)));
     }
-    return table("RequirementInfo", "kRequirements", rows);
+    return file_.table("RequirementInfo", "kRequirements", rows);
   }
 
   std::string name_table() {
@@ -142,25 +124,25 @@ class ProgramWriter {
       const NameUse& use = graph_.uses[name];
       rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling), use.route, use.stored));
     }
-    return table("NameInfo", "kNames", rows);
+    return file_.table("NameInfo", "kNames", rows);
   }
 
   std::string route_table() {
     std::vector<std::string> rows;
     for (int route = 0; route < static_cast<int>(graph_.routes.size()); ++route) {
       const Route& source = graph_.routes[route];
-      rows.push_back(
-          fmt::format("/* {}: {} in {} */ {}", route, graph_.names[source.name].spelling,
-                      graph_.subs[graph_.blocks[source.block].sub].spelling,
-                      function("void", "route", "Context& c, Frame& r, const Parcel& p", route_body(graph_, source))));
+      rows.push_back(fmt::format(
+          "/* {}: {} in {} */ {}", route, graph_.names[source.name].spelling,
+          graph_.subs[graph_.blocks[source.block].sub].spelling,
+          file_.function("void", "route", "Context& c, Frame& r, const Parcel& p", route_body(graph_, source))));
     }
-    return table("Route", "kRoutes", rows);
+    return file_.table("Route", "kRoutes", rows);
   }
 
   int add_cut(const Node& node, const Access& access) {
     if (access.cut == kNone) return kNone;
     cuts_.push_back(
-        function("Range", "cut", "const Context& c, const Frame& r", cut_body(graph_, node, *access.slice)));
+        file_.function("Range", "cut", "const Context& c, const Frame& r", cut_body(graph_, node, *access.slice)));
     return static_cast<int>(cuts_.size()) - 1;
   }
 
@@ -169,7 +151,7 @@ class ProgramWriter {
     for (const std::string& feature : features) {
       body += fmt::format("  if (!__builtin_cpu_supports({0})) return {0};\n", quoted(feature));
     }
-    return function("const char*", "missing_cpu_feature", "", body + "  return nullptr;\n");
+    return file_.function("const char*", "missing_cpu_feature", "", body + "  return nullptr;\n");
   }
 
   /// LuNA's functions may write into the buffers of their inputs, even of const ones.
@@ -207,7 +189,8 @@ class ProgramWriter {
   std::string evaluate_function(const Node& node) {
     const std::string body = evaluate_body(graph_, node);
     if (body.empty()) return "nullptr";
-    if (!node.is_fragment()) return function("bool", "control", "const Context& c, const Frame& r, Value* s", body);
+    if (!node.is_fragment())
+      return file_.function("bool", "control", "const Context& c, const Frame& r, Value* s", body);
     const lang::Position position = sources_.position(node.span);
     std::string name = fmt::format("evaluate_{}", nodes_.size());
     statements_ += fmt::format("#line {} {}\nbool {}(const Context& c, const Frame& r, Value* s) {{{}}}\n",
@@ -219,18 +202,23 @@ class ProgramWriter {
     if (node.function != kNone) called_.insert(node.function);
     const std::array functions{
         evaluate_function(node),
-        function("void", "indices", "const Context& c, const Frame& r, int access, Int member, Int* out",
-                 indices_body(graph_, node)),
-        function("Range", "extent", "const Context& c, const Frame& r, int access", extent_body(graph_, node)),
-        function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node)),
-        function("Home", "home", "const Context& c, const Frame& r", home_body(graph_, node))};
+        file_.function("void", "indices", "const Context& c, const Frame& r, int access, Int member, Int* out",
+                       indices_body(graph_, node)),
+        file_.function("Range", "extent", "const Context& c, const Frame& r, int access", extent_body(graph_, node)),
+        file_.function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node)),
+        file_.function("Home", "home", "const Context& c, const Frame& r", home_body(graph_, node))};
     nodes_.push_back(fmt::format(
-        "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}", runtime_kind(node),
-        kShares.at(static_cast<std::size_t>(node.share)), kSpreads.at(static_cast<std::size_t>(node.spread)),
+        "{{NodeKind::{}, Share::{}, Spread::{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}",
+        graph_.is_instance(node) ? "instance" : runtime_kind(node), kShares.at(static_cast<std::size_t>(node.share)),
+        kSpreads.at(static_cast<std::size_t>(node.spread)),
         flags("NodeInfo",
-              {{node.prints, "kPrints"}, {node.descending, "kDescending"}, {node.is_loop() && nests(node), "kNests"}}),
+              {{node.prints, "kPrints"},
+               {node.descending, "kDescending"},
+               {node.is_loop() && nests(node), "kNests"},
+               {graph_.starts_instances(node), "kOpensAll"},
+               {node.function != kNone && !graph_.functions[node.function].declaration.routine, "kUsersCode"}}),
         node.body, node.first_slot, node.slot_count, accesses_.size(), node.inputs.size(), node.outputs.size(),
-        node.hints.size(), fmt::join(functions, ", "), quoted(node.label), location(node.span)));
+        node.hints.size(), fmt::join(functions, ", "), quoted(node.label), file_.location(node.span)));
     for (const Access& input : node.inputs) accesses_.push_back(access_row(node, input));
     for (const Access& output : node.outputs) accesses_.push_back(access_row(node, output));
     for (const Hint& hint : node.hints) accesses_.push_back(access_row(node, hint.target, hint.readers != kNone));
@@ -250,10 +238,8 @@ class ProgramWriter {
 
   const Graph& graph_;
   const lang::Sources& sources_;
-  std::string functions_;
+  SourceFile file_;
   std::string statements_;  // After the other functions, because a #line lasts to the end of the file.
-  std::string tables_;
-  std::map<std::string, std::string> function_names_;
   std::set<int> called_;
   std::vector<std::string> nodes_;
   std::vector<std::string> accesses_;

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/medley_tables.hpp"
 
 namespace frag::compiler {
 namespace {
@@ -91,6 +92,7 @@ class EvaluateWriter {
         arguments.push_back(fmt::format("s[{}]{}", k, passing == Passing::string ? ".text()" : ""));
       }
     }
+    if (function.declaration.routine) return routine_call(graph_, node_.function);
     if (!function.is_plain) arguments = {"s"};
     return fmt::format("{}({})", callee(graph_, node_.function), fmt::join(arguments, ", "));
   }
@@ -236,6 +238,7 @@ std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice) 
 
 std::string function_declaration(const Graph& graph, int function) {
   const Function& code = graph.functions[function];
+  if (code.declaration.routine) return {};
   if (!code.is_plain) return fmt::format("extern \"C\" void {}(Value*);\n", callee(graph, function));
   // LuNA's DF is one Value, and is passed by address however the function declares it.
   std::vector<std::string_view> types;

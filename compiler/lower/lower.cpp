@@ -42,6 +42,7 @@ class Lowering {
           {.declaration = source, .is_plain = source.inline_body.has_value(), .is_pure = !source.inline_body});
     }
     graph_.heads = program_.heads;
+    graph_.specifications.assign(program_.specifications.begin(), program_.specifications.end());
   }
 
   int reach(int source) {

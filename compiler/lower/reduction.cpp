@@ -37,10 +37,7 @@ void add_tree(Builder& builder, Graph& graph, const lang::Reduction& reduction, 
 
   const ExprId one = e.integer(1);
   const ExprId j = e.variable(counter, Type::integer);
-  const ExprId k = e.apply(Op::subtract, {terms.last, j});
-  const ExprId lowest_bit = e.apply(Op::bit_and, {k, e.apply(Op::negate, {k})});
-  const ExprId height = e.apply(Op::bit_width, {e.apply(Op::subtract, {lowest_bit, one})});  // 64 at the root.
-  const ExprId children = e.apply(Op::min, {height, e.apply(Op::bit_width, {e.apply(Op::subtract, {j, terms.first})})});
+  const auto [parent, height, children] = place_in_tree(e, j, terms);
   const int level = builder.declare_hidden_counter("level");
   fold.inputs.push_back({.name = subtrees,
                          .indices = {j, e.variable(level, Type::integer)},
@@ -48,12 +45,26 @@ void add_tree(Builder& builder, Graph& graph, const lang::Reduction& reduction, 
                          .slot = 1,
                          .counter = level,
                          .members = {e.integer(0), e.apply(Op::subtract, {children, one})}});
-  const ExprId parent = e.apply(Op::add, {j, e.apply(Op::max, {lowest_bit, one})});
   fold.outputs.push_back({.name = subtrees, .indices = {parent, height}, .span = span, .slot = 0});
   builder.add(std::move(fold));
 }
 
 }  // namespace
+
+TreePlace place_in_tree(Expressions& expressions, ExprId term, Bounds terms) {
+  Expressions& e = expressions;
+  const ExprId one = e.integer(1);
+  const ExprId k = e.apply(Op::subtract, {terms.last, term});
+  const ExprId lowest_bit = e.apply(Op::bit_and, {k, e.apply(Op::negate, {k})});
+  const ExprId level = e.apply(Op::bit_width, {e.apply(Op::subtract, {lowest_bit, one})});
+  return {.parent = e.apply(Op::add, {term, e.apply(Op::max, {lowest_bit, one})}),
+          .level = level,
+          .children = e.apply(Op::min, {level, e.apply(Op::bit_width, {e.apply(Op::subtract, {term, terms.first})})})};
+}
+
+ExprId child_in_tree(Expressions& expressions, ExprId term, ExprId level) {
+  return expressions.apply(Op::subtract, {term, expressions.apply(Op::shift_left, {expressions.integer(1), level})});
+}
 
 void lower_reduction(Builder& builder, Graph& graph, const lang::Reduction& reduction, Span span) {
   Expressions& e = graph.expressions;

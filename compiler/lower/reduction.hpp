@@ -4,6 +4,16 @@
 
 namespace frag::compiler {
 
+struct TreePlace {
+  ExprId parent;    ///< For the last term, which is the top, one past it.
+  ExprId level;     ///< Which of its parent's children it is; for the top, 64.
+  ExprId children;  ///< How many it has.
+};
+
+/// The tree of every reduction, also between the C++ instances of a MeDLey task.
+TreePlace place_in_tree(Expressions& expressions, ExprId term, Bounds terms);
+ExprId child_in_tree(Expressions& expressions, ExprId term, ExprId level);
+
 /// Adds the fragments of a reduction, whose target and bounds are already bound.
 ///
 /// They form a binomial tree that depends on the number of terms alone. With the terms numbered k = 0, 1, ... from the

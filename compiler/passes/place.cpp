@@ -107,7 +107,8 @@ class Placer {
   }
 
   void spread_loop(Node& loop, const Needs& body) {
-    const std::optional<Bounds> aligned = alignment_.common_range(loop);
+    // A sender finds an instance's worker from the number of instances alone.
+    const std::optional<Bounds> aligned = graph_.starts_instances(loop) ? std::nullopt : alignment_.common_range(loop);
     // A chain is spread only if nothing inside it can be: as the outermost of a nest of chains, or to stay beside
     // the arrays that it walks along.
     const bool spread = loop.carried_name == kNone ||

@@ -282,6 +282,11 @@ Content Checker::content(const Message& message) {
     total = total && more ? std::optional(sizes_.sum(*total, *more)) : std::nullopt;
   }
   if (total) result.elements = sizes_.expr(*total, message.span);
+  if (message.slices.size() != 1 || message.ranges > 0) return result;
+  const int variable = message.slices.front().variable;
+  Size declared = 1;
+  for (const Size& extent : state().extents[variable].value()) declared = sizes_.product(declared, extent);
+  result.covers_variable = task().variables[variable].is_pointer ? !total : total == declared;
   return result;
 }
 

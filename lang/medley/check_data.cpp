@@ -9,15 +9,6 @@
 namespace frag::lang::medley {
 namespace {
 
-constexpr std::string_view kCppKeywords =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
-    " concept const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype default"
-    " delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long"
-    " mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
-    " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template"
-    " this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t"
-    " while xor xor_eq ";
-
 /// The first part of `expr` that is no integer, or null.
 const Expr* non_integer(const Expr& expr) {
   if (expr.type != Type::integer) return &expr;
@@ -51,7 +42,7 @@ void Checker::declare(Names& names, const syntax::Identifier& name, std::size_t 
 }
 
 void Checker::refuse_cpp_keyword(const syntax::Identifier& name) {
-  if (kCppKeywords.find(fmt::format(" {} ", name.text)) == std::string_view::npos) return;
+  if (!is_cpp_keyword(name.text)) return;
   diagnostics_.error(Diag::misused_name, name.span, "`{}` is a keyword of C++, so it cannot be a name here", name.text);
 }
 
@@ -115,11 +106,14 @@ void Checker::values(const syntax::File& file) {
     if (file_scope_.find(name.text) != nullptr) continue;
     if (const auto* parameter = std::get_if<lang::syntax::Parameter>(&value)) {
       host_.parameter(*parameter, file_scope_);
-      continue;
+    } else {
+      Expr expr = invalid_expr(name.span);
+      attempt(name.span, [&] { expr = sizes_.expr(size(std::get<syntax::Constant>(value).value), name.span); });
+      host_.bind(file_scope_, name, std::move(expr));
     }
-    Expr expr = invalid_expr(name.span);
-    attempt(name.span, [&] { expr = sizes_.expr(size(std::get<syntax::Constant>(value).value), name.span); });
-    host_.bind(file_scope_, name, std::move(expr));
+    result_.values.push_back(
+        {std::string(name.text), name.span,
+         host_.expression({.kind = syntax::Expr::Kind::name, .span = name.span, .name = name}, file_scope_)});
   }
   for (const auto& required : file.requirements)
     result_.requirements.push_back(host_.requirement(required, file_scope_));

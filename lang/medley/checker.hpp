@@ -24,7 +24,7 @@ class Checker {
   /// has just been added to it.
   Checker(lang::Checker& host, Diagnostics& diagnostics) : host_(host), diagnostics_(diagnostics) {}
 
-  /// Leaves `Specification::parameters` to the caller.
+  /// Leaves `Specification::parameters` and the `instances` lines to the caller.
   Specification check(const syntax::File& file, Span start) &&;
 
  private:

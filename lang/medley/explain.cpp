@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lang/medley/front_end.hpp"
+#include "lang/medley/explain.hpp"
 #include "lang/medley/sizes.hpp"
 #include "lang/medley/words.hpp"
 

@@ -147,6 +147,8 @@ void Parser::definition() {
   } else if (at_word("require")) {
     file_.requirements.push_back(shared_.requirement());
     in_.expect(";");
+  } else if (at_word("instances")) {
+    file_.instances.push_back(shared_.instances());
   } else if (accept_word("const")) {
     file_.values.emplace_back(constant());
   } else if (at_word("struct") || at_word("typedef")) {

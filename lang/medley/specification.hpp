@@ -70,6 +70,7 @@ struct Content {
   std::vector<Piece> pieces;     ///< At least one.
   int ranges = 0;                ///< How many a call gives. They are numbered as written, from the left.
   std::optional<Expr> elements;  ///< None if that depends on the call or on a pointer.
+  bool covers_variable = false;  ///< It is one piece, with as many elements as its variable has.
   bool contiguous = false;       ///< In the task's layout, whatever the call gives. Otherwise it is packed.
   std::string why_packed;        ///< For users: "`U` is read with a stride".
 };
@@ -116,7 +117,7 @@ struct Connection {
   bool is_set = false;  ///< `setof(a)`, or a grid.
 };
 
-/// A kind of task. The number of its instances, and the shape of its grid, are chosen when it runs.
+/// A kind of task. The number of its instances, and the shape of its grid, may be left to the run.
 struct Task {
   std::string spelling;    ///< `N-body`
   std::string identifier;  ///< `N_body`: unique, and valid in C++, as are the names of variables and structures.
@@ -124,6 +125,7 @@ struct Task {
   bool foreign = false;
   std::vector<Connection> connections;
   std::vector<bool> periodic;  ///< For each dimension of the grid that its instances form; empty if they form none.
+  std::optional<std::vector<Expr>> shape;  ///< From `instances`, which a program may have instead: see instances.hpp.
   std::vector<Variable> variables;
   std::vector<Run> layout;  ///< Holds each variable but the pointers once.
   std::vector<Interaction> sends;
@@ -204,12 +206,27 @@ struct Collective {
   std::optional<Root> root;  ///< For the operations that have one.
   /// Of `mcast` and `subset_barrier`, which have one part. If it is empty, the call gives it.
   std::vector<Expr> subset;
-  Operator combiner = Operator::sum;  ///< Of a reduction.
-  std::string function;               ///< For `Operator::function`. Nothing here shows that it exists.
+  Operator combiner = Operator::sum;      ///< Of a reduction.
+  std::string function;                   ///< For `Operator::function`. Nothing here shows that it exists.
+  std::optional<int> combining_function;  ///< Into `Program::functions`, once a program needs it.
+};
+
+/// How many ranges a call of the part gives.
+inline int ranges_of(const Collective& collective, const Part& part) {
+  if (!part.send || !part.receive) return 0;
+  return part.send->ranges + (collective.operation <= Operation::mcast ? 0 : part.receive->ranges);
+}
+
+/// A parameter or a constant.
+struct NamedValue {
+  std::string spelling;
+  Span span;
+  Expr value;
 };
 
 struct Specification {
-  std::vector<Parameter> parameters;
+  std::vector<Parameter> parameters;  ///< The program's so far, which end with its own.
+  std::vector<NamedValue> values;
   /// The `require` lines, and then what sizes, slices and matches need of the parameters.
   std::vector<Requirement> requirements;
   std::vector<DataType> types;  ///< The numbers, and then the structures as declared.

@@ -118,6 +118,7 @@ struct Task {
 struct File {
   std::vector<std::variant<lang::syntax::Parameter, Constant>> values;  ///< Each may use those before it.
   std::vector<lang::syntax::Requirement> requirements;
+  std::vector<lang::syntax::Instances> instances;
   std::vector<Structure> structures;
   std::vector<Task> tasks;
 };

@@ -38,32 +38,45 @@ inline constexpr auto kNumberTypes = std::to_array<NumberType>({
     {"double", DataType::Kind::floating, 8},
 });
 
+/// Who reads whose values in a collective. Exchanges in .fa and instances in C++ both follow it, so it depends on
+/// nothing but the number of members. Without a flag, every member gives one value, and every member gets it.
+struct Shape {
+  bool from_root = false;    ///< Only the root gives.
+  bool to_root = false;      ///< Only the root gets.
+  bool splits = false;       ///< A giver has another segment for each member.
+  bool joins = false;        ///< A getter has a segment from each member.
+  bool combines = false;     ///< The values are folded into one, in the tree of every reduction,
+  bool cuts_result = false;  ///< of which each member keeps its segment.
+};
+
 struct OperationForm {
   enum class Family : std::uint8_t { broadcast, transfer, segmented, reduction, barrier };
 
   std::string_view spelling;
   Family family;
-  bool has_root = false;
+  Shape shape;
   bool has_subset = false;
+
+  [[nodiscard]] constexpr bool has_root() const { return shape.from_root || shape.to_root; }
 };
 
 /// Indexed by `Operation`.
 inline constexpr auto kOperations = std::to_array<OperationForm>({
-    {"Bcast", OperationForm::Family::broadcast, true},
-    {"Mcast", OperationForm::Family::broadcast, true, true},
-    {"Scatter", OperationForm::Family::transfer, true},
-    {"ScatterV", OperationForm::Family::segmented, true},
-    {"Gather", OperationForm::Family::transfer, true},
-    {"GatherV", OperationForm::Family::segmented, true},
-    {"Allgather", OperationForm::Family::transfer},
-    {"AllgatherV", OperationForm::Family::segmented},
-    {"Alltoall", OperationForm::Family::transfer},
-    {"AlltoallV", OperationForm::Family::segmented},
-    {"Reduce", OperationForm::Family::reduction, true},
-    {"Allreduce", OperationForm::Family::reduction},
-    {"ReduceScatter", OperationForm::Family::reduction},
-    {"Barrier", OperationForm::Family::barrier},
-    {"SBarrier", OperationForm::Family::barrier, false, true},
+    {"Bcast", OperationForm::Family::broadcast, {.from_root = true}},
+    {"Mcast", OperationForm::Family::broadcast, {.from_root = true}, true},
+    {"Scatter", OperationForm::Family::transfer, {.from_root = true, .splits = true}},
+    {"ScatterV", OperationForm::Family::segmented, {.from_root = true, .splits = true}},
+    {"Gather", OperationForm::Family::transfer, {.to_root = true, .joins = true}},
+    {"GatherV", OperationForm::Family::segmented, {.to_root = true, .joins = true}},
+    {"Allgather", OperationForm::Family::transfer, {.joins = true}},
+    {"AllgatherV", OperationForm::Family::segmented, {.joins = true}},
+    {"Alltoall", OperationForm::Family::transfer, {.splits = true, .joins = true}},
+    {"AlltoallV", OperationForm::Family::segmented, {.splits = true, .joins = true}},
+    {"Reduce", OperationForm::Family::reduction, {.to_root = true, .combines = true}},
+    {"Allreduce", OperationForm::Family::reduction, {.combines = true}},
+    {"ReduceScatter", OperationForm::Family::reduction, {.combines = true, .cuts_result = true}},
+    {"Barrier", OperationForm::Family::barrier, {.combines = true}},
+    {"SBarrier", OperationForm::Family::barrier, {.combines = true}, true},
 });
 static_assert(kOperations.size() == static_cast<std::size_t>(Operation::subset_barrier) + 1);
 

@@ -9,6 +9,7 @@
 
 #include "runtime/core/blame.hpp"
 #include "runtime/core/element.hpp"
+#include "runtime/core/residents.hpp"
 #include "runtime/core/walk.hpp"
 #include "runtime/values/wire.hpp"
 
@@ -17,16 +18,6 @@ namespace {
 
 constexpr std::size_t kMostDescribed = 1000;  // Waiting nodes of one worker, and members of one set.
 constexpr std::size_t kMostShown = 5;
-
-/// A waiting node and one input that it lacks.
-struct Wait {
-  Path order;         ///< The node's place in text and index order.
-  std::string input;  ///< The same text for the same element, on every worker.
-  std::string place;
-  std::string text;  ///< "`f` (t = 3) waits for `x[3]`".
-  std::string notes;
-  std::vector<std::string> outputs;
-};
 
 std::string identity_of(const Worker& worker, const NodeState& node, int access, Int member) {
   IndexBuffer buffer;
@@ -75,7 +66,8 @@ void describe(const Worker& worker, const NodeState& node, std::vector<Wait>& wa
 void write(WireWriter& writer, const Wait& wait) {
   writer.put(wait.order.size());
   writer.put_array(wait.order.data(), wait.order.size());
-  for (const std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes}) writer.put_text(*text);
+  for (const std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes, &wait.gap}) writer.put_text(*text);
+  writer.put(wait.is_instance);
   writer.put(wait.outputs.size());
   for (const std::string& output : wait.outputs) writer.put_text(output);
 }
@@ -84,11 +76,14 @@ Wait read(WireReader& reader) {
   Wait wait;
   wait.order.resize(reader.get<std::size_t>());
   reader.get_array(wait.order.data(), wait.order.size());
-  for (std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes}) *text = reader.get_text();
+  for (std::string* text : {&wait.input, &wait.place, &wait.text, &wait.notes, &wait.gap}) *text = reader.get_text();
+  wait.is_instance = reader.get<bool>();
   wait.outputs.resize(reader.get<std::size_t>());
   for (std::string& output : wait.outputs) output = reader.get_text();
   return wait;
 }
+
+const char* noun_of(const Wait& wait) { return wait.is_instance ? "instance" : "statement"; }
 
 using Writers = std::map<std::string_view, const Wait*>;
 
@@ -100,8 +95,9 @@ std::string explain_gaps(const std::vector<Wait>& waits, const Writers& writers,
   for (const Wait& wait : waits) {
     if (writers.contains(wait.input) || places.contains(wait.place) || !inputs.insert(wait.input).second) continue;
     places.insert(wait.place);
-    text += fmt::format("{}: {}: {}, which {}\n{}", wait.place, text.empty() ? "error" : "note", wait.text,
-                        at_limit ? "has not been written" : "was never written", text.empty() ? wait.notes : "");
+    const char* const unwritten = at_limit ? ", which has not been written" : ", which was never written";
+    text += fmt::format("{}: {}: {}{}\n{}", wait.place, text.empty() ? "error" : "note", wait.text,
+                        wait.is_instance ? wait.gap : unwritten, text.empty() ? wait.notes : "");
     if (places.size() == kMostShown) break;
   }
   return text;
@@ -117,9 +113,10 @@ std::string explain_cycle(const Wait& first, const Writers& writers) {
   std::string text = fmt::format("{}: error: {}, which depends on it in a cycle\n", start->place, start->text);
   std::size_t length = 1;
   for (const Wait* wait = writers.at(start->input); wait != start; wait = writers.at(wait->input)) {
-    if (length++ < 2 * kMostShown) text += fmt::format("{}: note: its writer {}\n", wait->place, wait->text);
+    if (length++ < 2 * kMostShown)
+      text += fmt::format("{}: note: {}{}\n", wait->place, wait->is_instance ? "" : "its writer ", wait->text);
   }
-  return length > 2 * kMostShown ? text + fmt::format("note: the cycle has {} statements\n", length) : text;
+  return length > 2 * kMostShown ? text + fmt::format("note: the cycle has {} {}s\n", length, noun_of(first)) : text;
 }
 
 }  // namespace
@@ -130,11 +127,13 @@ std::string survey_waiting(Rank& rank) {
   for (const auto& worker : rank.workers) {
     const std::size_t most = waits.size() + kMostDescribed;
     walk_unfinished(*worker->root, [&](NodeState& node, bool) {
+      count += node.plan->kind == NodeKind::instance ? 1 : 0;
       if (node.phase != Phase::waiting) return Visit::descend;
       count += node.team.anchor == worker->id ? 1 : 0;
       if (waits.size() < most) blaming(rank.program, node, [&] { describe(*worker, node, waits); });
       return Visit::skip;
     });
+    if (worker->residents) worker->residents->describe(waits);
   }
   Packet packet;
   WireWriter writer(packet);
@@ -161,7 +160,9 @@ std::string explain_stuck_run(const std::vector<std::string>& surveys, bool at_l
   }
   std::string text = explain_cycle(waits.front(), writers);
   if (text.empty()) text = explain_gaps(waits, writers, at_limit);
-  return text + fmt::format("note: the run is stuck, with {} statement{} waiting\n", count, count == 1 ? "" : "s");
+  if (count == 0) return text;
+  return text + fmt::format("note: the run is stuck, with {} {}{} waiting\n", count, noun_of(waits.front()),
+                            count == 1 ? "" : "s");
 }
 
 }  // namespace frag::rt

@@ -7,7 +7,9 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/loops.hpp"
 #include "runtime/core/rank.hpp"
+#include "runtime/core/residents.hpp"
 #include "runtime/core/routing.hpp"
+#include "runtime/core/running.hpp"
 #include "runtime/core/takeover.hpp"
 
 namespace frag::rt {
@@ -17,7 +19,6 @@ namespace {
 constexpr Int kTickPeriod = 4000;        // Of work between two exchanges of packets.
 constexpr Int kTickPeriodAlone = 20000;  // Likewise, with no other rank to answer.
 constexpr Int kStepCost = 30;            // Of the runtime's own part in a fragment, or of opening a region.
-constexpr Int kWorthStealing = 1000;  // A shorter fragment costs less than moving its worker's state to another core.
 
 /// The worker that this thread is serving, for a code fragment that calls progress().
 thread_local constinit Worker* served = nullptr;
@@ -27,29 +28,6 @@ struct Serving {
   Serving(const Serving&) = delete;
   Serving& operator=(const Serving&) = delete;
   ~Serving() { served = nullptr; }
-};
-
-/// Frees the worker's lock for the time of a code fragment.
-class Running {
- public:
-  Running(Worker& worker, const NodePlan& plan) : worker_(worker) {
-    if (worker.workers == 1) return;
-    ++worker.running;
-    worker.beat.store(static_cast<std::uint32_t>(worker.stats.fragments), std::memory_order_relaxed);
-    worker.has_backlog.store(plan.cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
-                             std::memory_order_relaxed);
-    worker.lock.unlock();
-  }
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-  ~Running() {
-    if (worker_.workers == 1) return;
-    worker_.lock.lock();
-    --worker_.running;
-  }
-
- private:
-  Worker& worker_;
 };
 
 /// What must be done regularly, but not for every short fragment.
@@ -84,6 +62,7 @@ void release_held(Worker& worker) {
     plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot);
     elapsed = std::chrono::steady_clock::now() - start;
   }
+  if ((plan.flags & NodeInfo::kUsersCode) != 0) worker.code_time += elapsed * (1 + plan.times_timed);
   plan.cost = elapsed.count() + kStepCost;
   plan.times_timed = plan.cost > kTickPeriod ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
   plan.until_timed = plan.times_timed;
@@ -151,6 +130,10 @@ void release_held(Worker& worker) {
     return false;
   }
   if (node.phase == Phase::released) worker.credit.end_release(plan.statement);
+  if (plan.kind == NodeKind::instance) {
+    worker.residents->run(node);
+    return false;
+  }
   if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) {
     worker.credit.hold(node);
     plan.was_held = true;
@@ -201,6 +184,8 @@ void read_letter(Worker& worker) {
     deliver(worker, std::move(letter));
   } else if (letter->errand == Errand::credit) {
     worker.credit.charge(worker.id, letter->node, letter->range.first);
+  } else if (letter->errand >= Errand::message) {
+    worker.residents->deliver(std::move(letter));
   } else {
     serve_store(worker, std::move(letter));
   }

@@ -34,6 +34,9 @@ enum class Errand : std::uint8_t {
   scope_left,  ///< One of its team of `target` workers has finished it.
   scope_ended,
   credit,  ///< The debt of statement `node` changes by `range.first`.
+  // For the worker's `Residents`.
+  message,
+  loan,  ///< Only between ranks. Its first three indices are a `Loan`, which is complete when the letter arrives.
 };
 
 /// The part of a letter that travels as it is.

@@ -1,6 +1,7 @@
 #include "runtime/core/post.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/core/rank.hpp"
 #include "runtime/core/takeover.hpp"
@@ -24,6 +25,7 @@ void flush(Worker& worker) {
     worker.stats.messages += 1;
     worker.stats.bytes_sent += packet.bytes.size();
     for (const Value& attachment : packet.attachments) worker.stats.bytes_sent += attachment.buffer().size;
+    for (const Loan& loan : packet.loans) worker.stats.bytes_sent += loan.bytes;
     worker.rank.termination.count_sent();
     worker.rank.transport.send(destination, std::move(packet));
   }
@@ -43,6 +45,8 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
   WireWriter writer(entry->second);
   writer.put(recipients);
   letter.write(writer);
+  if (letter.errand == Errand::loan)
+    std::memcpy(&entry->second.loans.emplace_back(), letter.indices().data(), sizeof(Loan));
   if (entry->second.bytes.size() >= kFullBytes || (guards_sends(worker) && !entry->second.attachments.empty()))
     worker.until_tick = 0;
 }
@@ -113,6 +117,8 @@ void unpack(Worker& worker, Packet packet) {
     if (carries_debt(letter)) assume_debt(rank, letter);
   }
   packet.attachments.clear();
+  // Earlier letters that another worker has unpacked stay ahead of these.
+  if (!worker.inbox.empty()) worker.inbox.take(worker.mail);
   for (auto& [recipients, letter] : arrived) hand_out(worker, std::move(letter), recipients, -1);
   arrived.clear();
 }

@@ -35,8 +35,8 @@ struct Postbag {
 /// binomial tree. Charges the letter's debtor for every copy.
 void post(Worker& sender, LetterPtr letter, int first, int count = 1);
 
-/// Sends to any one worker. A letter to oneself goes through the mail too, so that nothing is fed or opened in the
-/// middle of something else.
+/// Sends to any one worker, who reads the letters of one sender in their order. A letter to oneself goes through the
+/// mail too, so that nothing is fed or opened in the middle of something else.
 void post_one(Worker& worker, LetterPtr letter, int recipient);
 
 /// Sends what the worker has batched, and hands out what has arrived.

@@ -54,6 +54,7 @@ RankStats stats_of(const Rank& rank, double seconds) {
                              &RankStats::bytes_sent, &RankStats::bytes_sliced, &RankStats::values_stored}) {
       total.*count += worker->stats.*count;
     }
+    total.code_seconds += std::chrono::duration<double>(worker->code_time).count();
   }
   return total;
 }

@@ -6,6 +6,7 @@
 #include "runtime/core/blame.hpp"
 #include "runtime/core/execution.hpp"
 #include "runtime/core/loops.hpp"
+#include "runtime/core/residents.hpp"
 #include "runtime/core/takeover.hpp"
 
 namespace frag::rt {
@@ -20,17 +21,19 @@ constexpr auto kBeforeReporting = 100us;  // takes part in a wave;
 constexpr auto kBeforeSleeping = 1ms;     // sleeps, which costs 50 us or more to undo;
 constexpr auto kBeforeSleepingIfCrowded = 200us;
 constexpr auto kBeforeSleepingInTransfer = 100ms;  // A large message moves only while both ends poll.
-constexpr auto kLongestSleep = 1ms;                // Packets, freed buffers and work to steal wake nobody.
+constexpr auto kBeforeAdopting = 1s;  // Since it started: takes a worker with residents whose own thread has not come.
+constexpr auto kLongestSleep = 1ms;   // Packets, freed buffers and work to steal wake nobody.
 
 class Thread {
  public:
   Thread(Rank& rank, int worker) : rank_(rank), own_(*rank.workers[worker]), beats_(rank.workers.size()) {
     if (rank.settings.start_worker) rank.settings.start_worker();
+    has_own_ = may_serve(own_);
   }
 
   /// Does what there is to do. Returns false if that was nothing.
   bool work() {
-    if (serve_locked(own_)) {
+    if (has_own_ && serve_locked(own_)) {
       is_idle_ = false;
       return true;
     }
@@ -74,6 +77,14 @@ class Thread {
   }
 
  private:
+  /// Residents have stacks, which must stay with one thread.
+  bool may_serve(Worker& worker) {
+    if (worker.program.make_residents == nullptr) return true;
+    if (&worker != &own_ && now_ - started_ < kBeforeAdopting) return false;
+    int keeper = -1;
+    return worker.keeper.compare_exchange_strong(keeper, own_.id) || keeper == own_.id;
+  }
+
   bool serve_locked(Worker& worker) {
     const std::lock_guard lock(worker.lock);
     return guarded([&] { return serve(worker, &worker != &own_); });
@@ -85,12 +96,13 @@ class Thread {
     for (std::size_t step = 1; step < count; ++step) {
       const std::size_t number = (own_.id + step) % count;
       Worker& other = *rank_.workers[number];
+      if (!may_serve(other)) continue;
       const std::uint32_t beat = other.beat.load(std::memory_order_relaxed);
       const bool is_stalled = std::exchange(beats_[number], beat) == beat &&
                               (!other.is_idle.load(std::memory_order_relaxed) || !other.inbox.empty());
       const auto has_backlog = [&] { return other.has_backlog.load(std::memory_order_relaxed); };
       if ((!is_stalled && !has_backlog()) || !try_serve(other)) continue;
-      while (has_backlog() && !serve_locked(own_) && serve_locked(other)) {
+      while (has_backlog() && !(has_own_ && serve_locked(own_)) && serve_locked(other)) {
       }
       other.inbox.wake();  // What the stolen fragments made ready is its own thread's to go on with.
       return true;
@@ -106,7 +118,9 @@ class Thread {
   Rank& rank_;
   Worker& own_;
   std::vector<std::uint32_t> beats_;
+  Clock::time_point started_ = Clock::now();
   Clock::time_point now_;
+  bool has_own_ = false;
   bool is_idle_ = false;
   Clock::time_point idle_since_;
   Clock::time_point last_look_;
@@ -117,7 +131,7 @@ Report report_of(const Worker& worker) {
   const bool at_limit = worker.open_regions() >= worker.rank.settings.max_open;
   return {.steps = worker.stats.fragments + worker.stats.regions + worker.letters_read,
           .progress = worker.stats.fragments - worker.fragments_on_credit,
-          .open_regions = worker.open_regions(),
+          .open_regions = worker.open_regions() + (worker.residents && worker.residents->has_loose_ends() ? 1 : 0),
           .held_debt = worker.credit.held_debt(),
           .holding = worker.credit.is_holding() ? 1 : 0,
           .holding_with_turns = worker.credit.has_turns_left() ? 1 : 0,

@@ -7,6 +7,7 @@
 #include "runtime/core/loops.hpp"
 #include "runtime/core/parcels.hpp"
 #include "runtime/core/rank.hpp"
+#include "runtime/core/residents.hpp"
 #include "runtime/core/routing.hpp"
 
 namespace frag::rt {
@@ -110,6 +111,7 @@ void start_region(Worker& worker, Region& region) {
 }
 
 void open_root(Worker& worker) {
+  if (worker.program.make_residents != nullptr) worker.residents.reset(worker.program.make_residents(worker));
   const Team everyone{0, static_cast<int>(worker.ranks * worker.workers), 0};
   worker.root = &new_region(worker, worker.plan.block(worker.program.main), nullptr, everyone);
   start_region(worker, *worker.root);

@@ -1,6 +1,7 @@
 #include "runtime/core/worker.hpp"
 
 #include "runtime/core/rank.hpp"
+#include "runtime/core/residents.hpp"
 
 namespace frag::rt {
 

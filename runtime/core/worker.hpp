@@ -5,6 +5,8 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -75,9 +77,12 @@ struct Worker : Context {
   Credit credit;
   Postbag postbag;
   Cells cells{*this};
-  Int readers_started = 0;  ///< Of those whose inputs may be stored.
+  std::unique_ptr<Residents> residents;  ///< Null unless the program has instances.
+  Int readers_started = 0;               ///< Of those whose inputs may be stored.
   Printer printer;
   RankStats stats;
+  std::chrono::nanoseconds
+      code_time{};  ///< In the user's code. A short fragment that is not timed counts as the next that is.
   std::uint64_t regions_retired = 0;
   Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
   Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
@@ -90,6 +95,8 @@ struct Worker : Context {
   std::atomic<std::uint32_t> beat{0};    ///< Changes with each fragment started.
   std::atomic<bool> has_backlog{false};  ///< Work is waiting that is worth stealing.
   std::atomic<bool> is_idle{false};
+
+  std::atomic<int> keeper{-1};  ///< Of a worker with residents: the one whose thread alone serves it. Set once.
 
   Inbox inbox;
 };

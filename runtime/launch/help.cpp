@@ -19,6 +19,7 @@ Options:
   --threads N     Workers in each rank (default here: {}).
   --stats FILE    Write the run's counters to FILE, as JSON.
   --max-open N    Open regions of one worker, past which a stalled run is an error (default: {}).
+  --stack SIZE    Of each instance of a MeDLey task in C++, as in 64K or 1G (default: {}M).
   --general-path  Pass every value by name. Slower, with the same results.
   -h, --help      Show this text.
 )";
@@ -82,7 +83,7 @@ std::string help_text(std::string_view program_name, const ParameterTables& tabl
       label = "";
     }
   }
-  return text + fmt::format(kOptions, machine.workers, Settings().max_open);
+  return text + fmt::format(kOptions, machine.workers, Settings().max_open, Settings().stack_bytes >> 20);
 }
 
 }  // namespace frag::rt

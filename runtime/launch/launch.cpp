@@ -38,6 +38,7 @@ class Launch {
     settings.oversubscribed = plan.oversubscribed;
     settings.general_path = options.general_path;
     settings.max_open = options.max_open.value_or(settings.max_open);
+    settings.stack_bytes = options.stack_bytes.value_or(settings.stack_bytes);
     settings.start_worker = process_.start_worker;
     settings.print = [this](std::string_view lines) { print(lines); };
     const Outcome outcome = runner(program_, context, settings, transport_);

@@ -13,6 +13,8 @@ namespace frag::rt {
 namespace {
 
 constexpr Int kMostThreads = 4096;
+constexpr std::size_t kLeastStackBytes = std::size_t{16} << 10;
+constexpr std::size_t kMostStackBytes = std::size_t{1} << 40;
 constexpr Int kMostOpenRegions = Int{1} << 40;
 
 void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& text) {
@@ -61,6 +63,10 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--threads", threads);
   add_text(app, "--max-open", max_open);
   add_text(app, "--stats", options.stats_path);
+  app.add_option("--stack", options.stack_bytes)
+      ->take_last()
+      ->transform(CLI::AsSizeValue(false))
+      ->check(CLI::Range(kLeastStackBytes, kMostStackBytes));
 
   const auto separator = std::ranges::find(arguments, "--");
   try {

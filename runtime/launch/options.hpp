@@ -16,6 +16,7 @@ struct Options {
   bool general_path = false;
   std::optional<Int> threads;
   std::optional<Int> max_open;
+  std::optional<std::size_t> stack_bytes;
   std::optional<std::string> stats_path;
   std::vector<std::string> words;  ///< All that is not an option, for bind_parameters().
 };

@@ -23,7 +23,7 @@ Json parameter_json(const Value& value) {
 Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_bytes) {
   // A structured binding, so that a new field does not compile until it is listed here.
   const auto& [fragments, stolen, regions, messages, bytes_sent, bytes_copied, bytes_sliced, values_stored,
-               peak_live_bytes, seconds] = stats;
+               peak_live_bytes, seconds, code_seconds] = stats;
   return {{"rank", rank},
           {"fragments", fragments},
           {"stolen", stolen},
@@ -35,6 +35,7 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
           {"values_stored", values_stored},
           {"peak_live_bytes", peak_live_bytes},
           {"seconds", seconds},
+          {"code_seconds", code_seconds},
           {"peak_resident_bytes", resident_bytes}};
 }
 

@@ -24,7 +24,9 @@ void frame(Packet& packet) {
     const Buffer& buffer = attachment.buffer();
     writer.put(Shape{buffer.size, buffer.element.size, buffer.element.kind, attachment.kind()});
   }
-  writer.put(Footer{packet.bytes.size(), packet.attachments.size()});
+  writer.put_array(packet.loans.data(), packet.loans.size());
+  writer.put(Footer{packet.bytes.size(), static_cast<std::uint32_t>(packet.attachments.size()),
+                    static_cast<std::uint32_t>(packet.loans.size())});
 }
 
 Footer footer_before(const std::byte* end) {
@@ -34,13 +36,16 @@ Footer footer_before(const std::byte* end) {
 }
 
 void unframe(Packet& packet, const Footer& footer) {
-  const std::size_t own_bytes = footer.body_bytes - footer.attachments * sizeof(Shape);
+  const std::size_t before_loans = footer.body_bytes - footer.loans * sizeof(Loan);
+  const std::size_t own_bytes = before_loans - footer.attachments * sizeof(Shape);
   std::vector<Value> attachments(footer.attachments);
   for (std::size_t index = 0; index < attachments.size(); ++index) {
     Shape shape{};
     std::memcpy(&shape, &packet.bytes[own_bytes + index * sizeof shape], sizeof shape);
     attachments[index] = Value::uninitialised(shape.kind, shape.bytes, {shape.element_kind, shape.element_size});
   }
+  packet.loans.resize(footer.loans);
+  if (footer.loans > 0) std::memcpy(packet.loans.data(), &packet.bytes[before_loans], footer.loans * sizeof(Loan));
   packet.bytes.resize(own_bytes);
   packet.attachments = std::move(attachments);
 }

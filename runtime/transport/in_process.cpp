@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 /// A packet between ranks, where it holds no rank's buffers.
 struct Transit {
   std::vector<std::byte> framed;
-  std::vector<std::byte> contents;  ///< Of all attachments, joined.
+  std::vector<std::byte> contents;  ///< Of all attachments and loans, joined.
 };
 
 Transit pack(Packet packet) {
@@ -31,6 +31,8 @@ Transit pack(Packet packet) {
     Buffer& buffer = attachment.buffer();
     transit.contents.insert(transit.contents.end(), buffer.data(), buffer.data() + buffer.size);
   }
+  for (const Loan& loan : packet.loans)
+    transit.contents.insert(transit.contents.end(), loan.from, loan.from + loan.bytes);
   return transit;
 }
 
@@ -43,6 +45,10 @@ Packet unpack(Transit transit) {
     Buffer& buffer = attachment.buffer();
     std::copy_n(next, buffer.size, buffer.data());
     next += buffer.size;
+  }
+  for (const Loan& loan : packet.loans) {
+    std::copy_n(next, loan.bytes, loan.to);
+    next += loan.bytes;
   }
   return packet;
 }

@@ -1,7 +1,7 @@
 // A packet starts with one head message, which lands in a ring of receives posted in advance. A small packet is all in
-// its head. A larger body, and then each attachment, follows in pieces under a second tag, and is received straight
-// into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one peer's
-// packets in turn, so two tags serve for any number of packets.
+// its head. A larger body, and then each attachment and loan, follows in pieces under a second tag, and is received
+// straight into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one
+// peer's packets in turn, so two tags serve for any number of packets.
 //
 // MPI's default error handler ends the job, so no call's result needs a check.
 #include "runtime/transport/mpi.hpp"
@@ -88,10 +88,11 @@ class MpiTransport final : public Transport {
     }
   }
   template <class Operation>
-  void post_attachments(Operation operation, int peer, Transfer& transfer) {
+  void post_attachments(Operation operation, int peer, std::byte* Loan::*side, Transfer& transfer) {
     for (const Value& attachment : transfer.packet.attachments) {
       post_pieces(operation, peer, attachment.buffer().data(), attachment.buffer().size, transfer);
     }
+    for (const Loan& loan : transfer.packet.loans) post_pieces(operation, peer, loan.*side, loan.bytes, transfer);
   }
 
   std::byte* slot(std::size_t index) { return &slot_memory_[index * limits_.slot_bytes]; }
@@ -178,7 +179,7 @@ Transfer MpiTransport::start_send(int destination, Packet packet) {
   MPI_Isend(&bytes[rest], static_cast<int>(head_bytes), MPI_BYTE, destination, kHeadTag, communicator_,
             &transfer.requests.emplace_back());
   post_pieces(MPI_Isend, destination, bytes.data(), rest, transfer);
-  post_attachments(MPI_Isend, destination, transfer);
+  post_attachments(MPI_Isend, destination, &Loan::from, transfer);
   return transfer;
 }
 
@@ -225,7 +226,8 @@ std::optional<Packet> MpiTransport::receive() {
     ++heads_received_;
 
     if (arrival.packet.bytes.size() == arrival.footer.body_bytes) {
-      if (arrival.footer.attachments == 0 && !arrivals_.contains(status.MPI_SOURCE)) return std::move(arrival.packet);
+      if (arrival.footer.attachments + arrival.footer.loans == 0 && !arrivals_.contains(status.MPI_SOURCE))
+        return std::move(arrival.packet);
       arrival.next = Arrival::Next::attachments;
     }
     arrivals_[status.MPI_SOURCE].push_back(std::move(arrival));
@@ -243,7 +245,7 @@ bool MpiTransport::advance(int source, Arrival& arrival) {
         break;
       case Arrival::Next::attachments:
         unframe(arrival.packet, arrival.footer);
-        post_attachments(MPI_Irecv, source, arrival);
+        post_attachments(MPI_Irecv, source, &Loan::to, arrival);
         arrival.next = Arrival::Next::nothing;
         break;
       case Arrival::Next::nothing:

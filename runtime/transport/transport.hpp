@@ -10,12 +10,21 @@
 
 namespace frag::rt {
 
+/// Bytes that go from the sender's own memory straight to an address that the receiver has given. Both must leave
+/// their memory alone until the packet has arrived.
+struct Loan {
+  std::byte* from;
+  std::byte* to;
+  std::size_t bytes;
+};
+
 /// A batch of messages for one rank.
 struct Packet {
   std::vector<std::byte> bytes;
   /// Strings and blocks that travel from their own buffers into new ones of the same kind and element type, with no
   /// packing. The transport holds each until it has left.
   std::vector<Value> attachments;
+  std::vector<Loan> loans;
 };
 
 /// Packets from one rank to another arrive once, whole, and in order, whatever their size.

@@ -7,7 +7,8 @@
 #include "compiler/compile.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
-#include "lang/medley/front_end.hpp"
+#include "lang/medley/exchange.hpp"
+#include "lang/medley/explain.hpp"
 #include "lang/medley/tests/promises.hpp"
 
 namespace frag::fuzz {
@@ -75,12 +76,22 @@ std::optional<std::string> exercise_specification(std::string text, const std::f
   lang::Sources sources;
   lang::Diagnostics diagnostics(sources);
   const std::uint32_t root = sources.add(path.string(), std::move(text));
-  const auto specification = lang::medley::load_specification(root, {}, sources, diagnostics);
-  require(specification.has_value() != diagnostics.has_errors(), "a result and an error must exclude each other");
+  std::optional<lang::Program> program = lang::load_program(root, {}, sources, diagnostics);
+  require(program.has_value() != diagnostics.has_errors(), "a result and an error must exclude each other");
   check_messages(diagnostics, sources);
-  if (!specification) return std::nullopt;
-  lang::medley::test::check_promises(*specification);
-  return lang::medley::explain(*specification);
+  if (!program) return std::nullopt;
+  lang::medley::test::check_promises(*program->specifications.front());
+  lang::medley::explain(*program->specifications.front());
+  compiler::Graph graph = compiler::lower(*program);
+  compiler::run_passes(graph);
+  compiler::emit_headers(graph);
+  std::string code = compiler::emit_cpp(graph, sources, {});
+
+  lang::medley::illustrate(*program, sources);
+  graph = compiler::lower(*program);
+  compiler::run_passes(graph);
+  compiler::emit_dot(graph, sources);
+  return code;
 }
 
 }  // namespace frag::fuzz

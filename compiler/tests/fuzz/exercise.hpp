@@ -11,7 +11,7 @@ namespace frag::fuzz {
 /// `std::logic_error` if a refusal comes without an error, or if a message points outside its file.
 std::optional<std::string> exercise(std::string text, const std::filesystem::path& path);
 
-/// Likewise for a .mdl file: its explanation. It also throws if the result breaks a promise of specification.hpp.
+/// Likewise for a .mdl file. It also throws if the result breaks a promise of specification.hpp.
 std::optional<std::string> exercise_specification(std::string text, const std::filesystem::path& path);
 
 }  // namespace frag::fuzz

@@ -70,13 +70,13 @@ TEST(Mutants, OfSpecificationsGetALocatedErrorOrKeepTheirPromises) {
   ASSERT_FALSE(originals.empty());
 
   constexpr int kCount = 1000;
-  std::set<std::string> explanations;
+  std::set<std::string> programs;
   for (int number = 0; number < kCount; ++number) {
     const auto& [path, original] = originals[number % originals.size()];
     const std::string source = mutate(original, GTEST_FLAG_GET(random_seed) * kCount + number);
-    EXPECT_NO_THROW(explanations.insert(exercise_specification(source, path).value_or(""))) << source;
+    EXPECT_NO_THROW(programs.insert(exercise_specification(source, path).value_or(""))) << source;
   }
-  EXPECT_GT(explanations.size(), kCount / 40);
+  EXPECT_GT(programs.size(), kCount / 40);
 }
 
 TEST(FoundInputs, GetALocatedErrorOrValidCpp) {

@@ -5,7 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "lang/medley/front_end.hpp"
+#include "lang/front_end.hpp"
+#include "lang/medley/explain.hpp"
 #include "lang/medley/tests/promises.hpp"
 #include "lang/tests/expectations.hpp"
 #include "lang/tests/support.hpp"
@@ -22,8 +23,10 @@ using lang::test::without_expectations;
 using ::testing::HasSubstr;
 
 struct Loaded {
-  explicit Loaded(std::string text, const fs::path& path = "test.mdl", const LoadOptions& options = {})
-      : result(load_specification(sources.add(path.string(), std::move(text)), options, sources, diagnostics)) {}
+  explicit Loaded(std::string text, const fs::path& path = "test.mdl", const LoadOptions& options = {}) {
+    if (const auto program = load_program(sources.add(path.string(), std::move(text)), options, sources, diagnostics))
+      result = *program->specifications.front();
+  }
 
   Sources sources;
   Diagnostics diagnostics{sources};

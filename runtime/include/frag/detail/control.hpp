@@ -17,6 +17,7 @@ struct Frame {
   Value* slots;  ///< The block's counter or value parameters, then the slots of each node.
 };
 
+class Residents;
 class Subscription;
 
 /// A value on its way down a route.
@@ -55,7 +56,18 @@ struct AccessInfo {
   int column;
 };
 
-enum class NodeKind : std::uint8_t { fragment, print, gate, test, call, recursive_call, for_loop, while_loop };
+/// An `instance` is a chain of fragments, which `Residents` runs.
+enum class NodeKind : std::uint8_t {
+  fragment,
+  instance,
+  print,
+  gate,
+  test,
+  call,
+  recursive_call,
+  for_loop,
+  while_loop
+};
 
 /// Which workers of a region's team a node involves.
 enum class Share : std::uint8_t {
@@ -86,6 +98,8 @@ struct NodeInfo {
     kPrints = 1,      ///< It is or contains a `print`.
     kDescending = 2,  ///< A `for` whose iterations depend on later ones.
     kNests = 4,       ///< A loop that contains loops or calls.
+    kOpensAll = 8,    ///< A loop that has no window.
+    kUsersCode = 16,  ///< A fragment that calls a code fragment.
   };
 
   NodeKind kind;
@@ -145,6 +159,7 @@ struct Program {
   /// The instruction sets that the user's code was built for and this processor lacks, or null.
   const char* (*missing_cpu_feature)();
   bool changes_inputs;  ///< Some code fragment may write into the buffer of an input that it has not taken over.
+  Residents* (*make_residents)(Context& worker);  ///< Null unless some node is an instance.
 };
 
 /// Defined by the control program.

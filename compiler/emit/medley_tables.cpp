@@ -1,0 +1,249 @@
+#include "compiler/emit/medley_tables.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/task_headers.hpp"
+#include "compiler/lower/reduction.hpp"
+#include "lang/medley/instances.hpp"
+#include "lang/medley/words.hpp"
+
+namespace frag::compiler {
+namespace {
+
+namespace medley = lang::medley;
+using medley::Routine;
+
+constexpr std::array kOperatorNames{"sum",         "product", "min",    "max",     "logical_and", "logical_or",
+                                    "logical_xor", "bit_and", "bit_or", "bit_xor", "min_loc",     "max_loc"};
+constexpr std::array kElementKinds{"signed_integer", "unsigned_integer", "floating", "structure"};
+
+template <class Item, class Row>
+std::vector<std::string> rows_of(const std::vector<Item>& items, const Row& row) {
+  std::vector<std::string> rows;
+  rows.reserve(items.size());
+  for (const Item& item : items) rows.push_back(row(item));
+  return rows;
+}
+
+bool starts_instances(const Graph& graph) { return std::ranges::any_of(graph.functions, &Function::is_instance); }
+
+class SpecificationWriter {
+ public:
+  SpecificationWriter(const Graph& graph, const medley::Specification& specification, SourceFile& file)
+      : graph_(graph), specification_(specification), file_(file), builder_(no_program_, scratch_) {}
+
+  std::string write() {
+    const std::string tasks =
+        table("TaskInfo", specification_.tasks, [&](const medley::Task& each) { return task(each); });
+    const std::string collectives = table("CollectiveInfo", specification_.collectives,
+                                          [&](const medley::Collective& each) { return collective(each); });
+    return fmt::format("{{{}, {}, {}}}", tasks, collectives, tree());
+  }
+
+ private:
+  template <class Item, class Row>
+  std::string table(std::string_view type, const std::vector<Item>& items, const Row& row) {
+    return file_.table(fmt::format("medley::{}", type), rows_of(items, row));
+  }
+  template <class Number>
+  std::string numbers(std::string_view type, const std::vector<Number>& items) {
+    return file_.table(type, rows_of(items, [](Number item) { return fmt::to_string(item); }));
+  }
+
+  std::string code(const lang::Expr& expr) {
+    return ExpressionWriter(scratch_, kNone).checked(builder_.expression(expr));
+  }
+  std::string formula(const lang::Expr& expr) { return file_.formula(scratch_, builder_.expression(expr)); }
+  std::string formulas(const std::vector<lang::Expr>& all) {
+    return file_.table("Formula", rows_of(all, [&](const lang::Expr& expr) { return formula(expr); }));
+  }
+
+  /// The functions that give C++ instances the tree of a .fa reduction.
+  std::string tree() {
+    Expressions& e = scratch_.expressions;
+    const auto variable = [&](const char* name) {
+      return e.variable(builder_.declare_hidden_counter(name), Type::integer);
+    };
+    const ExprId member = variable("member");
+    const TreePlace place = place_in_tree(e, member, {e.integer(0), variable("last")});
+    const ExprId child = child_in_tree(e, member, variable("level"));
+    ExpressionWriter writer(scratch_, kNone);
+    const std::array fields{writer.lenient(place.parent), writer.lenient(place.level), writer.lenient(place.children)};
+    const std::string place_function = file_.function("medley::TreePlace", "place", "Int member_, Int last_",
+                                                      fmt::format(" return {{{}}}; ", fmt::join(fields, ", ")));
+    return place_function + ", " +
+           file_.function("Int", "child", "Int member_, Int level_",
+                          fmt::format(" return {}; ", writer.lenient(child)));
+  }
+
+  std::string pieces(const std::vector<medley::Piece>& all, int first_range = 0) {
+    const auto axis = [&](const medley::Axis& each) {
+      return fmt::format("{{{}, {}, {}}}", each.count ? formula(*each.count) : "nullptr", formula(each.stride),
+                         each.range ? first_range + *each.range : -1);
+    };
+    return table("PieceInfo", all, [&](const medley::Piece& piece) {
+      return fmt::format("{{{}, {}, {}}}", piece.variable, formula(piece.first), table("AxisInfo", piece.axes, axis));
+    });
+  }
+
+  std::string interaction(const medley::Interaction& source, const std::vector<medley::Receive::Match>& matches) {
+    const auto* const subset = std::get_if<medley::Peer::Subset>(&source.peer.instances);
+    const auto* const neighbor = std::get_if<medley::Peer::Neighbor>(&source.peer.instances);
+    return fmt::format(
+        "{{{}, {}, {}, {}, {}, {}, {}, {}, {}}}", quoted(source.spelling), file_.location(source.span),
+        source.synchronous, source.peer.task, subset != nullptr ? formulas(subset->instances) : "{}",
+        neighbor != nullptr ? numbers("Int", neighbor->steps) : "{}", pieces(source.content.pieces),
+        source.content.ranges,
+        file_.table("int", rows_of(matches, [](const auto& match) { return std::to_string(match.send); })));
+  }
+
+  std::string variables(const medley::Task& owner) {
+    std::vector<std::string> places(owner.variables.size(), "0, nullptr");
+    for (std::size_t run = 0; run < owner.layout.size(); ++run) {
+      for (std::size_t k = 0; k < owner.layout[run].variables.size(); ++k)
+        places[owner.layout[run].variables[k]] = fmt::format("{}, {}", run, formula(owner.layout[run].offsets[k]));
+    }
+    return table("VariableInfo", owner.variables, [&](const medley::Variable& variable) {
+      const medley::DataType& type = specification_.types[variable.type];
+      lang::Expr length = medley::integer(1);
+      for (const lang::Expr& extent : variable.extents) length = medley::apply(Op::multiply, std::move(length), extent);
+      const bool is_number = type.members.empty() && variable.extents.empty() && !variable.is_pointer;
+      return fmt::format("{{{}, {}, {{ElementKind::{}, {}}}, {}, {}, {}}}", quoted(variable.spelling),
+                         quoted(type.spelling), kElementKinds.at(static_cast<std::size_t>(type.kind)), type.bytes,
+                         is_number, variable.is_pointer ? "nullptr" : formula(length),
+                         places[&variable - owner.variables.data()]);
+    });
+  }
+
+  std::string task(const medley::Task& source) {
+    const bool has_main = starts_instances(graph_) && !source.foreign;
+    const std::string main =
+        has_main ? main_body(specification_, source, [&](const lang::Expr& expr) { return code(expr); }) : "";
+    const std::array fields{
+        quoted(source.spelling),
+        file_.location(source.span),
+        source.shape ? formulas(*source.shape) : "{}",
+        numbers("bool", source.periodic),
+        variables(source),
+        table("RunInfo", source.layout,
+              [&](const medley::Run& run) { return fmt::format("{{{}, {}}}", formula(run.offsets.back()), run.lead); }),
+        table("InteractionInfo", source.sends, [&](const medley::Interaction& send) { return interaction(send, {}); }),
+        table("InteractionInfo", source.receives,
+              [&](const medley::Receive& receive) { return interaction(receive, receive.matches); }),
+        file_.function("void", "task", "const Context& c, medley::Instance& self, void** addresses", main)};
+    return fmt::format("{{{}}}", fmt::join(fields, ", "));
+  }
+
+  std::string segments(const std::optional<medley::Segments>& source) {
+    if (!source) return "{}, {}";
+    const std::string counts = pieces({source->counts});
+    return counts + ", " + pieces({source->displacements});
+  }
+
+  /// Transfers are written with the receive first, and reductions with the send. A broadcast's are the same.
+  std::string part(const medley::Collective& whole, const medley::Part& source) {
+    const int ranges = medley::ranges_of(whole, source);
+    const bool send_is_first = medley::form_of(whole.operation).shape.combines;
+    const auto content = [&](const std::optional<medley::Content>& side, bool is_first) {
+      return side ? pieces(side->pieces, is_first ? 0 : ranges - side->ranges) : "{}";
+    };
+    const auto* const counts = source.count ? std::get_if<medley::Piece>(&*source.count) : nullptr;
+    const auto* const count = source.count ? std::get_if<lang::Expr>(&*source.count) : nullptr;
+    const std::array fields{content(source.send, send_is_first),
+                            content(source.receive, !send_is_first),
+                            segments(source.send_segments),
+                            segments(source.receive_segments),
+                            counts != nullptr ? pieces({*counts}) : "{}",
+                            count != nullptr ? formula(*count) : "nullptr"};
+    return fmt::format("{{{}, {}, {}, {}}}", source.task, file_.location(source.span), ranges, fmt::join(fields, ", "));
+  }
+
+  /// With whether it works in place.
+  std::string combiner(const medley::Collective& source) {
+    const medley::Part& first = source.parts.front();
+    if (!first.count) return "nullptr, false";
+    if (source.combiner == medley::Operator::function) {
+      if (!source.combining_function) return "nullptr, false";
+      const lang::Function& function = graph_.functions[*source.combining_function].declaration;
+      return fmt::format("frag_call_{}, {}", function.symbol, function.parameters.size() == 2);
+    }
+    const std::vector<medley::DataType>& types = specification_.types;
+    const medley::DataType& type =
+        types[specification_.tasks[first.task].variables[first.send.value().pieces.front().variable].type];
+    const std::string element = type.members.empty()
+                                    ? type.spelling
+                                    : fmt::format("medley::Located<{}, {}>", types[type.members[0].type].spelling,
+                                                  types[type.members[1].type].spelling);
+    return fmt::format("medley::combine<medley::Operator::{}, {}>, true",
+                       kOperatorNames.at(static_cast<std::size_t>(source.combiner)), element);
+  }
+
+  std::string collective(const medley::Collective& source) {
+    const medley::OperationForm& form = medley::form_of(source.operation);
+    const auto& [from_root, to_root, splits, joins, combines, cuts_result] = form.shape;
+    const std::array fields{
+        formulas(source.subset),
+        table("PartInfo", source.parts, [&](const medley::Part& each) { return part(source, each); }),
+        source.root ? fmt::format("{}, {}", source.root->task, formula(source.root->instance)) : "0, nullptr",
+        combiner(source)};
+    return fmt::format("{{{}, {}, {{{}}}, {}, {}}}", quoted(source.spelling), quoted(form.spelling),
+                       fmt::join(std::array{from_root, to_root, splits, joins, combines, cuts_result}, ", "),
+                       form.has_subset, fmt::join(fields, ", "));
+  }
+
+  const Graph& graph_;
+  const medley::Specification& specification_;
+  SourceFile& file_;
+  // A specification's expressions are lowered only here.
+  lang::Program no_program_;
+  Graph scratch_;
+  Builder builder_;
+};
+
+std::string routine_row(const Routine& routine, SourceFile& file) {
+  const std::string versions =
+      file.table("medley::Routine::Version", rows_of(routine.versions, [](const Routine::Version& each) {
+                   return fmt::format("{{{}, {}, {}, {}}}", each.variable, each.before, each.after, each.may_share);
+                 }));
+  const std::string moves = file.table("medley::Routine::Move", rows_of(routine.moves, [](const Routine::Move& each) {
+                                         return fmt::format("{{{}, {}, {}, {}, {}}}", each.unpacks, each.interaction,
+                                                            each.other, each.message, each.ranges);
+                                       }));
+  return fmt::format("{{{}, {}, {}}}", routine.task, versions, moves);
+}
+
+}  // namespace
+
+MedleyCode write_medley_tables(const Graph& graph, SourceFile& file) {
+  if (graph.specifications.empty()) return {"", "nullptr"};
+  for (std::size_t id = 0; id < graph.specifications.size(); ++id) {
+    const std::string row = SpecificationWriter(graph, *graph.specifications[id], file).write();
+    file.tables += fmt::format("constexpr medley::Specification kSpecification{}{};\n\n", id, row);
+  }
+  for (std::size_t id = 0; id < graph.functions.size(); ++id) {
+    const std::optional<Routine>& routine = graph.functions[id].declaration.routine;
+    if (!routine || routine->kind != Routine::Kind::moves) continue;
+    const std::string row = routine_row(*routine, file);
+    file.tables += fmt::format("constexpr medley::Routine kRoutine{}{};\n\n", id, row);
+  }
+  MedleyCode code{"#include <frag/detail/medley.hpp>\n", "nullptr"};
+  if (starts_instances(graph)) {
+    code.preamble += task_types(*graph.specifications.front());
+    code.make_residents = "[](Context& c) { return medley::make_residents(c, kSpecification0); }";
+  }
+  return code;
+}
+
+std::string routine_call(const Graph& graph, int function) {
+  const Routine& routine = graph.functions[function].declaration.routine.value();
+  if (routine.kind == Routine::Kind::combiner)
+    return fmt::format("kSpecification{}.collectives[{}].combine(s)", routine.specification, routine.collective);
+  if (routine.kind == Routine::Kind::instance) return "(void)s";  // The runtime starts it from its slots.
+  return fmt::format("medley::run(c, kSpecification{}, kRoutine{}, s)", routine.specification, function);
+}
+
+}  // namespace frag::compiler

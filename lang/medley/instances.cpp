@@ -1,0 +1,144 @@
+#include "lang/medley/instances.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "lang/medley/routine.hpp"
+#include "lang/medley/words.hpp"
+#include "lang/typing.hpp"
+
+namespace frag::lang::medley {
+namespace {
+
+constexpr std::int64_t kMostInstances = std::numeric_limits<int>::max();
+
+bool is(const Expr& expr, std::int64_t value) {
+  return expr.kind == Expr::Kind::constant && std::get<std::int64_t>(expr.constant) == value;
+}
+
+Expr count_parameter(Program& program, const Specification& specification, const Task& task) {
+  const auto declared = std::ranges::find(specification.values, task.identifier, &NamedValue::spelling);
+  if (declared != specification.values.end() && declared->value.type == Type::integer) return declared->value;
+  program.parameters.push_back({.spelling = task.identifier,
+                                .role = Parameter::Role::tunable,
+                                .span = task.span,
+                                .help = fmt::format("Instances of the task {}.", task.spelling),
+                                .default_value = integer(1, task.span),
+                                .default_text = "1",
+                                .range = Bounds{integer(1), integer(kMostInstances)}});
+  return {.kind = Expr::Kind::parameter, .span = task.span, .id = static_cast<int>(program.parameters.size()) - 1};
+}
+
+}  // namespace
+
+Expr integer(std::int64_t value, Span span) { return make_constant(value, span); }
+
+Expr apply(Op op, Expr left, Expr right) {
+  const bool is_sum = op == Op::add || op == Op::subtract;
+  if (is(right, is_sum ? 0 : 1) && (is_sum || op == Op::multiply || op == Op::divide || op == Op::logical_and))
+    return left;
+  if ((op == Op::add && is(left, 0)) || ((op == Op::multiply || op == Op::logical_and) && is(left, 1))) return right;
+  const Span span = left.span;
+  return make_operation(op, span, {std::move(left), std::move(right)});
+}
+
+void declare_instances(Program& program, Specification& specification, int task, std::vector<Expr> shape, Span span) {
+  Task& declared = specification.tasks[task];
+  const auto require = [&](Expr condition, const std::string& complaint, const Expr& value, Span place) {
+    program.requirements.push_back({std::move(condition), {make_constant(complaint, place), value}, place});
+  };
+  for (const Expr& extent : shape) {
+    require(apply(Op::greater_equal, extent, integer(1)),
+            fmt::format("`{}` needs at least one instance, but has ", declared.spelling), extent, span);
+  }
+  declared.shape = std::move(shape);
+  const Expr count = count_of(declared);
+  require(apply(Op::less_equal, count, integer(kMostInstances)),
+          fmt::format("`{}` may have {} instances, but has ", declared.spelling, kMostInstances), count, span);
+  for (const Collective& collective : specification.collectives) {
+    if (!collective.root || collective.root->task != task || is(collective.root->instance, 0)) continue;
+    require(apply(Op::less, collective.root->instance, count),
+            fmt::format("the root of `{}` must be an instance of `{}`, whose number is ", collective.spelling,
+                        declared.spelling),
+            count, collective.parts.front().span);
+  }
+}
+
+Expr count_of(const Task& task) {
+  Expr count = integer(1);
+  for (const Expr& extent : task.shape.value()) count = apply(Op::multiply, std::move(count), extent);
+  return count;
+}
+
+Expr rank_at(const Task& task, const std::vector<Expr>& coordinates) {
+  if (coordinates.empty()) return integer(0);
+  Expr rank = coordinates.front();
+  for (std::size_t k = 1; k < coordinates.size(); ++k)
+    rank = apply(Op::add, apply(Op::multiply, std::move(rank), task.shape.value()[k]), coordinates[k]);
+  return rank;
+}
+
+std::vector<Expr> coordinates_of(const Task& task, const Expr& rank) {
+  const std::vector<Expr>& shape = task.shape.value();
+  std::vector<Expr> coordinates(shape.size(), rank);
+  if (is(rank, 0)) return coordinates;
+  Expr rest = rank;
+  for (std::size_t k = shape.size(); k-- > 0;) {
+    coordinates[k] = k == 0 ? rest : apply(Op::remainder, rest, shape[k]);
+    rest = apply(Op::divide, std::move(rest), shape[k]);
+  }
+  return coordinates;
+}
+
+Expr add_counter(Program& program, std::string spelling, Span span) {
+  program.variables.push_back({std::move(spelling), Type::integer, span});
+  return {.kind = Expr::Kind::variable, .span = span, .id = static_cast<int>(program.variables.size()) - 1};
+}
+
+Statement loop(const Expr& counter, Expr count, Statement body) {
+  const Span span = body.span;
+  For form{counter.id, {integer(0, span), apply(Op::subtract, std::move(count), integer(1))}};
+  form.body.statements.push_back(std::move(body));
+  return {.span = span, .form = std::move(form)};
+}
+
+Block start_instances(Program& program, int specification) {
+  Specification& tasks = *program.specifications[specification];
+  Block main;
+  for (int id = 0; id < std::ssize(tasks.tasks); ++id) {
+    const Task& task = tasks.tasks[id];
+    if (task.foreign) continue;
+    if (!task.shape) declare_instances(program, tasks, id, {count_parameter(program, tasks, task)}, task.span);
+    program.functions.push_back({.spelling = task.spelling,
+                                 .span = task.span,
+                                 .parameters = {{Passing::integer, "task"}, {Passing::integer, "instance"}},
+                                 .routine = Routine{Routine::Kind::instance, specification, id}});
+    const Expr rank = add_counter(program, "instance", task.span);
+    FragmentCall call{static_cast<int>(program.functions.size()) - 1, {{task.span, integer(id)}, {task.span, rank}}};
+    main.statements.push_back(loop(rank, count_of(task), {.span = task.span, .form = std::move(call)}));
+  }
+  for (int id = 0; id < std::ssize(tasks.collectives); ++id) {
+    if (tasks.collectives[id].combiner == Operator::function) combiner_of(program, specification, id);
+  }
+  return main;
+}
+
+int combiner_of(Program& program, int specification, int collective) {
+  Collective& reduction = program.specifications[specification]->collectives[collective];
+  if (reduction.combining_function) return *reduction.combining_function;
+  Function function{.span = reduction.parts.front().span, .parameters = {{Passing::in_place}, {Passing::input}}};
+  if (reduction.combiner == Operator::function) {
+    function.spelling = function.symbol = reduction.function;
+    function.is_operator = true;
+  } else {
+    function.spelling = fmt::format("MDL_{}", kOperators.at(static_cast<std::size_t>(reduction.combiner)));
+    function.routine = Routine{Routine::Kind::combiner, specification, 0, collective};
+  }
+  program.functions.push_back(std::move(function));
+  return reduction.combining_function.emplace(static_cast<int>(program.functions.size()) - 1);
+}
+
+}  // namespace frag::lang::medley

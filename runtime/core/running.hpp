@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt {
+
+/// Frees the worker's lock for the time of a code fragment.
+class Running {
+ public:
+  Running(Worker& worker, const NodePlan& plan) : worker_(worker) {
+    if (worker.workers == 1) return;
+    ++worker.running;
+    worker.beat.store(static_cast<std::uint32_t>(worker.stats.fragments), std::memory_order_relaxed);
+    worker.has_backlog.store(plan.cost >= kWorthStealing && (!worker.ready.empty() || can_unfold(worker)),
+                             std::memory_order_relaxed);
+    worker.lock.unlock();
+  }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() {
+    if (worker_.workers == 1) return;
+    worker_.lock.lock();
+    --worker_.running;
+  }
+
+ private:
+  /// In nanoseconds. A shorter fragment costs less than moving its worker's state to another core.
+  static constexpr Int kWorthStealing = 1000;
+
+  Worker& worker_;
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,199 @@
+// A MeDLey specification as tables in a control program, and the fragments that work from them.
+#pragma once
+
+#include <frag/detail/control.hpp>
+
+namespace frag::rt::medley {
+
+struct VariableInfo {
+  const char* name;
+  const char* type;
+  ElementType element;
+  bool is_number;  ///< One number, and no array.
+  Formula length;  ///< In elements. Null for a pointer.
+  int run;         ///< Into `TaskInfo::runs`,
+  Formula offset;  ///< and where in that, in bytes.
+};
+
+/// Variables with no gap between them. They start `lead` bytes after a multiple of 64.
+struct RunInfo {
+  Formula bytes;
+  int lead;
+};
+
+struct AxisInfo {
+  Formula count;  ///< Null for all of a pointer's array.
+  Formula stride;
+  int range;  ///< Which of the call's ranges narrows it, or -1.
+};
+
+struct PieceInfo {
+  int variable;
+  Formula first;
+  Table<AxisInfo> axes;
+};
+
+/// What a collective does not have has no pieces.
+using ContentInfo = Table<PieceInfo>;
+
+struct InteractionInfo {
+  const char* name;
+  Location location;
+  bool synchronous;
+  int peer;  ///< A task.
+  Table<Formula> subset;
+  Table<Int> steps;  ///< To a neighbour.
+  ContentInfo content;
+  int ranges;
+  Table<int> matches;  ///< Of a receive: into the peer's sends.
+};
+
+/// What one kind of task brings to a collective.
+struct PartInfo {
+  int task;
+  Location location;
+  int ranges;
+  ContentInfo send;
+  ContentInfo receive;
+  ContentInfo send_counts;
+  ContentInfo send_displacements;
+  ContentInfo receive_counts;
+  ContentInfo receive_displacements;
+  ContentInfo counts;  ///< Of a reduction, unless `count` gives them.
+  Formula count;
+};
+
+/// The same as `lang::medley::Shape`, which explains it.
+struct Shape {
+  bool from_root;
+  bool to_root;
+  bool splits;
+  bool joins;
+  bool combines;
+  bool cuts_result;
+};
+
+struct CollectiveInfo {
+  const char* name;
+  const char* operation;
+  Shape shape;
+  bool has_subset;
+  Table<Formula> subset;
+  Table<PartInfo> parts;
+  int root_task;
+  Formula root;
+  void (*combine)(Value* slots);
+  bool combines_in_place;  ///< As `(value -> name, value)`; otherwise as `(value, value, name)`.
+};
+
+class Instance;
+
+struct TaskInfo {
+  const char* name;
+  Location location;
+  Table<Formula> shape;  ///< Its instances are as many as the product.
+  Table<bool> periodic;  ///< For each dimension of its grid.
+  Table<VariableInfo> variables;
+  Table<RunInfo> runs;
+  Table<InteractionInfo> sends;
+  Table<InteractionInfo> receives;
+  /// Calls `MDL_Main`. It takes the address of each variable but the pointers, and fills in theirs. Null for a foreign
+  /// task, and in a .fa program.
+  void (*main)(const Context&, Instance&, void** addresses);
+};
+
+/// A member's place in the tree of a reduction. The last member is the top.
+struct TreePlace {
+  Int parent;
+  Int level;  ///< Which of its parent's children it is.
+  Int children;
+};
+
+struct Specification {
+  Table<TaskInfo> tasks;
+  Table<CollectiveInfo> collectives;
+  TreePlace (*place)(Int member, Int last);
+  Int (*child)(Int member, Int level);
+};
+
+/// A fragment of an exchange in a .fa program: see `lang::medley::Routine`.
+struct Routine {
+  struct Version {
+    int variable;
+    int before;  ///< Slots, or -1.
+    int after;
+    bool may_share;
+  };
+  struct Move {
+    bool unpacks;
+    int interaction;  ///< Or -1 for a collective.
+    int other;        ///< The send that a receive takes, or the collective.
+    int message;      ///< A slot,
+    int ranges;       ///< and the first of two for each range.
+  };
+
+  int task;
+  Table<Version> versions;
+  Table<Move> moves;
+};
+
+void run(const Context& context, const Specification& specification, const Routine& routine, Value* slots);
+
+/// For `Program::make_residents`.
+Residents* make_residents(Context& worker, const Specification& specification);
+
+// The built-in operators, as combiners that take their left input over. Integers wrap, as in MPI.
+
+enum class Operator : std::uint8_t {
+  sum,
+  product,
+  min,
+  max,
+  logical_and,
+  logical_or,
+  logical_xor,
+  bit_and,
+  bit_or,
+  bit_xor,
+  min_loc,
+  max_loc,
+};
+
+template <class Number, class Index>
+struct Located {
+  Number value;
+  Index index;
+};
+
+template <Operator kOperator, class T>
+T apply(T a, T b) {
+  using enum Operator;
+  if constexpr (kOperator == sum) return static_cast<T>(a + b);
+  if constexpr (kOperator == product) return static_cast<T>(a * b);
+  // A NaN wins, so that a convergence test sees it.
+  if constexpr (kOperator == min) return b < a || __builtin_isnan(static_cast<double>(b)) ? b : a;
+  if constexpr (kOperator == max) return a < b || __builtin_isnan(static_cast<double>(b)) ? b : a;
+  if constexpr (kOperator == logical_and) return a != 0 && b != 0;
+  if constexpr (kOperator == logical_or) return a != 0 || b != 0;
+  if constexpr (kOperator == logical_xor) return (a != 0) != (b != 0);
+  if constexpr (kOperator == bit_and) return static_cast<T>(a & b);
+  if constexpr (kOperator == bit_or) return static_cast<T>(a | b);
+  if constexpr (kOperator == bit_xor) return static_cast<T>(a ^ b);
+  if constexpr (kOperator == min_loc || kOperator == max_loc) {
+    if (a.value == b.value) return b.index < a.index ? b : a;
+    return (kOperator == min_loc ? b.value < a.value : a.value < b.value) ? b : a;
+  }
+}
+
+/// The length of the blocks in two slots. Fails if they differ.
+std::size_t common_length(const Value* slots);
+
+template <Operator kOperator, class T>
+void combine(Value* slots) {
+  const std::size_t length = common_length(slots);
+  T* const left = reinterpret_cast<T*>(slots[0].buffer().data());
+  const T* const right = reinterpret_cast<const T*>(slots[1].buffer().data());
+  for (std::size_t k = 0; k < length; ++k) left[k] = apply<kOperator>(left[k], right[k]);
+}
+
+}  // namespace frag::rt::medley

@@ -1,0 +1,151 @@
+#include "runtime/medley/fiber.hpp"
+
+#include <cxxabi.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <boost/context/fiber.hpp>
+#include <frag/detail/value.hpp>
+
+#include "runtime/memory/pages.hpp"
+
+namespace frag::rt::medley {
+namespace {
+
+namespace context = boost::context;
+
+/// It costs only addresses, and libraries that do not probe their frames must not jump over it.
+constexpr std::size_t kGuardBytes = std::size_t{1} << 20;
+
+/// The C++ ABI's record of the exceptions that a thread is handling. A fiber may suspend inside a `catch`.
+struct Handling {
+  void* caught = nullptr;
+  unsigned uncaught = 0;
+};
+
+/// Boost.Context's StackAllocator, for a stack that exists already.
+struct GivenStack {
+  context::stack_context stack;
+
+  [[nodiscard]] context::stack_context allocate() const { return stack; }
+  static void deallocate(context::stack_context& /*stack*/) {}
+};
+
+}  // namespace
+
+struct Fiber::State {
+  std::byte* guard = nullptr;  ///< The start of the mapping.
+  std::size_t bytes = 0;
+  std::string last_words;
+  context::fiber inside;
+  context::fiber outside;
+  Handling handling;
+  std::exception_ptr failure;
+};
+
+namespace {
+
+thread_local constinit const Fiber::State* running = nullptr;
+struct sigaction earlier_action;
+
+void on_fault(int signal, siginfo_t* cause, void* /*context*/) {
+  const auto* const address = static_cast<const std::byte*>(cause->si_addr);
+  if (running == nullptr || address < running->guard || address >= running->guard + kGuardBytes) {
+    sigaction(signal, &earlier_action, nullptr);
+    if (cause->si_code <= 0) std::raise(signal);  // It was sent. A fault comes again by itself.
+    return;
+  }
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, running->last_words.data(), running->last_words.size());
+  alarm(1);  // In case the stream is locked.
+  std::fflush(stdout);
+  _exit(1);
+}
+
+/// The handler cannot run on the stack that has overflowed.
+class SignalStack {
+ public:
+  SignalStack() : memory_(std::size_t{256} << 10) {
+    const stack_t own{.ss_sp = memory_.data(), .ss_size = memory_.size()};
+    sigaltstack(&own, &earlier_);
+    static std::once_flag installed;
+    std::call_once(installed, [] {
+      struct sigaction action {};
+      action.sa_sigaction = on_fault;
+      action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+      sigaction(SIGSEGV, &action, &earlier_action);
+    });
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+  ~SignalStack() { sigaltstack(&earlier_, nullptr); }
+
+ private:
+  std::vector<std::byte> memory_;
+  stack_t earlier_{};
+};
+
+std::byte* map_stack(std::size_t bytes) {
+  void* const start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  auto* const guard = static_cast<std::byte*>(start);
+  if (start == MAP_FAILED || mprotect(guard + kGuardBytes, bytes - kGuardBytes, PROT_READ | PROT_WRITE) != 0) {
+    const int cause = errno;
+    if (start != MAP_FAILED) munmap(start, bytes);
+    fail("cannot make its stack: %s; use fewer instances, more ranks or a smaller --stack, or raise vm.max_map_count",
+         std::strerror(cause));
+  }
+  madvise(start, bytes, MADV_NOHUGEPAGE);  // Most instances touch a few pages.
+  return guard;
+}
+
+}  // namespace
+
+Fiber::Fiber(std::size_t stack_bytes, std::string last_words, std::function<void()> body)
+    : state_(std::make_unique<State>()) {
+  thread_local const SignalStack signal_stack;
+  State& state = *state_;
+  state.last_words = std::move(last_words);
+  state.bytes = kGuardBytes + (stack_bytes + page_bytes() - 1) / page_bytes() * page_bytes();
+  state.guard = map_stack(state.bytes);
+  GivenStack given;
+  given.stack.size = state.bytes - kGuardBytes;
+  given.stack.sp = state.guard + state.bytes;
+  state.inside = context::fiber(std::allocator_arg, given, [&state, body = std::move(body)](context::fiber&& caller) {
+    state.outside = std::move(caller);
+    try {
+      body();
+    } catch (...) {
+      state.failure = std::current_exception();
+    }
+    return std::move(state.outside);
+  });
+}
+
+Fiber::~Fiber() {
+  std::construct_at(&state_->inside);  // Its destructor would unwind the stack.
+  munmap(state_->guard, state_->bytes);
+}
+
+void Fiber::resume() {
+  auto& handling = *reinterpret_cast<Handling*>(abi::__cxa_get_globals());
+  std::swap(handling, state_->handling);
+  running = state_.get();
+  state_->inside = std::move(state_->inside).resume();
+  running = nullptr;
+  std::swap(handling, state_->handling);
+  if (state_->failure) std::rethrow_exception(state_->failure);
+}
+
+void Fiber::suspend() { state_->outside = std::move(state_->outside).resume(); }
+
+bool Fiber::is_over() const { return !state_->inside; }
+
+}  // namespace frag::rt::medley

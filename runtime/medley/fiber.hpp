@@ -1,0 +1,37 @@
+// A function with a stack of its own, which can stop in the middle and go on later.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace frag::rt::medley {
+
+/// Threads: always resumed by the same one, because compilers keep the addresses of thread-local variables across
+/// calls.
+///
+/// One that is destroyed before its end is not unwound: the run has failed, and the user's destructors might try to
+/// communicate.
+class Fiber {
+ public:
+  /// If the stack overflows, the process writes `last_words` to standard error and exits with status 1. It may be
+  /// inside the allocator then, so nothing gentler is safe.
+  Fiber(std::size_t stack_bytes, std::string last_words, std::function<void()> body);
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber();
+
+  /// Runs the body until it suspends or ends, and throws on what it throws.
+  void resume();
+  /// For the body.
+  void suspend();
+  [[nodiscard]] bool is_over() const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace frag::rt::medley

@@ -1,0 +1,34 @@
+// The grid that a task's instances form. They are numbered with the last dimension fastest.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include <frag/detail/medley.hpp>
+
+namespace frag::rt::medley {
+
+class Grid {
+ public:
+  using Point = std::array<Int, 3>;
+
+  /// Of the declared shape, or else as even as it can be.
+  Grid(const Context& context, const TaskInfo& task, int instances);
+
+  /// Fails if the task has no grid.
+  [[nodiscard]] int dimensions() const;
+  /// Fills in the extents that are 0. Fails if they cannot hold the instances exactly.
+  void reshape(int* extents);
+
+  [[nodiscard]] Point coordinates(int rank) const;
+  /// `MDL_PROC_NULL` past an edge.
+  [[nodiscard]] int rank_at(const Point& point) const;
+  [[nodiscard]] int neighbor(int rank, std::span<const Int> steps) const;
+
+ private:
+  const TaskInfo& task_;
+  int instances_;
+  std::array<int, 3> extents_{};
+};
+
+}  // namespace frag::rt::medley

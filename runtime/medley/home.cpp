@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <cinttypes>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "runtime/core/parcels.hpp"
+#include "runtime/medley/instance.hpp"
+
+namespace frag::rt::medley {
+namespace {
+
+Team everyone(const Worker& worker) { return {0, static_cast<int>(worker.ranks * worker.workers), 0}; }
+
+}  // namespace
+
+LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value value) {
+  std::array<Int, sizeof(Envelope) / sizeof(Int)> words{};
+  std::memcpy(words.data(), &envelope, sizeof envelope);
+  return Letter::make(heading, {}, words, std::move(value));
+}
+
+Home::Home(Worker& host, const Specification& tables)
+    : worker(host), specification(tables), shares_(tables.tasks.count) {
+  for (int task = 0; task < tables.tasks.count; ++task) {
+    if (tables.tasks[task].main == nullptr) continue;
+    Share& share = shares_[task];
+    share.count = 1;
+    for (const Formula extent : tables.tasks[task].shape) share.count *= static_cast<int>(extent(worker).integer());
+    share.own = range::intersect({0, share.count - 1},
+                                 Blocks{0, share.count}.share_of(worker.id, everyone(worker), Spread::workers));
+    for (Int rank = share.own.first; rank <= share.own.last; ++rank)
+      share.instances.push_back(std::make_unique<Instance>(*this, Address{task, static_cast<int>(rank)}));
+  }
+}
+
+void Home::run(NodeState& node) {
+  Value* const slots = node.region->slots + node.plan->first_slot;
+  node.plan->evaluate(worker, *node.region, slots);
+  const Share& share = shares_[slots[0].integer()];
+  share.instances.at(slots[1].integer() - share.own.first)->run(node);
+}
+
+void Home::deliver(LetterPtr letter) {
+  auto message = std::make_shared<Message>();
+  std::memcpy(&message->envelope, letter->indices().data(), sizeof(Envelope));
+  message->letter = std::move(letter);
+  const Letter& heading = *message->letter;
+  const Envelope& envelope = message->envelope;
+  if (envelope.kind >= Envelope::Kind::ready) {
+    auto& request = *reinterpret_cast<Request*>(heading.cookie);  // NOLINT(performance-no-int-to-ptr)
+    request.owner.hand_to(request, *message);
+    return;
+  }
+  const Share& share = shares_[heading.node];
+  for (Int rank = std::max(heading.range.first, share.own.first); rank <= std::min(heading.range.last, share.own.last);
+       ++rank) {
+    const bool is_source = heading.node == envelope.source.task && rank == envelope.source.rank;
+    if (!is_source || !envelope.spares_source) share.instances[rank - share.own.first]->deliver(message);
+  }
+  release(std::move(message));
+}
+
+void Home::release(std::shared_ptr<Message> message) {
+  if (message.use_count() == 1) discard(worker, std::move(message->letter));
+}
+
+bool Home::has_loose_ends() const {
+  return std::ranges::any_of(
+      shares_, [](const Share& share) { return std::ranges::any_of(share.instances, &Instance::has_loose_ends); });
+}
+
+void Home::describe(std::vector<Wait>& waits) const {
+  for (const Share& share : shares_) {
+    for (const auto& instance : share.instances) {
+      if (std::optional<Wait> wait = instance->describe()) waits.push_back(*std::move(wait));
+    }
+  }
+}
+
+int Home::check_rank(int task, Int rank) const {
+  if (rank < 0 || rank >= count(task)) {
+    fail("`%s` has no instance %" PRId64 "; they are 0 to %d", specification.tasks[task].name, rank, count(task) - 1);
+  }
+  return static_cast<int>(rank);
+}
+
+int Home::worker_of(int task, Int rank) const {
+  return Blocks{0, count(task)}.team_of(rank, everyone(worker), Spread::workers).anchor;
+}
+
+std::string Home::text(Address address) const {
+  return fmt::format("instance {} of `{}`", address.rank, specification.tasks[address.task].name);
+}
+
+Residents* make_residents(Context& worker, const Specification& specification) {
+  return new Home(static_cast<Worker&>(worker), specification);
+}
+
+}  // namespace frag::rt::medley

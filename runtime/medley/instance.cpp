@@ -1,0 +1,270 @@
+#include "runtime/medley/instance.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/core.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/rank.hpp"
+#include "runtime/core/running.hpp"
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt::medley {
+namespace {
+
+thread_local constinit Instance* running = nullptr;
+
+Int weight_of(const Value& value) {
+  return kLetterCharge + (value.has_buffer() ? static_cast<Int>(value.buffer().size) : 0);
+}
+
+bool is_collective(const Message& message) { return message.envelope.kind >= Envelope::Kind::contribution; }
+
+std::string place_of(const Location& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); }
+std::string place_of(Site site) { return fmt::format("{}:{}", site.file, site.line); }
+
+}  // namespace
+
+Instance::Instance(Home& host, Address own)
+    : home(host),
+      task(host.specification.tasks[own.task]),
+      address(own),
+      grid(host.worker, task, host.count(own.task)) {}
+
+Instance& Instance::current() {
+  if (running == nullptr) fail("MeDLey's functions are for MDL_Main and what it calls, and not for other threads");
+  return *running;
+}
+
+template <class Action>
+void Instance::blaming(Site site, const Action& action) const {
+  try {
+    action();
+  } catch (const RunError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw RunError(fmt::format("{}: error: in {}: {}\n", place_of(site), home.text(address), error.what()));
+  }
+}
+
+void Instance::ask(Site site, void (*errand)(const void*), const void* argument) {
+  if (&current() != this) fail("this is the Vdata of %s", home.text(address).c_str());
+  site_ = site;
+  errand_ = errand;
+  errand_argument_ = argument;
+  fiber_->suspend();
+}
+
+/// The memory comes zeroed from the system, so an instance pays only for the part of an array that it touches.
+void Instance::start() {
+  constexpr std::size_t kAlignment = 64;
+  const Worker& worker = home.worker;
+  std::vector<std::byte*> starts;
+  for (const RunInfo& run : task.runs) {
+    const auto bytes = static_cast<std::size_t>(run.bytes(worker).integer());
+    auto* const memory = static_cast<std::byte*>(runs_.emplace_back(std::calloc(bytes + 2 * kAlignment, 1)).get());
+    if (memory == nullptr) fail("out of memory: cannot allocate %zu bytes", bytes);
+    starts.push_back(memory + -reinterpret_cast<std::uintptr_t>(memory) % kAlignment + run.lead);
+  }
+  for (const VariableInfo& variable : task.variables)
+    addresses_.push_back(variable.length != nullptr ? starts[variable.run] + variable.offset(worker).integer()
+                                                    : nullptr);
+
+  const std::size_t stack = worker.rank.settings.stack_bytes;
+  fiber_ = std::make_unique<Fiber>(
+      stack,
+      fmt::format("{}: error: {} has overflowed its stack of {} KiB; raise --stack, or keep large arrays in `uses`\n",
+                  place_of(task.location), home.text(address), stack >> 10),
+      [this] { task.main(home.worker, *this, addresses_.data()); });
+}
+
+void Instance::run_own_code() {
+  Worker& worker = home.worker;
+  std::chrono::nanoseconds elapsed{};
+  {
+    const Running unlocked(worker, *node_->plan);
+    const auto start = std::chrono::steady_clock::now();
+    running = this;
+    fiber_->resume();
+    running = nullptr;
+    elapsed = std::chrono::steady_clock::now() - start;
+  }
+  worker.code_time += elapsed;
+  ++worker.stats.fragments;
+  worker.fragments_on_credit += was_held_ ? 1 : 0;
+}
+
+/// The instances of a worker share a credit. Only those that send more than they take are held back for it, or a flood
+/// would stop its own readers.
+bool Instance::must_pause() {
+  constexpr Int kHarmlessSurplus = Int{256} << 10;
+  return std::exchange(has_sent_, false) && surplus_ > kHarmlessSurplus &&
+         home.worker.credit.must_hold(node_->plan->statement, true);
+}
+
+void Instance::run(NodeState& node) {
+  Worker& worker = home.worker;
+  node_ = &node;
+  node.phase = Phase::active;
+  if (!fiber_) start();
+  while (!worker.stopping.load(std::memory_order_relaxed)) {
+    if (!worker.postbag.empty()) exchange_packets(worker);
+    run_own_code();
+    if (worker.stopping.load(std::memory_order_relaxed)) return;  // Relaxed as in `run_fragment`.
+    if (fiber_->is_over()) return end();
+    blaming(site_, [&] { errand_(errand_argument_); });
+    is_suspended_ = awaited_ > 0;
+    if (is_suspended_) return;
+    if (std::exchange(yields_, false)) return make_ready(worker, node);
+    if (must_pause()) {
+      was_held_ = true;
+      return worker.credit.hold(node);
+    }
+  }
+}
+
+void Instance::end() {
+  if (!requests_.empty()) {
+    blaming(requests_[0]->site, [&] { fail("it has ended without waiting for %s", requests_[0]->text().c_str()); });
+  }
+  is_over_ = true;
+  fiber_.reset();
+  runs_.clear();
+  for (std::shared_ptr<Message>& message : std::exchange(unclaimed_, {})) {
+    deliver(message);
+    home.release(std::move(message));
+  }
+  finish(home.worker, *node_);
+}
+
+Request& Instance::begin(const Call& call, Site site) {
+  const auto make = call.kind == Call::Kind::send      ? make_send
+                    : call.kind == Call::Kind::receive ? make_receive
+                                                       : make_collective;
+  Request& request = *requests_.emplace_back(make(*this, call, site));
+  request.number = ++requests_begun_;
+  request.start();
+  for (auto message = unclaimed_.begin(); message != unclaimed_.end() && !request.is_done;) {
+    if (request.wants((*message)->envelope)) {
+      consume(request, std::move(*message));
+      message = unclaimed_.erase(message);
+    } else {
+      ++message;
+    }
+  }
+  return request;
+}
+
+void Instance::await(Int number) {
+  last_source = MDL_PROC_NULL;
+  if (number == 0) return;
+  const auto found = std::ranges::find(requests_, number, &Request::number);
+  if (found == requests_.end()) fail("this request has been waited for already, or is another instance's");
+  if ((*found)->is_done) return retire(**found);
+  (*found)->is_awaited = true;
+  ++awaited_;
+}
+
+void Instance::await_all() {
+  std::erase_if(requests_, [](const auto& request) { return request->is_done; });
+  for (const auto& request : requests_) request->is_awaited = true;
+  awaited_ = static_cast<int>(requests_.size());
+}
+
+void Instance::retire(const Request& request) {
+  if (request.source != MDL_PROC_NULL) last_source = request.source;
+  requests_.erase(std::ranges::find(requests_, &request, &std::unique_ptr<Request>::get));
+}
+
+void Instance::hand_to(Request& request, const Message& message) {
+  blaming(request.site, [&] { request.take(message); });
+  if (!request.is_done || !request.is_awaited) return;
+  retire(request);
+  if (--awaited_ == 0 && std::exchange(is_suspended_, false)) make_ready(home.worker, *node_);
+}
+
+void Instance::consume(Request& request, std::shared_ptr<Message> message) {
+  surplus_ = std::max<Int>(0, surplus_ - weight_of(message->letter->value));
+  hand_to(request, *message);
+  home.release(std::move(message));
+}
+
+void Instance::deliver(const std::shared_ptr<Message>& message) {
+  for (const auto& request : requests_) {
+    if (!request->is_done && request->wants(message->envelope)) return consume(*request, message);
+  }
+  // A message may go unread, like any data fragment. One of a collective shows that this instance has left it out.
+  if (!is_over_ || (is_collective(*message) && unclaimed_.empty())) unclaimed_.push_back(message);
+}
+
+void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
+  Worker& worker = home.worker;
+  const int statement = node_->plan->statement;
+  const Int weight = weight_of(value);
+  const bool is_own_debt = value.has_buffer() && value.buffer().size >= kChargedBlockBytes;
+  if (is_own_debt) worker.credit.charge_block(statement, value);
+  surplus_ += weight;
+  has_sent_ = true;
+  envelope.source = address;
+  const auto letter = [&] {
+    return make_letter({.errand = Errand::message,
+                        .node = to_task,
+                        .range = ranks,
+                        .debtor_worker = worker.id,
+                        .debtor_statement = statement,
+                        .charge = is_own_debt ? kLetterCharge : weight},
+                       envelope, value);
+  };
+  const int first = home.worker_of(to_task, ranks.first);
+  const int count = home.worker_of(to_task, ranks.last) - first + 1;
+  if (count > 1 || first != worker.id) rt::post(worker, letter(), first, count);
+  if (worker.id < first || worker.id >= first + count) return;
+  LetterPtr own = letter();
+  worker.credit.charge(worker.id, statement, own->charge);
+  post_one(worker, std::move(own), worker.id);
+}
+
+std::uint64_t Instance::next_turn(int collective, const std::vector<int>& subset) {
+  const auto [entry, is_new] = turns_.try_emplace({collective, subset});
+  // Uses with different subsets count from different starts: FNV-1a, over whole ranks.
+  if (is_new && !subset.empty()) {
+    entry->second = 0xcbf29ce484222325;
+    for (const int rank : subset) entry->second = (entry->second ^ static_cast<std::uint64_t>(rank)) * 0x100000001b3;
+    entry->second *= 0x9e3779b97f4a7c15;  // Or subsets that differ in their last rank would start near each other.
+  }
+  return entry->second++;
+}
+
+std::optional<Wait> Instance::describe() const {
+  const std::string self = home.text(address);
+  Wait wait{
+      .order = {address.task, address.rank}, .input = "for " + self, .place = place_of(site_), .is_instance = true};
+  if (is_over_) {
+    if (unclaimed_.empty()) return std::nullopt;
+    const Envelope& left = unclaimed_.front()->envelope;
+    wait.input = self;
+    wait.place = place_of(task.location);
+    wait.text =
+        fmt::format("{} has ended without joining {}", self, collective_text(home.specification, left.operation));
+    wait.gap = fmt::format(", which {} has begun", home.text(left.source));
+    return wait;
+  }
+  wait.outputs = {self};
+  const auto request = std::ranges::find_if(requests_, &Request::is_awaited);
+  if (request == requests_.end()) {
+    wait.text = self + " is held back";
+    wait.gap = ", because what it sends is not received";
+  } else if (const std::optional<Address> other = (*request)->awaited()) {
+    wait.input = home.text(*other);
+    wait.text = fmt::format("{} waits in {} for instance {}", self, (*request)->text(), other->rank);
+    if (other->task != address.task) wait.text += fmt::format(" of `{}`", home.specification.tasks[other->task].name);
+    wait.gap = ", which has ended";
+  } else {
+    wait.text = fmt::format("{} waits in {}", self, (*request)->text());
+    wait.gap = ", for which nobody sends";
+  }
+  return wait;
+}
+
+}  // namespace frag::rt::medley

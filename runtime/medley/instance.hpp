@@ -1,0 +1,134 @@
+// The instances of tasks that are written in C++.
+//
+// An instance is a node of the graph whose code has a stack of its own. Each stretch of that code between two calls is
+// a computation fragment. A call switches back to the worker, which does it on its own stack and under its lock, and
+// goes on with the instance at once or when its requests are done.
+#pragma once
+
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runtime/core/residents.hpp"
+#include "runtime/core/worker.hpp"
+#include "runtime/medley/fiber.hpp"
+#include "runtime/medley/grid.hpp"
+#include "runtime/medley/request.hpp"
+
+namespace frag::rt::medley {
+
+LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value value);
+
+/// The instances of one worker. Each task's are dealt to all workers in blocks, as the loop that starts them is.
+class Home final : public Residents {
+ public:
+  Home(Worker& host, const Specification& tables);
+
+  void run(NodeState& node) override;
+  void deliver(LetterPtr letter) override;
+  [[nodiscard]] bool has_loose_ends() const override;
+  void describe(std::vector<Wait>& waits) const override;
+
+  [[nodiscard]] int count(int task) const { return shares_[task].count; }
+  /// Fails unless the task has such an instance.
+  int check_rank(int task, Int rank) const;
+  [[nodiscard]] int worker_of(int task, Int rank) const;
+  /// "instance 3 of `node`".
+  [[nodiscard]] std::string text(Address address) const;
+  /// Lets go of a message, and repays its sender's credit if nobody else has it.
+  void release(std::shared_ptr<Message> message);
+
+  Worker& worker;
+  const Specification& specification;
+
+ private:
+  struct Share {
+    int count = 0;  ///< On all workers.
+    Range own = kNoIntegers;
+    std::vector<std::unique_ptr<Instance>> instances;
+  };
+
+  std::vector<Share> shares_;
+};
+
+/// Threads: everything happens on the worker's thread, and but for the instance's own code under the worker's lock.
+class Instance {
+ public:
+  Instance(Home& host, Address own);
+
+  // For the instance's own code.
+  /// The one whose code this thread is running. Fails if there is none.
+  static Instance& current();
+  /// Has the worker call `errand`, and returns when no awaited request is left. If it fails, it never returns.
+  template <class Errand>
+  void ask(Site site, const Errand& errand) {
+    ask(
+        site, [](const void* erased) { (*static_cast<const Errand*>(erased))(); }, &errand);
+  }
+
+  // For errands.
+  Request& begin(const Call& call, Site site);
+  void await(Int request);
+  void await_all();
+  /// Lets the worker's other work go first.
+  void yield() { yields_ = true; }
+
+  // For the worker.
+  void run(NodeState& node);
+  void deliver(const std::shared_ptr<Message>& message);
+  void hand_to(Request& request, const Message& message);
+  [[nodiscard]] bool has_loose_ends() const { return is_over_ && !unclaimed_.empty(); }
+  [[nodiscard]] std::optional<Wait> describe() const;
+
+  // For requests.
+  /// That of a pointer is where the pointer itself lies.
+  [[nodiscard]] std::byte* address_of(int variable) const { return static_cast<std::byte*>(addresses_[variable]); }
+  void post(int task, Range ranks, Envelope envelope, const Value& value);
+  std::uint64_t next_turn(int collective, const std::vector<int>& subset);
+
+  Home& home;
+  const TaskInfo& task;
+  const Address address;
+  Grid grid;
+  int last_source = MDL_PROC_NULL;  ///< Of the receive that was last waited for.
+
+ private:
+  struct Free {
+    void operator()(void* memory) const { std::free(memory); }
+  };
+
+  void ask(Site site, void (*errand)(const void*), const void* argument);
+  void start();
+  void run_own_code();
+  void end();
+  void consume(Request& request, std::shared_ptr<Message> message);
+  void retire(const Request& request);
+  [[nodiscard]] bool must_pause();
+  template <class Action>
+  void blaming(Site site, const Action& action) const;
+
+  NodeState* node_ = nullptr;
+  std::vector<std::unique_ptr<void, Free>> runs_;
+  std::vector<void*> addresses_;
+  std::unique_ptr<Fiber> fiber_;
+  Site site_;  ///< Of its last call.
+  void (*errand_)(const void*) = nullptr;
+  const void* errand_argument_ = nullptr;
+
+  std::vector<std::unique_ptr<Request>> requests_;  ///< In the order of their calls.
+  std::deque<std::shared_ptr<Message>> unclaimed_;  ///< In the order of arrival.
+  std::map<std::pair<int, std::vector<int>>, std::uint64_t> turns_;
+  Int requests_begun_ = 0;
+  int awaited_ = 0;
+  Int surplus_ = 0;  ///< Bytes that it has sent beyond those that it has taken.
+  bool has_sent_ = false;
+  bool was_held_ = false;
+  bool yields_ = false;
+  bool is_suspended_ = false;  ///< Until `awaited_` is 0.
+  bool is_over_ = false;
+};
+
+}  // namespace frag::rt::medley

@@ -1,0 +1,179 @@
+// Sends and receives.
+//
+// An ASYNC send packs its values and is over. A SYNC send makes an offer and waits until that is taken. A large
+// contiguous content is not packed but lent: within a rank the receive copies it, and between ranks it answers with the
+// place for it, to which the transport then carries it.
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "runtime/core/rank.hpp"
+#include "runtime/medley/instance.hpp"
+
+namespace frag::rt::medley {
+namespace {
+
+using Kind = Envelope::Kind;
+
+/// Below this, two copies cost less than the two more letters of a loan.
+constexpr std::size_t kLeastLentBytes = std::size_t{16} << 10;
+
+/// What sends and receives have in common.
+class Interaction : public Request {
+ public:
+  Interaction(Instance& instance, const InteractionInfo& info, const Call& call, Site place)
+      : Request(instance, call, info.ranges, place), info_(info), peer_(call.peer) {}
+
+ protected:
+  /// Finds the one peer that the call or the specification names, or leaves `MDL_ANY_SOURCE`.
+  void resolve_peer() {
+    const TaskInfo& task = owner.home.specification.tasks[info_.peer];
+    if (task.main == nullptr) fail("`%s` is a foreign task, and those cannot attach yet", task.name);
+    if (peer_ == MDL_ANY_SOURCE && info_.steps.count > 0)
+      peer_ = owner.grid.neighbor(owner.address.rank, {info_.steps.begin(), info_.steps.end()});
+    if (peer_ == MDL_ANY_SOURCE && info_.subset.count == 0 && owner.home.count(info_.peer) == 1) peer_ = 0;
+    if (peer_ == MDL_ANY_SOURCE || peer_ == MDL_PROC_NULL) return;
+    owner.home.check_rank(info_.peer, peer_);
+    if (!is_in_subset(peer_)) fail("instance %d is not in the subset of %s", peer_, text().c_str());
+  }
+
+  [[nodiscard]] bool is_in_subset(int rank) const {
+    const auto is_it = [&](Formula member) { return member(owner.home.worker).integer() == rank; };
+    return info_.subset.count == 0 || std::ranges::any_of(info_.subset, is_it);
+  }
+
+  [[nodiscard]] std::string text_as(const char* role) const {
+    return fmt::format("the {} {} {}", info_.synchronous ? "SYNC" : "ASYNC", role, cited(info_.name, info_.location));
+  }
+
+  const InteractionInfo& info_;
+  int peer_;
+};
+
+class Send final : public Interaction {
+ public:
+  Send(Instance& instance, const Call& call, Site place)
+      : Interaction(instance, instance.task.sends[call.operation], call, place),
+        operation_(call.operation),
+        may_lend_(call.may_lend) {}
+
+  void start() override {
+    resolve_peer();
+    if (peer_ >= 0) {
+      send_to(peer_);
+    } else if (peer_ == MDL_ANY_SOURCE && info_.subset.count == 0) {
+      for (int rank = 0; rank < owner.home.count(info_.peer); ++rank) send_to(rank);
+    } else if (peer_ == MDL_ANY_SOURCE) {
+      for (const Formula member : info_.subset) send_to(owner.home.check_rank(info_.peer, scope()(member)));
+    }
+    packed_.reset();
+    is_done = untaken_.empty();
+  }
+
+  void take(const Message& message) override {
+    const Envelope& heard = message.envelope;
+    if (heard.kind == Kind::ready) {
+      answer(message, {.from = heard.from, .to = heard.to, .bytes = heard.bytes, .kind = Kind::written}, Errand::loan);
+      return;
+    }
+    std::erase(untaken_, heard.source.rank);
+    is_done = untaken_.empty();
+  }
+
+  [[nodiscard]] std::string text() const override { return text_as("send"); }
+  [[nodiscard]] std::optional<Address> awaited() const override { return Address{info_.peer, untaken_.front()}; }
+
+ private:
+  void send_to(int rank) {
+    Envelope envelope{.kind = Kind::message, .operation = operation_};
+    // Of a send to many, the sender need not take its own copy.
+    const bool is_own_copy = peer_ != rank && info_.peer == owner.address.task && rank == owner.address.rank;
+    if (info_.synchronous && !is_own_copy) {
+      untaken_.push_back(rank);
+      envelope.kind = Kind::offer;
+      envelope.reply_to = reinterpret_cast<std::uintptr_t>(static_cast<Request*>(this));
+      const std::span<std::byte> memory = may_lend_ ? in_place(scope(), info_.content) : std::span<std::byte>{};
+      if (memory.size() >= kLeastLentBytes) {
+        envelope.from = memory.data();
+        envelope.bytes = std::ssize(memory);
+        owner.post(info_.peer, range::point(rank), envelope, {});
+        return;
+      }
+    }
+    if (!packed_.has_buffer()) packed_ = pack(scope(), info_.content);
+    envelope.bytes = static_cast<Int>(packed_.buffer().size);
+    owner.post(info_.peer, range::point(rank), envelope, packed_);
+  }
+
+  int operation_;
+  bool may_lend_;
+  Value packed_;
+  std::vector<int> untaken_;
+};
+
+class Receive final : public Interaction {
+ public:
+  Receive(Instance& instance, const Call& call, Site place)
+      : Interaction(instance, instance.task.receives[call.operation], call, place) {}
+
+  void start() override {
+    resolve_peer();
+    is_done = peer_ == MDL_PROC_NULL;
+  }
+
+  [[nodiscard]] bool wants(const Envelope& envelope) const override {
+    return source == MDL_PROC_NULL && envelope.kind <= Kind::offer && envelope.source.task == info_.peer &&
+           (peer_ == MDL_ANY_SOURCE ? is_in_subset(envelope.source.rank) : peer_ == envelope.source.rank) &&
+           std::ranges::count(info_.matches, envelope.operation) > 0;
+  }
+
+  void take(const Message& message) override {
+    const Envelope& heard = message.envelope;
+    if (heard.kind != Kind::written) {
+      source = heard.source.rank;
+      check_length(scope(), info_, owner.home.specification.tasks[info_.peer].sends[heard.operation], heard.bytes);
+      landing_ = message.letter->value;
+      if (!landing_.has_buffer() && !borrow(message)) return;
+    }
+    if (landing_.has_buffer()) unpack(scope(), info_.content, std::exchange(landing_, {}));
+    if (heard.kind != Kind::message) answer(message, {.kind = Kind::taken});
+    is_done = true;
+  }
+
+  [[nodiscard]] std::string text() const override { return text_as("receive"); }
+  [[nodiscard]] std::optional<Address> awaited() const override {
+    return peer_ >= 0 ? std::optional(Address{info_.peer, peer_}) : std::nullopt;
+  }
+
+ private:
+  /// Returns whether the lent bytes are here already.
+  bool borrow(const Message& message) {
+    const Envelope& offer = message.envelope;
+    std::byte* to = in_place(scope(), info_.content, offer.bytes).data();
+    if (to == nullptr) {
+      landing_ = Value::uninitialised(Value::Kind::block, offer.bytes, element_of(owner.task, info_.content));
+      to = landing_.buffer().data();
+    }
+    if (!owner.home.worker.rank.has_worker(message.letter->sender)) {
+      answer(message, {.from = offer.from, .to = to, .bytes = offer.bytes, .kind = Kind::ready});
+      return false;
+    }
+    std::memmove(to, offer.from, offer.bytes);
+    return true;
+  }
+
+  Value landing_;  ///< What is still to be unpacked.
+};
+
+}  // namespace
+
+std::unique_ptr<Request> make_send(Instance& owner, const Call& call, Site site) {
+  return std::make_unique<Send>(owner, call, site);
+}
+
+std::unique_ptr<Request> make_receive(Instance& owner, const Call& call, Site site) {
+  return std::make_unique<Receive>(owner, call, site);
+}
+
+}  // namespace frag::rt::medley

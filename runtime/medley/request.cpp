@@ -1,0 +1,36 @@
+#include "runtime/medley/request.hpp"
+
+#include <cstring>
+
+#include "runtime/medley/instance.hpp"
+
+namespace frag::rt::medley {
+
+Request::Request(Instance& instance, const Call& call, int ranges, Site place) : owner(instance), site(place) {
+  ranges_.reserve(2 * static_cast<std::size_t>(ranges));
+  for (const MDL_Range& range : std::span(call.ranges, ranges))
+    ranges_.insert(ranges_.end(), {range.first, range.last});
+  const Table<VariableInfo> variables = owner.task.variables;
+  for (int variable = 0; variable < variables.count; ++variable) {
+    if (variables[variable].length != nullptr) continue;
+    pointers_.resize(variables.count);
+    std::memcpy(&pointers_[variable], owner.address_of(variable), sizeof(std::byte*));
+  }
+}
+
+Scope Request::scope() { return {owner.home.worker, owner.task, *this, ranges_}; }
+
+Storage Request::read(int variable) {
+  const Formula length = owner.task.variables[variable].length;
+  if (length == nullptr) return {pointers_[variable], kUnknown};
+  return {owner.address_of(variable), length(owner.home.worker).integer()};
+}
+
+void Request::answer(const Message& message, Envelope envelope, Errand errand) const {
+  envelope.source = owner.address;
+  envelope.reply_to = reinterpret_cast<std::uintptr_t>(this);
+  post_one(owner.home.worker, make_letter({.errand = errand, .cookie = message.envelope.reply_to}, envelope, {}),
+           message.letter->sender);
+}
+
+}  // namespace frag::rt::medley
