@@ -3,11 +3,15 @@ set(program_folder PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 # The hand-written twins link the examples' own kernel objects.
 add_library(mdlfrag_twin STATIC twins/twin.cpp)
 target_link_libraries(mdlfrag_twin PUBLIC MPI::MPI_CXX fmt::fmt)
-foreach(example iade nbody)
+foreach(example iade nbody poisson)
   add_executable(${example}-mpi twins/${example}_mpi.cpp)
   target_compile_options(${example}-mpi PRIVATE ${MDLFRAG_PROGRAM_FLAGS})
   target_link_libraries(${example}-mpi PRIVATE ${example}_kernels mdlfrag_twin)
 endforeach()
+
+mdlfrag_add_program(bench-messages SOURCES messages/messages.mdl messages/messages.cpp)
+add_executable(messages-mpi twins/messages_mpi.cpp)
+target_link_libraries(messages-mpi PRIVATE mdlfrag_twin)
 
 # A control program with a `main` of its own.
 add_library(fragment_cost_main OBJECT fragment_cost/main.cpp)
@@ -19,7 +23,8 @@ add_executable(bench-compare compare/comparison.cpp compare/compilation.cpp comp
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness CLI11::CLI11 fmt::fmt)
-add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi bench-fragments mdl-fragc)
+add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi poisson poisson_spmd poisson-mpi vlasov
+                 bench-messages messages-mpi bench-fragments mdl-fragc)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(bench_test SOURCES tests/bench_test.cpp LIBRARIES mdlfrag_harness)

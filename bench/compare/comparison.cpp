@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -25,6 +26,7 @@ struct Contender {
   Words command;
   bool is_twin = false;
   std::vector<Figures> rounds;
+  std::vector<double> overheads;  ///< Of two workers, in per cent.
   harness::Run latest;
 };
 
@@ -34,6 +36,14 @@ Words two_ranks() {
   return Words{MPIEXEC_PROGRAM} + harness::words(
                                       "-np 2 --bind-to core --allow-run-as-root --mca pml ob1 --mca btl self,vader "
                                       "--mca btl_vader_single_copy_mechanism none --mca oob_tcp_if_include lo");
+}
+
+Contender on_two_threads(const std::string& program, const Words& arguments) {
+  return {"1 rank x 2 threads", Words{PROGRAM_FOLDER "/" + program, "--threads", "2"} + arguments};
+}
+
+Contender on_two_ranks(const std::string& program, const Words& arguments) {
+  return {"2 ranks x 1 thread", two_ranks() + Words{PROGRAM_FOLDER "/" + program, "--threads", "1"} + arguments};
 }
 
 void run_once(Contender& contender) {
@@ -49,6 +59,7 @@ void run_once(Contender& contender) {
     contender.rounds.push_back({run.printed("seconds"), run.seconds, run.printed("peak_resident_bytes") / kMegabyte});
   } else {
     const harness::Statistics statistics = harness::read_statistics(stats);
+    contender.overheads.push_back(100 * (1 - statistics.totals.at("code_seconds") / (2 * statistics.seconds)));
     contender.rounds.push_back(
         {statistics.seconds, run.seconds, statistics.totals.at("peak_resident_bytes") / kMegabyte});
   }
@@ -82,11 +93,10 @@ std::string cell(const Contender& contender, const Contender& twin, std::size_t 
 }  // namespace
 
 void compare(const Comparison& comparison, int rounds) {
-  const std::string program = PROGRAM_FOLDER "/" + comparison.program;
   std::array<Contender, 3> contenders{{
-      {"MPI twin, 2 ranks", two_ranks() + Words{program + "-mpi"} + comparison.arguments, true},
-      {"1 rank x 2 threads", Words{program, "--threads", "2"} + comparison.arguments},
-      {"2 ranks x 1 thread", two_ranks() + Words{program, "--threads", "1"} + comparison.arguments},
+      {"MPI twin, 2 ranks", two_ranks() + Words{PROGRAM_FOLDER "/" + comparison.twin} + comparison.arguments, true},
+      on_two_threads(comparison.program, comparison.arguments),
+      on_two_ranks(comparison.program, comparison.arguments),
   }};
   const Contender& twin = contenders.front();
 
@@ -105,6 +115,23 @@ void compare(const Comparison& comparison, int rounds) {
   fmt::print(kRow, "", kFigureNames[0], kFigureNames[1], kFigureNames[2]);
   for (const Contender& contender : contenders) {
     fmt::print(kRow, contender.name, cell(contender, twin, 0), cell(contender, twin, 1), cell(contender, twin, 2));
+  }
+  std::fflush(stdout);
+}
+
+void measure_overhead(const std::string& program, const Words& arguments, int rounds) {
+  std::array contenders{on_two_threads(program, arguments), on_two_ranks(program, arguments)};
+  for (int round = 0; round < rounds; ++round) {
+    fmt::print(stderr, "{}: round {} of {}\n", program, round + 1, rounds);
+    for (Contender& contender : contenders) run_once(contender);
+  }
+  fmt::print("\n{} {}\nMedians of {} rounds.\n", program, fmt::join(arguments, " "), rounds);
+  for (const Contender& contender : contenders) {
+    std::vector<double> seconds(rounds);
+    std::ranges::transform(contender.rounds, seconds.begin(), [](const Figures& figures) { return figures[0]; });
+    const Median overhead = median_of(contender.overheads);
+    fmt::print("{:<22}{:.2f} s, {:.1f}% [{:.1f}, {:.1f}] outside code fragments\n", contender.name,
+               median_of(seconds).value, overhead.value, overhead.low, overhead.high);
   }
   std::fflush(stdout);
 }

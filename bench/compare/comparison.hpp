@@ -9,7 +9,8 @@ namespace bench {
 
 struct Comparison {
   std::string name;
-  std::string program;  ///< In the folder of built programs, where its twin is PROGRAM-mpi.
+  std::string program;  ///< In the folder of built programs,
+  std::string twin;     ///< like this one.
   harness::Words arguments;
   harness::Words results;  ///< The names of the printed numbers that must agree,
   double tolerance;        ///< and how closely.
@@ -18,5 +19,8 @@ struct Comparison {
 /// Runs the twin and both layouts of the example once a round, and prints a table of medians. Throws if a run fails or
 /// the results differ.
 void compare(const Comparison& comparison, int rounds);
+
+/// Prints the share of the workers' time that goes to anything but the user's code, in both layouts.
+void measure_overhead(const std::string& program, const harness::Words& arguments, int rounds);
 
 }  // namespace bench

@@ -15,14 +15,21 @@ using harness::words;
 using harness::Words;
 
 constexpr const char* kFragmentCost = "fragment-cost";
+constexpr const char* kVlasov = "vlasov";
 constexpr const char* kCompile = "compile";
 
 /// Sized for over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
 std::vector<bench::Comparison> comparisons() {
   const Words iade_results = words("iterations x_mid error");
-  return {{"iade-point", "iade", words("M=4000000 variant=point"), iade_results, 0},
-          {"iade-rb", "iade", words("M=4000000 variant=rb steps=40"), iade_results, 0},
-          {"nbody", "nbody", words("N=16384 steps=8"), words("energy_start energy_end body0_x"), 1e-12}};
+  const Words poisson = words("N=1024 sweeps=3000");
+  const Words poisson_results = words("sweeps error probe");
+  return {{"iade-point", "iade", "iade-mpi", words("M=4000000 variant=point"), iade_results, 0},
+          {"iade-rb", "iade", "iade-mpi", words("M=4000000 variant=rb steps=40"), iade_results, 0},
+          {"nbody", "nbody", "nbody-mpi", words("N=16384 steps=8"), words("energy_start energy_end body0_x"), 1e-12},
+          {"poisson", "poisson", "poisson-mpi", poisson, poisson_results, 0},
+          {"poisson-spmd", "poisson_spmd", "poisson-mpi", poisson, poisson_results, 0},
+          {"sync", "bench-messages", "messages-mpi", words("case=sync rounds=5000"), {"checksum"}, 0},
+          {"allreduce", "bench-messages", "messages-mpi", words("case=allreduce rounds=2000000"), {"checksum"}, 0}};
 }
 
 void measure_fragment_cost(int rounds) {
@@ -37,7 +44,7 @@ void measure_fragment_cost(int rounds) {
 int run_benchmarks(int argc, char** argv) {
   Words names;
   for (const bench::Comparison& comparison : comparisons()) names.push_back(comparison.name);
-  names.insert(names.end(), {kFragmentCost, kCompile});
+  names.insert(names.end(), {kVlasov, kFragmentCost, kCompile});
 
   int rounds = 15;
   Words chosen = names;
@@ -53,6 +60,7 @@ int run_benchmarks(int argc, char** argv) {
   for (const bench::Comparison& comparison : comparisons()) {
     if (std::ranges::count(chosen, comparison.name) > 0) bench::compare(comparison, rounds);
   }
+  if (std::ranges::count(chosen, kVlasov) > 0) bench::measure_overhead(kVlasov, words("Nx=1024 Nv=1024"), rounds);
   if (std::ranges::count(chosen, kFragmentCost) > 0) measure_fragment_cost(rounds);
   if (std::ranges::count(chosen, kCompile) > 0) bench::measure_compilation(rounds);
   return 0;

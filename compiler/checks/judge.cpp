@@ -153,9 +153,10 @@ std::optional<Finding> Judge::decide_for(const Question& question, const Substit
   std::vector<Term> data = those((usual & faults & reach).symbols(), is_data);
   if (fails_regardless(failing, (reach & usual).for_some(varying).for_some(counters), data)) {
     finding.condition = solver_.describe(failing, permitted, graph_.expressions);
-    if (terms_.size(finding.condition) > kLongestCondition) {
-      finding.condition = solver_.describe((failing & usual).for_some(counters), permitted & usual.for_some(counters),
-                                           graph_.expressions);
+    if (finding.condition != kNone && terms_.size(finding.condition) > kLongestCondition) {
+      const ExprId if_sensible = solver_.describe(failing, usual.for_some(counters), graph_.expressions);
+      if (if_sensible != kNone && terms_.size(if_sensible) < terms_.size(finding.condition))
+        finding.condition = if_sensible;
     }
     return found(Finding::Extent::when, sure);
   }

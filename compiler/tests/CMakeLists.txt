@@ -4,6 +4,7 @@ add_dependencies(scale_test mdl-fragc)
 
 add_subdirectory(dialect)
 add_subdirectory(fuzz)
+add_subdirectory(medley)
 add_subdirectory(oracle)
 add_subdirectory(scheduling)
 add_subdirectory(recommendations)

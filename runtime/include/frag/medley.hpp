@@ -37,7 +37,7 @@ struct MDL_Ranks {
 };
 
 /// An operation that has begun. Waiting for a default one does nothing.
-struct [[nodiscard]] MDL_Request {
+struct MDL_Request {
   std::int64_t MDL_number = 0;
 };
 

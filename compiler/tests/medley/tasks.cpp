@@ -1,0 +1,252 @@
+// Scenarios for instances in C++. Each checks what it receives, and those of failures are marked where they fail.
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "bossMDL.hh"
+#include "cellMDL.hh"
+#include "nodeMDL.hh"
+
+namespace {
+
+void expect(bool holds, int line = __builtin_LINE()) {
+  if (!holds) throw std::runtime_error("the expectation in line " + std::to_string(line) + " fails");
+}
+
+int west_of(const node* Vdata) { return (MDL_Rank(Vdata) + MDL_Size(Vdata) - 1) % MDL_Size(Vdata); }
+
+void contents(node* Vdata) {
+  const int rank = MDL_Rank(Vdata);
+  const int west = west_of(Vdata);
+  const auto element = [](int owner, int i, int j) { return static_cast<float>(1000 * owner + 10 * i + j); };
+  Vdata->weight = static_cast<float>(rank);
+  Vdata->port = static_cast<short>(-rank);
+  Vdata->samples[1] = {'s', {0.5, static_cast<double>(rank)}};
+  for (int i = 0; i < node::SIDE; ++i) {
+    for (int j = 0; j < 2 * node::SIDE; ++j) Vdata->wide[i][j] = element(rank, i, j);
+  }
+  MDL_SendTo_node_slope(Vdata);
+  MDL_SendTo_node_rows(Vdata);
+  MDL_SendTo_node_mixed(Vdata);
+  Vdata->weight = -1;  // An ASYNC send has taken its values.
+  expect(MDL_RecvFrom_node_mixed(Vdata) == west);
+  expect(Vdata->weight == static_cast<float>(west) && Vdata->port == -west && Vdata->samples[1].at[1] == west);
+  MDL_RecvFrom_node_columns(Vdata);
+  MDL_RecvFrom_node_line(Vdata);
+  for (int i = 0; i < node::SIDE; ++i) {
+    expect(Vdata->wide[i][0] == element(west, i, 2 * i + 1) && Vdata->wide[i][1] == element(rank, i, 1));
+    for (int j = 0; j < 2 * node::SIDE; ++j) expect(Vdata->tall[j][i] == element(west, i, j));
+  }
+  expect(&Vdata->cube[2][1][1] == Vdata->cube.data() + (2 * Vdata->nodes + 1) * 3 + 1);
+}
+
+void synchronous(node* Vdata) {
+  const long length = Vdata->L;
+  const auto fill = [&] { std::iota(Vdata->big, Vdata->big + length, MDL_Rank(Vdata)); };
+  fill();
+  const MDL_Request request = MDL_IRecvFrom_node_strided(Vdata);
+  MDL_SendTo_node_lent(Vdata);
+  std::fill_n(Vdata->big, length, -1);  // The send is over, so this must not show.
+  expect(MDL_Wait(Vdata, request) == west_of(Vdata));
+  for (long k = 0; k < length; ++k)
+    expect(Vdata->other[2 * k] == static_cast<double>(west_of(Vdata) + k) && Vdata->other[2 * k + 1] == 0);
+
+  fill();
+  MDL_SendRecv_lent_in_place(Vdata);
+  for (long k = 0; k < length; ++k) expect(Vdata->big[k] == static_cast<double>(west_of(Vdata) + k));
+
+  Vdata->token = 77;
+  if (MDL_Rank(Vdata) == 2) {
+    MDL_SendTo_node_loud(Vdata);
+  } else {
+    expect(MDL_RecvFrom_node_heard(Vdata) == 2 && Vdata->got == 77);
+  }
+}
+
+/// The block must come without a wait.
+void overlap(node* Vdata) {
+  const int rank = MDL_Rank(Vdata);
+  std::fill_n(Vdata->big, Vdata->L, rank + 1);
+  if (rank == 0) MDL_SendTo_node_lent(Vdata);
+  if (rank != 1) return;
+  MDL_IRecvFrom_node_in_place(Vdata);
+  while (std::count(Vdata->big, Vdata->big + Vdata->L, 1) != Vdata->L) MDL_Progress(Vdata);
+  MDL_Waitall(Vdata);
+}
+
+/// Messages of all sizes from one source keep their order, and a pointer counts as it was at the call.
+void order(node* Vdata) {
+  constexpr long kRounds = 200;
+  const auto length = [](long round) { return round * 37 % 300; };
+  std::vector<std::vector<long>> lists(kRounds);
+  for (long round = 0; round < kRounds; ++round) {
+    std::vector<long> list(length(round) + 1, round);
+    Vdata->list = list.data();
+    MDL_SendTo_node_part(Vdata, {1, length(round)}, Neighbor_East);
+    lists[round].resize(length(round));
+    Vdata->list = lists[round].data();
+    MDL_IRecvFrom_node_part(Vdata, {0, length(round) - 1}, Neighbor_West);
+  }
+  MDL_Waitall(Vdata);
+  for (long round = 0; round < kRounds; ++round) expect(lists[round] == std::vector<long>(length(round), round));
+}
+
+void barriers(node* Vdata) {
+  const int rank = MDL_Rank(Vdata);
+  MDL_BARRIER(Vdata);
+  MDL_SBARRIER(Vdata, {1, 4, 5});
+  if (rank % 2 == 0) MDL_SBarrier_few(Vdata, std::vector{4, 0, 2});
+  MDL_Barrier_all(Vdata);
+  Vdata->token = rank + 10;
+  if (rank == 0) MDL_SendTo_node_pick(Vdata);
+  if (rank == 1 || rank == 3) expect(MDL_RecvFrom_node_picked(Vdata) == 0 && Vdata->got == 10);
+}
+
+void farm(node* Vdata) {
+  for (MDL_RecvFrom_boss_work(Vdata); Vdata->job > 0; MDL_RecvFrom_boss_work(Vdata)) {
+    Vdata->answer = Vdata->job * Vdata->job;
+    MDL_SendTo_boss_result(Vdata);
+  }
+  Vdata->token = 5 - MDL_Rank(Vdata);
+  MDL_Allreduce_lowest(Vdata);
+  expect(Vdata->least == 6 - MDL_Size(Vdata));
+  MDL_Gather_roll(Vdata);
+}
+
+/// Each instance stays on its thread, also inside a `catch`.
+void crowd(node* Vdata) {
+  const std::thread::id thread = std::this_thread::get_id();
+  Vdata->token = MDL_Rank(Vdata);
+  try {
+    throw MDL_Rank(Vdata);
+  } catch (int) {
+    for (int round = 0; round < 10; ++round) {
+      MDL_SendRecv_handshake_shaken(Vdata);
+      Vdata->token = Vdata->got;
+    }
+    try {
+      throw;
+    } catch (int rank) {
+      expect(rank == MDL_Rank(Vdata));
+    }
+  }
+  const int size = MDL_Size(Vdata);
+  expect(Vdata->token == (MDL_Rank(Vdata) + 10 * size - 10) % size);
+  MDL_Allreduce_total(Vdata);
+  expect(Vdata->got == size * (size - 1) / 2 && thread == std::this_thread::get_id());
+}
+
+void flood(node* Vdata) {
+  constexpr int kRounds = 20000;
+  for (int round = 0; round < kRounds && MDL_Rank(Vdata) == MDL_Size(Vdata) - 1; ++round) MDL_SendTo_node_flood(Vdata);
+  for (int round = 0; round < kRounds && MDL_Rank(Vdata) == 0; ++round) MDL_RecvFrom_node_flood(Vdata);
+}
+
+/// Its frames are larger than the stack's guard.
+int descend(int depth) {
+  volatile char frame[3 << 20];
+  frame[0] = 1;
+  return depth == 0 ? frame[0] : descend(depth - 1) + frame[0];
+}
+
+void fail_somehow(node* Vdata, const std::string& how) {
+  const int rank = MDL_Rank(Vdata);
+  long numbers[4] = {};
+  Vdata->list = numbers;
+  if (how == "sync_ring") {
+    MDL_SendTo_node_handshake(Vdata);  // sync_ring
+    MDL_RecvFrom_node_shaken(Vdata);
+  } else if (how == "skipped" && rank != 2) {
+    MDL_Allreduce_total(Vdata);  // skipped
+  } else if (how == "skipped_bcast" && rank != 4) {
+    MDL_Bcast_news(Vdata);
+  } else if (how == "crossed") {
+    rank == 2 ? MDL_BARRIER(Vdata) : MDL_Allreduce_total(Vdata);  // crossed
+  } else if (how == "half_barrier" && rank == 1) {
+    MDL_SBARRIER(Vdata, {1, 3});  // half_barrier
+  } else if (how == "unsent" && rank == 1) {
+    MDL_RecvFrom_node_heard(Vdata);  // unsent
+  } else if (how == "length" && rank == 1) {
+    MDL_SendRecv_part_part(Vdata, {0, 3}, {0, 2}, 1, 1);  // length
+  } else if (how == "no_instance" && rank == 1) {
+    MDL_SendTo_node_part(Vdata, 0, 6);  // no_instance
+  } else if (how == "range" && rank == 1) {
+    MDL_SendTo_node_part(Vdata, {-1, 2}, 0);  // range
+  } else if (how == "forgotten" && rank == 1) {
+    MDL_IRecvFrom_node_ringed(Vdata);  // forgotten
+  } else if (how == "thrown") {
+    expect(rank != 3);
+    MDL_BARRIER(Vdata);
+  } else if (how == "deep" && rank == 3) {
+    expect(descend(4) == 5);
+  }
+}
+
+}  // namespace
+
+void MDL_Main(node* Vdata) {
+  const auto async_ring = [](node* own) {
+    own->token = MDL_Rank(own);
+    MDL_SendTo_node_ring(own);
+    MDL_RecvFrom_node_ringed(own);
+    expect(own->got == west_of(own));
+  };
+  const std::map<std::string, std::function<void(node*)>> scenarios = {
+      {"contents", contents},    {"synchronous", synchronous},
+      {"overlap", overlap},      {"order", order},
+      {"barriers", barriers},    {"farm", farm},
+      {"crowd", crowd},          {"flood", flood},
+      {"async_ring", async_ring}};
+  const auto found = scenarios.find(Vdata->scenario);
+  if (found == scenarios.end()) return fail_somehow(Vdata, Vdata->scenario);
+  found->second(Vdata);
+  if (MDL_Rank(Vdata) == 1) std::puts("done");
+}
+
+void MDL_Main(boss* Vdata) {
+  if (std::string(Vdata->scenario) != "farm") return;
+  constexpr int kJobs = 100;
+  const auto nodes = static_cast<int>(Vdata->nodes);
+  int sum = 0;
+  for (int job = 1; job <= kJobs + nodes; ++job) {
+    const int idle = job <= nodes ? job - 1 : MDL_RecvFrom_node_result(Vdata);
+    sum += job <= nodes ? 0 : Vdata->answer;
+    Vdata->next = job <= kJobs ? job : 0;
+    MDL_SendTo_node_work(Vdata, idle);
+  }
+  expect(sum == kJobs * (kJobs + 1) * (2 * kJobs + 1) / 6);
+  Vdata->next = 99;
+  MDL_Allreduce_lowest(Vdata);
+  MDL_Gather_roll(Vdata);
+  expect(Vdata->least == 6 - nodes && Vdata->tokens[1] == 4 && Vdata->tokens[nodes] == 99);
+}
+
+void MDL_Main(cell* Vdata) {
+  if (std::string(Vdata->scenario) != "grid") return;
+  int dims[3] = {};
+  int at[3];
+  int around[6];
+  MDL_Grid_Create(Vdata, dims);
+  MDL_Grid_Mycoords(Vdata, at);
+  MDL_Get_Neighbors(Vdata, around);
+  const auto rank_at = [](int x, int y, int z) {
+    return y < 0 || y > 1 ? MDL_PROC_NULL : (x + 3) % 3 * 4 + y * 2 + (z + 4) % 2;
+  };
+  expect(dims[0] == 3 && dims[1] == 2 && dims[2] == 2);
+  expect(rank_at(at[0], at[1], at[2]) == MDL_Rank(Vdata) && MDL_Grid_Rank(Vdata, at) == MDL_Rank(Vdata));
+  expect(around[0] == rank_at(at[0] - 1, at[1], at[2]) && around[3] == rank_at(at[0], at[1] + 1, at[2]) &&
+         around[5] == Neighbor_Up);
+  expect(Neighbor_West_North == rank_at(at[0] - 1, at[1] + 1, at[2]));
+
+  Vdata->own = MDL_Rank(Vdata);
+  Vdata->seen = MDL_PROC_NULL;
+  const int source = MDL_SendRecv_far_afar(Vdata);
+  expect(source == rank_at(at[0] + 2, at[1] - 1, at[2] - 3) && Vdata->seen == source);
+  if (MDL_Rank(Vdata) == 1) std::puts("done");
+}

@@ -1,0 +1,136 @@
+// Runs the scenarios of tasks.cpp and exchanges.fa.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "harness/run.hpp"
+
+namespace harness {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr const char* kInstances = PROGRAM_FOLDER "/test-tasks";
+constexpr const char* kExchanges = PROGRAM_FOLDER "/test-exchanges";
+
+Run play(const char* program, Layout layout, const std::string& arguments) {
+  return run(launch(program, layout) + words("scenario=" + arguments));
+}
+
+void expect_done(const Run& result) {
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.output + result.errors, "done\n");
+}
+
+/// `FILE:LINE` of the line that ends with the scenario's name as a comment.
+std::string marked(const std::string& file, const std::string& scenario) {
+  const std::string path = SOURCE_FOLDER "/" + file;
+  const std::string text = read_file(path);
+  const std::string before = text.substr(0, text.find("// " + scenario + "\n"));
+  return fmt::format("{}:{}", path, std::ranges::count(before, '\n') + 1);
+}
+
+class Tasks : public testing::TestWithParam<Layout> {
+ protected:
+  static std::string failure(const std::string& scenario, const char* program = kInstances) {
+    const harness::Run result = play(program, GetParam(), scenario);
+    EXPECT_EQ(result.status, 1) << scenario;
+    return result.errors;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Layouts, Tasks, testing::Values(Layout{1, 1}, Layout{1, 3}, Layout{3, 2}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Tasks, CommunicateInCpp) {
+  for (const char* scenario : {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm",
+                               "grid", "async_ring", "crowd nodes=2"}) {
+    SCOPED_TRACE(scenario);
+    expect_done(play(kInstances, GetParam(), scenario));
+  }
+}
+
+TEST_P(Tasks, CommunicateInFa) {
+  for (const char* scenario : {"grid", "contents", "two_tasks", "barriers", "async_late"}) {
+    SCOPED_TRACE(scenario);
+    expect_done(play(kExchanges, GetParam(), scenario));
+  }
+}
+
+TEST_P(Tasks, ShowTheCycleOfASynchronousRing) {
+  const std::string errors = failure("sync_ring");
+  EXPECT_THAT(errors,
+              StartsWith(marked("tasks.cpp", "sync_ring") + ": error: instance 0 of `node` waits in the SYNC send"));
+  EXPECT_THAT(errors, HasSubstr("for instance 1, which depends on it in a cycle\n"));
+  for (int rank = 1; rank < 6; ++rank) {
+    EXPECT_THAT(errors, ContainsRegex(fmt::format("note: instance {} of `node` waits in the SYNC send `handshake` "
+                                                  "\\([^)]*tasks.mdl:[0-9]+\\) for instance {}\n",
+                                                  rank, (rank + 1) % 6)));
+  }
+}
+
+TEST_P(Tasks, NameTheInstanceThatSkipsACollective) {
+  EXPECT_THAT(failure("skipped"), AllOf(StartsWith(marked("tasks.cpp", "skipped") +
+                                                   ": error: instance 3 of `node` waits in the Allreduce `total`"),
+                                        HasSubstr("for instance 2, which has ended\n")));
+  EXPECT_THAT(failure("skipped_bcast"),
+              HasSubstr("error: instance 4 of `node` has ended without joining the Bcast `news`, "
+                        "which instance 1 of `node` has begun\n"));
+  EXPECT_THAT(failure("crossed"), AllOf(HasSubstr("in a cycle"), HasSubstr("instance 2 of `node` waits in MDL_BARRIER"),
+                                        HasSubstr("waits in the Allreduce `total`")));
+}
+
+TEST_P(Tasks, FailAtTheUsersLine) {
+  for (const auto& [scenario, message] : {
+           std::pair{"half_barrier", "waits in MDL_SBARRIER for instance 3, which has ended"},
+           {"unsent", "waits in the SYNC receive `heard` .*, for which nobody sends"},
+           {"length",
+            "the receive `part` \\(.*mdl:[0-9]+\\) takes 3 elements, but the send `part` \\(.*\\) has 4 elements"},
+           {"no_instance", "in instance 1 of `node`: `node` has no instance 6; they are 0 to 5"},
+           {"range", "-1..2 is no range of `list`"},
+           {"forgotten", "it has ended without waiting for the ASYNC receive `ringed`"},
+       }) {
+    EXPECT_THAT(failure(scenario),
+                AllOf(StartsWith(marked("tasks.cpp", scenario) + ": error: "), ContainsRegex(message)));
+  }
+  EXPECT_THAT(failure("thrown"),
+              ContainsRegex("tasks.mdl:[0-9:]+ error: in `node` \\(instance = 3\\): the expectation"));
+
+  EXPECT_THAT(failure("type", kExchanges), AllOf(StartsWith(marked("exchanges.fa", "type")),
+                                                 HasSubstr("`token` is declared `int`, but is given a real")));
+  EXPECT_THAT(failure("length", kExchanges), AllOf(StartsWith(marked("exchanges.fa", "length")),
+                                                   HasSubstr("takes 4096 elements, but the send `lent`")));
+  EXPECT_THAT(failure("sync_late", kExchanges), HasSubstr("in a cycle"));
+}
+
+TEST_P(Tasks, SayWhenAStackOverflows) {
+  EXPECT_THAT(failure("deep"),
+              HasSubstr("error: instance 3 of `node` has overflowed its stack of 8192 KiB; raise --stack"));
+  EXPECT_EQ(play(kInstances, GetParam(), "deep --stack 20M").status, 0);
+}
+
+TEST_P(Tasks, HoldBackASenderThatFloods) {
+  const harness::Run result = play(kInstances, GetParam(), "flood");  // Of 650 MB.
+  expect_done(result);
+  EXPECT_LT(result.peak_resident_bytes, 150e6);
+}
+
+TEST(Instances, AThousandAndMoreRunOnTwoThreads) {
+  for (const char* nodes : {"1000", "5000"}) {
+    const harness::Run result = play(kInstances, {1, 2}, fmt::format("crowd L=1 nodes={}", nodes));
+    expect_done(result);
+    EXPECT_LT(result.peak_resident_bytes, 60e3 * std::stoi(nodes));
+  }
+}
+
+TEST(Instances, ReceiveABlockOverTcpWhileTheyCompute) {
+  const Words over_tcp = on_ranks(2) + words("--mca btl self,tcp --mca btl_tcp_if_include lo");
+  expect_done(run(over_tcp + launch(kInstances, {1, 1}) + words("scenario=overlap nodes=2 L=2000000")));
+}
+
+}  // namespace
+}  // namespace harness

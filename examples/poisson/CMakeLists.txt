@@ -1,0 +1,6 @@
+add_example(poisson kernels.cpp)
+target_compile_options(poisson_kernels PRIVATE -ffp-contract=off) # The same bits on any tiling.
+mdlfrag_add_program(poisson_spmd SOURCES tile.mdl spmd.cpp OBJECTS poisson_kernels)
+if(MDLFRAG_TESTS)
+  add_dependencies(poisson_test poisson_spmd)
+endif()
