@@ -1,7 +1,6 @@
 // The iteration of poisson.fa in the style of the MeDLey report: one C++ function that every tile runs.
 
 #include <cstdio>
-#include <vector>
 
 #include "kernels.hpp"
 #include "tile.h"
@@ -26,14 +25,13 @@ void MDL_Main(tile* Vdata) {
   int coords[2];
   MDL_Grid_Mycoords(Vdata, coords);
   const poisson::Tile own(Vdata->case_, Vdata->N, Vdata->NX, Vdata->NY, coords[0], coords[1]);
-  std::vector<double> f(own.size());
-  poisson::init(own, Vdata->U.data(), f.data());
+  poisson::init(own, Vdata->U.data(), Vdata->F.data());
 
   const bool is_fixed = Vdata->sweeps >= 0;
   long long count = 0;
   for (Vdata->worst = Vdata->eps; is_fixed ? count < Vdata->sweeps : Vdata->worst >= Vdata->eps; ++count) {
     exchange_borders(Vdata);
-    Vdata->change = poisson::sweep(own, f.data(), Vdata->U.data());
+    Vdata->change = poisson::sweep(own, Vdata->F.data(), Vdata->U.data());
     if (!is_fixed) MDL_Allreduce_max_change(Vdata);
   }
 

@@ -2,6 +2,7 @@
 // those that leave, so a transpose copies nothing of its own. A tile holds its stretches of lines along x.
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -89,12 +90,24 @@ void shift_x(frag::In<Part> shape, InTiles tiles, OutTiles shifted) {
   });
 }
 
-void make_v_lines(frag::In<Part> shape, InTiles tiles, Out lines, Out density) {
+/// Each sum runs in the order of the velocities.
+void integrate(frag::In<Part> shape, InTiles tiles, Out density) {
+  const Part& part = shape.value();
+  const std::span<double> sums = density.allocate(part.x.size);
+  std::ranges::fill(sums, 0);
+  for (Int q = 0; q < part.parts; ++q) {
+    for (Int row = 0; row < part.v.count(q); ++row) {
+      const In::iterator stretch = tiles[q].begin() + row * part.x.size;
+      std::transform(stretch, stretch + part.x.count(part.own), sums.begin(), sums.begin(), std::plus());
+    }
+  }
+  for (double& sum : sums) sum *= part.mesh.dv();
+}
+
+void make_v_lines(frag::In<Part> shape, InTiles tiles, Out lines) {
   const Part& part = shape.value();
   const Int nv = part.mesh.nv;
   const std::span<double> all = lines.allocate(part.x.count(part.own) * nv);
-  const std::span<double> densities = density.allocate(part.x.size);
-  std::ranges::fill(densities, 0);
   for_each_group(part, [&](Int first, Int count) {
     for (Int q = 0; q < part.parts; ++q) {
       const double* const tile = tiles[q].data();
@@ -102,7 +115,6 @@ void make_v_lines(frag::In<Part> shape, InTiles tiles, Out lines, Out density) {
         for (Int i = first; i < first + count; ++i) all[i * nv + part.v.first(q) + row] = tile[row * part.x.size + i];
       }
     }
-    for (Int i = first; i < first + count; ++i) densities[i] = vlasov::density(part.mesh, all.subspan(i * nv, nv));
   });
 }
 
@@ -144,6 +156,7 @@ void fit_peaks(double dt, frag::InSet<double> norms, Out rate, Out frequency) {
 FRAG_REGISTER(describe_part);
 FRAG_REGISTER(start);
 FRAG_REGISTER(shift_x);
+FRAG_REGISTER(integrate);
 FRAG_REGISTER(make_v_lines);
 FRAG_REGISTER(solve_field);
 FRAG_REGISTER(shift_v);

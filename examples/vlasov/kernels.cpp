@@ -49,10 +49,6 @@ void shift(std::span<const double> line, double cells, bool is_periodic, std::sp
   interpolate(end, n, anywhere);
 }
 
-double density(const Mesh& mesh, std::span<const double> v_line) {
-  return mesh.dv() * std::accumulate(v_line.begin(), v_line.end(), 0.0);
-}
-
 double solve_field(const Mesh& mesh, std::span<const double> densities, std::span<double> field) {
   const double background = mean(densities);
   field[0] = 0;

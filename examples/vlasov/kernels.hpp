@@ -25,8 +25,6 @@ void initial_line(const Mesh& mesh, Int j, std::span<double> line);
 /// Moves a line by `cells`, with cubic Lagrange interpolation. Past the ends of one that is not periodic lie zeros.
 void shift(std::span<const double> line, double cells, bool is_periodic, std::span<double> shifted);
 
-double density(const Mesh& mesh, std::span<const double> v_line);
-
 /// Returns the field's norm.
 double solve_field(const Mesh& mesh, std::span<const double> densities, std::span<double> field);
 

@@ -184,7 +184,7 @@ class Members {
         Assignment same{Expansion::element(*binding->after, place.at), x_.input(*binding, place.at)};
         if (number != root_part_) return same;
         If others{apply(Op::not_equal, member(number, place), root_member_)};
-        others.then_body.statements.push_back({.span = x_.exchange.span, .form = std::move(same)});
+        others.then_body.statements.emplace_back(Statement{x_.exchange.span}).form = std::move(same);
         return others;
       });
     }

@@ -18,6 +18,7 @@ namespace {
 // In nanoseconds.
 constexpr Int kTickPeriod = 4000;        // Of work between two exchanges of packets.
 constexpr Int kTickPeriodAlone = 20000;  // Likewise, with no other rank to answer.
+constexpr Int kLongFragment = 100000;    // Longer than it may take to find that a transfer has stalled.
 constexpr Int kStepCost = 30;            // Of the runtime's own part in a fragment, or of opening a region.
 
 /// The worker that this thread is serving, for a code fragment that calls progress().
@@ -45,8 +46,9 @@ void release_held(Worker& worker) {
 }
 
 /// However much is ready here, another worker may be waiting for what is held or still folded.
-[[gnu::noinline]] void tick_before_fragment(Worker& worker) {
+[[gnu::noinline]] void tick_before_fragment(Worker& worker, const NodePlan& plan) {
   tick(worker);
+  if (plan.cost > kLongFragment) finish_copies(worker);
   if (worker.credit.is_holding()) release_held(worker);
   if (worker.ranks * worker.workers > 1) unfold_one(worker);
 }
@@ -90,7 +92,7 @@ void release_held(Worker& worker) {
 [[gnu::always_inline]] inline bool run_fragment(Worker& worker, NodeState& fragment) {
   NodePlan& plan = *fragment.plan;
   if ((worker.until_tick -= plan.cost) < 0) [[unlikely]] {
-    tick_before_fragment(worker);
+    tick_before_fragment(worker, plan);
   }
   Value* const slots = fragment.region->own_slots();
   Value* const own_slots = slots + plan.first_slot;

@@ -36,7 +36,7 @@ enum class Errand : std::uint8_t {
   credit,  ///< The debt of statement `node` changes by `range.first`.
   // For the worker's `Residents`.
   message,
-  loan,  ///< Only between ranks. Its first three indices are a `Loan`, which is complete when the letter arrives.
+  loan,  ///< Only between ranks. Its last three indices are a `Loan`, which is complete when the letter arrives.
 };
 
 /// The part of a letter that travels as it is.

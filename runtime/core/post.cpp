@@ -46,7 +46,7 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
   writer.put(recipients);
   letter.write(writer);
   if (letter.errand == Errand::loan)
-    std::memcpy(&entry->second.loans.emplace_back(), letter.indices().data(), sizeof(Loan));
+    std::memcpy(&entry->second.loans.emplace_back(), letter.indices().last(3).data(), sizeof(Loan));
   if (entry->second.bytes.size() >= kFullBytes || (guards_sends(worker) && !entry->second.attachments.empty()))
     worker.until_tick = 0;
 }
@@ -54,6 +54,7 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
 /// Each message makes its rank responsible for the upper half of the ranks that remain.
 void batch_for_tree(Worker& worker, const Letter& letter, Recipients recipients) {
   const auto per_rank = static_cast<int>(worker.workers);
+  if (recipients.first + 1 == recipients.end) return batch(worker, letter, recipients);
   while (recipients.first < recipients.end) {
     const int middle_rank = (recipients.first / per_rank + (recipients.end - 1) / per_rank + 1) / 2;
     const int middle = std::max(recipients.first, middle_rank * per_rank);
@@ -180,8 +181,16 @@ void exchange_packets(Worker& worker) {
     if (!packet) break;
     unpack(worker, std::move(*packet));
     flush(worker);
+    if (worker.ready.empty() && !worker.mail.empty()) break;  // It has been waiting, and will be back soon.
   }
   rank.is_transferring.store(rank.transport.is_transferring(), std::memory_order_relaxed);
+}
+
+void finish_copies(Worker& worker) {
+  Rank& rank = worker.rank;
+  if (!rank.is_transferring.load(std::memory_order_relaxed) || rank.settings.oversubscribed) return;
+  if (const std::unique_lock lock(rank.transport_lock, std::try_to_lock); lock) rank.transport.finish_copies();
+  exchange_packets(worker);
 }
 
 }  // namespace frag::rt

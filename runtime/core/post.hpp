@@ -42,4 +42,7 @@ void post_one(Worker& worker, LetterPtr letter, int recipient);
 /// Sends what the worker has batched, and hands out what has arrived.
 void exchange_packets(Worker& worker);
 
+/// For just before the worker stops polling for long. It may have a transfer under way that another rank waits for.
+void finish_copies(Worker& worker);
+
 }  // namespace frag::rt

@@ -38,7 +38,7 @@ struct Rank {
 
   std::atomic<std::uint64_t> bytes_copied{0};
 
-  alignas(64) SpinLock transport_lock;
+  alignas(64) SpinLock transport_lock{context.workers > 1};
   Transport& transport;                      ///< Under `transport_lock`,
   Termination termination;                   ///< and likewise.
   std::atomic<bool> is_transferring{false};  ///< The transport's, as of the last poll. A relaxed hint.

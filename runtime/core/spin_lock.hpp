@@ -17,8 +17,13 @@ inline void relax() {
 /// For state that one thread nearly always has to itself: unlocking is a plain store, unlike a mutex's.
 class SpinLock {
  public:
+  /// In a rank of one thread it is not needed, and taking it would wait for the stores of the last message.
+  explicit SpinLock(bool is_needed) : is_needed_(is_needed) {}
+
   // Acquire pairs with the release in unlock().
-  bool try_lock() { return !held_.load(std::memory_order_relaxed) && !held_.exchange(true, std::memory_order_acquire); }
+  bool try_lock() {
+    return !is_needed_ || (!held_.load(std::memory_order_relaxed) && !held_.exchange(true, std::memory_order_acquire));
+  }
 
   void lock() {
     constexpr int kSpinsBeforeYielding = 64;  // The holder may have lost its core.
@@ -34,6 +39,7 @@ class SpinLock {
   void unlock() { held_.store(false, std::memory_order_release); }
 
  private:
+  bool is_needed_;
   std::atomic<bool> held_{false};
 };
 

@@ -33,7 +33,11 @@ class Thread {
 
   /// Does what there is to do. Returns false if that was nothing.
   bool work() {
-    if (has_own_ && serve_locked(own_)) {
+    // Reading the clock takes longer than a poll, and would delay an answer from another rank.
+    constexpr int kPollsInARow = 8;
+    for (int polls = own_.ranks > 1 && !rank_.settings.oversubscribed ? kPollsInARow : 1; has_own_ && polls > 0;
+         --polls) {
+      if (!serve_locked(own_)) continue;
       is_idle_ = false;
       return true;
     }

@@ -91,7 +91,7 @@ struct Worker : Context {
   int running = 0;
 
   // Hints for other threads, all relaxed: each is checked again under the lock.
-  alignas(64) SpinLock lock;
+  alignas(64) SpinLock lock{workers > 1};
   std::atomic<std::uint32_t> beat{0};    ///< Changes with each fragment started.
   std::atomic<bool> has_backlog{false};  ///< Work is waiting that is worth stealing.
   std::atomic<bool> is_idle{false};

@@ -101,6 +101,14 @@ class Launch {
 
 }  // namespace
 
+bool may_have_threads(const Process& process) {
+  try {
+    return parse_options(process.arguments, {}).threads.value_or(std::ssize(process.machine.cpus)) != 1;
+  } catch (const UsageError&) {
+    return false;  // launch() reports it, and starts nothing.
+  }
+}
+
 int launch(const Program& program, const Process& process, Transport& transport, const Runner& runner) {
   Launch steps(program, process, transport);
   try {

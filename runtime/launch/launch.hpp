@@ -29,6 +29,9 @@ struct Process {
 /// run(), or a test's stand-in for it.
 using Runner = std::function<Outcome(const Program&, const Context&, const Settings&, Transport&)>;
 
+/// False if the rank is sure to get one worker, whatever the other ranks have.
+bool may_have_threads(const Process& process);
+
 /// Reads the command line, runs the program, reports, and returns the exit status. Every rank must call it; only
 /// rank 0 writes.
 int launch(const Program& program, const Process& process, Transport& transport, const Runner& runner);

@@ -39,7 +39,7 @@ int run_process(int argc, char** argv) {
                         .machine = inspect_machine(),
                         .start_worker = limited ? limit_own_nested_threads : nullptr};
   if (process.launcher != Launcher::none)
-    return launch(control_program(), process, *make_mpi_transport(), run_keeping_output);
+    return launch(control_program(), process, *make_mpi_transport({}, may_have_threads(process)), run_keeping_output);
   // Starting MPI for one process would cost a quarter of a second.
   InProcessNetwork network(1);
   return launch(control_program(), process, network.endpoint(0), run_keeping_output);

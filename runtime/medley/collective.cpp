@@ -13,9 +13,6 @@ namespace {
 
 using Kind = Envelope::Kind;
 
-// Every task has these two without declaring them.
-constexpr int kBarrier = -1;
-constexpr int kSubsetBarrier = -2;
 constexpr CollectiveInfo kBarrierInfo{.operation = "MDL_BARRIER", .shape = {.combines = true}};
 constexpr CollectiveInfo kSubsetBarrierInfo{
     .operation = "MDL_SBARRIER", .shape = {.combines = true}, .has_subset = true};
@@ -63,12 +60,15 @@ class Members {
     return {task_of(part), static_cast<int>(number)};
   }
 
-  /// Calls `visit(task, ranks)` for ranges that hold every member once.
+  /// Calls `visit(task, ranks)` for ranges that hold each of some members once.
   template <class Visit>
-  void for_each_range(const Visit& visit) const {
-    for (const int rank : subset_) visit(own_task_, range::point(rank));
-    for (int part = 0; part < std::max(parts_.count, 1) && !is_subset_; ++part)
-      visit(task_of(part), Range{0, home_.count(task_of(part)) - 1});
+  void for_each_range(Range numbers, const Visit& visit) const {
+    while (!numbers.empty()) {
+      const auto [task, rank] = (*this)[numbers.first];
+      const Int last = is_subset_ ? rank : std::min<Int>(home_.count(task) - 1, rank + numbers.last - numbers.first);
+      visit(task, Range{rank, last});
+      numbers.first += last - rank + 1;
+    }
   }
 
  private:
@@ -100,14 +100,8 @@ class Collective final : public Request {
     is_done = own_ < 0;
     if (is_done) return;
     turn_ = owner.next_turn(operation_, members_.subset());
-    if (shape_.combines) {
-      place_ = owner.home.specification.place(own_, members_.count() - 1);
-      slots_[0] = contribute(turn());
-      expect(place_.children);
-      if (missing_ == 0) pass_up();
-      return;
-    }
-    if (!shape_.from_root || own_ == root_) distribute(Kind::contribution, contribute(turn()));
+    if (shape_.combines) return start_reduction();
+    if (!shape_.from_root || own_ == root_) distribute(contribute(turn()));
     const bool receives = shape_.to_root ? own_ == root_ : shape_.splits || own_ != root_;
     expect(!receives ? 0 : shape_.joins ? members_.count() : 1);
     is_done = missing_ == 0;
@@ -117,10 +111,14 @@ class Collective final : public Request {
     return envelope.kind >= Kind::contribution && envelope.operation == operation_ && envelope.turn == turn_;
   }
 
-  void take(const Message& message) override {
-    const Value& value = message.letter->value;
+  void take(const Message& message, Value value) override {
     if (message.envelope.kind == Kind::outcome || shape_.from_root) return finish(value);
-    slots_[1].members()[message.envelope.position] = value;
+    if (message.envelope.kind == Kind::half) {
+      other_half_ = std::move(value);
+      if (missing_ == 0) meet();
+      return;
+    }
+    slots_[1].members()[message.envelope.position] = std::move(value);
     if (--missing_ > 0) return;
     if (shape_.combines) return pass_up();
     finish(std::exchange(slots_[1], {}));
@@ -133,7 +131,7 @@ class Collective final : public Request {
 
   [[nodiscard]] std::optional<Address> awaited() const override {
     if (shape_.from_root) return members_[root_];
-    if (missing_ == 0) return members_[members_.count() - 1];
+    if (missing_ == 0) return members_[own_ < lower_top_ || (own_ == top() && lower_top_ >= 0) ? lower_top_ : top()];
     Int first = 0;
     while (slots_[1].members()[first].kind() != Value::Kind::unset) ++first;
     return members_[shape_.combines ? owner.home.specification.child(own_, first) : first];
@@ -153,33 +151,63 @@ class Collective final : public Request {
                {.kind = kind, .operation = operation_, .position = position, .turn = turn_}, value);
   }
 
-  void distribute(Kind kind, const Value& value) {
-    if (shape_.to_root) return send(root_, kind, own_, value);
-    if (shape_.splits) {
-      for (Int member = 0; member < members_.count(); ++member) send(member, kind, own_, value.members()[member]);
-      return;
-    }
+  void send(Range members, Kind kind, const Value& value) {
     const Envelope envelope{
-        .kind = kind, .operation = operation_, .position = own_, .turn = turn_, .spares_source = !shape_.joins};
-    members_.for_each_range([&](int task, Range ranks) { owner.post(task, ranks, envelope, value); });
+        .kind = kind, .spares_source = !shape_.joins, .operation = operation_, .position = own_, .turn = turn_};
+    members_.for_each_range(members, [&](int task, Range ranks) { owner.post(task, ranks, envelope, value); });
+  }
+
+  void distribute(const Value& value) {
+    if (shape_.to_root) return send(root_, Kind::contribution, own_, value);
+    if (!shape_.splits) return send(Range{0, top()}, Kind::contribution, value);
+    for (Int member = 0; member <= top(); ++member) send(member, Kind::contribution, own_, value.members()[member]);
+  }
+
+  [[nodiscard]] Int top() const { return members_.count() - 1; }
+
+  /// Where all get the result, the top and its last child swap their subtrees, and both take the tree's last step. That
+  /// gives the same bits one message sooner.
+  void start_reduction() {
+    const Specification& tree = owner.home.specification;
+    place_ = tree.place(own_, top());
+    if (!shape_.to_root && top() > 0) {
+      lower_top_ = tree.child(top(), (own_ == top() ? place_ : tree.place(top(), top())).children - 1);
+      if (own_ == top()) --place_.children;
+    }
+    slots_[0] = contribute(turn());
+    expect(place_.children);
+    if (missing_ == 0) pass_up();
+  }
+
+  void combine() {
+    if (info_.combine == nullptr || !slots_[1].has_buffer()) return;
+    fold(owner.home.worker, slots_.data(), info_.combine, info_.combines_in_place);
+    to_block(slots_[0], owner.task.variables[part_.send[0].variable]);
   }
 
   /// With the subtrees of all its children here.
   void pass_up() {
-    if (info_.combine != nullptr && place_.children > 0) {
-      fold(owner.home.worker, slots_.data(), info_.combine, info_.combines_in_place);
-      to_block(slots_[0], owner.task.variables[part_.send[0].variable]);
+    combine();
+    if (lower_top_ >= 0 && (own_ == top() || own_ == lower_top_)) {
+      send(own_ == top() ? lower_top_ : top(), Kind::half, 0, slots_[0]);
+      if (other_half_.kind() != Value::Kind::unset) meet();
+      return;
     }
     const Value subtree = std::move(slots_[0]);
-    const bool is_top = place_.parent >= members_.count();
     const bool receives = !shape_.to_root || own_ == root_;
-    if (!is_top) {
-      send(place_.parent, Kind::contribution, place_.level, subtree);
-    } else if (!shape_.to_root || own_ != root_) {
-      distribute(Kind::outcome, subtree);
-    }
+    if (own_ == top() && receives) return finish(subtree);
+    send(own_ == top() ? root_ : place_.parent, own_ == top() ? Kind::outcome : Kind::contribution, place_.level,
+         subtree);
     is_done = !receives;
-    if (is_top && receives) finish(subtree);
+  }
+
+  void meet() {
+    if (own_ == lower_top_) std::swap(slots_[0], other_half_);
+    slots_[1] = Value::set(1);
+    slots_[1].members()[0] = std::move(other_half_);
+    combine();
+    send(Range{own_ == top() ? lower_top_ + 1 : 0, own_ - 1}, Kind::outcome, slots_[0]);
+    finish(slots_[0]);
   }
 
   void finish(const Value& outcome) {
@@ -198,6 +226,8 @@ class Collective final : public Request {
   TreePlace place_{};
   std::array<Value, 2> slots_;  ///< As for `fold`: its own term, and the set of what it gets from others.
   Int missing_ = 0;
+  Int lower_top_ = -1;  ///< The top's last child, if the two swap their subtrees.
+  Value other_half_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ void copy_each(std::byte* to, Int to_step, const std::byte* from, Int from_step,
 
 /// Steps are in elements.
 void copy_elements(std::byte* to, Int to_step, const std::byte* from, Int from_step, Int count, Int size) {
-  if (to_step == 1 && from_step == 1) {
+  if (to_step == 1 && from_step == 1 && count > 1) {
     std::memcpy(to, from, count * size);
   } else if (size == sizeof(double)) {
     copy_each<sizeof(double)>(to, to_step * size, from, from_step * size, count);

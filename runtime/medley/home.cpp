@@ -17,7 +17,8 @@ Team everyone(const Worker& worker) { return {0, static_cast<int>(worker.ranks *
 LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value value) {
   std::array<Int, sizeof(Envelope) / sizeof(Int)> words{};
   std::memcpy(words.data(), &envelope, sizeof envelope);
-  return Letter::make(heading, {}, words, std::move(value));
+  const std::size_t bytes = envelope.reply_to != 0 ? sizeof envelope : offsetof(Envelope, reply_to);
+  return Letter::make(heading, {}, std::span(words).first(bytes / sizeof(Int)), std::move(value));
 }
 
 Home::Home(Worker& host, const Specification& tables)
@@ -42,27 +43,28 @@ void Home::run(NodeState& node) {
 }
 
 void Home::deliver(LetterPtr letter) {
-  auto message = std::make_shared<Message>();
-  std::memcpy(&message->envelope, letter->indices().data(), sizeof(Envelope));
-  message->letter = std::move(letter);
-  const Letter& heading = *message->letter;
-  const Envelope& envelope = message->envelope;
+  Message message(std::move(letter));
+  const Letter& heading = *message.letter;
+  const Envelope& envelope = message.envelope;
   if (envelope.kind >= Envelope::Kind::ready) {
     auto& request = *reinterpret_cast<Request*>(heading.cookie);  // NOLINT(performance-no-int-to-ptr)
-    request.owner.hand_to(request, *message);
+    request.owner.hand_to(request, message);
     return;
   }
   const Share& share = shares_[heading.node];
-  for (Int rank = std::max(heading.range.first, share.own.first); rank <= std::min(heading.range.last, share.own.last);
-       ++rank) {
-    const bool is_source = heading.node == envelope.source.task && rank == envelope.source.rank;
-    if (!is_source || !envelope.spares_source) share.instances[rank - share.own.first]->deliver(message);
+  const Int last = std::min(heading.range.last, share.own.last);
+  Instance* previous = nullptr;
+  for (Int rank = std::max(heading.range.first, share.own.first); rank <= last; ++rank) {
+    if (envelope.spares_source && heading.node == envelope.source.task && rank == envelope.source.rank) continue;
+    if (previous != nullptr) {
+      Message copy(heading.clone());
+      copy.letter->debtor_statement = -1;  // The sender has paid once for this worker.
+      previous->deliver(std::move(copy));
+    }
+    previous = share.instances[rank - share.own.first].get();
   }
-  release(std::move(message));
-}
-
-void Home::release(std::shared_ptr<Message> message) {
-  if (message.use_count() == 1) discard(worker, std::move(message->letter));
+  if (previous == nullptr) return discard(worker, std::move(message.letter));
+  previous->deliver(std::move(message));
 }
 
 bool Home::has_loose_ends() const {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core/blame.hpp"
+#include "runtime/core/parcels.hpp"
 #include "runtime/core/rank.hpp"
 #include "runtime/core/running.hpp"
 #include "runtime/core/unfolding.hpp"
@@ -30,7 +31,8 @@ Instance::Instance(Home& host, Address own)
     : home(host),
       task(host.specification.tasks[own.task]),
       address(own),
-      grid(host.worker, task, host.count(own.task)) {}
+      grid(host.worker, task, host.count(own.task)),
+      turns_(host.specification.collectives.count - kSubsetBarrier) {}
 
 Instance& Instance::current() {
   if (running == nullptr) fail("MeDLey's functions are for MDL_Main and what it calls, and not for other threads");
@@ -110,12 +112,16 @@ void Instance::run(NodeState& node) {
   if (!fiber_) start();
   while (!worker.stopping.load(std::memory_order_relaxed)) {
     if (!worker.postbag.empty()) exchange_packets(worker);
+    finish_copies(worker);
     run_own_code();
     if (worker.stopping.load(std::memory_order_relaxed)) return;  // Relaxed as in `run_fragment`.
     if (fiber_->is_over()) return end();
     blaming(site_, [&] { errand_(errand_argument_); });
     is_suspended_ = awaited_ > 0;
-    if (is_suspended_) return;
+    if (is_suspended_) {
+      if (worker.ready.empty() && !worker.postbag.empty()) exchange_packets(worker);
+      return;
+    }
     if (std::exchange(yields_, false)) return make_ready(worker, node);
     if (must_pause()) {
       was_held_ = true;
@@ -131,10 +137,7 @@ void Instance::end() {
   is_over_ = true;
   fiber_.reset();
   runs_.clear();
-  for (std::shared_ptr<Message>& message : std::exchange(unclaimed_, {})) {
-    deliver(message);
-    home.release(std::move(message));
-  }
+  for (Message& message : std::exchange(unclaimed_, {})) deliver(std::move(message));
   finish(home.worker, *node_);
 }
 
@@ -146,7 +149,7 @@ Request& Instance::begin(const Call& call, Site site) {
   request.number = ++requests_begun_;
   request.start();
   for (auto message = unclaimed_.begin(); message != unclaimed_.end() && !request.is_done;) {
-    if (request.wants((*message)->envelope)) {
+    if (request.wants(message->envelope)) {
       consume(request, std::move(*message));
       message = unclaimed_.erase(message);
     } else {
@@ -177,25 +180,26 @@ void Instance::retire(const Request& request) {
   requests_.erase(std::ranges::find(requests_, &request, &std::unique_ptr<Request>::get));
 }
 
-void Instance::hand_to(Request& request, const Message& message) {
-  blaming(request.site, [&] { request.take(message); });
+void Instance::hand_to(Request& request, Message& message) {
+  blaming(request.site, [&] { request.take(message, std::move(message.letter->value)); });
   if (!request.is_done || !request.is_awaited) return;
   retire(request);
   if (--awaited_ == 0 && std::exchange(is_suspended_, false)) make_ready(home.worker, *node_);
 }
 
-void Instance::consume(Request& request, std::shared_ptr<Message> message) {
-  surplus_ = std::max<Int>(0, surplus_ - weight_of(message->letter->value));
-  hand_to(request, *message);
-  home.release(std::move(message));
+void Instance::consume(Request& request, Message message) {
+  surplus_ = std::max<Int>(0, surplus_ - weight_of(message.letter->value));
+  hand_to(request, message);
+  discard(home.worker, std::move(message.letter));
 }
 
-void Instance::deliver(const std::shared_ptr<Message>& message) {
+void Instance::deliver(Message message) {
   for (const auto& request : requests_) {
-    if (!request->is_done && request->wants(message->envelope)) return consume(*request, message);
+    if (!request->is_done && request->wants(message.envelope)) return consume(*request, std::move(message));
   }
   // A message may go unread, like any data fragment. One of a collective shows that this instance has left it out.
-  if (!is_over_ || (is_collective(*message) && unclaimed_.empty())) unclaimed_.push_back(message);
+  if (!is_over_ || (is_collective(message) && unclaimed_.empty())) return unclaimed_.push_back(std::move(message));
+  discard(home.worker, std::move(message.letter));
 }
 
 void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
@@ -217,7 +221,7 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
                        envelope, value);
   };
   const int first = home.worker_of(to_task, ranks.first);
-  const int count = home.worker_of(to_task, ranks.last) - first + 1;
+  const int count = ranks.first == ranks.last ? 1 : home.worker_of(to_task, ranks.last) - first + 1;
   if (count > 1 || first != worker.id) rt::post(worker, letter(), first, count);
   if (worker.id < first || worker.id >= first + count) return;
   LetterPtr own = letter();
@@ -226,9 +230,10 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
 }
 
 std::uint64_t Instance::next_turn(int collective, const std::vector<int>& subset) {
-  const auto [entry, is_new] = turns_.try_emplace({collective, subset});
+  if (subset.empty()) return turns_[collective - kSubsetBarrier]++;
+  const auto [entry, is_new] = subset_turns_.try_emplace({collective, subset});
   // Uses with different subsets count from different starts: FNV-1a, over whole ranks.
-  if (is_new && !subset.empty()) {
+  if (is_new) {
     entry->second = 0xcbf29ce484222325;
     for (const int rank : subset) entry->second = (entry->second ^ static_cast<std::uint64_t>(rank)) * 0x100000001b3;
     entry->second *= 0x9e3779b97f4a7c15;  // Or subsets that differ in their last rank would start near each other.
@@ -242,7 +247,7 @@ std::optional<Wait> Instance::describe() const {
       .order = {address.task, address.rank}, .input = "for " + self, .place = place_of(site_), .is_instance = true};
   if (is_over_) {
     if (unclaimed_.empty()) return std::nullopt;
-    const Envelope& left = unclaimed_.front()->envelope;
+    const Envelope& left = unclaimed_.front().envelope;
     wait.input = self;
     wait.place = place_of(task.location);
     wait.text =

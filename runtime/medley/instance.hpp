@@ -38,8 +38,6 @@ class Home final : public Residents {
   [[nodiscard]] int worker_of(int task, Int rank) const;
   /// "instance 3 of `node`".
   [[nodiscard]] std::string text(Address address) const;
-  /// Lets go of a message, and repays its sender's credit if nobody else has it.
-  void release(std::shared_ptr<Message> message);
 
   Worker& worker;
   const Specification& specification;
@@ -78,8 +76,8 @@ class Instance {
 
   // For the worker.
   void run(NodeState& node);
-  void deliver(const std::shared_ptr<Message>& message);
-  void hand_to(Request& request, const Message& message);
+  void deliver(Message message);
+  void hand_to(Request& request, Message& message);
   [[nodiscard]] bool has_loose_ends() const { return is_over_ && !unclaimed_.empty(); }
   [[nodiscard]] std::optional<Wait> describe() const;
 
@@ -104,7 +102,7 @@ class Instance {
   void start();
   void run_own_code();
   void end();
-  void consume(Request& request, std::shared_ptr<Message> message);
+  void consume(Request& request, Message message);
   void retire(const Request& request);
   [[nodiscard]] bool must_pause();
   template <class Action>
@@ -119,8 +117,9 @@ class Instance {
   const void* errand_argument_ = nullptr;
 
   std::vector<std::unique_ptr<Request>> requests_;  ///< In the order of their calls.
-  std::deque<std::shared_ptr<Message>> unclaimed_;  ///< In the order of arrival.
-  std::map<std::pair<int, std::vector<int>>, std::uint64_t> turns_;
+  std::deque<Message> unclaimed_;                   ///< In the order of arrival.
+  std::vector<std::uint64_t> turns_;                ///< By collective, from the two undeclared barriers on.
+  std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
   Int requests_begun_ = 0;
   int awaited_ = 0;
   Int surplus_ = 0;  ///< Bytes that it has sent beyond those that it has taken.

@@ -71,10 +71,10 @@ class Send final : public Interaction {
     is_done = untaken_.empty();
   }
 
-  void take(const Message& message) override {
+  void take(const Message& message, Value /*value*/) override {
     const Envelope& heard = message.envelope;
     if (heard.kind == Kind::ready) {
-      answer(message, {.from = heard.from, .to = heard.to, .bytes = heard.bytes, .kind = Kind::written}, Errand::loan);
+      answer(message, {.kind = Kind::written, .loan = heard.loan}, Errand::loan);
       return;
     }
     std::erase(untaken_, heard.source.rank);
@@ -95,14 +95,12 @@ class Send final : public Interaction {
       envelope.reply_to = reinterpret_cast<std::uintptr_t>(static_cast<Request*>(this));
       const std::span<std::byte> memory = may_lend_ ? in_place(scope(), info_.content) : std::span<std::byte>{};
       if (memory.size() >= kLeastLentBytes) {
-        envelope.from = memory.data();
-        envelope.bytes = std::ssize(memory);
+        envelope.loan = {.from = memory.data(), .bytes = memory.size()};
         owner.post(info_.peer, range::point(rank), envelope, {});
         return;
       }
     }
     if (!packed_.has_buffer()) packed_ = pack(scope(), info_.content);
-    envelope.bytes = static_cast<Int>(packed_.buffer().size);
     owner.post(info_.peer, range::point(rank), envelope, packed_);
   }
 
@@ -128,12 +126,13 @@ class Receive final : public Interaction {
            std::ranges::count(info_.matches, envelope.operation) > 0;
   }
 
-  void take(const Message& message) override {
+  void take(const Message& message, Value value) override {
     const Envelope& heard = message.envelope;
     if (heard.kind != Kind::written) {
       source = heard.source.rank;
-      check_length(scope(), info_, owner.home.specification.tasks[info_.peer].sends[heard.operation], heard.bytes);
-      landing_ = message.letter->value;
+      landing_ = std::move(value);
+      check_length(scope(), info_, owner.home.specification.tasks[info_.peer].sends[heard.operation],
+                   static_cast<Int>(landing_.has_buffer() ? landing_.buffer().size : heard.loan.bytes));
       if (!landing_.has_buffer() && !borrow(message)) return;
     }
     if (landing_.has_buffer()) unpack(scope(), info_.content, std::exchange(landing_, {}));
@@ -149,14 +148,14 @@ class Receive final : public Interaction {
  private:
   /// Returns whether the lent bytes are here already.
   bool borrow(const Message& message) {
-    const Envelope& offer = message.envelope;
-    std::byte* to = in_place(scope(), info_.content, offer.bytes).data();
+    const Loan& offer = message.envelope.loan;
+    std::byte* to = in_place(scope(), info_.content, static_cast<Int>(offer.bytes)).data();
     if (to == nullptr) {
       landing_ = Value::uninitialised(Value::Kind::block, offer.bytes, element_of(owner.task, info_.content));
       to = landing_.buffer().data();
     }
     if (!owner.home.worker.rank.has_worker(message.letter->sender)) {
-      answer(message, {.from = offer.from, .to = to, .bytes = offer.bytes, .kind = Kind::ready});
+      answer(message, {.kind = Kind::ready, .loan = {offer.from, to, offer.bytes}});
       return false;
     }
     std::memmove(to, offer.from, offer.bytes);

@@ -6,6 +6,12 @@
 
 namespace frag::rt::medley {
 
+Message::Message(LetterPtr arrived) : letter(std::move(arrived)) {
+  const std::span<const Int> words = letter->indices();
+  std::memcpy(&envelope, words.data(), offsetof(Envelope, reply_to));
+  if (words.size_bytes() == sizeof envelope) std::memcpy(&envelope, words.data(), sizeof envelope);
+}
+
 Request::Request(Instance& instance, const Call& call, int ranges, Site place) : owner(instance), site(place) {
   ranges_.reserve(2 * static_cast<std::size_t>(ranges));
   for (const MDL_Range& range : std::span(call.ranges, ranges))

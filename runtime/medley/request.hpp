@@ -10,8 +10,14 @@
 
 #include "runtime/core/letter.hpp"
 #include "runtime/medley/content.hpp"
+#include "runtime/memory/heap.hpp"
+#include "runtime/transport/transport.hpp"
 
 namespace frag::rt::medley {
+
+// The numbers of two collectives that every task has without declaring them.
+inline constexpr int kBarrier = -1;
+inline constexpr int kSubsetBarrier = -2;
 
 /// An instance.
 struct Address {
@@ -24,36 +30,37 @@ struct Envelope {
   enum class Kind : std::uint8_t {
     // For an instance, and there for the first request that wants it.
     message,       ///< Of an ASYNC send.
-    offer,         ///< Of a SYNC send. Without a value, it lends `bytes` at `from`.
+    offer,         ///< Of a SYNC send. Without a value, it lends its memory.
     contribution,  ///< To a collective, from member `position`, or from the child of that level.
+    half,          ///< Of a reduction for all: one of the last two subtrees.
     outcome,       ///< Of a reduction.
     // For the request at the letter's cookie.
-    ready,    ///< For the lent bytes, at `to`.
+    ready,    ///< For the lent bytes, whose place it gives.
     written,  ///< They are there.
     taken,
   };
 
-  // As `Errand::loan` wants them.
-  std::byte* from;
-  std::byte* to;
-  Int bytes;
-
   Kind kind;
+  bool spares_source;  ///< It is for a range of instances, but not for its source among them.
   int operation;
   Address source;
   Int position;
-  std::uint64_t turn;       ///< Tells the uses of a collective apart.
-  bool spares_source;       ///< It is for a range of instances, but not for its source among them.
+  std::uint64_t turn;  ///< Tells the uses of a collective apart.
+
+  // These travel only for a SYNC send.
   std::uintptr_t reply_to;  ///< A request of the source.
+  Loan loan;
 };
 
-/// A letter that has reached its worker. The instances that it is for share it.
+/// A letter that has reached its worker.
 struct Message {
-  Envelope envelope;
+  explicit Message(LetterPtr arrived);
+
+  Envelope envelope{};
   LetterPtr letter;
 };
 
-class Request : private Variables {
+class Request : public InHeap, private Variables {
  public:
   Request(Instance& owner, const Call& call, int ranges, Site site);
   Request(const Request&) = delete;
@@ -62,8 +69,8 @@ class Request : private Variables {
 
   virtual void start() = 0;
   [[nodiscard]] virtual bool wants(const Envelope& /*envelope*/) const { return false; }
-  /// A message that it wants, or an answer.
-  virtual void take(const Message& message) = 0;
+  /// A message that it wants, or an answer, and the value that its letter had.
+  virtual void take(const Message& message, Value value) = 0;
 
   /// "the SYNC send `top` (node.mdl:4)".
   [[nodiscard]] virtual std::string text() const = 0;

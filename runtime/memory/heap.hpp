@@ -135,4 +135,12 @@ class Heap {
   Heap* outer_;  ///< The thread's heap before this one.
 };
 
+/// A base for records that are made with `new`.
+struct InHeap {
+  static void* operator new(std::size_t bytes) {
+    return Heap::allocate_record(bytes);
+  }  // NOLINT(misc-new-delete-overloads)
+  static void operator delete(void* record, std::size_t bytes) noexcept { Heap::free_record(record, bytes); }
+};
+
 }  // namespace frag::rt

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <deque>
 #include <exception>
 #include <list>
@@ -27,21 +28,36 @@ constexpr int kHeadTag = 1;
 constexpr int kPieceTag = 2;
 constexpr std::size_t kSlots = 16;
 
+// Within a machine, the pieces of an attachment are small enough that their ends show whether the other side is taking
+// part.
+constexpr std::size_t kLocalPieceBytes = std::size_t{128} << 10;
+constexpr std::size_t kMostLocalPieces = 256;
+constexpr std::chrono::microseconds kPatience{50};
+
 bool is_complete(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
   int complete = 0;
   MPI_Test(&request, &complete, status);
   return complete != 0;
 }
 
+std::vector<bool> find_local_ranks(MPI_Comm all, int rank, int ranks) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
+  int count = 0;
+  MPI_Comm_size(machine, &count);
+  std::vector<int> local(count);
+  MPI_Allgather(&rank, 1, MPI_INT, local.data(), 1, MPI_INT, machine);
+  MPI_Comm_free(&machine);
+  std::vector<bool> is_local(ranks);
+  for (const int each : local) is_local[each] = true;
+  return is_local;
+}
+
 /// A packet and the MPI operations that use its memory. Moving it moves none of that memory.
 struct Transfer {
   Packet packet;
   std::vector<MPI_Request> requests;
-
-  bool requests_are_complete() {
-    while (!requests.empty() && is_complete(requests.back())) requests.pop_back();
-    return requests.empty();
-  }
+  std::size_t completed = 0;
 };
 
 struct Outbox {
@@ -58,7 +74,7 @@ struct Arrival : Transfer {
 
 class MpiTransport final : public Transport {
  public:
-  explicit MpiTransport(const MpiLimits& limits);
+  MpiTransport(const MpiLimits& limits, bool has_threads);
   ~MpiTransport() override;
 
   [[nodiscard]] int rank() const override { return rank_; }
@@ -68,10 +84,12 @@ class MpiTransport final : public Transport {
   [[nodiscard]] bool is_transferring() const override {
     return !outboxes_.empty() || !arrivals_.empty() || !set_aside_.empty();
   }
+  void finish_copies() override;
   std::vector<std::string> all_gather(const std::string& text) override;
 
  private:
   Transfer start_send(int destination, Packet packet);
+  bool is_over(Transfer& transfer);
   void advance_sends();
   std::optional<Packet> receive();
   bool advance(int source, Arrival& arrival);
@@ -79,18 +97,22 @@ class MpiTransport final : public Transport {
   void set_aside_or_yield();
   void finish_transfers();
 
-  /// Starts MPI_Isend or MPI_Irecv on each piece of some bytes.
+  /// Starts MPI_Isend or MPI_Irecv on each piece of some bytes. A piece has the `wanted` length, if that is allowed.
   template <class Operation>
-  void post_pieces(Operation operation, int peer, std::byte* bytes, std::size_t count, Transfer& transfer) {
-    for (std::size_t done = 0; done < count; done += limits_.piece_bytes) {
-      const auto length = static_cast<int>(std::min(limits_.piece_bytes, count - done));
+  void post_pieces(Operation operation, int peer, std::byte* bytes, std::size_t count, Transfer& transfer,
+                   std::size_t wanted = SIZE_MAX) {
+    const std::size_t piece = std::min(wanted, limits_.piece_bytes);
+    for (std::size_t done = 0; done < count; done += piece) {
+      const auto length = static_cast<int>(std::min(piece, count - done));
       operation(bytes + done, length, MPI_BYTE, peer, kPieceTag, communicator_, &transfer.requests.emplace_back());
     }
   }
   template <class Operation>
   void post_attachments(Operation operation, int peer, std::byte* Loan::*side, Transfer& transfer) {
     for (const Value& attachment : transfer.packet.attachments) {
-      post_pieces(operation, peer, attachment.buffer().data(), attachment.buffer().size, transfer);
+      Buffer& buffer = attachment.buffer();
+      post_pieces(operation, peer, buffer.data(), buffer.size, transfer,
+                  is_local_[peer] ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
     }
     for (const Loan& loan : transfer.packet.loans) post_pieces(operation, peer, loan.*side, loan.bytes, transfer);
   }
@@ -103,38 +125,44 @@ class MpiTransport final : public Transport {
   MPI_Comm communicator_ = MPI_COMM_NULL;
   int rank_ = 0;
   int ranks_ = 0;
+  std::vector<bool> is_local_;  ///< By rank: on this machine.
 
   std::unique_ptr<std::byte[]> slot_memory_;
   std::array<MPI_Request, kSlots> slot_requests_{};
   std::size_t oldest_slot_ = 0;  ///< MPI fills the slots in the order of their posting, so only this one is tested.
+  MPI_Request* spent_slot_ = nullptr;  ///< Posted again at the next poll, when its packet has been acted on.
 
   // Both hold only the peers with unfinished transfers, so that a poll costs the same for any number of ranks.
   std::map<int, Outbox> outboxes_;
   std::map<int, std::list<Arrival>> arrivals_;
-  std::deque<Packet> set_aside_;  ///< Arrived during a collective operation.
+  std::deque<Packet> set_aside_;  ///< Arrived during a collective operation or `finish_copies`.
 
   std::vector<std::uint64_t> packets_sent_;  ///< By destination.
   std::uint64_t heads_received_ = 0;
+  std::uint64_t completions_ = 0;
+  std::uint64_t stalled_at_ = 0;  ///< Their count when `finish_copies` last gave up.
 };
 
-MpiTransport::MpiTransport(const MpiLimits& limits)
+MpiTransport::MpiTransport(const MpiLimits& limits, bool has_threads)
     : limits_(limits), slot_memory_(std::make_unique_for_overwrite<std::byte[]>(kSlots * limits.slot_bytes)) {
   int initialised = 0;
   MPI_Initialized(&initialised);
   owns_mpi_ = initialised == 0;
+  const int needed = has_threads ? MPI_THREAD_SERIALIZED : MPI_THREAD_SINGLE;
   int threading = MPI_THREAD_SINGLE;
   if (owns_mpi_) {
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    MPI_Init_thread(nullptr, nullptr, needed, &threading);
   } else {
     MPI_Query_thread(&threading);
   }
-  if (threading < MPI_THREAD_SERIALIZED) fail("MPI does not provide MPI_THREAD_SERIALIZED, which the workers need");
+  if (threading < needed) fail("MPI does not provide MPI_THREAD_SERIALIZED, which the workers need");
 
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(communicator_, &rank_);
   MPI_Comm_size(communicator_, &ranks_);
   packets_sent_.resize(ranks_);
+  is_local_ = find_local_ranks(communicator_, rank_, ranks_);
   // One by one, because MPI_Startall may post them in any order.
   for (std::size_t index = 0; index < kSlots; ++index) {
     MPI_Recv_init(slot(index), static_cast<int>(limits_.slot_bytes), MPI_BYTE, MPI_ANY_SOURCE, kHeadTag, communicator_,
@@ -146,6 +174,7 @@ MpiTransport::MpiTransport(const MpiLimits& limits)
 MpiTransport::~MpiTransport() {
   if (std::uncaught_exceptions() > exceptions_at_start_) return;
   finish_transfers();
+  if (spent_slot_ != nullptr) MPI_Start(spent_slot_);
   for (MPI_Request& request : slot_requests_) {
     MPI_Cancel(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -165,7 +194,7 @@ void MpiTransport::send(int destination, Packet packet) {
     } else {
       outbox.waiting.push_back(std::move(packet));
     }
-  } else if (Transfer transfer = start_send(destination, std::move(packet)); !transfer.requests_are_complete()) {
+  } else if (Transfer transfer = start_send(destination, std::move(packet)); !is_over(transfer)) {
     outboxes_[destination].started.push_back(std::move(transfer));
   }
 }
@@ -183,10 +212,32 @@ Transfer MpiTransport::start_send(int destination, Packet packet) {
   return transfer;
 }
 
+bool MpiTransport::is_over(Transfer& transfer) {
+  for (; transfer.completed < transfer.requests.size(); ++transfer.completed, ++completions_) {
+    if (!is_complete(transfer.requests[transfer.completed])) return false;
+  }
+  return true;
+}
+
+void MpiTransport::finish_copies() {
+  using Clock = std::chrono::steady_clock;
+  const auto is_local = [&](const auto& entry) { return is_local_[entry.first]; };
+  const std::uint64_t limit = completions_ + 4 * kMostLocalPieces;  // A stream of packets must not keep it here.
+  Clock::time_point last_move = Clock::now();
+  while (completions_ != stalled_at_ && completions_ < limit &&
+         (std::ranges::any_of(outboxes_, is_local) || std::ranges::any_of(arrivals_, is_local))) {
+    const std::uint64_t before = completions_;
+    advance_sends();
+    if (std::optional<Packet> packet = receive()) set_aside_.push_back(std::move(*packet));
+    if (completions_ != before) last_move = Clock::now();
+    if (Clock::now() - last_move > kPatience) stalled_at_ = completions_;
+  }
+}
+
 void MpiTransport::advance_sends() {
   for (auto entry = outboxes_.begin(); entry != outboxes_.end();) {
     auto& [destination, outbox] = *entry;
-    while (!outbox.started.empty() && outbox.started.front().requests_are_complete()) {
+    while (!outbox.started.empty() && is_over(outbox.started.front())) {
       outbox.started.pop_front();
       if (outbox.waiting.empty()) continue;
       outbox.started.push_back(start_send(destination, std::move(outbox.waiting.front())));
@@ -213,6 +264,7 @@ std::optional<Packet> MpiTransport::receive() {
       if (queue.empty()) arrivals_.erase(int{source});
       return packet;
     }
+    if (spent_slot_ != nullptr) MPI_Start(std::exchange(spent_slot_, nullptr));
     if (!is_complete(slot_requests_[oldest_slot_], &status)) return std::nullopt;
 
     int head_bytes = 0;
@@ -221,7 +273,7 @@ std::optional<Packet> MpiTransport::receive() {
     Arrival arrival;
     arrival.footer = footer_before(head + head_bytes);
     arrival.packet.bytes.assign(head, head + head_bytes - sizeof(Footer));
-    MPI_Start(&slot_requests_[oldest_slot_]);
+    spent_slot_ = &slot_requests_[oldest_slot_];
     oldest_slot_ = (oldest_slot_ + 1) % kSlots;
     ++heads_received_;
 
@@ -236,7 +288,7 @@ std::optional<Packet> MpiTransport::receive() {
 
 /// Returns whether the packet is whole.
 bool MpiTransport::advance(int source, Arrival& arrival) {
-  while (arrival.requests_are_complete()) {
+  while (is_over(arrival)) {
     switch (arrival.next) {
       case Arrival::Next::body:
         arrival.packet.bytes.resize(arrival.footer.body_bytes);
@@ -302,8 +354,8 @@ void MpiTransport::finish_transfers() {
 
 }  // namespace
 
-std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits) {
-  return std::make_unique<MpiTransport>(limits);
+std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits, bool has_threads) {
+  return std::make_unique<MpiTransport>(limits, has_threads);
 }
 
 }  // namespace frag::rt

@@ -19,6 +19,7 @@ struct MpiLimits {
 ///
 /// Every rank must make it and destroy it. Destruction finishes all transfers and drops the packets that nobody has
 /// polled. During unwinding it waits for nobody, and the process should exit: the launcher then ends the others.
-std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits = {});
+/// Without `has_threads`, only the calling thread may use it, which spares every message the locks of Open MPI.
+std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits = {}, bool has_threads = true);
 
 }  // namespace frag::rt

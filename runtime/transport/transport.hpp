@@ -49,6 +49,10 @@ class Transport {
   /// Whether a send or a receive has begun that later calls of poll() must finish.
   [[nodiscard]] virtual bool is_transferring() const = 0;
 
+  /// Between ranks of one machine a large message is a copy that both processors make, and it stops when either turns
+  /// to other work. This goes on with such transfers for as long as the other side does.
+  virtual void finish_copies() {}
+
   /// Waits until every rank has called it, and returns all their texts by rank. For use before and after a run.
   virtual std::vector<std::string> all_gather(const std::string& text) = 0;
 };
