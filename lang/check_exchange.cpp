@@ -211,7 +211,7 @@ class Checker::ExchangeChecker {
     if (to.words != nullptr && to.words->source) {
       result.source = host_.index(*to.words->source, scope_of(to.task));
     } else if (!medley::implies_source(specification_, send, receive)) {
-      fail(source_.span, "`{0}` can come from several instances; name one, as in `{1}[i].{{{0} from i - 1}}`",
+      fail(source_.span, "`{0}` can come from several instances; name one, as in `{1}.{{{0} from 0}}`",
            receive.spelling, tasks_[to.task].identifier);
     }
     result_.transfers.push_back(std::move(result));

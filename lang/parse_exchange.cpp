@@ -17,11 +17,25 @@ bool Parser::at_exchange() const {
   while (in_.at("[", ahead) && is_name(ahead + 1) && in_.at("]", ahead + 2)) ahead += 3;
   if (!in_.at(".", ahead)) return false;
   if (ahead > 1 || in_.at("{", 2) || in_.at("[", 3) || in_.at(".", 3)) return true;
-  return in_.at("(", 3) && is_name(4) && (in_.at(":", 5) || in_.at(".", 5) || (in_.at("[", 5) && in_.at("]", 6)));
+  return in_.at("(", 3) && (is_name(4) || in_.at(Token::Kind::keyword, 4)) &&
+         (in_.at(":", 5) || in_.at(".", 5) || (in_.at("[", 5) && in_.at("]", 6)));
+}
+
+/// `name` or `task.name`. MeDLey reserves no word, so a name may be one that .fa does.
+Callee Parser::task_member() {
+  const auto word = [&] {
+    if (!in_.at(Token::Kind::keyword)) return identifier("a name");
+    const Token& token = in_.take();
+    return Identifier{token.text, token.span};
+  };
+  const Identifier first = word();
+  if (!in_.accept(".")) return {std::nullopt, first, first.span};
+  const Identifier second = word();
+  return {first, second, in_.since(first.span)};
 }
 
 Exchange::Operation Parser::exchange_operation(bool in_braces) {
-  Exchange::Operation result{.name = callee()};
+  Exchange::Operation result{.name = task_member()};
   while (in_.accept("[")) {
     Expr first = expression();
     Expr last = in_.accept("..") ? expression() : first;
@@ -39,7 +53,7 @@ Exchange::Operation Parser::exchange_operation(bool in_braces) {
 }
 
 Exchange::Binding Parser::binding() {
-  Exchange::Binding result{.variable = callee()};
+  Exchange::Binding result{.variable = task_member()};
   result.by_segments = in_.accept("[");
   if (result.by_segments) in_.expect("]");
   in_.expect(":");

@@ -92,6 +92,8 @@ Block Parser::block() {
       if (in_.accept("df")) {
         do result.names.push_back(identifier("the name of a data fragment"));
         while (in_.accept(","));
+        if (in_.at("["))
+          in_.fail(Diag::syntax, in_.peek().span, "a data fragment is declared without a size, and takes any indices");
         in_.expect(";");
       } else if (!in_.accept(";")) {
         result.statements.push_back(statement());

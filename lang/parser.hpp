@@ -73,6 +73,7 @@ class Parser {
   // parse_exchange.cpp
   [[nodiscard]] bool at_exchange() const;
   Exchange exchange();
+  Callee task_member();
   Exchange::Operation exchange_operation(bool in_braces);
   Exchange::Binding binding();
 

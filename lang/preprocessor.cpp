@@ -190,6 +190,9 @@ class Preprocessor {
                          : opaque.kind == Opaque::Kind::string ? "string"
                                                                : "C++ block";
       error(Diag::unterminated, input.since(start), "this {} has no closing `{}`", what, opaque.missing);
+    } else if (opaque.kind == Opaque::Kind::cpp_block && opaque.content.find("${{") != std::string_view::npos) {
+      diagnostics_.warning(Diag::unterminated, input.since(start),
+                           "this C++ block holds the start of another; is its `$}}}}` missing?");
     }
     return opaque;
   }

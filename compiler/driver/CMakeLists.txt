@@ -59,7 +59,7 @@ target_link_libraries(mdl-fragc PRIVATE mdlfrag_checks mdlfrag_compiler mdlfrag_
 add_dependencies(mdl-fragc mdlfrag_staged_files mdlfrag_main mdlfrag_fragments mdlfrag_runtime)
 
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/luna_test.cpp tests/run_test.cpp
+  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/luna_test.cpp tests/medley_test.cpp tests/run_test.cpp
                    LIBRARIES mdlfrag_harness)
   target_compile_definitions(driver_test PRIVATE DRIVER_FOLDER="$<TARGET_FILE_DIR:mdl-fragc>"
                                                  CXX_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -164,8 +164,8 @@ void adopt_operator(lang::Function& function, const Definitions& definitions, la
   if (found == definitions.registered.end()) {
     diagnostics.error(Diag::missing_symbol, function.span,
                       "the operator `{0}` needs a C++ function with `FRAG_REGISTER({0});`", function.symbol);
-  } else if (found->second.parameters == std::vector{Passing::input, Passing::input, Passing::output}) {
-    function.parameters = {{Passing::input}, {Passing::input}, {Passing::output}};
+  } else if (found->second.parameters == std::vector{Passing::in_place, Passing::input}) {
+    function.parameters = {{Passing::in_place}, {Passing::input}};
   } else if (found->second.parameters != passings(function)) {
     diagnostics.error(
         Diag::signature_mismatch, function.span,

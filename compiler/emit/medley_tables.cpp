@@ -178,7 +178,7 @@ class SpecificationWriter {
                                     ? type.spelling
                                     : fmt::format("medley::Located<{}, {}>", types[type.members[0].type].spelling,
                                                   types[type.members[1].type].spelling);
-    return fmt::format("medley::combine<medley::Operator::{}, {}>, true",
+    return fmt::format("medley::combine<medley::Operator::{}, {}>, false",
                        kOperatorNames.at(static_cast<std::size_t>(source.combiner)), element);
   }
 

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "compiler/compile.hpp"
+#include "lang/medley/cpp_names.hpp"
 #include "lang/medley/words.hpp"
-#include "lang/scan.hpp"
 
 namespace frag::compiler {
 namespace {
@@ -58,7 +58,7 @@ std::vector<medley::NamedValue> values_of(const medley::Specification& specifica
 }
 
 std::string member(const medley::NamedValue& named) {
-  const std::string name = named.spelling + (lang::is_cpp_keyword(named.spelling) ? "_" : "");
+  const std::string name = named.spelling + (medley::is_taken_in_cpp(named.spelling) ? "_" : "");
   if (is_constant(named.value))
     return fmt::format("static constexpr std::int64_t {} = {}", name, std::get<std::int64_t>(named.value.constant));
   const Type type = named.value.type;

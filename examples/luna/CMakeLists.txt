@@ -6,7 +6,7 @@ foreach(name halo heat)
 endforeach()
 
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test_program(test-habits SOURCES tests/habits.fa)
+  mdlfrag_add_test_program(test-habits SOURCES tests/habits.fa OPTIONS -Wno-constant-condition)
   mdlfrag_add_test(luna_test SOURCES tests/luna_test.cpp LIBRARIES mdlfrag_harness)
   target_compile_definitions(luna_test PRIVATE
     PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

@@ -239,7 +239,7 @@ void Checker::combiner(const syntax::Content& source, const DataType& type, Coll
          "expected an operator such as `MDL_SUM` or `MDL_MAX`, or the name of a code fragment");
   }
   if (is_function) {
-    refuse_cpp_keyword(source.name);
+    refuse_cpp_name(source.name, false);
     result.function = name;
     return;
   }

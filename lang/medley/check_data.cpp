@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "lang/medley/checker.hpp"
+#include "lang/medley/cpp_names.hpp"
 #include "lang/medley/words.hpp"
 #include "lang/scan.hpp"
 #include "lang/typing.hpp"
@@ -41,9 +42,10 @@ void Checker::declare(Names& names, const syntax::Identifier& name, std::size_t 
       .note(earlier->second.span, "declared here");
 }
 
-void Checker::refuse_cpp_keyword(const syntax::Identifier& name) {
-  if (!is_cpp_keyword(name.text)) return;
-  diagnostics_.error(Diag::misused_name, name.span, "`{}` is a keyword of C++, so it cannot be a name here", name.text);
+void Checker::refuse_cpp_name(const syntax::Identifier& name, bool is_global) {
+  if (!(is_global ? is_taken_globally : is_taken_in_cpp)(name.text)) return;
+  diagnostics_.error(Diag::misused_name, name.span, "`{}` is {} C++, so it cannot be a name here", name.text,
+                     is_cpp_keyword(name.text) ? "a keyword of" : "taken in");
 }
 
 /// "; did you mean ...?", or nothing.
@@ -135,12 +137,12 @@ int Checker::type_of(const syntax::Identifier& name) {
 void Checker::structure(const syntax::Structure& source) {
   DataType type{.spelling = std::string(source.name.text)};
   const auto aligned = [&](std::int64_t bytes, int to) { return *sizes_.sum(bytes, -bytes & (to - 1)).constant(); };
-  refuse_cpp_keyword(source.name);
+  refuse_cpp_name(source.name, true);
   Names names;
   bool whole = true;
   for (const syntax::Declaration& member : source.members) {
     declare(names, member.name, 0);
-    refuse_cpp_keyword(member.name);
+    refuse_cpp_name(member.name, false);
     whole &= attempt(member.name.span, [&] {
       if (member.is_pointer)
         fail(Diag::bad_size, member.name.span, "a structure cannot hold a pointer, which cannot travel");
@@ -169,7 +171,7 @@ void Checker::variables(Layout& layout) {
   for (const syntax::Declaration& source : state().source->variables) {
     const syntax::Identifier& name = source.name;
     declare(state().variable_names, name, task().variables.size());
-    refuse_cpp_keyword(name);
+    refuse_cpp_name(name, false);
     if (const Symbol* value = file_scope_.find(name.text)) {
       diagnostics_.error(Diag::repeated_name, name.span, "`{}` is already declared", name.text)
           .note(value->span, "declared here");

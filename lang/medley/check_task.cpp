@@ -51,7 +51,7 @@ void Checker::declare_tasks(const syntax::File& file) {
     Task declared{std::string(name.text), std::string(name.text), name.span, source.foreign};
     std::ranges::replace(declared.identifier, '-', '_');
     declare(task_names_, name, states_.size());
-    refuse_cpp_keyword({declared.identifier, name.span});
+    refuse_cpp_name({declared.identifier, name.span}, true);
     const syntax::Identifier& namesake = by_identifier.emplace(declared.identifier, name).first->second;
     const auto type = type_names_.find(declared.identifier);
     if (namesake.text != name.text || type != type_names_.end()) {

@@ -97,7 +97,7 @@ class Checker {
   Size size(const syntax::Expr& source) { return sizes_.of(integer(source, file_scope_)); }
   std::int64_t constant(const syntax::Expr& source, std::string_view what);
   void declare(Names& names, const syntax::Identifier& name, std::size_t id);
-  void refuse_cpp_keyword(const syntax::Identifier& name);
+  void refuse_cpp_name(const syntax::Identifier& name, bool is_global);
   static std::string suggestion(std::string_view name, const Names& names);
   bool attempt(Span span, const std::function<void()>& work);
 

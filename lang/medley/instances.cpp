@@ -129,7 +129,8 @@ Block start_instances(Program& program, int specification) {
 int combiner_of(Program& program, int specification, int collective) {
   Collective& reduction = program.specifications[specification]->collectives[collective];
   if (reduction.combining_function) return *reduction.combining_function;
-  Function function{.span = reduction.parts.front().span, .parameters = {{Passing::in_place}, {Passing::input}}};
+  Function function{.span = reduction.parts.front().span,
+                    .parameters = {{Passing::input}, {Passing::input}, {Passing::output}}};
   if (reduction.combiner == Operator::function) {
     function.spelling = function.symbol = reduction.function;
     function.is_operator = true;

@@ -170,12 +170,12 @@ void accept(const Turn& turn, const Value& outcome) {
   receive.write(0, lengths.own.count, outcome.buffer().data() + lengths.own.first * outcome.buffer().element.size);
 }
 
-std::size_t common_length(const Value* slots) {
+void make_result(Value* slots) {
   if (slots[0].buffer().size != slots[1].buffer().size) {
     fail("one instance gives %" PRId64 " elements to the reduction, and another %" PRId64, length_of(slots[0]),
          length_of(slots[1]));
   }
-  return length_of(slots[0]);
+  slots[2] = slots[0].is_shared() ? Value::block(length_of(slots[0]), slots[0].buffer().element) : std::move(slots[0]);
 }
 
 }  // namespace frag::rt::medley

@@ -41,18 +41,18 @@ TEST_F(CommandLine, WrongUsageIsOneLineAndStatusTwo) {
   write_file("part.fa", kHello);
   fs::create_symlink("a.fa", "link");
   const std::pair<std::string, std::string> cases[] = {
-      {"", "no .fa file"},
+      {"", "no .fa or .mdl file"},
       {"a.fa b.fa", "both `a.fa` and `b.fa`"},
       {"a.fa notes.txt", "`notes.txt` is not a .fa"},
       {"a.fa --fast", "unknown option `--fast`"},
       {"a.fa -c", "unknown option `-c`"},
       {"a.fa -o", "-o"},
       {"a.fa -I ''", "empty"},
-      {"a.fa --emit=svg", "{cpp,dot,json}"},
+      {"a.fa --emit=svg", "{cpp,dot,json,headers}"},
       {"a.fa --dump-after=nothing", "{lower,"},
       {"a.fa --check --explain", "only one of"},
       {"a.fa --check -o x", "writes nothing"},
-      {"--run", "no .fa file"},
+      {"--run", "no .fa or .mdl file"},
       {"-o x --run a.fa", "--run goes with none of -o"},
       {"a.fa -o ./a.fa", "`./a.fa` is also an input"},
       {"a.fa --emit=dot -o link", "`link` is also an input"},

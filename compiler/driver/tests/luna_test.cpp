@@ -27,6 +27,15 @@ TEST_F(Warnings, AreHiddenByKindButErrorsNever) {
   EXPECT_THAT(errors_of("mdl-fragc --check -w -Wno-never-written a.fa"), HasSubstr("[never-written]"));
 }
 
+TEST_F(LunaCpp, MayUseAMacrosNameAndComeFromAScript) {
+  write_file("script", "#!/usr/bin/env luna\nC++ sub show(int T) ${{ printf(\"%d\", T); $}}\nsub main() show($T);\n");
+  EXPECT_EQ(output_of("mdl-fragc -O -D T=8 script && ./a.out"), "8");
+  EXPECT_THAT(errors_of("mdl-fragc script 8", 2), HasSubstr("put --run before it"));
+  EXPECT_THAT(errors_of("mdl-fragc -c script", 2), HasSubstr("it is LuNA's"));
+  write_file("A.FA", "sub main() print(1);");
+  EXPECT_EQ(output_of("mdl-fragc --check A.FA"), "");
+}
+
 TEST_F(PlainFunctions, AreHeldAgainstTheirImports) {
   const struct {
     std::string imported;

@@ -61,20 +61,24 @@ TEST(Mutants, GetALocatedErrorOrValidCpp) {
   EXPECT_GT(accepted.size(), count / 10);
 }
 
-TEST(Mutants, OfSpecificationsGetALocatedErrorOrKeepTheirPromises) {
+TEST(Mutants, OfSpecificationsGetALocatedErrorOrValidCpp) {
   std::vector<std::pair<fs::path, std::string>> originals;
-  for (const fs::path& path : programs_in({"lang"}, ".mdl")) {
+  for (const fs::path& path : programs_in({"lang", "compiler", "examples"}, ".mdl")) {
     const std::string text = harness::read_file(path);
     originals.insert(originals.end(), exercise_specification(text, path) ? 4 : 1, {path, text});
   }
   ASSERT_FALSE(originals.empty());
 
   constexpr int kCount = 1000;
+  constexpr int kProgramsPerCompilation = 8;
   std::set<std::string> programs;
   for (int number = 0; number < kCount; ++number) {
     const auto& [path, original] = originals[number % originals.size()];
     const std::string source = mutate(original, GTEST_FLAG_GET(random_seed) * kCount + number);
-    EXPECT_NO_THROW(programs.insert(exercise_specification(source, path).value_or(""))) << source;
+    std::optional<std::string> control_program;
+    EXPECT_NO_THROW(control_program = exercise_specification(source, path)) << source;
+    if (control_program && programs.insert(*control_program).second && programs.size() % kProgramsPerCompilation == 0)
+      expect_valid_cpp(*control_program, source);
   }
   EXPECT_GT(programs.size(), kCount / 40);
 }

@@ -39,6 +39,7 @@ std::int64_t value(const Expr& expr, const Values& parameters) {
   if (expr.op == Op::min) return std::min(a, b);
   if (expr.op == Op::max) return std::max(a, b);
   if (expr.op == Op::greater_equal) return a >= b;
+  if (expr.op == Op::less_equal) return a <= b;
   if (expr.op == Op::equal) return a == b;
   if (expr.op == Op::not_equal) return a != b;
   throw Untried{};

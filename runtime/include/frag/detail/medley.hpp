@@ -142,7 +142,7 @@ void run(const Context& context, const Specification& specification, const Routi
 /// For `Program::make_residents`.
 Residents* make_residents(Context& worker, const Specification& specification);
 
-// The built-in operators, as combiners that take their left input over. Integers wrap, as in MPI.
+// The built-in operators, as combiners of the form `(value, value, name)`. Integers wrap, as in MPI.
 
 enum class Operator : std::uint8_t {
   sum,
@@ -185,15 +185,18 @@ T apply(T a, T b) {
   }
 }
 
-/// The length of the blocks in two slots. Fails if they differ.
-std::size_t common_length(const Value* slots);
+/// Makes slot 2 a block like those in slots 0 and 1, which must be equally long. It takes slot 0's if nobody else has
+/// it.
+void make_result(Value* slots);
 
 template <Operator kOperator, class T>
 void combine(Value* slots) {
-  const std::size_t length = common_length(slots);
-  T* const left = reinterpret_cast<T*>(slots[0].buffer().data());
+  const T* const left = reinterpret_cast<const T*>(slots[0].buffer().data());
   const T* const right = reinterpret_cast<const T*>(slots[1].buffer().data());
-  for (std::size_t k = 0; k < length; ++k) left[k] = apply<kOperator>(left[k], right[k]);
+  make_result(slots);
+  T* const result = reinterpret_cast<T*>(slots[2].buffer().data());
+  const std::size_t length = slots[2].buffer().size / sizeof(T);
+  for (std::size_t k = 0; k < length; ++k) result[k] = apply<kOperator>(left[k], right[k]);
 }
 
 }  // namespace frag::rt::medley

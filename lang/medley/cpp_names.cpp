@@ -1,0 +1,33 @@
+#include "lang/medley/cpp_names.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "lang/scan.hpp"
+
+namespace frag::lang::medley {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+bool starts_with_any(std::string_view name, Words starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+}  // namespace
+
+bool is_taken_in_cpp(std::string_view name) {
+  const bool is_limit = starts_with_any(name, {"INT", "UINT", "SIZE_", "PTRDIFF_", "WCHAR_", "WINT_", "SIG_ATOMIC_"}) &&
+                        (name.ends_with("_MIN") || name.ends_with("_MAX") || name.ends_with("_WIDTH"));
+  const bool is_reserved = name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
+  return is_cpp_keyword(name) || is_limit || is_reserved || name == "NULL" || name.starts_with("MDL_");
+}
+
+bool is_taken_globally(std::string_view name) {
+  const bool is_library_type =
+      name.ends_with("_t") && starts_with_any(name, {"int", "uint", "size_", "ptrdiff_", "max_align_", "nullptr_"});
+  return is_taken_in_cpp(name) || is_library_type || name == "std" || name == "frag" || name == "Neighbor" ||
+         name.starts_with("Neighbor_");
+}
+
+}  // namespace frag::lang::medley
