@@ -209,6 +209,8 @@ class Checker::ExchangeChecker {
     medley::Exchange::Transfer result{{from.task, from.number, ranges(from, send.spelling, send.content.ranges)},
                                       {to.task, to.number, ranges(to, receive.spelling, receive.content.ranges)}};
     if (to.words != nullptr && to.words->source) {
+      if (std::holds_alternative<medley::Peer::Neighbor>(send.peer.instances))
+        fail(to.words->source->span, "`{}` goes to a neighbour, so its source cannot be chosen", send.spelling);
       result.source = host_.index(*to.words->source, scope_of(to.task));
     } else if (!medley::implies_source(specification_, send, receive)) {
       fail(source_.span, "`{0}` can come from several instances; name one, as in `{1}.{{{0} from 0}}`",

@@ -107,7 +107,7 @@ Candidates Solver::invert(ExprId id, const Candidates& target) {
   if (expr.op == Op::negate) return invert(inner, combine(Op::subtract, {"0L", true}, target));
   const ExprId other = expr.operands[1 - operand];
   if (expr.op == Op::add || expr.op == Op::subtract) {
-    const Candidates solved = invert(inner, invert_sum(expr, operand, target));
+    Candidates solved = invert(inner, invert_sum(expr, operand, target));
     if (!is_invertible(e_, other, counter_)) return solved;
     return intersect(solved, invert(other, invert_sum(expr, 1 - operand, target)));
   }

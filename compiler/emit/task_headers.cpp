@@ -50,15 +50,25 @@ std::string member(const medley::Specification& specification, const medley::Var
                      variable.extents.size(), variable.spelling);
 }
 
-/// A member cannot be named like its structure. That value is the number of instances, which `MDL_Size` gives.
+/// Under their names in the task's structure. A member cannot be named like the structure: that value is the number of
+/// instances, which `MDL_Size` gives. A variable hides another task's number.
 std::vector<medley::NamedValue> values_of(const medley::Specification& specification, const medley::Task& task) {
+  const auto is_own = [&](const std::string& name) {
+    return name == task.identifier || std::ranges::count(task.variables, name, &medley::Variable::spelling) > 0;
+  };
   std::vector<medley::NamedValue> values = specification.values;
-  std::erase_if(values, [&](const medley::NamedValue& named) { return named.spelling == task.identifier; });
+  std::erase_if(values, [&](const medley::NamedValue& named) { return is_own(named.spelling); });
+  for (medley::NamedValue& named : values) {
+    if (!medley::is_taken_in_cpp(named.spelling)) continue;
+    std::string name = named.spelling.starts_with('_') ? "MDL" + named.spelling : named.spelling + '_';
+    while (is_own(name) || std::ranges::count(values, name, &medley::NamedValue::spelling) > 0) name += '_';
+    named.spelling = std::move(name);
+  }
   return values;
 }
 
 std::string member(const medley::NamedValue& named) {
-  const std::string name = named.spelling + (medley::is_taken_in_cpp(named.spelling) ? "_" : "");
+  const std::string& name = named.spelling;
   if (is_constant(named.value))
     return fmt::format("static constexpr std::int64_t {} = {}", name, std::get<std::int64_t>(named.value.constant));
   const Type type = named.value.type;
@@ -88,7 +98,9 @@ class Functions {
       }
     }
     for (int k = 0; k < std::ssize(specification_.collectives); ++k) collective(k);
-    return std::move(text_);
+    std::string text;
+    for (const auto& [name, definitions] : functions_) text += definitions.size() == 1 ? definitions[0] : refusal(name);
+    return text;
   }
 
  private:
@@ -128,11 +140,19 @@ class Functions {
 
   void define(std::string_view result, const std::string& name, const Call& parts, std::string_view function,
               const std::string& calls) {
-    text_ += fmt::format(
-        "inline {} MDL_{}(struct ::{}* Vdata{}{}, ::frag::rt::medley::Site site = {{}}) {{\n{}"
-        "  {}::frag::rt::medley::{}(Vdata->MDL_self, {}, site);\n}}\n",
-        result, name, task_.identifier, parts.ranges, parts.rest, parts.setup, result == "void" ? "" : "return ",
-        function, calls);
+    functions_[name].push_back(
+        fmt::format("inline {} MDL_{}(struct ::{}* Vdata{}{}, ::frag::rt::medley::Site site = {{}}) {{\n{}"
+                    "  {}::frag::rt::medley::{}(Vdata->MDL_self, {}, site);\n}}\n",
+                    result, name, task_.identifier, parts.ranges, parts.rest, parts.setup,
+                    result == "void" ? "" : "return ", function, calls));
+  }
+
+  /// For a name that the underscores of several operations make alike. It is an error only to call it.
+  [[nodiscard]] std::string refusal(const std::string& name) const {
+    return fmt::format(
+        "template <class... Rest>\nint MDL_{0}(struct ::{1}*, Rest... rest) {{\n  static_assert(sizeof...(rest) < 0, "
+        "\"MDL_{0} stands for several operations; rename one in the specification\");\n  return 0;\n}}\n",
+        name, task_.identifier);
   }
 
   void both_forms(const std::string& name, std::string_view result, const Call& one) {
@@ -170,7 +190,7 @@ class Functions {
   const medley::Specification& specification_;
   int id_;
   const medley::Task& task_;
-  std::string text_;
+  std::map<std::string, std::vector<std::string>> functions_;  ///< Definitions, by name.
 };
 
 }  // namespace

@@ -159,7 +159,7 @@ void Checker::interaction(const syntax::Interaction& source, bool receives) {
 /// What `==` demands comes first, and the rest in the order written.
 void Checker::arrange(Layout& layout) {
   std::vector<Demand> demands = std::move(state().demands);
-  std::ranges::stable_partition(demands, [](const Demand& each) { return each.must.has_value(); });
+  std::stable_partition(demands.begin(), demands.end(), [](const Demand& each) { return each.must.has_value(); });
   for (const Demand& each : demands) {
     attempt(each.message.span, [&] {
       const std::optional<std::string> obstacle = layout.join(each.message.slices);

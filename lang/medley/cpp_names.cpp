@@ -20,7 +20,11 @@ bool is_taken_in_cpp(std::string_view name) {
   const bool is_limit = starts_with_any(name, {"INT", "UINT", "SIZE_", "PTRDIFF_", "WCHAR_", "WINT_", "SIG_ATOMIC_"}) &&
                         (name.ends_with("_MIN") || name.ends_with("_MAX") || name.ends_with("_WIDTH"));
   const bool is_reserved = name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
-  return is_cpp_keyword(name) || is_limit || is_reserved || name == "NULL" || name.starts_with("MDL_");
+  // Of the headers that nearly every numerical program includes.
+  const Words macros = {"NULL", "errno",    "EOF",      "BUFSIZ", "stdin", "stdout",  "stderr",
+                        "NAN",  "INFINITY", "HUGE_VAL", "M_PI",   "M_E",   "RAND_MAX"};
+  return is_cpp_keyword(name) || is_limit || is_reserved || std::ranges::count(macros, name) > 0 ||
+         name.starts_with("MDL_");
 }
 
 bool is_taken_globally(std::string_view name) {

@@ -29,6 +29,7 @@ class Members {
   }
 
   void expand() {
+    for (const Expr& rank : x_.exchange.subset) x_.add(x_.existence(parts_.front().task, rank));
     if (parts_.size() == 1) direct_ = direct(parts_.front());
     if (direct_ == nullptr) {
       sent_ = x_.declare(collective_.spelling);

@@ -51,6 +51,7 @@ class Interactions {
     for (const Exchange::Transfer& transfer : transfers_) {
       involved.insert({transfer.send.task, transfer.receive.task});
       x_.receives(transfer.receive.task, receive(transfer).content, true);
+      check_peers(transfer);
     }
     for (const Exchange::Transfer& transfer : transfers_) {
       const Exchange::Binding* const whole = x_.travels_whole(transfer.send.task, send(transfer).content);
@@ -86,6 +87,18 @@ class Interactions {
                                [&](const auto& binding) { return binding.task == task && binding.after; });
   }
 
+  void check_peers(const Exchange::Transfer& transfer) {
+    for (const Peer* peer : {&send(transfer).peer, &receive(transfer).peer}) {
+      const auto* const subset = std::get_if<Peer::Subset>(&peer->instances);
+      if (subset == nullptr) continue;
+      for (const Expr& rank : subset->instances) x_.add(x_.existence(peer->task, rank));
+    }
+    if (!transfer.source) return;
+    x_.for_each(transfer.receive.task, [&](const Place& place) {
+      return x_.existence(transfer.send.task, x_.at(*transfer.source, place), true);
+    });
+  }
+
   [[nodiscard]] Partner source(const Exchange::Transfer& transfer, const Place& receiver) const {
     const Task& sender = x_.tasks[transfer.send.task];
     const auto* const only = std::get_if<Peer::Subset>(&receive(transfer).peer.instances);
@@ -96,6 +109,9 @@ class Interactions {
     } else if (const auto steps = steps_back(send(transfer), receive(transfer))) {
       found = neighbor(sender, receiver.at, *steps, 1);
     }
+    if (only != nullptr && (transfer.source || steps_back(send(transfer), receive(transfer))))
+      found.exists = apply(Op::logical_and, std::move(found.exists),
+                           Expansion::is_among(rank_at(sender, found.at), only->instances));
     if (const auto* to = std::get_if<Peer::Subset>(&send(transfer).peer.instances))
       found.exists =
           apply(Op::logical_and, std::move(found.exists), Expansion::is_among(x_.rank(receiver), to->instances));

@@ -105,6 +105,13 @@ Expr Expansion::is_among(const Expr& rank, const std::vector<Expr>& subset) {
   return tests.front();
 }
 
+Requirement Expansion::existence(int task, const Expr& rank, bool may_be_none) const {
+  Expr holds = apply(Op::less, rank, count_of(tasks[task]));
+  if (!may_be_none) holds = apply(Op::logical_and, apply(Op::greater_equal, rank, integer(0)), std::move(holds));
+  const std::string complaint = fmt::format("`{}` has no instance ", tasks[task].spelling);
+  return {std::move(holds), {make_constant(complaint, exchange.span), rank}, exchange.span};
+}
+
 void Expansion::add(Statement::Form form) {
   block_.statements.push_back({.span = exchange.span, .form = std::move(form)});
 }

@@ -47,6 +47,9 @@ class Expansion {
   [[nodiscard]] Expr rank(const Place& place) const { return rank_at(tasks[place.task], place.at); }
   [[nodiscard]] static Expr is_among(const Expr& rank, const std::vector<Expr>& subset);
 
+  /// Fails unless `rank` is below the number of the task's instances, and without `may_be_none` also if it is negative.
+  [[nodiscard]] Requirement existence(int task, const Expr& rank, bool may_be_none = false) const;
+
   void add(Statement::Form form);
   /// Adds loops over all instances of a task.
   void for_each(int task, const std::function<Statement::Form(const Place&)>& body);

@@ -19,7 +19,7 @@ bool is(const Expr& expr, std::int64_t value) {
   return expr.kind == Expr::Kind::constant && std::get<std::int64_t>(expr.constant) == value;
 }
 
-Expr count_parameter(Program& program, const Specification& specification, const Task& task) {
+Expr count_parameter(Program& program, Specification& specification, const Task& task) {
   const auto declared = std::ranges::find(specification.values, task.identifier, &NamedValue::spelling);
   if (declared != specification.values.end() && declared->value.type == Type::integer) return declared->value;
   program.parameters.push_back({.spelling = task.identifier,
@@ -29,7 +29,9 @@ Expr count_parameter(Program& program, const Specification& specification, const
                                 .default_value = integer(1, task.span),
                                 .default_text = "1",
                                 .range = Bounds{integer(1), integer(kMostInstances)}});
-  return {.kind = Expr::Kind::parameter, .span = task.span, .id = static_cast<int>(program.parameters.size()) - 1};
+  Expr count{.kind = Expr::Kind::parameter, .span = task.span, .id = static_cast<int>(program.parameters.size()) - 1};
+  if (declared == specification.values.end()) specification.values.push_back({task.identifier, task.span, count});
+  return count;
 }
 
 }  // namespace

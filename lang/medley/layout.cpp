@@ -18,9 +18,10 @@ struct Stretch {
 
 Stretch stretch_of(const Slice& slice, Sizes& sizes) {
   std::optional<Size> length = 1;
-  for (auto axis = slice.axes.rbegin(); axis != slice.axes.rend(); ++axis) {
-    if (axis->stride != length) return {false, std::nullopt};
-    length = axis->count && !axis->range ? std::optional(sizes.product(*length, *axis->count)) : std::nullopt;
+  for (std::size_t k = slice.axes.size(); k-- > 0;) {
+    const auto& axis = slice.axes[k];
+    if (axis.stride != length) return {false, std::nullopt};
+    length = axis.count && !axis.range ? std::optional(sizes.product(*length, *axis.count)) : std::nullopt;
   }
   return {true, length ? std::optional(sizes.sum(slice.first, *length)) : std::nullopt};
 }

@@ -23,6 +23,16 @@ Credit::Credit(Rank& rank, int worker) : rank_(rank), worker_(worker), accounts_
   for (Account& account : accounts_) account.credit = rank.settings.credit_bytes / rank.context.workers;
 }
 
+int Credit::open_accounts(int count) {
+  constexpr Int kLeastCredit = Int{1} << 20;  // Some times what a reader leaves unreported.
+  const auto first = static_cast<int>(accounts_.size());
+  const Int whole = accounts_.front().credit;
+  const Int share = std::max(whole / std::max(count, 1), std::min(whole, kLeastCredit));
+  accounts_ = std::vector<Account>(first + count);
+  for (int k = 0; k < first + count; ++k) accounts_[k].credit = k < first ? whole : share;
+  return first;
+}
+
 void Credit::charge_other(int worker, int statement, Int change) {
   constexpr Int kWorthReporting = Int{256} << 10;
   Int& sum = unreported_[Int{worker} << 32 | statement];
@@ -38,10 +48,10 @@ void Credit::charge_block(int statement, const Value& block) {
   accounts_[statement].debt += static_cast<Int>(buffer.size);
 }
 
-void Credit::hold(NodeState& fragment) {
-  std::deque<NodeState*>& held = held_[fragment.plan->statement];
+void Credit::hold(NodeState& fragment, int statement) {
+  std::deque<NodeState*>& held = held_[statement];
   held.insert(fragment.phase == Phase::released ? held.begin() : held.end(), &fragment);
-  accounts_[fragment.plan->statement].holds = true;
+  accounts_[statement].holds = true;
 }
 
 NodeState* Credit::release() {
@@ -51,7 +61,7 @@ NodeState* Credit::release() {
     fragments.pop_front();
     if (fragments.empty()) {
       accounts_[statement].holds = false;
-      held_.erase(oldest->plan->statement);
+      held_.erase(int{statement});
     }
     return oldest;
   }

@@ -2,7 +2,7 @@
 //
 // Each statement has a debt on each worker: the bytes that it has written there and that are still alive, and a fixed
 // sum for each of its values that waits in a letter. While the debt is above the statement's credit, its fragments are
-// held back. Only global idleness extends a credit.
+// held back. Only global idleness extends a credit. A resident has an account of its own, as if it were a statement.
 #pragma once
 
 #include <atomic>
@@ -37,6 +37,9 @@ class Credit {
  public:
   Credit(Rank& rank, int worker);
 
+  /// Adds accounts that share one statement's credit, and returns the first. Only before anything is charged.
+  int open_accounts(int count);
+
   /// Changes any worker's debt. Other workers hear of it once it adds up to enough.
   void charge(int worker, int statement, Int change) {
     if (worker == worker_) {
@@ -58,7 +61,7 @@ class Credit {
   [[nodiscard]] bool must_hold(int statement, bool released) const {
     return (accounts_[statement].holds && !released) || accounts_[statement].is_overdrawn();
   }
-  void hold(NodeState& fragment);
+  void hold(NodeState& fragment, int statement);
   [[nodiscard]] bool is_holding() const { return !held_.empty(); }
   /// The oldest held fragment of a statement that is within its credit again, or null.
   /// A statement has one out at a time: several would leave the ready stack newest first, and spend the credit on

@@ -103,20 +103,28 @@ std::string explain_gaps(const std::vector<Wait>& waits, const Writers& writers,
   return text;
 }
 
-/// The cycle that the first wait leads into, if it leads into one.
-std::string explain_cycle(const Wait& first, const Writers& writers) {
-  std::set<const Wait*> seen;
-  const Wait* start = &first;
-  for (; seen.insert(start).second; start = writers.at(start->input)) {
-    if (!writers.contains(start->input)) return {};
+/// A wait in the first cycle that any of `origins` leads into, or null.
+const Wait* find_cycle(std::span<const Wait> origins, const Writers& writers) {
+  std::map<const Wait*, const Wait*> reached_from;
+  for (const Wait& origin : origins) {
+    for (const Wait* wait = &origin; writers.contains(wait->input); wait = writers.at(wait->input)) {
+      const auto [entry, is_new] = reached_from.emplace(wait, &origin);
+      if (is_new) continue;
+      if (entry->second == &origin) return wait;
+      break;
+    }
   }
+  return nullptr;
+}
+
+std::string explain_cycle(const Wait* start, const Writers& writers) {
   std::string text = fmt::format("{}: error: {}, which depends on it in a cycle\n", start->place, start->text);
   std::size_t length = 1;
   for (const Wait* wait = writers.at(start->input); wait != start; wait = writers.at(wait->input)) {
     if (length++ < 2 * kMostShown)
       text += fmt::format("{}: note: {}{}\n", wait->place, wait->is_instance ? "" : "its writer ", wait->text);
   }
-  return length > 2 * kMostShown ? text + fmt::format("note: the cycle has {} {}s\n", length, noun_of(first)) : text;
+  return length > 2 * kMostShown ? text + fmt::format("note: the cycle has {} {}s\n", length, noun_of(*start)) : text;
 }
 
 }  // namespace
@@ -158,8 +166,9 @@ std::string explain_stuck_run(const std::vector<std::string>& surveys, bool at_l
   for (const Wait& wait : waits) {
     for (const std::string& output : wait.outputs) writers.emplace(output, &wait);
   }
-  std::string text = explain_cycle(waits.front(), writers);
-  if (text.empty()) text = explain_gaps(waits, writers, at_limit);
+  // The first statement is the earliest in the program, but instances have no such order.
+  const Wait* const cycle = find_cycle(std::span(waits).first(waits.front().is_instance ? waits.size() : 1), writers);
+  std::string text = cycle != nullptr ? explain_cycle(cycle, writers) : explain_gaps(waits, writers, at_limit);
   if (count == 0) return text;
   return text + fmt::format("note: the run is stuck, with {} {}{} waiting\n", count, noun_of(waits.front()),
                             count == 1 ? "" : "s");

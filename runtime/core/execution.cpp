@@ -131,13 +131,13 @@ void release_held(Worker& worker) {
     end_while(worker, static_cast<Loop&>(node));
     return false;
   }
-  if (node.phase == Phase::released) worker.credit.end_release(plan.statement);
   if (plan.kind == NodeKind::instance) {
     worker.residents->run(node);
     return false;
   }
+  if (node.phase == Phase::released) worker.credit.end_release(plan.statement);
   if (worker.credit.must_hold(plan.statement, node.phase == Phase::released)) {
-    worker.credit.hold(node);
+    worker.credit.hold(node, plan.statement);
     plan.was_held = true;
     plan.is_plain_fragment = false;
     return false;
@@ -198,6 +198,7 @@ void read_letter(Worker& worker) {
 bool has_work(Worker& worker) {
   if (worker.root == nullptr || !worker.inbox.empty() || !worker.mail.empty() || can_unfold(worker)) return true;
   if (worker.ready.empty() && worker.credit.is_holding()) release_held(worker);
+  if (worker.ready.empty() && worker.residents) worker.residents->wake_one();
   if (worker.ready.empty()) recall_deferred(worker, SIZE_MAX);
   if (worker.ready.empty()) copy_for_one_deferred(worker);
   return !worker.ready.empty();

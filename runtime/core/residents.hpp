@@ -18,6 +18,8 @@ class Residents {
 
   /// Goes on with a ready node of kind `instance`, for as long as it can, and finishes it in the end.
   virtual void run(NodeState& node) = 0;
+  /// Makes ready the one that has yielded longest ago, if any has.
+  virtual void wake_one() = 0;
   /// For `Errand::message` and `Errand::loan`.
   virtual void deliver(LetterPtr letter) = 0;
   /// Whether the run must not end well, though every node may be finished.

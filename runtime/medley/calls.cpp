@@ -9,14 +9,14 @@ namespace frag::rt::medley {
 
 int perform(Instance& self, std::initializer_list<Call> calls, Site site) {
   self.ask(site, [&] {
-    for (const Call& call : calls) self.await(self.begin(call, site).number);
+    for (const Call& call : calls) self.await(self.begin(call, site, true).number);
   });
   return self.last_source;
 }
 
 MDL_Request begin(Instance& self, const Call& call, Site site) {
   MDL_Request request;
-  self.ask(site, [&] { request.MDL_number = self.begin(call, site).number; });
+  self.ask(site, [&] { request.MDL_number = self.begin(call, site, false).number; });
   return request;
 }
 
@@ -64,7 +64,7 @@ void MDL_SBARRIER(MDL_Instance* Vdata, MDL_Ranks ranks, Site site) {
 
 void MDL_Grid_Create(MDL_Instance* Vdata, int* dims, Site site) {
   Instance& self = Vdata->MDL_self;
-  self.ask(site, [&] { self.grid.reshape(dims); });
+  self.ask(site, [&] { self.reshape_grid(dims); });
 }
 
 int MDL_Grid_Rank(const MDL_Instance* Vdata, const int* coords, Site site) {

@@ -1,5 +1,6 @@
 #include "runtime/medley/conversion.hpp"
 
+#include <cinttypes>
 #include <cstring>
 #include <utility>
 
@@ -36,6 +37,8 @@ void to_block(Value& value, const VariableInfo& variable) {
     block = Value::block(value.buffer().size / wanted.size, wanted);
     std::memcpy(block.buffer().data(), value.buffer().data(), value.buffer().size);
   }
+  if (!block.has_buffer() && value.kind() == Value::Kind::integer)
+    fail("`%s` is declared `%s`, which cannot hold %" PRId64, variable.name, variable.type, value.integer());
   if (!block.has_buffer())
     fail("`%s` is declared `%s`, but is given %s", variable.name, variable.type, describe(value));
   value = std::move(block);

@@ -20,6 +20,9 @@ class Grid {
   /// Fills in the extents that are 0. Fails if they cannot hold the instances exactly.
   void reshape(int* extents);
 
+  /// Equal for equal shapes of one task. The last extent follows from the others.
+  [[nodiscard]] Int identity() const { return Int{extents_[0]} << 32 | extents_[1]; }
+
   [[nodiscard]] Point coordinates(int rank) const;
   /// `MDL_PROC_NULL` past an edge.
   [[nodiscard]] int rank_at(const Point& point) const;

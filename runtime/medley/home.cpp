@@ -4,7 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core/blame.hpp"
 #include "runtime/core/parcels.hpp"
+#include "runtime/core/unfolding.hpp"
 #include "runtime/medley/instance.hpp"
 
 namespace frag::rt::medley {
@@ -23,6 +25,7 @@ LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value va
 
 Home::Home(Worker& host, const Specification& tables)
     : worker(host), specification(tables), shares_(tables.tasks.count) {
+  int residents = 0;
   for (int task = 0; task < tables.tasks.count; ++task) {
     if (tables.tasks[task].main == nullptr) continue;
     Share& share = shares_[task];
@@ -30,22 +33,53 @@ Home::Home(Worker& host, const Specification& tables)
     for (const Formula extent : tables.tasks[task].shape) share.count *= static_cast<int>(extent(worker).integer());
     share.own = range::intersect({0, share.count - 1},
                                  Blocks{0, share.count}.share_of(worker.id, everyone(worker), Spread::workers));
+    if (!share.own.empty()) residents += static_cast<int>(share.own.last - share.own.first + 1);
+  }
+  int account = worker.credit.open_accounts(residents);
+  for (int task = 0; task < tables.tasks.count; ++task) {
+    Share& share = shares_[task];
     for (Int rank = share.own.first; rank <= share.own.last; ++rank)
-      share.instances.push_back(std::make_unique<Instance>(*this, Address{task, static_cast<int>(rank)}));
+      share.instances.push_back(std::make_unique<Instance>(*this, Address{task, static_cast<int>(rank)}, account++));
   }
 }
 
 void Home::run(NodeState& node) {
+  constexpr int kLongestOvertaking = 64;  // Or instances that keep each other busy would starve those that yield.
+  if (!yielded_.empty() && ++runs_since_wake_ > kLongestOvertaking) wake_one();
   Value* const slots = node.region->slots + node.plan->first_slot;
   node.plan->evaluate(worker, *node.region, slots);
   const Share& share = shares_[slots[0].integer()];
   share.instances.at(slots[1].integer() - share.own.first)->run(node);
 }
 
+void Home::wake_one() {
+  if (yielded_.empty()) return;
+  runs_since_wake_ = 0;
+  make_ready(worker, *yielded_.front());
+  yielded_.pop_front();
+}
+
+void Home::compare_shape(const Message& message) {
+  const Envelope& heard = message.envelope;
+  const Choice choice{heard.source, heard.position, message.letter->value.text()};
+  const auto entry = choices_.try_emplace({heard.source.task, heard.turn}, choice).first;
+  Choice& first = entry->second;
+  if (choice.identity != first.identity) {
+    const Location& at = specification.tasks[heard.source.task].location;
+    throw RunError(fmt::format("{}:{}:{}: error: {} has chosen a grid of {}, but instance {} one of {}\n", at.file,
+                               at.line, at.column, text(first.chooser), first.text, choice.chooser.rank, choice.text));
+  }
+  if (++first.agreed == count(heard.source.task)) choices_.erase(entry);
+}
+
 void Home::deliver(LetterPtr letter) {
   Message message(std::move(letter));
   const Letter& heading = *message.letter;
   const Envelope& envelope = message.envelope;
+  if (envelope.kind == Envelope::Kind::shape) {
+    compare_shape(message);
+    return discard(worker, std::move(message.letter));
+  }
   if (envelope.kind >= Envelope::Kind::ready) {
     auto& request = *reinterpret_cast<Request*>(heading.cookie);  // NOLINT(performance-no-int-to-ptr)
     request.owner.hand_to(request, message);

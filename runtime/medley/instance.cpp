@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/core/blame.hpp"
 #include "runtime/core/parcels.hpp"
@@ -16,6 +17,13 @@ namespace {
 
 thread_local constinit Instance* running = nullptr;
 
+struct AsRunning {
+  explicit AsRunning(Instance& instance) { running = &instance; }
+  AsRunning(const AsRunning&) = delete;
+  AsRunning& operator=(const AsRunning&) = delete;
+  ~AsRunning() { running = nullptr; }
+};
+
 Int weight_of(const Value& value) {
   return kLetterCharge + (value.has_buffer() ? static_cast<Int>(value.buffer().size) : 0);
 }
@@ -25,13 +33,23 @@ bool is_collective(const Message& message) { return message.envelope.kind >= Env
 std::string place_of(const Location& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); }
 std::string place_of(Site site) { return fmt::format("{}:{}", site.file, site.line); }
 
+/// `exit(0)` ends one process of an MPI program well, but here it would end all instances without a word.
+void report_exit(int status, void* /*argument*/) {
+  if (running == nullptr) return;
+  fmt::print(stderr, "{}: error: {} has called `exit({})`, which ends all instances; return from MDL_Main instead\n",
+             place_of(running->task.location), running->home.text(running->address), status);
+  std::fflush(nullptr);
+  std::_Exit(status != 0 ? status : 1);
+}
+
 }  // namespace
 
-Instance::Instance(Home& host, Address own)
+Instance::Instance(Home& host, Address own, int account)
     : home(host),
       task(host.specification.tasks[own.task]),
       address(own),
       grid(host.worker, task, host.count(own.task)),
+      account_(account),
       turns_(host.specification.collectives.count - kSubsetBarrier) {}
 
 Instance& Instance::current() {
@@ -61,6 +79,7 @@ void Instance::ask(Site site, void (*errand)(const void*), const void* argument)
 /// The memory comes zeroed from the system, so an instance pays only for the part of an array that it touches.
 void Instance::start() {
   constexpr std::size_t kAlignment = 64;
+  [[maybe_unused]] static const int watches_exit = on_exit(report_exit, nullptr);
   const Worker& worker = home.worker;
   std::vector<std::byte*> starts;
   for (const RunInfo& run : task.runs) {
@@ -87,9 +106,8 @@ void Instance::run_own_code() {
   {
     const Running unlocked(worker, *node_->plan);
     const auto start = std::chrono::steady_clock::now();
-    running = this;
+    const AsRunning mark(*this);
     fiber_->resume();
-    running = nullptr;
     elapsed = std::chrono::steady_clock::now() - start;
   }
   worker.code_time += elapsed;
@@ -97,18 +115,10 @@ void Instance::run_own_code() {
   worker.fragments_on_credit += was_held_ ? 1 : 0;
 }
 
-/// The instances of a worker share a credit. Only those that send more than they take are held back for it, or a flood
-/// would stop its own readers.
-bool Instance::must_pause() {
-  constexpr Int kHarmlessSurplus = Int{256} << 10;
-  return std::exchange(has_sent_, false) && surplus_ > kHarmlessSurplus &&
-         home.worker.credit.must_hold(node_->plan->statement, true);
-}
-
 void Instance::run(NodeState& node) {
   Worker& worker = home.worker;
   node_ = &node;
-  node.phase = Phase::active;
+  if (std::exchange(node.phase, Phase::active) == Phase::released) worker.credit.end_release(account_);
   if (!fiber_) start();
   while (!worker.stopping.load(std::memory_order_relaxed)) {
     if (!worker.postbag.empty()) exchange_packets(worker);
@@ -122,10 +132,10 @@ void Instance::run(NodeState& node) {
       if (worker.ready.empty() && !worker.postbag.empty()) exchange_packets(worker);
       return;
     }
-    if (std::exchange(yields_, false)) return make_ready(worker, node);
-    if (must_pause()) {
+    if (std::exchange(yields_, false)) return home.set_aside(node);
+    if (std::exchange(has_sent_, false) && worker.credit.must_hold(account_, true)) {
       was_held_ = true;
-      return worker.credit.hold(node);
+      return worker.credit.hold(node, account_);
     }
   }
 }
@@ -141,12 +151,13 @@ void Instance::end() {
   finish(home.worker, *node_);
 }
 
-Request& Instance::begin(const Call& call, Site site) {
+Request& Instance::begin(const Call& call, Site site, bool blocks) {
   const auto make = call.kind == Call::Kind::send      ? make_send
                     : call.kind == Call::Kind::receive ? make_receive
                                                        : make_collective;
   Request& request = *requests_.emplace_back(make(*this, call, site));
   request.number = ++requests_begun_;
+  request.blocks = blocks;
   request.start();
   for (auto message = unclaimed_.begin(); message != unclaimed_.end() && !request.is_done;) {
     if (request.wants(message->envelope)) {
@@ -188,7 +199,6 @@ void Instance::hand_to(Request& request, Message& message) {
 }
 
 void Instance::consume(Request& request, Message message) {
-  surplus_ = std::max<Int>(0, surplus_ - weight_of(message.letter->value));
   hand_to(request, message);
   discard(home.worker, std::move(message.letter));
 }
@@ -204,11 +214,9 @@ void Instance::deliver(Message message) {
 
 void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
   Worker& worker = home.worker;
-  const int statement = node_->plan->statement;
   const Int weight = weight_of(value);
   const bool is_own_debt = value.has_buffer() && value.buffer().size >= kChargedBlockBytes;
-  if (is_own_debt) worker.credit.charge_block(statement, value);
-  surplus_ += weight;
+  if (is_own_debt) worker.credit.charge_block(account_, value);
   has_sent_ = true;
   envelope.source = address;
   const auto letter = [&] {
@@ -216,7 +224,7 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
                         .node = to_task,
                         .range = ranks,
                         .debtor_worker = worker.id,
-                        .debtor_statement = statement,
+                        .debtor_statement = account_,
                         .charge = is_own_debt ? kLetterCharge : weight},
                        envelope, value);
   };
@@ -225,8 +233,17 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
   if (count > 1 || first != worker.id) rt::post(worker, letter(), first, count);
   if (worker.id < first || worker.id >= first + count) return;
   LetterPtr own = letter();
-  worker.credit.charge(worker.id, statement, own->charge);
+  worker.credit.charge(worker.id, account_, own->charge);
   post_one(worker, std::move(own), worker.id);
+}
+
+void Instance::reshape_grid(int* extents) {
+  grid.reshape(extents);
+  const std::string shape =
+      fmt::format("{} ({})", fmt::join(std::span(extents, grid.dimensions()), " x "), place_of(site_));
+  post(address.task, range::point(0),
+       {.kind = Envelope::Kind::shape, .position = grid.identity(), .turn = shapes_chosen_++},
+       Value::string(shape.data(), shape.size()));
 }
 
 std::uint64_t Instance::next_turn(int collective, const std::vector<int>& subset) {

@@ -28,9 +28,13 @@ class Home final : public Residents {
   Home(Worker& host, const Specification& tables);
 
   void run(NodeState& node) override;
+  void wake_one() override;
   void deliver(LetterPtr letter) override;
   [[nodiscard]] bool has_loose_ends() const override;
   void describe(std::vector<Wait>& waits) const override;
+
+  /// Keeps the node until the worker's other work has had a turn.
+  void set_aside(NodeState& node) { yielded_.push_back(&node); }
 
   [[nodiscard]] int count(int task) const { return shares_[task].count; }
   /// Fails unless the task has such an instance.
@@ -49,13 +53,26 @@ class Home final : public Residents {
     std::vector<std::unique_ptr<Instance>> instances;
   };
 
+  /// The first to be heard of, among the calls of `MDL_Grid_Create` that have one turn.
+  struct Choice {
+    Address chooser;
+    Int identity;
+    std::string text;
+    int agreed = 0;
+  };
+
+  void compare_shape(const Message& message);
+
   std::vector<Share> shares_;
+  std::deque<NodeState*> yielded_;
+  int runs_since_wake_ = 0;
+  std::map<std::pair<int, std::uint64_t>, Choice> choices_;  ///< By task and turn, where the task's instance 0 is.
 };
 
 /// Threads: everything happens on the worker's thread, and but for the instance's own code under the worker's lock.
 class Instance {
  public:
-  Instance(Home& host, Address own);
+  Instance(Home& host, Address own, int account);
 
   // For the instance's own code.
   /// The one whose code this thread is running. Fails if there is none.
@@ -68,11 +85,14 @@ class Instance {
   }
 
   // For errands.
-  Request& begin(const Call& call, Site site);
-  void await(Int request);
+  /// With `blocks`, the caller awaits it before the instance's code goes on.
+  Request& begin(const Call& call, Site site, bool blocks);
+  void await(Int number);
   void await_all();
   /// Lets the worker's other work go first.
   void yield() { yields_ = true; }
+  /// Also has the shape compared with those that the other instances choose.
+  void reshape_grid(int* extents);
 
   // For the worker.
   void run(NodeState& node);
@@ -104,10 +124,10 @@ class Instance {
   void end();
   void consume(Request& request, Message message);
   void retire(const Request& request);
-  [[nodiscard]] bool must_pause();
   template <class Action>
   void blaming(Site site, const Action& action) const;
 
+  const int account_;  ///< In the worker's credit, for what it sends.
   NodeState* node_ = nullptr;
   std::vector<std::unique_ptr<void, Free>> runs_;
   std::vector<void*> addresses_;
@@ -122,7 +142,7 @@ class Instance {
   std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
   Int requests_begun_ = 0;
   int awaited_ = 0;
-  Int surplus_ = 0;  ///< Bytes that it has sent beyond those that it has taken.
+  std::uint64_t shapes_chosen_ = 0;
   bool has_sent_ = false;
   bool was_held_ = false;
   bool yields_ = false;

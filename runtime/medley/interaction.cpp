@@ -43,6 +43,16 @@ class Interaction : public Request {
     return info_.subset.count == 0 || std::ranges::any_of(info_.subset, is_it);
   }
 
+  /// The content's bytes, if others may reach them where they lie. A pointer's array may be freed while the instance
+  /// runs, as when it throws.
+  [[nodiscard]] std::span<std::byte> exposed(Int bytes = kUnknown) {
+    const auto is_pointer = [&](const PieceInfo& piece) {
+      return owner.task.variables[piece.variable].length == nullptr;
+    };
+    if (!blocks && std::ranges::any_of(info_.content, is_pointer)) return {};
+    return in_place(scope(), info_.content, bytes);
+  }
+
   [[nodiscard]] std::string text_as(const char* role) const {
     return fmt::format("the {} {} {}", info_.synchronous ? "SYNC" : "ASYNC", role, cited(info_.name, info_.location));
   }
@@ -93,7 +103,7 @@ class Send final : public Interaction {
       untaken_.push_back(rank);
       envelope.kind = Kind::offer;
       envelope.reply_to = reinterpret_cast<std::uintptr_t>(static_cast<Request*>(this));
-      const std::span<std::byte> memory = may_lend_ ? in_place(scope(), info_.content) : std::span<std::byte>{};
+      const std::span<std::byte> memory = may_lend_ ? exposed() : std::span<std::byte>{};
       if (memory.size() >= kLeastLentBytes) {
         envelope.loan = {.from = memory.data(), .bytes = memory.size()};
         owner.post(info_.peer, range::point(rank), envelope, {});
@@ -149,7 +159,7 @@ class Receive final : public Interaction {
   /// Returns whether the lent bytes are here already.
   bool borrow(const Message& message) {
     const Loan& offer = message.envelope.loan;
-    std::byte* to = in_place(scope(), info_.content, static_cast<Int>(offer.bytes)).data();
+    std::byte* to = exposed(static_cast<Int>(offer.bytes)).data();
     if (to == nullptr) {
       landing_ = Value::uninitialised(Value::Kind::block, offer.bytes, element_of(owner.task, info_.content));
       to = landing_.buffer().data();

@@ -38,6 +38,8 @@ struct Envelope {
     ready,    ///< For the lent bytes, whose place it gives.
     written,  ///< They are there.
     taken,
+    // For the home of the task's instance 0.
+    shape,  ///< Of the source's grid, in words. `position` is its identity.
   };
 
   Kind kind;
@@ -62,7 +64,7 @@ struct Message {
 
 class Request : public InHeap, private Variables {
  public:
-  Request(Instance& owner, const Call& call, int ranges, Site site);
+  Request(Instance& instance, const Call& call, int ranges, Site place);
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   virtual ~Request() = default;
@@ -80,6 +82,7 @@ class Request : public InHeap, private Variables {
   Instance& owner;
   const Site site;
   Int number = 0;
+  bool blocks = false;  ///< The instance's code stands still until it is done.
   bool is_done = false;
   bool is_awaited = false;
   int source = MDL_PROC_NULL;  ///< Of a receive.

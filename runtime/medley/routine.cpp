@@ -123,9 +123,10 @@ void run(const Context& context, const Specification& specification, const Routi
     const std::vector<Int> ranges = ranges_at(slots + move.ranges, own.ranges);
     const Scope scope{context, task, versions, ranges};
     if (move.unpacks) {
-      give_type(message, task, own.content);
-      check_length(scope, own, specification.tasks[own.peer].sends[move.other],
-                   static_cast<Int>(message.buffer().size));
+      const TaskInfo& sender = specification.tasks[own.peer];
+      const InteractionInfo& send = sender.sends[move.other];
+      give_type(message, sender, send.content);
+      check_length(scope, own, send, static_cast<Int>(message.buffer().size));
       unpack(scope, own.content, message);
     } else {
       message = pack(scope, own.content);

@@ -137,9 +137,8 @@ class Heap {
 
 /// A base for records that are made with `new`.
 struct InHeap {
-  static void* operator new(std::size_t bytes) {
-    return Heap::allocate_record(bytes);
-  }  // NOLINT(misc-new-delete-overloads)
+  // NOLINTNEXTLINE(misc-new-delete-overloads): it does not know the sized `delete`.
+  static void* operator new(std::size_t bytes) { return Heap::allocate_record(bytes); }
   static void operator delete(void* record, std::size_t bytes) noexcept { Heap::free_record(record, bytes); }
 };
 

@@ -53,6 +53,22 @@ TEST_F(Medley, NamesWhatTheCppLacks) {
               AllOf(HasSubstr("a ring.mdl:4:23: error: "), HasSubstr("FRAG_REGISTER(join)")));
 }
 
+TEST_F(Medley, KeepsTheNamesOfItsHeadersApart) {
+  write_file("names.mdl",
+             "const int case = 1; const int case_ = 2;\n"
+             "task t connected with t, u uses { int x; } sends { a_b to t = x; a to t = x; }\n"
+             "receives { c from t = x matches a_b; b_c from t = x matches a; }\n"
+             "task u connected with t uses { int t; }\n");
+  const auto main_with = [&](const std::string& call) {
+    write_file("names.cpp",
+               "#include <cstdio>\n#include \"t.h\"\nvoid MDL_Main(u*) {}\nvoid MDL_Main(t* V) { " + call + "; }\n");
+  };
+  main_with(R"(std::printf("%ld %ld %ld", V->case__, V->case_, V->u))");
+  EXPECT_EQ(output_of("mdl-fragc -O0 names.mdl names.cpp -o names && ./names u=3"), "1 2 3");
+  main_with("MDL_SendRecv_a_b_c(V)");
+  EXPECT_THAT(errors_of("mdl-fragc -O0 names.mdl names.cpp"), HasSubstr("stands for several operations"));
+}
+
 TEST_F(Medley, DrawsTheLoweringAndWritesTheHeaders) {
   EXPECT_THAT(output_of("mdl-fragc --emit=dot 'a ring.mdl'"),
               AllOf(HasSubstr("unpack N_body.take"), HasSubstr("pack N_body.all"), HasSubstr("label=\"got'\"")));

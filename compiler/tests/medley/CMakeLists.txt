@@ -1,7 +1,7 @@
 mdlfrag_add_test_program(test-collectives-cpp SOURCES collectives.mdl collectives_main.cpp collective_fragments.cpp OPTIONS -O0)
 mdlfrag_add_test_program(test-collectives-fa SOURCES collectives.fa collective_fragments.cpp OPTIONS -O0)
 mdlfrag_add_test_program(test-tasks SOURCES tasks.mdl tasks.cpp OPTIONS -O1)
-mdlfrag_add_test_program(test-exchanges SOURCES exchanges.fa exchange_fragments.cpp OPTIONS -O0 -Wno-never-read -Wno-dependency-cycle)
+mdlfrag_add_test_program(test-exchanges SOURCES exchanges.fa exchange_fragments.cpp OPTIONS -O0 -Wno-never-read -Wno-dependency-cycle -Wno-never-written)
 
 add_executable(test-collectives-mpi collectives_mpi.cpp)
 target_compile_options(test-collectives-mpi PRIVATE -O0)

@@ -1,6 +1,8 @@
 // Scenarios for instances in C++. Each checks what it receives, and those of failures are marked where they fail.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -148,6 +150,44 @@ void flood(node* Vdata) {
   for (int round = 0; round < kRounds && MDL_Rank(Vdata) == 0; ++round) MDL_RecvFrom_node_flood(Vdata);
 }
 
+/// The first instance is far faster than the last, and the one between them takes as much as it sends.
+void relay(node* Vdata) {
+  constexpr int kRounds = 10000;
+  const int rank = MDL_Rank(Vdata);
+  for (int round = 0; round < kRounds; ++round) {
+    if (rank > 0) MDL_RecvFrom_node_onward(Vdata, rank - 1);
+    if (rank + 1 < MDL_Size(Vdata)) MDL_SendTo_node_onward(Vdata, rank + 1);
+    if (rank + 1 == MDL_Size(Vdata)) std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+}
+
+/// Each in turn polls for what its neighbour, perhaps on the same thread, has yet to send.
+void polling(node* Vdata) {
+  for (int poller = 0; poller < MDL_Size(Vdata); ++poller) {
+    Vdata->token = poller + 1;
+    if (MDL_Rank(Vdata) == poller) {
+      MDL_IRecvFrom_node_ringed(Vdata);
+      while (Vdata->got != poller + 1) MDL_Progress(Vdata);
+      MDL_Waitall(Vdata);
+    } else if (Neighbor_East == poller) {
+      MDL_Progress(Vdata);
+      MDL_SendTo_node_ring(Vdata);
+    }
+    MDL_BARRIER(Vdata);
+  }
+}
+
+/// The arrays go back to the system when the exception leaves, while their transfer is under way.
+void throw_in_flight(node* Vdata) {
+  constexpr long kLength = 8 << 20;
+  std::vector<long> list(kLength);
+  Vdata->list = list.data();
+  if (MDL_Rank(Vdata) == 0) MDL_ISendTo_node_heap(Vdata, {0, kLength - 1}, 5);
+  if (MDL_Rank(Vdata) == 5) MDL_IRecvFrom_node_heap(Vdata, {0, kLength - 1}, 0);
+  MDL_BARRIER(Vdata);
+  expect(false);
+}
+
 /// Its frames are larger than the stack's guard.
 int descend(int depth) {
   volatile char frame[3 << 20];
@@ -176,6 +216,12 @@ void fail_somehow(node* Vdata, const std::string& how) {
     MDL_SendRecv_part_part(Vdata, {0, 3}, {0, 2}, 1, 1);  // length
   } else if (how == "no_instance" && rank == 1) {
     MDL_SendTo_node_part(Vdata, 0, 6);  // no_instance
+  } else if (how == "below" && rank == 0) {
+    MDL_SendTo_node_part(Vdata, 0, rank - 2);  // below
+  } else if (how == "late_cycle" && rank < 3) {
+    rank == 0 ? MDL_RecvFrom_node_part(Vdata, 0) : MDL_RecvFrom_node_part(Vdata, 0, 3 - rank);
+  } else if (how == "exit" && rank == 3) {
+    std::exit(0);
   } else if (how == "range" && rank == 1) {
     MDL_SendTo_node_part(Vdata, {-1, 2}, 0);  // range
   } else if (how == "forgotten" && rank == 1) {
@@ -197,12 +243,18 @@ void MDL_Main(node* Vdata) {
     MDL_RecvFrom_node_ringed(own);
     expect(own->got == west_of(own));
   };
-  const std::map<std::string, std::function<void(node*)>> scenarios = {
-      {"contents", contents},    {"synchronous", synchronous},
-      {"overlap", overlap},      {"order", order},
-      {"barriers", barriers},    {"farm", farm},
-      {"crowd", crowd},          {"flood", flood},
-      {"async_ring", async_ring}};
+  const std::map<std::string, std::function<void(node*)>> scenarios = {{"contents", contents},
+                                                                       {"synchronous", synchronous},
+                                                                       {"overlap", overlap},
+                                                                       {"order", order},
+                                                                       {"barriers", barriers},
+                                                                       {"farm", farm},
+                                                                       {"crowd", crowd},
+                                                                       {"flood", flood},
+                                                                       {"relay", relay},
+                                                                       {"polling", polling},
+                                                                       {"in_flight", throw_in_flight},
+                                                                       {"async_ring", async_ring}};
   const auto found = scenarios.find(Vdata->scenario);
   if (found == scenarios.end()) return fail_somehow(Vdata, Vdata->scenario);
   found->second(Vdata);
@@ -228,6 +280,10 @@ void MDL_Main(boss* Vdata) {
 }
 
 void MDL_Main(cell* Vdata) {
+  if (std::string(Vdata->scenario) == "shapes") {
+    int own[3] = {MDL_Rank(Vdata) == 7 ? 6 : 3, MDL_Rank(Vdata) == 7 ? 1 : 2, 2};
+    MDL_Grid_Create(Vdata, own);
+  }
   if (std::string(Vdata->scenario) != "grid") return;
   int dims[3] = {};
   int at[3];

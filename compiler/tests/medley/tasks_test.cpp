@@ -48,14 +48,14 @@ INSTANTIATE_TEST_SUITE_P(Layouts, Tasks, testing::Values(Layout{1, 1}, Layout{1,
 
 TEST_P(Tasks, CommunicateInCpp) {
   for (const char* scenario : {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm",
-                               "grid", "async_ring", "crowd nodes=2"}) {
+                               "grid", "async_ring", "polling", "crowd nodes=2"}) {
     SCOPED_TRACE(scenario);
     expect_done(play(kInstances, GetParam(), scenario));
   }
 }
 
 TEST_P(Tasks, CommunicateInFa) {
-  for (const char* scenario : {"grid", "contents", "two_tasks", "barriers", "async_late"}) {
+  for (const char* scenario : {"grid", "contents", "two_tasks", "barriers", "async_late", "one_neighbor"}) {
     SCOPED_TRACE(scenario);
     expect_done(play(kExchanges, GetParam(), scenario));
   }
@@ -72,6 +72,18 @@ TEST_P(Tasks, ShowTheCycleOfASynchronousRing) {
                                                   rank, (rank + 1) % 6)));
   }
 }
+
+TEST_P(Tasks, ShowACycleThatTheFirstInstanceIsOutsideOf) {
+  EXPECT_THAT(failure("late_cycle"), HasSubstr("for instance 2, which depends on it in a cycle"));
+}
+
+TEST_P(Tasks, RefuseDifferentShapesAndAnExit) {
+  EXPECT_THAT(failure("shapes"),
+              AllOf(HasSubstr("has chosen a grid of"), HasSubstr("6 x 1 x 2"), HasSubstr("3 x 2 x 2")));
+  EXPECT_THAT(failure("exit"), HasSubstr("error: instance 3 of `node` has called `exit(0)`"));
+}
+
+TEST_P(Tasks, FailCleanlyWithATransferUnderWay) { EXPECT_THAT(failure("in_flight"), HasSubstr("the expectation")); }
 
 TEST_P(Tasks, NameTheInstanceThatSkipsACollective) {
   EXPECT_THAT(failure("skipped"), AllOf(StartsWith(marked("tasks.cpp", "skipped") +
@@ -91,6 +103,7 @@ TEST_P(Tasks, FailAtTheUsersLine) {
            {"length",
             "the receive `part` \\(.*mdl:[0-9]+\\) takes 3 elements, but the send `part` \\(.*\\) has 4 elements"},
            {"no_instance", "in instance 1 of `node`: `node` has no instance 6; they are 0 to 5"},
+           {"below", "`node` has no instance -2"},
            {"range", "-1..2 is no range of `list`"},
            {"forgotten", "it has ended without waiting for the ASYNC receive `ringed`"},
        }) {
@@ -104,6 +117,11 @@ TEST_P(Tasks, FailAtTheUsersLine) {
                                                  HasSubstr("`token` is declared `int`, but is given a real")));
   EXPECT_THAT(failure("length", kExchanges), AllOf(StartsWith(marked("exchanges.fa", "length")),
                                                    HasSubstr("takes 4096 elements, but the send `lent`")));
+  for (const char* scenario : {"no_member", "no_source"}) {
+    EXPECT_THAT(failure(scenario, kExchanges),
+                AllOf(StartsWith(marked("exchanges.fa", scenario)), HasSubstr("`node` has no instance 6")));
+  }
+  EXPECT_THAT(failure("too_large", kExchanges), HasSubstr("`token` is declared `int`, which cannot hold 5000000000"));
   EXPECT_THAT(failure("sync_late", kExchanges), HasSubstr("in a cycle"));
 }
 
@@ -114,9 +132,11 @@ TEST_P(Tasks, SayWhenAStackOverflows) {
 }
 
 TEST_P(Tasks, HoldBackASenderThatFloods) {
-  const harness::Run result = play(kInstances, GetParam(), "flood");  // Of 650 MB.
-  expect_done(result);
-  EXPECT_LT(result.peak_resident_bytes, 150e6);
+  for (const char* scenario : {"flood", "relay nodes=3"}) {  // Of 650 and 330 MB.
+    const harness::Run result = play(kInstances, GetParam(), scenario);
+    expect_done(result);
+    EXPECT_LT(result.peak_resident_bytes, 150e6) << scenario;
+  }
 }
 
 TEST(Instances, AThousandAndMoreRunOnTwoThreads) {

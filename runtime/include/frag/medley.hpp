@@ -1,4 +1,4 @@
-// What every MeDLey task has in C++; docs/medley.md is its manual. The headers that mdl-fragc writes include it.
+// What every MeDLey task has in C++; docs/medley-cpp.md is its manual. The headers that mdl-fragc writes include it.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,13 @@
 
 #include <frag/detail/value.hpp>
 
+// NOLINTBEGIN(readability-identifier-naming): the names are MeDLey's.
+
 /// No instance: what is past the edge of a grid. Sending to it and receiving from it do nothing.
 inline constexpr int MDL_PROC_NULL = -1;
 /// The peer that the specification names. For a receive that names a whole task or a subset, the first to send.
-inline constexpr int MDL_ANY_SOURCE = -2;
+/// It is far from any rank that a slip in arithmetic gives.
+inline constexpr int MDL_ANY_SOURCE = INT32_MIN;
 
 /// For a `[..]`: `{first, last}` with both ends, or one index.
 struct MDL_Range {
@@ -146,7 +149,7 @@ inline constexpr auto Neighbor_East_North_Up = Neighbor[1][1][1];
 int MDL_Rank(const MDL_Instance* Vdata);
 int MDL_Size(const MDL_Instance* Vdata);
 
-/// Returns the source of a receive.
+/// Returns the source of a receive, and otherwise MDL_PROC_NULL.
 int MDL_Wait(MDL_Instance* Vdata, MDL_Request request, frag::rt::medley::Site site = {});
 void MDL_Waitall(MDL_Instance* Vdata, frag::rt::medley::Site site = {});
 /// Lets operations that have begun go on, during a long computation.
@@ -162,3 +165,5 @@ void MDL_Grid_Coords(const MDL_Instance* Vdata, int rank, int* coords, frag::rt:
 void MDL_Grid_Mycoords(const MDL_Instance* Vdata, int* coords, frag::rt::medley::Site site = {});
 /// Two for each dimension: West, East, South, North, Down, Up.
 void MDL_Get_Neighbors(const MDL_Instance* Vdata, int* neighbors, frag::rt::medley::Site site = {});
+
+// NOLINTEND(readability-identifier-naming)
