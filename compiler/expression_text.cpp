@@ -11,7 +11,7 @@ namespace frag::compiler {
 namespace {
 
 /// From loosest to tightest. Every level groups to the left.
-enum class Level : std::uint8_t {
+enum class Precedence : std::uint8_t {
   conditional,
   logical_or,
   logical_and,
@@ -26,54 +26,54 @@ enum class Level : std::uint8_t {
   atom,
 };
 
-Level tighter(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
+Precedence tighter(Precedence level) { return static_cast<Precedence>(static_cast<int>(level) + 1); }
 
-/// An operation at `Level::atom` is written as a call.
+/// An operation at `Precedence::atom` is written as a call.
 struct Syntax {
   std::string_view spelling;
-  Level level;
+  Precedence level;
 };
 
 Syntax syntax_of(Op op) {
   switch (op) {
     // clang-format off
-    case Op::negate:        return {"-", Level::prefix};
-    case Op::logical_not:   return {"!", Level::prefix};
-    case Op::multiply:      return {"*", Level::product};
-    case Op::divide:        return {"/", Level::product};
-    case Op::remainder:     return {"%", Level::product};
-    case Op::add:           return {"+", Level::sum};
-    case Op::subtract:      return {"-", Level::sum};
-    case Op::shift_left:    return {"<<", Level::shift};
-    case Op::shift_right:   return {">>", Level::shift};
-    case Op::bit_and:       return {"&", Level::bit_and};
-    case Op::bit_xor:       return {"^", Level::bit_xor};
-    case Op::bit_or:        return {"|", Level::bit_or};
-    case Op::less:          return {"<", Level::comparison};
-    case Op::less_equal:    return {"<=", Level::comparison};
-    case Op::greater:       return {">", Level::comparison};
-    case Op::greater_equal: return {">=", Level::comparison};
-    case Op::equal:         return {"==", Level::comparison};
-    case Op::not_equal:     return {"!=", Level::comparison};
-    case Op::logical_and:   return {"&&", Level::logical_and};
-    case Op::logical_or:    return {"||", Level::logical_or};
-    case Op::conditional:   return {"?", Level::conditional};
-    case Op::min:           return {"min", Level::atom};
-    case Op::max:           return {"max", Level::atom};
-    case Op::abs:           return {"abs", Level::atom};
-    case Op::bit_width:     return {"bit_width", Level::atom};
-    case Op::to_real:       return {"real", Level::atom};
-    case Op::to_string:     return {"string", Level::atom};
+    case Op::negate:        return {"-", Precedence::prefix};
+    case Op::logical_not:   return {"!", Precedence::prefix};
+    case Op::multiply:      return {"*", Precedence::product};
+    case Op::divide:        return {"/", Precedence::product};
+    case Op::remainder:     return {"%", Precedence::product};
+    case Op::add:           return {"+", Precedence::sum};
+    case Op::subtract:      return {"-", Precedence::sum};
+    case Op::shift_left:    return {"<<", Precedence::shift};
+    case Op::shift_right:   return {">>", Precedence::shift};
+    case Op::bit_and:       return {"&", Precedence::bit_and};
+    case Op::bit_xor:       return {"^", Precedence::bit_xor};
+    case Op::bit_or:        return {"|", Precedence::bit_or};
+    case Op::less:          return {"<", Precedence::comparison};
+    case Op::less_equal:    return {"<=", Precedence::comparison};
+    case Op::greater:       return {">", Precedence::comparison};
+    case Op::greater_equal: return {">=", Precedence::comparison};
+    case Op::equal:         return {"==", Precedence::comparison};
+    case Op::not_equal:     return {"!=", Precedence::comparison};
+    case Op::logical_and:   return {"&&", Precedence::logical_and};
+    case Op::logical_or:    return {"||", Precedence::logical_or};
+    case Op::conditional:   return {"?", Precedence::conditional};
+    case Op::min:           return {"min", Precedence::atom};
+    case Op::max:           return {"max", Precedence::atom};
+    case Op::abs:           return {"abs", Precedence::atom};
+    case Op::bit_width:     return {"bit_width", Precedence::atom};
+    case Op::to_real:       return {"real", Precedence::atom};
+    case Op::to_string:     return {"string", Precedence::atom};
     case Op::to_integer:
     case Op::as_integer:    break;
       // clang-format on
   }
-  return {"int", Level::atom};
+  return {"int", Precedence::atom};
 }
 
 struct Phrase {
   std::string text;
-  Level level = Level::atom;
+  Precedence level = Precedence::atom;
 };
 
 std::string string_literal(const std::string& text) {
@@ -100,7 +100,7 @@ Phrase constant_phrase(const Expr& expr) {
   } else {
     digits = fmt::to_string(std::get<std::int64_t>(expr.constant));
   }
-  return {digits, digits.starts_with('-') ? Level::prefix : Level::atom};
+  return {digits, digits.starts_with('-') ? Precedence::prefix : Precedence::atom};
 }
 
 std::string fact_text(lang::Fact fact) {
@@ -123,7 +123,7 @@ const Access* input_that_binds(const Graph& graph, int id) {
 Phrase phrase(const Graph& graph, ExprId id);
 
 /// For a place that takes nothing looser than `level`.
-std::string operand_text(const Graph& graph, ExprId id, Level level) {
+std::string operand_text(const Graph& graph, ExprId id, Precedence level) {
   const Phrase operand = phrase(graph, id);
   return operand.level < level ? fmt::format("({})", operand.text) : operand.text;
 }
@@ -131,20 +131,22 @@ std::string operand_text(const Graph& graph, ExprId id, Level level) {
 Phrase operation_phrase(const Graph& graph, const Expr& expr) {
   if (expr.op == Op::as_integer) return phrase(graph, expr.operands[0]);  // The user never wrote it.
   const auto [spelling, level] = syntax_of(expr.op);
-  const auto operand = [&](int position, Level least) { return operand_text(graph, expr.operands[position], least); };
-  if (level == Level::atom) {
+  const auto operand = [&](int position, Precedence least) {
+    return operand_text(graph, expr.operands[position], least);
+  };
+  if (level == Precedence::atom) {
     std::vector<std::string> arguments;
     for (const ExprId argument : expr.operands) arguments.push_back(expression_text(graph, argument));
     return {fmt::format("{}({})", spelling, fmt::join(arguments, ", "))};
   }
-  if (level == Level::prefix) {
+  if (level == Precedence::prefix) {
     // `--x` would read as a decrement.
     const bool doubles_sign = expr.op == Op::negate && expression_text(graph, expr.operands[0]).starts_with('-');
-    return {fmt::format("{}{}", spelling, operand(0, doubles_sign ? Level::atom : level)), level};
+    return {fmt::format("{}{}", spelling, operand(0, doubles_sign ? Precedence::atom : level)), level};
   }
-  if (level == Level::conditional) {
+  if (level == Precedence::conditional) {
     // .fa groups these to the left and C to the right, so a nested one always gets parentheses.
-    const Level least = tighter(level);
+    const Precedence least = tighter(level);
     return {fmt::format("{} ? {} : {}", operand(0, least), operand(1, least), operand(2, least)), level};
   }
   return {fmt::format("{} {} {}", operand(0, level), spelling, operand(1, tighter(level))), level};

@@ -45,6 +45,8 @@ include(core/sources.cmake)
 
 add_library(mdlfrag_main STATIC launch/fragment_output.cpp launch/main.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)
+# A program links only the object files that it needs.
+set_target_properties(mdlfrag_runtime mdlfrag_main PROPERTIES UNITY_BUILD OFF)
 
 if(MDLFRAG_TESTS)
   add_subdirectory(tests)

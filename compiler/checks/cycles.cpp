@@ -11,7 +11,7 @@
 namespace frag::compiler::checks {
 namespace {
 
-constexpr std::size_t kBudget = 300'000;
+constexpr std::size_t kCycleBudget = 300'000;
 constexpr int kRounds = 6;
 constexpr std::size_t kMostStarts = 4;
 constexpr std::size_t kLongestWalk = 40;
@@ -223,7 +223,7 @@ void check_cycles(const Analysis& analysis) {
   for (const Knot& knot : find_knots(analysis)) {
     const int node = analysis.unfolding.steps[knot[0].from].node;
     if (++copies[node] > kMostCopies) continue;
-    analysis.solver.within_budget(kBudget, [&] {
+    analysis.solver.within_budget(kCycleBudget, [&] {
       const std::optional<lang::Diagnostic> cycle = CycleSearch(analysis, knot).run();
       if (cycle && (!found.contains(node) || cycle->severity < found[node].severity)) found[node] = *cycle;
     });

@@ -10,7 +10,7 @@ namespace frag::compiler::checks {
 namespace {
 
 // A declared name gets this many of isl's operations, over all the calls that reach it.
-constexpr std::size_t kBudget = 150'000;
+constexpr std::size_t kNameBudget = 150'000;
 constexpr std::size_t kBudgetPerAccess = 3'000;
 constexpr std::size_t kMostReports = 3;  ///< Of a name.
 
@@ -26,7 +26,7 @@ class ElementCheck {
     }
     for (const auto check : {&ElementCheck::check_writes, &ElementCheck::check_reads}) {
       found_.clear();
-      a_.solver.within_budget(kBudget + kBudgetPerAccess * accesses.size(), [&] {
+      a_.solver.within_budget(kNameBudget + kBudgetPerAccess * accesses.size(), [&] {
         for (const int array : arrays) (this->*check)(array);
       });
       report_found();

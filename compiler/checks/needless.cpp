@@ -7,7 +7,7 @@
 namespace frag::compiler::checks {
 namespace {
 
-constexpr std::size_t kBudget = 20'000;  ///< For one condition.
+constexpr std::size_t kConditionBudget = 20'000;  ///< For one condition.
 
 /// Whether the text from the keyword to the first statement under it uses a macro, or came from one.
 bool involves_macro(const Graph& graph, const lang::Sources& sources, const Node& gate) {
@@ -83,7 +83,7 @@ void check_conditions(Graph& graph, const lang::Sources& sources, lang::Diagnost
     const bool is_test = node.kind == NodeKind::test;
     if (!is_test && (node.kind != NodeKind::gate || node.label != "if" || step.condition == kNone)) continue;
     if (involves_macro(graph, sources, node) || is_in_single_iteration(unfolding, step)) continue;
-    solver.within_budget(kBudget, [&] {
+    solver.within_budget(kConditionBudget, [&] {
       Term guard = step.guard;
       Term passes = step.condition;
       if (is_test) {

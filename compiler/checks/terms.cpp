@@ -11,7 +11,7 @@ namespace {
 /// Arithmetic on larger numbers is left as a symbol, so negating a coefficient never overflows.
 constexpr std::int64_t kLargest = std::int64_t{1} << 61;
 constexpr std::size_t kMostParts = 32;
-constexpr std::size_t kMostFactors = 8;
+constexpr std::size_t kMostTermFactors = 8;
 
 bool is_small(std::int64_t value) { return -kLargest <= value && value <= kLargest; }
 
@@ -96,7 +96,7 @@ std::optional<Sum> Terms::product(const Sum& left, const Sum& right) {
         const auto found = factors_.find(part);
         for (const Term factor : found == factors_.end() ? std::vector{part} : found->second) factors.push_back(factor);
       }
-      if (!total || factors.size() > kMostFactors) return std::nullopt;
+      if (!total || factors.size() > kMostTermFactors) return std::nullopt;
       std::ranges::sort(factors);
       Term part = factors[0];
       for (auto factor = factors.begin() + 1; factor != factors.end(); ++factor) {

@@ -9,7 +9,7 @@
 namespace frag::compiler::checks {
 namespace {
 
-constexpr std::size_t kBudget = 20'000;
+constexpr std::size_t kWaitBudget = 20'000;
 constexpr std::size_t kBudgetPerWait = 2'000;
 
 std::vector<Term> own_counters(Terms& terms, int depth) {
@@ -151,7 +151,7 @@ void untangle(const Analysis& analysis, Knot knot, std::vector<Knot>& result) {
 std::vector<Knot> find_knots(const Analysis& analysis) {
   std::vector<Knot> result;
   for (Knot& knot : strong_groups(WaitFinder(analysis).run())) {
-    analysis.solver.within_budget(kBudget + kBudgetPerWait * knot.size(),
+    analysis.solver.within_budget(kWaitBudget + kBudgetPerWait * knot.size(),
                                   [&] { untangle(analysis, std::move(knot), result); });
   }
   return result;

@@ -10,7 +10,7 @@ namespace frag::compiler::checks {
 namespace {
 
 constexpr std::size_t kMostCalls = 6;
-constexpr int kLongestCondition = 48;  ///< In operators and operands.
+constexpr int kLongestShownCondition = 48;  ///< In operators and operands.
 
 /// `a <= 4 || a >= 6` as `a != 5`, or kNone.
 ExprId as_hole(Expressions& expressions, const Expr& either) {
@@ -146,7 +146,7 @@ lang::Diagnostic Wording::message(lang::Diag kind, Span span, const std::string&
   std::string extent = "for all the sizes that were tried";
   if (finding.extent != Finding::Extent::samples) {
     const ExprId condition = finding.condition == kNone ? kNone : spelled(finding.condition);
-    const bool is_short = condition != kNone && terms_.size(condition) <= kLongestCondition;
+    const bool is_short = condition != kNone && terms_.size(condition) <= kLongestShownCondition;
     extent = is_short                                  ? "when " + expression_text(graph_, condition)
              : finding.extent == Finding::Extent::when ? "for some values"
                                                        : "whenever the statement runs";

@@ -35,10 +35,6 @@ constexpr std::chrono::seconds kSettlingTime{2};
 constexpr std::chrono::milliseconds kLongestTick{20};
 constexpr std::size_t kKeyDigits = 16;
 
-[[noreturn]] void fail(std::string_view verb, const fs::path& path) {
-  throw std::system_error(errno, std::generic_category(), fmt::format("cannot {} `{}`", verb, path.string()));
-}
-
 std::string variable(const char* name) {
   const char* text = std::getenv(name);
   return text != nullptr ? text : "";

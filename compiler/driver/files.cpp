@@ -12,16 +12,16 @@
 namespace frag::driver {
 namespace {
 
-[[noreturn]] void fail(std::string_view verb, const fs::path& path, int cause = errno) {
-  throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} `{}`", verb, path.string()));
-}
-
 bool is_stream(const fs::path& path) { return fs::is_other(path); }
 
 /// The file that a rename must replace.
 fs::path resolve(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
 }  // namespace
+
+void fail(std::string_view verb, const fs::path& path, int cause) {
+  throw std::system_error(cause, std::generic_category(), fmt::format("cannot {} `{}`", verb, path.string()));
+}
 
 void require_readable(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) fail("read", path);

@@ -1,6 +1,7 @@
 // Reading, writing and replacing files. Every failure is an exception that names the file and the cause.
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 namespace frag::driver {
 
 namespace fs = std::filesystem;
+
+/// Throws "cannot VERB `PATH`", with the cause.
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int cause = errno);
 
 /// Fails unless `path` is a file that can be read.
 void require_readable(const fs::path& path);

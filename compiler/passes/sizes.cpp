@@ -10,7 +10,7 @@
 namespace frag::compiler {
 namespace {
 
-using Elements = std::set<Element>;
+using ElementSet = std::set<Element>;
 
 /// A size comes from few other fragments, and the work must stay linear in the source.
 constexpr std::size_t kMostNeeds = 8;
@@ -22,7 +22,7 @@ struct Write {
 };
 
 struct Summary {
-  Elements steering;  ///< What the gates read, at any depth.
+  ElementSet steering;  ///< What the gates read, at any depth.
   std::vector<Write> writes;
 };
 
@@ -35,7 +35,7 @@ void trace_needs(std::vector<Write>& writes) {
   for (const Write& write : writes) writers.emplace(write.element, &write);
   for (int round = 0; round < kRounds; ++round) {
     for (Write& write : writes) {
-      Elements traced;
+      ElementSet traced;
       for (const Element& need : write.needs) {
         if (const auto writer = writers.find(need); writer != writers.end()) {
           traced.insert(writer->second->needs.begin(), writer->second->needs.end());
@@ -60,7 +60,7 @@ class SizeFinder {
     }
     for (std::size_t k = graph_.callees_first.size(); k-- > 0;) {
       const int sub = graph_.callees_first[k];
-      early_ = passed_[sub].value_or(Elements{});
+      early_ = passed_[sub].value_or(ElementSet{});
       visit(graph_.subs[sub].body, {});
     }
     return std::move(sizes_);
@@ -148,7 +148,7 @@ class SizeFinder {
   /// A sub may count on what is early at every call.
   void pass_early(const Node& call) {
     const auto is_constant = [&](ExprId index) { return graph_.expressions.as_constant(index).has_value(); };
-    Elements here;
+    ElementSet here;
     for (std::size_t k = 0; k < call.outputs.size(); ++k) {
       const Element prefix = element_of(call.outputs[k]);
       auto element = early_.lower_bound(prefix);
@@ -159,7 +159,7 @@ class SizeFinder {
         here.insert({graph_.subs[call.sub].name_parameters[k], {suffix, element->indices.end()}});
       }
     }
-    if (std::optional<Elements>& common = passed_[call.sub]; common) {
+    if (std::optional<ElementSet>& common = passed_[call.sub]; common) {
       std::erase_if(*common, [&](const Element& element) { return !here.contains(element); });
     } else {
       common = std::move(here);
@@ -198,9 +198,9 @@ class SizeFinder {
 
   Graph& graph_;
   std::vector<Summary> blocks_;
-  std::vector<Summary> exported_;                // By sub: the part about its name parameters.
-  std::vector<std::optional<Elements>> passed_;  // By sub: what is early at each call seen so far.
-  Elements early_;                               // In the block being visited: sure to come without any loop's help.
+  std::vector<Summary> exported_;                  // By sub: the part about its name parameters.
+  std::vector<std::optional<ElementSet>> passed_;  // By sub: what is early at each call seen so far.
+  ElementSet early_;                               // In the block being visited: sure to come without any loop's help.
   std::map<int, std::vector<Element>> sizes_;
 };
 
