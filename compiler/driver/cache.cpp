@@ -19,6 +19,7 @@
 #include <thread>
 #include <utility>
 
+#include "compiler/driver/files.hpp"
 #include "compiler/driver/jobs.hpp"
 #include "compiler/driver/make_rules.hpp"
 #include "compiler/driver/toolchain.hpp"
