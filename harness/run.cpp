@@ -47,7 +47,8 @@ Run run(const Words& command, const std::filesystem::path& folder) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_APPEND,
+                                   S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   const auto start = std::chrono::steady_clock::now();
@@ -74,7 +75,10 @@ std::ostream& operator<<(std::ostream& out, Layout layout) {
 }
 
 Words launch(const std::string& program, Layout layout) {
-  return on_ranks(layout.ranks) + Words{program, "--threads", std::to_string(layout.threads)};
+  // mpirun forwards output in pieces of 4 KiB, which mixes the ranks' lines when it falls behind. So each rank appends
+  // to mpirun's own output.
+  const Words direct = layout.ranks == 1 ? Words{} : Words{"sh", "-c", R"(exec "$0" "$@" >>/proc/$PPID/fd/1)"};
+  return on_ranks(layout.ranks) + direct + Words{program, "--threads", std::to_string(layout.threads)};
 }
 
 Statistics read_statistics(const std::filesystem::path& path) {

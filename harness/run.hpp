@@ -46,7 +46,7 @@ struct Layout {
 /// As `3_ranks_2_threads`, which can be part of a test's name.
 std::ostream& operator<<(std::ostream& out, Layout layout);
 
-/// The words that start a compiled program in this layout. Its arguments follow.
+/// The words that start a compiled program in this layout. Its arguments follow. Lines stay whole in the output.
 Words launch(const std::string& program, Layout layout);
 
 /// What `--stats FILE` wrote.
