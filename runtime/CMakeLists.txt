@@ -8,7 +8,6 @@ add_library(
   launch/machine.cpp
   launch/nested_threads.cpp
   launch/options.cpp
-  launch/output_file.cpp
   launch/stats.cpp
   medley/calls.cpp
   medley/collective.cpp
@@ -33,7 +32,8 @@ add_library(
   values/failure.cpp
   values/text.cpp
   values/value.cpp
-  values/wire.cpp)
+  values/wire.cpp
+  $<TARGET_OBJECTS:mdlfrag_support>)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
                                               Boost::context Threads::Threads)

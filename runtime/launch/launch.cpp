@@ -5,8 +5,8 @@
 #include "runtime/launch/arguments.hpp"
 #include "runtime/launch/help.hpp"
 #include "runtime/launch/options.hpp"
-#include "runtime/launch/output_file.hpp"
 #include "runtime/launch/stats.hpp"
+#include "support/output_file.hpp"
 
 namespace frag::rt {
 namespace {

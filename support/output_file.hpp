@@ -1,4 +1,4 @@
-// Files that a run writes at its end.
+// Writes results so that a failure leaves earlier files whole.
 #pragma once
 
 #include <cstdio>
@@ -6,7 +6,7 @@
 #include <string_view>
 #include <system_error>
 
-namespace frag::rt {
+namespace frag {
 
 /// Writes all of `text` and flushes it.
 std::error_code write_text(std::FILE* stream, std::string_view text);
@@ -17,4 +17,4 @@ std::error_code check_replaceable(const std::string& path);
 /// A reader sees the old file or the whole new one, whatever fails. A device or a pipe is just written to.
 std::error_code replace_file(const std::string& path, std::string_view text);
 
-}  // namespace frag::rt
+}  // namespace frag

@@ -1,11 +1,11 @@
-#include "runtime/launch/output_file.hpp"
+#include "support/output_file.hpp"
 
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 
-namespace frag::rt {
+namespace frag {
 namespace {
 
 namespace fs = std::filesystem;
@@ -58,4 +58,4 @@ std::error_code replace_file(const std::string& path, std::string_view text) {
   return is_stream(path) ? write_file(path, "a", text) : write_draft(path, text, true);
 }
 
-}  // namespace frag::rt
+}  // namespace frag

@@ -1,0 +1,2 @@
+# What the runtime and mdl-frag share.
+add_library(mdlfrag_support OBJECT output_file.cpp)
