@@ -1,0 +1,16 @@
+// `mdl-frag report`: explains a trace or a tuning file.
+#pragma once
+
+#include <string>
+
+namespace frag::tools {
+
+struct ReportOptions {
+  std::string input;   ///< What `--trace` or `mdl-frag tune -o` wrote.
+  std::string output;  ///< The HTML page. Empty for the terminal only.
+};
+
+/// Prints the summary on standard output. Throws std::exception on failure, and then leaves an earlier page whole.
+void report(const ReportOptions& options);
+
+}  // namespace frag::tools
