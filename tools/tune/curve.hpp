@@ -1,0 +1,16 @@
+// Draws a tuning file for the terminal.
+#pragma once
+
+#include <string>
+
+#include "tools/tune/results.hpp"
+
+namespace frag::tune {
+
+/// For each problem, a curve for each layout and a table that compares the layouts. Ends with a newline.
+std::string curve_text(const Tuning& tuning);
+
+/// Three significant digits and a unit, as `12.3 ms`.
+std::string time_text(double seconds);
+
+}  // namespace frag::tune
