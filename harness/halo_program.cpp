@@ -60,6 +60,9 @@ SourceProgram halo_program(int copies) {
     std::string renamed = step;
     for (const char* name : {"fill_", "fold_", "advance"})
       renamed = replaced(renamed, name, fmt::format("c{}_{}", copy, name));
+    // An index of its own, or the compiler would find that the copies' routes are the same.
+    for (const char* name : {"stage[", "sent[", "received["})
+      renamed = replaced(renamed, name, fmt::format("{}{}][", name, copy));
     steps += renamed;
     choice += fmt::format("  if t % {0} == {1} c{1}_advance($MESH, u, next);\n", copies, copy);
   }

@@ -56,13 +56,14 @@ class ProgramWriter {
     std::vector<std::string> blocks;
     blocks.reserve(graph_.blocks.size());
     for (const Block& block : graph_.blocks) blocks.push_back(block_row(block));
+    const RouteTable routes = write_routes(graph_, file_);
     const std::vector<std::string> members{fmt::format("{{{}, {}}}", parameter_table(), requirement_table()),
                                            file_.table("BlockInfo", "kBlocks", blocks),
                                            file_.table("NodeInfo", "kNodes", nodes_),
                                            file_.table("AccessInfo", "kAccesses", accesses_),
-                                           name_table(),
+                                           name_table(routes),
                                            file_.table("const char*", "kVariables", variables_),
-                                           route_table(),
+                                           file_.table("Route", "kRoutes", routes.rows),
                                            file_.table("Cut", "kCuts", cuts_),
                                            std::to_string(graph_.subs[graph_.main].body),
                                            cpu_check(cpu_features),
@@ -118,25 +119,14 @@ class ProgramWriter {
     return file_.table("RequirementInfo", "kRequirements", rows);
   }
 
-  std::string name_table() {
+  std::string name_table(const RouteTable& routes) {
     std::vector<std::string> rows;
     for (std::size_t name = 0; name < graph_.names.size(); ++name) {
       const NameUse& use = graph_.uses[name];
-      rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling), use.route, use.stored));
+      rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling),
+                                 use.route == kNone ? kNone : routes.row_of[use.route], use.stored));
     }
     return file_.table("NameInfo", "kNames", rows);
-  }
-
-  std::string route_table() {
-    std::vector<std::string> rows;
-    for (int route = 0; route < static_cast<int>(graph_.routes.size()); ++route) {
-      const Route& source = graph_.routes[route];
-      rows.push_back(fmt::format(
-          "/* {}: {} in {} */ {}", route, graph_.names[source.name].spelling,
-          graph_.subs[graph_.blocks[source.block].sub].spelling,
-          file_.function("void", "route", "Context& c, Frame& r, const Parcel& p", route_body(graph_, source))));
-    }
-    return file_.table("Route", "kRoutes", rows);
   }
 
   int add_cut(const Node& node, const Access& access) {

@@ -1,6 +1,7 @@
 #include "compiler/emit/node_code.hpp"
 
 #include <array>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -46,6 +47,7 @@ class EvaluateWriter {
              (expr.op == Op::divide || expr.op == Op::remainder || expr.op == Op::shift_left ||
               expr.op == Op::shift_right || expr.op == Op::as_integer || expr.op == Op::to_integer);
     };
+    std::set<std::string> checks;
     for (const Access& input : node_.inputs) {
       if (input.counter != kNone) continue;
       std::vector<ExprId> steering = input.indices;
@@ -53,7 +55,8 @@ class EvaluateWriter {
       for (const ExprId index : steering) {
         if (!graph_.expressions.contains(index, can_fail)) continue;
         const std::string guard = input.when == kNone ? "" : fmt::format("if ({}) ", writer_.checked(input.when));
-        add(fmt::format("{}(void){}", guard, writer_.checked(index)));
+        const std::string check = fmt::format("{}(void){}", guard, writer_.checked(index));
+        if (checks.insert(check).second) add(check);
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "compiler/emit/route_code.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -16,7 +17,8 @@ using Step = Route::Step;
 
 class RouteWriter {
  public:
-  RouteWriter(const Graph& graph, const Route& route) : graph_(graph), route_(route), writer_(graph, route.block) {}
+  RouteWriter(const Graph& graph, const Route& route, const std::vector<int>& row_of)
+      : graph_(graph), route_(route), row_of_(row_of), writer_(graph, route.block) {}
 
   std::string body() {
     std::string steps;
@@ -58,13 +60,14 @@ class RouteWriter {
   std::string enter(const Step& step) {
     const Node& node = graph_.nodes[step.node];
     if (node.kind != NodeKind::call) {
-      return fmt::format("if ({}) enter({}, {}, 0, p);", any_filter(step, !node.inputs.empty()), at(step), step.route);
+      return fmt::format("if ({}) enter({}, {}, 0, p);", any_filter(step, !node.inputs.empty()), at(step),
+                         row_of_[step.route]);
     }
     const Pattern& prefix = node.outputs[step.access].indices;
     std::string matches = fmt::format("p.count >= {}", prefix.size());
     for (std::size_t k = 0; k < prefix.size(); ++k)
       matches += fmt::format(" && p.index[{}] == {}", k, writer_.lenient(prefix[k]));
-    return fmt::format("if ({}) enter({}, {}, {}, p);", matches, at(step), step.route, prefix.size());
+    return fmt::format("if ({}) enter({}, {}, {}, p);", matches, at(step), row_of_[step.route], prefix.size());
   }
 
   std::string offer(const Step& step) {
@@ -76,14 +79,14 @@ class RouteWriter {
       ways.emplace(solver.filter(pattern, !counters.is_point), counters.code, counters.is_point);
     }
     if (const auto& [filter, code, is_point] = *ways.begin(); ways.size() == 1 && is_point) {
-      return fmt::format("if ({}) offer({}, {}, {}, p);", filter, at(step), step.route, code);
+      return fmt::format("if ({}) offer({}, {}, {}, p);", filter, at(step), row_of_[step.route], code);
     }
     std::string ranges;
     for (const auto& [filter, code, is_point] : ways) {
       ranges += fmt::format("\n        {} ? {} : kNoIntegers,", filter, Candidates{code, is_point}.range());
     }
     return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, p);\n  }}", ranges, at(step),
-                       step.route, ways.size());
+                       row_of_[step.route], ways.size());
   }
 
   std::string at_exit(const Step& step) {
@@ -92,7 +95,7 @@ class RouteWriter {
     for (const int node : step.through) nodes += fmt::format("{}, ", number_of(node));
     return fmt::format(
         "if ({}) {{\n    const int nodes[] = {{{}{}}};\n    offer_at_exit(c, r, nodes, {}, {}, {}, p);\n  }}",
-        solver.filter(step.patterns[0], false), nodes, number_of(step.node), step.through.size(), step.route,
+        solver.filter(step.patterns[0], false), nodes, number_of(step.node), step.through.size(), row_of_[step.route],
         solver.solve(step.patterns[0]).code);
   }
 
@@ -105,7 +108,7 @@ class RouteWriter {
       case Step::Kind::cut: {
         const Bounds& slice = graph_.cuts[step.access];
         return fmt::format("if ({}) cut(c, r, {}, {}, {}, p);", any_filter(step, true), writer_.lenient(slice.first),
-                           writer_.lenient(slice.last), step.route);
+                           writer_.lenient(slice.last), row_of_[step.route]);
       }
       case Step::Kind::at_exit:
         return at_exit(step);
@@ -116,11 +119,60 @@ class RouteWriter {
 
   const Graph& graph_;
   const Route& route_;
+  const std::vector<int>& row_of_;
   ExpressionWriter writer_;
 };
 
 }  // namespace
 
-std::string route_body(const Graph& graph, const Route& route) { return RouteWriter(graph, route).body(); }
+// A route is written after those that it leads to, so that two are equal if their texts are. One that a recursion
+// leads back to needs its row before it has a text, and keeps that to itself.
+RouteTable write_routes(const Graph& graph, SourceFile& file) {
+  RouteTable table{.row_of = std::vector(graph.routes.size(), kNone)};
+  const auto give_row = [&](int route) {
+    table.row_of[route] = static_cast<int>(table.rows.size());
+    table.rows.emplace_back();
+  };
+  std::map<std::string, int> row_of_function;
+  const auto write = [&](int id) {
+    const Route& route = graph.routes[id];
+    const std::string function = file.function("void", "route", "Context& c, Frame& r, const Parcel& p",
+                                               RouteWriter(graph, route, table.row_of).body());
+    if (table.row_of[id] == kNone) {
+      const auto [entry, is_new] = row_of_function.try_emplace(function, table.rows.size());
+      table.row_of[id] = entry->second;
+      if (!is_new) return;
+      give_row(id);
+    }
+    table.rows[table.row_of[id]] =
+        fmt::format("/* {}: {} in {} */ {}", table.row_of[id], graph.names[route.name].spelling,
+                    graph.subs[graph.blocks[route.block].sub].spelling, function);
+  };
+
+  std::vector<bool> is_seen(graph.routes.size());
+  std::vector<std::pair<int, std::size_t>> path;  // Routes, each with its next step.
+  const auto visit = [&](int route) {
+    if (!is_seen[route]) {
+      is_seen[route] = true;
+      path.emplace_back(route, 0);
+    } else if (table.row_of[route] == kNone) {
+      give_row(route);
+    }
+  };
+  for (int first = 0; first < std::ssize(graph.routes); ++first) {
+    for (visit(first); !path.empty();) {
+      const auto [route, step] = path.back();
+      const std::vector<Step>& steps = graph.routes[route].steps;
+      if (step == steps.size()) {
+        write(route);
+        path.pop_back();
+        continue;
+      }
+      ++path.back().second;
+      if (steps[step].route != kNone) visit(steps[step].route);
+    }
+  }
+  return table;
+}
 
 }  // namespace frag::compiler

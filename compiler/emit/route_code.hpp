@@ -1,12 +1,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "compiler/emit/source_file.hpp"
 #include "compiler/graph.hpp"
 
 namespace frag::compiler {
 
-/// The body of an `rt::Route`.
-std::string route_body(const Graph& graph, const Route& route);
+struct RouteTable {
+  std::vector<std::string> rows;  ///< Of `Program::routes`.
+  std::vector<int> row_of;        ///< By route of the graph. Routes that do the same share a row.
+};
+
+/// Defines the routes' functions in `file`.
+RouteTable write_routes(const Graph& graph, SourceFile& file);
 
 }  // namespace frag::compiler

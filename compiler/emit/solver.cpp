@@ -66,7 +66,11 @@ Candidates Solver::values_of(ExprId id) {
   if (expr.op == Op::conditional) return call("hull", values_of(expr.operands[1]), values_of(expr.operands[2]));
   const bool is_bitwise = expr.op == Op::shift_left || expr.op == Op::shift_right || expr.op == Op::bit_xor;
   if (range_name(expr.op) == nullptr || is_bitwise) return {kAll};
-  return call(range_name(expr.op), values_of(expr.operands[0]), values_of(expr.operands[1]));
+  const Candidates a = values_of(expr.operands[0]);
+  const Candidates b = values_of(expr.operands[1]);
+  const bool spreads =
+      expr.op == Op::add || expr.op == Op::subtract || (expr.op == Op::multiply && !a.is_point && !b.is_point);
+  return spreads && (a.code == kAll || b.code == kAll) ? Candidates{kAll} : call(range_name(expr.op), a, b);
 }
 
 Candidates Solver::invert_sum(const Expr& sum, int operand, const Candidates& target) {

@@ -40,6 +40,24 @@ TEST(Scale, TwiceTheLunaLibrariesGiveAtMostTwiceTheCode) {
   EXPECT_LT(compiled(source, "--emit=cpp").size(), 2 * compiled(halo_program(2).fa, "--emit=cpp").size());
 }
 
+TEST(Scale, SubsThatReadAlikeShareTheirRoutes) {
+  const auto routes_for = [](int subs) {
+    std::string source = "import step(value, name);\n";
+    std::string calls;
+    for (int number = 0; number < subs; ++number) {
+      const std::string name = "s" + std::to_string(number);
+      source += "sub " + name + "() { df x; x[0] = 0; for t = 1..9 step(x[t-1], x[t]); }\n";
+      calls += name + "(); ";
+    }
+    const std::string code = compiled(source + "sub main() { " + calls + "}\n", "--emit=cpp");
+    return code.find("\nvoid route_") == std::string::npos
+               ? -1
+               : std::ranges::count(code.substr(code.find("kRoutes[]")), '*');
+  };
+  ASSERT_GT(routes_for(1), 0);
+  EXPECT_EQ(routes_for(20), routes_for(1));
+}
+
 TEST(Scale, ALoopsCodeDiffersOnlyInItsBound) {
   const auto chain_to = [](const std::string& bound) {
     return compiled("import step(value, name);\nsub main() {\n  df x;\n  x[0] = 0;\n  for t = 1.." + bound +
