@@ -10,6 +10,7 @@ foreach(example iade nbody poisson)
 endforeach()
 
 mdlfrag_add_program(bench-messages SOURCES messages/messages.mdl messages/messages.cpp)
+mdlfrag_add_program(bench-spin SOURCES tracing/spin.fa tracing/spin.cpp)
 add_executable(messages-mpi twins/messages_mpi.cpp)
 target_link_libraries(messages-mpi PRIVATE mdlfrag_twin)
 
@@ -24,7 +25,7 @@ target_compile_options(bench-compare PRIVATE -O0) # It only waits for other prog
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness CLI11::CLI11 fmt::fmt)
 add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi poisson poisson_spmd poisson-mpi vlasov
-                 bench-messages messages-mpi bench-fragments mdl-fragc)
+                 bench-messages messages-mpi bench-fragments bench-spin mdl-fragc mdl-frag)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(bench_test SOURCES tests/bench_test.cpp LIBRARIES mdlfrag_harness)

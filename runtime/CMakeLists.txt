@@ -3,12 +3,14 @@
 add_library(
   mdlfrag_runtime STATIC
   launch/arguments.cpp
+  launch/console.cpp
   launch/help.cpp
   launch/launch.cpp
   launch/machine.cpp
   launch/nested_threads.cpp
   launch/options.cpp
-  launch/stats.cpp
+  launch/trace_output.cpp
+  launch/tuned.cpp
   medley/calls.cpp
   medley/collective.cpp
   medley/content.cpp
@@ -24,6 +26,9 @@ add_library(
   memory/buffer_pool.cpp
   memory/heap.cpp
   memory/pages.cpp
+  trace/events.cpp
+  trace/recorder.cpp
+  trace/tracer.cpp
   transport/framing.cpp
   transport/in_process.cpp
   transport/mpi.cpp
@@ -33,12 +38,18 @@ add_library(
   values/text.cpp
   values/value.cpp
   values/wire.cpp
+  $<TARGET_OBJECTS:mdlfrag_runtime_json>
   $<TARGET_OBJECTS:mdlfrag_support>)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
                                               Boost::context Threads::Threads)
 # These run once, and every program's link copies their templates.
-set_source_files_properties(launch/options.cpp launch/stats.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(launch/options.cpp PROPERTIES COMPILE_OPTIONS -O1)
+add_library(mdlfrag_runtime_json OBJECT json/description.cpp json/stats.cpp json/trace_file.cpp json/tuning_file.cpp)
+target_include_directories(mdlfrag_runtime_json PRIVATE include)
+target_link_libraries(mdlfrag_runtime_json PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(mdlfrag_runtime_json PRIVATE -O1)
+set_target_properties(mdlfrag_runtime_json PROPERTIES UNITY_BUILD ON)
 
 # The scheduler: target_sources(mdlfrag_runtime PRIVATE core/...).
 include(core/sources.cmake)

@@ -1,6 +1,8 @@
 // One rank's part in one run of a program.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -13,6 +15,10 @@
 
 namespace frag::rt {
 
+namespace trace {
+class Tracer;
+}
+
 /// The same on all ranks. None of it changes a result.
 struct Settings {
   bool oversubscribed = false;       ///< More workers than cores: an idle worker yields instead of spinning.
@@ -23,6 +29,12 @@ struct Settings {
   std::size_t stack_bytes = std::size_t{8} << 20;  ///< Of each instance of a MeDLey task.
   std::function<void(std::string_view)> print;     ///< Called on rank 0 with whole lines, in order.
   void (*start_worker)() = nullptr;                ///< If set, each worker calls it on its thread before any fragment.
+
+  trace::Tracer* tracer = nullptr;
+  const std::atomic<bool>* interrupted = nullptr;       ///< Once it is true, the run fails.
+  std::function<void(int signal)> last_words;           ///< If set, a crash calls it before the process ends.
+  std::function<void(std::string_view)> show_progress;  ///< If set, called like `print` a few times a second,
+  std::chrono::milliseconds quiet_time{2000};           ///< after this time.
 };
 
 struct RankStats {

@@ -9,6 +9,7 @@ namespace frag {
 namespace {
 
 namespace fs = std::filesystem;
+using Writer = std::function<void(std::FILE*)>;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
@@ -19,21 +20,22 @@ bool is_stream(const fs::path& path) {
          fs::equivalent(path, "/dev/stderr", unknown);
 }
 
-std::error_code write_file(const fs::path& path, const char* mode, std::string_view text) {
+std::error_code write_file(const fs::path& path, const char* mode, const Writer& write) {
   std::FILE* const file = std::fopen(path.c_str(), mode);
   if (file == nullptr) return last_error();
-  const std::error_code error = write_text(file, text);
+  write(file);
+  const std::error_code error = std::fflush(file) != 0 || std::ferror(file) != 0 ? last_error() : std::error_code();
   return std::fclose(file) != 0 && !error ? last_error() : error;
 }
 
 /// Writes a draft beside the file that `path` leads to, and then puts it in that file's place or discards it.
-std::error_code write_draft(const fs::path& path, std::string_view text, bool keep) {
+std::error_code write_draft(const fs::path& path, const Writer& write, bool keep) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) return error;
   const fs::path draft = target.string() + ".draft-" + std::to_string(getpid());
   unlink(draft.c_str());  // Left by a killed process that had this one's number.
-  error = write_file(draft, "wx", text);
+  error = write_file(draft, "wx", write);
   if (keep && !error) fs::rename(draft, target, error);
   unlink(draft.c_str());
   return error;
@@ -51,11 +53,17 @@ std::error_code check_replaceable(const std::string& path) {
   if (path.empty()) return std::make_error_code(std::errc::no_such_file_or_directory);
   if (fs::is_directory(path, unknown)) return std::make_error_code(std::errc::is_a_directory);
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return last_error();
-  return is_stream(path) ? std::error_code() : write_draft(path, "", false);
+  return is_stream(path) ? std::error_code()
+                         : write_draft(
+                               path, [](std::FILE*) {}, false);
 }
 
 std::error_code replace_file(const std::string& path, std::string_view text) {
-  return is_stream(path) ? write_file(path, "a", text) : write_draft(path, text, true);
+  return replace_file(path, [&](std::FILE* file) { std::fwrite(text.data(), 1, text.size(), file); });
+}
+
+std::error_code replace_file(const std::string& path, const Writer& write) {
+  return is_stream(path) ? write_file(path, "a", write) : write_draft(path, write, true);
 }
 
 }  // namespace frag

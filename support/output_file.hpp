@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -16,5 +17,7 @@ std::error_code check_replaceable(const std::string& path);
 
 /// A reader sees the old file or the whole new one, whatever fails. A device or a pipe is just written to.
 std::error_code replace_file(const std::string& path, std::string_view text);
+/// Likewise, with what `write` writes to the stream. It need not check for errors.
+std::error_code replace_file(const std::string& path, const std::function<void(std::FILE*)>& write);
 
 }  // namespace frag

@@ -136,4 +136,37 @@ void measure_overhead(const std::string& program, const Words& arguments, int ro
   std::fflush(stdout);
 }
 
+void measure_tracing(int rounds) {
+  const harness::ScratchFolder folder;
+  const Words traced{"--trace", folder / "trace.json"};
+  const std::string program = "bench-spin";
+  fmt::print("\nTracing fragments of 10 microseconds\nMedians of {} rounds.\n", rounds);
+  for (const auto layout : {on_two_threads, on_two_ranks}) {
+    std::array contenders{layout(program, {}), layout(program, traced)};
+    std::vector<double> costs;
+    for (int round = 0; round < rounds; ++round) {
+      for (const int turn : {0, 1}) run_once(contenders.at((round + turn) % 2));
+      costs.push_back(100 * (contenders[1].rounds.back()[0] / contenders[0].rounds.back()[0] - 1));
+    }
+    const Median cost = median_of(costs);
+    fmt::print("{:<22}{:.1f}% [{:.1f}, {:.1f}] more time\n", contenders[0].name, cost.value, cost.low, cost.high);
+  }
+
+  Contender million = on_two_ranks(program, traced + harness::words("steps=25000 microseconds=1"));
+  run_once(million);
+  const harness::Run report =
+      harness::run({PROGRAM_FOLDER "/mdl-frag", "report", traced[1], "-o", folder / "page.html"});
+  if (report.status != 0 || !million.latest.errors.empty())
+    throw std::runtime_error(million.latest.errors + report.errors);
+  const auto megabytes = [](const std::string& path) {
+    return static_cast<double>(std::filesystem::file_size(path)) / kMegabyte;
+  };
+  fmt::print(
+      "A million fragments: a run of {:.2f} s, or {:.2f} s in all with its trace of {:.0f} MB; then {:.2f} s for a "
+      "page of {:.0f} MB\n",
+      million.rounds[0][0], million.rounds[0][1], megabytes(traced[1]), report.seconds,
+      megabytes(folder / "page.html"));
+  std::fflush(stdout);
+}
+
 }  // namespace bench

@@ -23,4 +23,7 @@ void compare(const Comparison& comparison, int rounds);
 /// Prints the share of the workers' time that goes to anything but the user's code, in both layouts.
 void measure_overhead(const std::string& program, const harness::Words& arguments, int rounds);
 
+/// Prints what `--trace` adds to a run of 10 microsecond fragments, and how long a million take to become a report.
+void measure_tracing(int rounds);
+
 }  // namespace bench

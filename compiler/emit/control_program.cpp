@@ -68,7 +68,8 @@ class ProgramWriter {
                                            std::to_string(graph_.subs[graph_.main].body),
                                            cpu_check(cpu_features),
                                            fmt::to_string(changes_inputs()),
-                                           medley.make_residents};
+                                           medley.make_residents,
+                                           source_table()};
     std::string declarations;
     for (int id = 0; id < std::ssize(graph_.functions); ++id) {
       if (graph_.functions[id].declaration.is_operator) called_.insert(id);
@@ -127,6 +128,22 @@ class ProgramWriter {
                                  use.route == kNone ? kNone : routes.row_of[use.route], use.stored));
     }
     return file_.table("NameInfo", "kNames", rows);
+  }
+
+  std::string source_table() {
+    std::set<std::uint32_t> files;
+    for (const Node& node : graph_.nodes) files.insert(node.span.file);
+    std::vector<std::string> rows;
+    for (const std::uint32_t file : files) {
+      std::string row = fmt::format("{{{}, \"\"", quoted(sources_.path(file)));
+      for (std::string_view rest = sources_.text(file); !rest.empty();) {
+        const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+        row += "\n     " + quoted(line);
+        rest.remove_prefix(line.size());
+      }
+      rows.push_back(row + "}");
+    }
+    return file_.table("SourceInfo", "kSources", rows);
   }
 
   int add_cut(const Node& node, const Access& access) {

@@ -14,10 +14,12 @@ std::string diagnostic_of(const std::exception& error) {
   return dynamic_cast<const RunError*>(&error) != nullptr ? error.what() : fmt::format("error: {}\n", error.what());
 }
 
+std::string place_text(const Location& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); }
+
 std::string place_text(const NodeState& node, int access) {
   const Location& at = node.plan->location;
-  if (access < 0) return fmt::format("{}:{}:{}", at.file, at.line, at.column);
-  return fmt::format("{}:{}:{}", at.file, node.plan->accesses[access].line, node.plan->accesses[access].column);
+  return place_text(
+      access < 0 ? at : Location{at.file, node.plan->accesses[access].line, node.plan->accesses[access].column});
 }
 
 std::string node_text(const Program& program, const NodeState& node) {

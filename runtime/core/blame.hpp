@@ -20,7 +20,10 @@ class RunError : public std::runtime_error {
 /// The text of a RunError; any other exception has no place to give.
 std::string diagnostic_of(const std::exception& error);
 
-/// "file:line:column" of the node, or of one of its accesses.
+/// "file:line:column".
+std::string place_text(const Location& at);
+
+/// The same, of the node, or of one of its accesses.
 std::string place_text(const NodeState& node, int access = -1);
 
 /// "`relax` (t = 3, j = 1)".

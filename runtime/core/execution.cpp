@@ -1,7 +1,5 @@
 #include "runtime/core/execution.hpp"
 
-#include <chrono>
-
 #include <fmt/format.h>
 
 #include "runtime/core/blame.hpp"
@@ -11,6 +9,7 @@
 #include "runtime/core/routing.hpp"
 #include "runtime/core/running.hpp"
 #include "runtime/core/takeover.hpp"
+#include "runtime/core/watching.hpp"
 
 namespace frag::rt {
 namespace {
@@ -36,6 +35,7 @@ void tick(Worker& worker) {
   worker.until_tick = worker.ranks > 1 ? kTickPeriod : kTickPeriodAlone;
   exchange_packets(worker);
   if (worker.printer.has_lines()) worker.printer.flush(*worker.root, worker.rank.settings.print);
+  if (worker.is_watched) attend_to_watcher(worker);
 }
 
 void release_held(Worker& worker) {
@@ -53,20 +53,23 @@ void release_held(Worker& worker) {
   if (worker.ranks * worker.workers > 1) unfold_one(worker);
 }
 
-/// Short fragments are timed ever more rarely, and long ones always.
+/// Short fragments are timed ever more rarely, and each then stands for those before it. Long ones are always timed,
+/// and so are all in a traced run.
 [[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment) {
   NodePlan& plan = *fragment.plan;
   constexpr int kLongestUntimed = 255;
-  std::chrono::nanoseconds elapsed{};
-  {
-    const Running running(worker, plan);
-    const auto start = std::chrono::steady_clock::now();
-    plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot);
-    elapsed = std::chrono::steady_clock::now() - start;
+  const bool is_users_code = (plan.flags & NodeInfo::kUsersCode) != 0;
+  Recorder* const recorder = Recorder::current;
+  if (recorder != nullptr) {
+    step_of(*recorder, worker, fragment);
+    recorder->begin_fragment(plan.statement, is_users_code);
   }
-  if ((plan.flags & NodeInfo::kUsersCode) != 0) worker.code_time += elapsed * (1 + plan.times_timed);
-  plan.cost = elapsed.count() + kStepCost;
-  plan.times_timed = plan.cost > kTickPeriod ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
+  const Int elapsed = run_timed(
+      worker, plan, [&] { plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot); });
+  if (is_users_code) worker.stats.code_seconds += 1e-9 * static_cast<double>(elapsed * (1 + plan.times_timed));
+  plan.cost = elapsed + kStepCost;
+  plan.times_timed =
+      plan.cost > kTickPeriod || recorder != nullptr ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
   plan.until_timed = plan.times_timed;
 }
 
@@ -214,7 +217,10 @@ bool serve(Worker& worker, bool helper) {
       if (!has_work(worker)) break;
       continue;
     }
-    if (!std::exchange(worked, true)) worker.is_idle.store(false, std::memory_order_relaxed);
+    if (!std::exchange(worked, true)) {
+      worker.is_idle.store(false, std::memory_order_relaxed);
+      if (Recorder::current != nullptr) Recorder::current->turn_to(Recorder::Activity::working);
+    }
     if (worker.root == nullptr) {
       open_root(worker);
     } else if (!worker.mail.empty()) {
@@ -233,6 +239,11 @@ bool serve(Worker& worker, bool helper) {
   if (!worked) {
     worker.has_backlog.store(false, std::memory_order_relaxed);
     worker.is_idle.store(worker.running == 0, std::memory_order_relaxed);
+    if (Recorder::current != nullptr) {
+      // Such a thread drives the transfer, or would.
+      const bool transfers = worker.rank.is_transferring.load(std::memory_order_relaxed);
+      Recorder::current->turn_to(transfers ? Recorder::Activity::communicating : Recorder::Activity::idle);
+    }
   }
   return worked;
 }

@@ -7,6 +7,7 @@
 #include "runtime/core/parcels.hpp"
 #include "runtime/core/rank.hpp"
 #include "runtime/core/routing.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/core/unfolding.hpp"
 
 namespace frag::rt {
@@ -119,10 +120,9 @@ void retire_shared_iteration(Loop& loop, Region& iteration) {
 }
 
 void record_test(Worker& worker, const Branch& test, bool passes) {
-  Region* iteration = test.region;
-  while (!iteration->owner->plan->is_loop()) iteration = iteration->up();
-  auto& loop = *static_cast<Loop*>(iteration->owner);
-  const Int position = iteration->position;
+  const Region& iteration = iteration_of(test);
+  auto& loop = *static_cast<Loop*>(iteration.owner);
+  const Int position = iteration.position;
   if (passes) {
     while (loop.exits.has_due(position)) discard(worker, loop.exits.pop());
     loop.allowed = position + 2;
@@ -136,8 +136,10 @@ void record_test(Worker& worker, const Branch& test, bool passes) {
 
 void end_while(Worker& worker, Loop& loop) {
   resume_exits(worker, loop);
-  if (loop.team.anchor == worker.id)
+  if (loop.team.anchor == worker.id) {
+    if (Recorder::current != nullptr) trace_exit(*Recorder::current, worker, loop);
     publish(worker, loop, *loop.plan->outputs, 0, Value(loop.counter_at(loop.end - 1)));
+  }
   release(worker, *loop.region);
 }
 

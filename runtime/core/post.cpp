@@ -5,10 +5,14 @@
 
 #include "runtime/core/rank.hpp"
 #include "runtime/core/takeover.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/values/wire.hpp"
 
 namespace frag::rt {
 namespace {
+
+/// In a traced run it follows a packet's letters, and then comes the packet's key.
+constexpr Recipients kEndOfLetters{-1, -1};
 
 /// A block that is a debt of its own on each rank that receives it.
 bool carries_debt(const Letter& letter) {
@@ -22,10 +26,17 @@ void flush(Worker& worker) {
     if (guards_sends(worker)) {
       for (Value& attachment : packet.attachments) unshare(worker, attachment);
     }
+    std::size_t bytes = packet.bytes.size();
+    for (const Value& attachment : packet.attachments) bytes += attachment.buffer().size;
+    for (const Loan& loan : packet.loans) bytes += loan.bytes;
     worker.stats.messages += 1;
-    worker.stats.bytes_sent += packet.bytes.size();
-    for (const Value& attachment : packet.attachments) worker.stats.bytes_sent += attachment.buffer().size;
-    for (const Loan& loan : packet.loans) worker.stats.bytes_sent += loan.bytes;
+    worker.stats.bytes_sent += bytes;
+    if (Recorder* const recorder = Recorder::current) {
+      const trace::Key key = recorder->new_key();
+      WireWriter(packet).put(kEndOfLetters);
+      WireWriter(packet).put(key);
+      recorder->sent(key, destination, static_cast<Int>(bytes));
+    }
     worker.rank.termination.count_sent();
     worker.rank.transport.send(destination, std::move(packet));
   }
@@ -114,6 +125,10 @@ void unpack(Worker& worker, Packet packet) {
   auto& arrived = worker.postbag.arrived;
   while (!reader.at_end()) {
     const auto recipients = reader.get<Recipients>();
+    if (recipients.first == kEndOfLetters.first) {
+      Recorder::current->received(reader.get<trace::Key>());
+      break;
+    }
     const Letter& letter = *arrived.emplace_back(recipients, Letter::read(reader)).second;
     if (carries_debt(letter)) assume_debt(rank, letter);
   }
@@ -169,27 +184,36 @@ void exchange_packets(Worker& worker) {
   if (worker.ranks == 1) return;
   if (rank.has_debt_changes.load(std::memory_order_relaxed)) post_debt_changes(worker);  // A hint: it takes the mutex.
   std::unique_lock lock(rank.transport_lock, std::defer_lock);
-  if (!worker.postbag.empty()) {
+  Recorder* const recorder = Recorder::current;
+  const Int start = recorder != nullptr ? trace::now() : 0;
+  const bool sends = !worker.postbag.empty();
+  if (sends) {
     lock.lock();
     flush(worker);
   } else if (!lock.try_lock()) {
     return;
   }
   constexpr int kMostAtOnce = 16;  // A flood of packets must not keep the worker from their readers.
-  for (int arrived = 0; arrived < kMostAtOnce; ++arrived) {
+  int arrived = 0;
+  while (arrived < kMostAtOnce) {
     std::optional<Packet> packet = rank.transport.poll();
     if (!packet) break;
+    ++arrived;
     unpack(worker, std::move(*packet));
     flush(worker);
     if (worker.ready.empty() && !worker.mail.empty()) break;  // It has been waiting, and will be back soon.
   }
-  rank.is_transferring.store(rank.transport.is_transferring(), std::memory_order_relaxed);
+  const bool transfers = rank.transport.is_transferring();
+  rank.is_transferring.store(transfers, std::memory_order_relaxed);
+  if (recorder != nullptr && (sends || arrived > 0 || transfers)) recorder->communicated(start);
 }
 
 void finish_copies(Worker& worker) {
   Rank& rank = worker.rank;
   if (!rank.is_transferring.load(std::memory_order_relaxed) || rank.settings.oversubscribed) return;
+  const Int start = trace::now();
   if (const std::unique_lock lock(rank.transport_lock, std::try_to_lock); lock) rank.transport.finish_copies();
+  if (Recorder::current != nullptr) Recorder::current->communicated(start);
   exchange_packets(worker);
 }
 

@@ -30,6 +30,7 @@ struct Rank {
   const Context& context;
   const Settings& settings;
 
+  const std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   const int number;
   const int first_worker;
   BufferPool pool;

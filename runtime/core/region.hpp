@@ -117,6 +117,12 @@ struct NameBinding {
 /// the counter (0 for a branch).
 using Path = std::vector<Int>;
 
+/// Set only in a traced run: see tracing.hpp.
+struct RegionKeys {
+  Int own;
+  Int cause;  ///< The key of the nearest region, from this one up, that had to wait for a decision.
+};
+
 struct Region : Frame {
   BlockPlan* block;
   Control* owner;  ///< Null for the root.
@@ -127,6 +133,7 @@ struct Region : Frame {
   bool retired;
   bool is_simple;    ///< To start it again, only its counts need setting.
   bool sees_stored;  ///< Some name parameter in sight is on the general path.
+  RegionKeys keys;
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
   /// The same as `slots`, without a load.
@@ -143,6 +150,13 @@ struct Region : Frame {
     return state<State>(block->nodes[node]);
   }
 };
+
+/// The innermost iteration around a node that is inside a loop.
+inline Region& iteration_of(const NodeState& node) {
+  Region* iteration = node.region;
+  while (!iteration->owner->plan->is_loop()) iteration = iteration->up();
+  return *iteration;
+}
 
 Path path_of(const Region& region);
 /// Its region's, then its number. Such paths sort in text and index order.

@@ -54,7 +54,7 @@ RankStats stats_of(const Rank& rank, double seconds) {
                              &RankStats::bytes_sent, &RankStats::bytes_sliced, &RankStats::values_stored}) {
       total.*count += worker->stats.*count;
     }
-    total.code_seconds += std::chrono::duration<double>(worker->code_time).count();
+    total.code_seconds += worker->stats.code_seconds;
   }
   return total;
 }
@@ -72,12 +72,11 @@ void recording_errors(Rank& rank, const Action& action) {
 }  // namespace
 
 Outcome run(const Program& program, const Context& context, const Settings& settings, Transport& transport) {
-  const auto start = std::chrono::steady_clock::now();
   Rank rank(program, context, settings, transport);
   const Heap heap(rank.pool);
   const Verdict verdict = run_threads(rank);
   const RankStats stats =
-      stats_of(rank, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      stats_of(rank, std::chrono::duration<double>(std::chrono::steady_clock::now() - rank.started).count());
 
   Worker& first = *rank.workers.front();
   if (first.printer.has_lines()) recording_errors(rank, [&] { first.printer.flush(*first.root, settings.print); });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/core/rank.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/core/unfolding.hpp"
 
 namespace frag::rt {
@@ -29,5 +31,19 @@ class Running {
 
   Worker& worker_;
 };
+
+/// Runs a fragment's `code`, and returns the nanoseconds that it took. In a traced run, the fragment has been begun.
+template <class Code>
+Int run_timed(Worker& worker, const NodePlan& plan, const Code& code) {
+  const Running running(worker, plan);
+  const Int start = trace::now();
+  code();
+  const Int elapsed = trace::now() - start;
+  if (Recorder* const recorder = Recorder::current) {
+    recorder->end_fragment(start, elapsed);
+    recorder->sample_memory(start + elapsed, worker.rank.pool.live_bytes());
+  }
+  return elapsed;
+}
 
 }  // namespace frag::rt

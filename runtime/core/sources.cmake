@@ -21,6 +21,8 @@ target_sources(mdlfrag_runtime PRIVATE
   core/takeover.cpp
   core/termination.cpp
   core/threads.cpp
+  core/tracing.cpp
   core/unfolding.cpp
   core/walk.cpp
+  core/watching.cpp
   core/worker.cpp)

@@ -8,11 +8,13 @@
 #include "runtime/core/loops.hpp"
 #include "runtime/core/residents.hpp"
 #include "runtime/core/takeover.hpp"
+#include "runtime/trace/tracer.hpp"
 
 namespace frag::rt {
 namespace {
 
 using namespace std::chrono_literals;
+using trace::Recorder;
 using Clock = std::chrono::steady_clock;
 
 // How long a thread has been idle before it...
@@ -29,7 +31,11 @@ class Thread {
   Thread(Rank& rank, int worker) : rank_(rank), own_(*rank.workers[worker]), beats_(rank.workers.size()) {
     if (rank.settings.start_worker) rank.settings.start_worker();
     has_own_ = may_serve(own_);
+    if (rank.settings.tracer != nullptr) Recorder::current = &rank.settings.tracer->recorder(worker);
   }
+  Thread(const Thread&) = delete;
+  Thread& operator=(const Thread&) = delete;
+  ~Thread() { Recorder::current = nullptr; }
 
   /// Does what there is to do. Returns false if that was nothing.
   bool work() {

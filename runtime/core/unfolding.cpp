@@ -9,6 +9,7 @@
 #include "runtime/core/rank.hpp"
 #include "runtime/core/residents.hpp"
 #include "runtime/core/routing.hpp"
+#include "runtime/core/tracing.hpp"
 
 namespace frag::rt {
 namespace {
@@ -53,6 +54,7 @@ void start_node(Worker& worker, NodeState& node) {
 void decide_gate(Worker& worker, Branch& gate) {
   const NodePlan& plan = *gate.plan;
   const bool passes = blaming(worker.program, gate, [&] { return plan.evaluate(worker, *gate.region, nullptr); });
+  if (Recorder::current != nullptr && gate.team.anchor == worker.id) trace_gate(*Recorder::current, worker, gate);
   if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
   if (passes) {
     gate.phase = Phase::active;
@@ -99,6 +101,7 @@ Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) 
 }
 
 void start_region(Worker& worker, Region& region) {
+  if (Recorder::current != nullptr) give_keys(region);
   // Last first: both stacks then have the first statement on top.
   for (int number = region.block->node_count - 1; number >= 0; --number) {
     NodePlan& plan = region.block->nodes[number];

@@ -18,7 +18,8 @@ Worker::Worker(Rank& owner, int number)
       id(owner.first_worker + number),
       stopping(owner.stopping),
       plan(owner.program, owner.settings),
-      credit(owner, id) {}
+      credit(owner, id),
+      is_watched(owner.settings.interrupted != nullptr || (id == 0 && owner.settings.show_progress)) {}
 
 Worker::~Worker() {
   if (root != nullptr) destroy(root);

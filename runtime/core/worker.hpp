@@ -81,8 +81,8 @@ struct Worker : Context {
   Int readers_started = 0;               ///< Of those whose inputs may be stored.
   Printer printer;
   RankStats stats;
-  std::chrono::nanoseconds
-      code_time{};  ///< In the user's code. A short fragment that is not timed counts as the next that is.
+  const bool is_watched;                      ///< See watching.hpp.
+  std::chrono::nanoseconds progress_shown{};  ///< When, from the run's start.
   std::uint64_t regions_retired = 0;
   Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
   Int until_tick = 0;      ///< Nanoseconds of work, by estimate.

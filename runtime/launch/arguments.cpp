@@ -51,7 +51,7 @@ std::size_t find_parameter(Table<ParameterInfo> parameters, std::string_view nam
   const auto* const found = std::ranges::find(parameters, name, &ParameterInfo::name);
   if (found != parameters.end()) return found - parameters.begin();
 
-  if (name == "threads" || name == "stats" || name == "max_open") {
+  if (name == "threads" || name == "stats" || name == "trace" || name == "tuned" || name == "max_open") {
     throw UsageError(fmt::format("`{}` is an option, not a parameter; write --{} {}", name,
                                  name == "max_open" ? "max-open" : name, text));
   }
@@ -191,6 +191,12 @@ std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vec
   machine.parameters = values.data();
   for (const RequirementInfo& requirement : tables.requirements) check(requirement, machine);
   return values;
+}
+
+std::vector<bool> given_parameters(Table<ParameterInfo> parameters, const std::vector<std::string>& words) {
+  std::vector<bool> is_given;
+  for (const auto& text : assign_words(parameters, words)) is_given.push_back(text.has_value());
+  return is_given;
 }
 
 std::vector<Value> bind_leading_parameters(const ParameterTables& tables, const std::vector<std::string>& words,

@@ -11,6 +11,8 @@
 
 namespace frag::rt {
 
+inline constexpr Int kMostThreads = 4096;
+
 /// Wrong usage, for which a program exits with status 2. Its text is the cause, without a place or a line end.
 class UsageError : public std::runtime_error {
  public:
@@ -26,6 +28,9 @@ class UsageError : public std::runtime_error {
 /// no value yet. After the word `--` all are bare. `machine.parameters` is not read. Throws UsageError.
 std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
                                    Context machine, std::vector<std::string>& warnings);
+
+/// By parameter, whether a word sets it. Throws UsageError.
+std::vector<bool> given_parameters(Table<ParameterInfo> parameters, const std::vector<std::string>& words);
 
 /// For --help: as many of the first parameters as can be bound.
 std::vector<Value> bind_leading_parameters(const ParameterTables& tables, const std::vector<std::string>& words,

@@ -10,6 +10,8 @@ namespace frag::rt {
 namespace {
 
 struct sigaction earlier_actions[NSIG];
+std::atomic<const Settings*> running_settings;  // Taken by the first thread that crashes.
+std::atomic<bool> interrupted;
 
 void flush() {
   std::cout.flush();  // It has a buffer of its own after sync_with_stdio(false).
@@ -22,6 +24,8 @@ void flush_and_crash(int signal, siginfo_t* cause, void* /*context*/) {
   constexpr unsigned kSecondsToFlush = 10;
   alarm(kSecondsToFlush);
   flush();
+  if (const Settings* const settings = running_settings.exchange(nullptr); settings != nullptr && settings->last_words)
+    settings->last_words(signal);
   alarm(0);
   sigaction(signal, &earlier_actions[signal], nullptr);
   if (cause->si_code <= 0) std::raise(signal);  // It was sent. A fault comes again by itself.
@@ -39,7 +43,18 @@ Outcome run_keeping_output(const Program& program, const Context& context, const
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
     sigaction(signal, &action, &earlier_actions[signal]);
 
-  Outcome outcome = run(program, context, settings, transport);
+  // A run that is told to stop has a trace to save. It stops between fragments, or at once if it is told again.
+  Settings watched = settings;
+  if (settings.tracer != nullptr) {
+    watched.interrupted = &interrupted;
+    action.sa_handler = [](int) { interrupted = true; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  }
+
+  running_settings = &watched;
+  Outcome outcome = run(program, context, watched, transport);
+  running_settings = nullptr;
   flush();
   return outcome;
 }

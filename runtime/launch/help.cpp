@@ -7,6 +7,7 @@
 #include <frag/detail/operations.hpp>
 
 #include "runtime/launch/arguments.hpp"
+#include "runtime/launch/options.hpp"
 #include "runtime/run.hpp"
 
 namespace frag::rt {
@@ -16,12 +17,18 @@ using Role = ParameterInfo::Role;
 
 constexpr std::string_view kOptions = R"(
 Options:
-  --threads N     Workers in each rank (default here: {}).
-  --stats FILE    Write the run's counters to FILE, as JSON.
-  --max-open N    Open regions of one worker, past which a stalled run is an error (default: {}).
-  --stack SIZE    Of each instance of a MeDLey task in C++, as in 64K or 1G (default: {}M).
-  --general-path  Pass every value by name. Slower, with the same results.
-  -h, --help      Show this text.
+  --threads N           Workers in each rank (default here: {}).
+  --tuned FILE          Take tunables and threads from a result of `mdl-frag tune`.
+  --stats FILE          Write the run's counters to FILE, as JSON.
+  --trace FILE          Write a trace to FILE, for `mdl-frag report` or Perfetto.
+  --trace-limit SIZE    Of that file (default: {}M).
+  --trace-range t=A..B  Trace only the iterations A to B of the counter t.
+  --[no-]progress       Show how far a long run is (default: on a terminal).
+  --max-open N          Open regions of one worker, past which a stalled run is an error (default: {}).
+  --stack SIZE          Of each instance of a MeDLey task in C++, as in 64K or 1G (default: {}M).
+  --general-path        Pass every value by name. Slower, with the same results.
+  --describe            Print the parameters as JSON, and run nothing.
+  -h, --help            Show this text.
 )";
 
 std::string spell_default(const ParameterInfo& parameter, const Context* context) {
@@ -83,7 +90,8 @@ std::string help_text(std::string_view program_name, const ParameterTables& tabl
       label = "";
     }
   }
-  return text + fmt::format(kOptions, machine.workers, Settings().max_open, Settings().stack_bytes >> 20);
+  return text + fmt::format(kOptions, machine.workers, Options().trace_limit >> 20, Settings().max_open,
+                            Settings().stack_bytes >> 20);
 }
 
 }  // namespace frag::rt

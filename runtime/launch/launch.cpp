@@ -1,11 +1,21 @@
 #include "runtime/launch/launch.hpp"
 
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
 #include <fmt/core.h>
 
+#include "runtime/core/blame.hpp"
+#include "runtime/json/stats.hpp"
 #include "runtime/launch/arguments.hpp"
+#include "runtime/launch/console.hpp"
 #include "runtime/launch/help.hpp"
 #include "runtime/launch/options.hpp"
-#include "runtime/launch/stats.hpp"
+#include "runtime/launch/trace_output.hpp"
+#include "runtime/launch/tuned.hpp"
 #include "support/output_file.hpp"
 
 namespace frag::rt {
@@ -15,88 +25,138 @@ namespace {
 class Launch {
  public:
   Launch(const Program& program, const Process& process, Transport& transport)
-      : program_(program), process_(process), transport_(transport) {}
+      : program_(program),
+        process_(process),
+        transport_(transport),
+        console_(process.name, process.out, process.err, speaks()) {}
 
   int perform(const Runner& runner) {
-    const Options options = parse_options(process_.arguments, program_.parameters.parameters);
-    const std::vector<RankMachine> machines = gather_machines(transport_, process_.machine);
-    const WorkerPlan plan = plan_workers(machines, options.help ? std::nullopt : options.threads, process_.launcher);
-    Context context{.ranks = transport_.ranks(), .workers = plan.workers, .cache_bytes = machines[0].cache_bytes};
-    if (options.help) {
-      print(help_text(process_.name, program_.parameters, options.words, context));
+    options_ = parse_options(process_.arguments, program_.parameters.parameters);
+    machines_ = gather_machines(transport_, process_.machine);
+    plan(options_.help ? std::nullopt : options_.threads);
+    if (options_.help) {
+      console_.print(help_text(process_.name, program_.parameters, options_.words, context_));
       return output_status();
     }
 
-    std::vector<std::string> warnings;
-    const std::vector<Value> parameters = bind_parameters(program_.parameters, options.words, context, warnings);
-    context.parameters = parameters.data();
-    if (options.stats_path && !can_write_stats(*options.stats_path)) return kExitFailure;
-    if (!plan.warning.empty()) warnings.push_back(plan.warning);
-    for (const std::string& warning : warnings) complain(fmt::format("{}: warning: {}\n", process_.name, warning));
-
-    Settings settings;
-    settings.oversubscribed = plan.oversubscribed;
-    settings.general_path = options.general_path;
-    settings.max_open = options.max_open.value_or(settings.max_open);
-    settings.stack_bytes = options.stack_bytes.value_or(settings.stack_bytes);
-    settings.start_worker = process_.start_worker;
-    settings.print = [this](std::string_view lines) { print(lines); };
-    const Outcome outcome = runner(program_, context, settings, transport_);
-    if (!outcome.error.empty()) {
-      complain(outcome.error);
-      return kExitFailure;
-    }
-    if (options.stats_path && !write_stats(*options.stats_path, context, outcome)) return kExitFailure;
+    bind(options_.words, warnings_);
+    if (options_.tuned_path) apply_tuning(*options_.tuned_path);
+    if (!can_write(options_.stats_path) || !can_write(options_.trace_path)) return kExitFailure;
+    if (!plan_.warning.empty()) warnings_.push_back(plan_.warning);
+    for (const std::string& warning : warnings_) console_.say("warning", warning);
+    if (!options_.describe) return run(runner);
+    console_.print(description_text(describe()));
     return output_status();
   }
 
-  void report(const UsageError& error) const {
-    const std::optional<Location>& place = error.location;
-    complain(fmt::format("{}: error: {}\n",
-                         place ? fmt::format("{}:{}:{}", place->file, place->line, place->column) : process_.name,
-                         error.what()));
+  void report(const UsageError& error) {
+    console_.complain(
+        fmt::format("{}: error: {}\n", error.location ? place_text(*error.location) : process_.name, error.what()));
   }
 
  private:
   [[nodiscard]] bool speaks() const { return transport_.rank() == 0; }
+  [[nodiscard]] int output_status() const { return console_.has_lost_output() ? kExitFailure : kExitSuccess; }
 
-  void complain(std::string_view lines) const {
-    if (speaks()) write_text(process_.err, lines);
+  /// Rank 0's text, on every rank.
+  std::string shared(const std::string& text) { return transport_.all_gather(speaks() ? text : "").front(); }
+
+  void plan(std::optional<Int> threads) {
+    plan_ = plan_workers(machines_, threads, process_.launcher);
+    context_ = {.ranks = transport_.ranks(), .workers = plan_.workers, .cache_bytes = machines_[0].cache_bytes};
   }
 
-  /// Says so if there is an error, and returns whether there is none.
-  bool wrote(std::string_view what, std::error_code error) const {
-    if (error) complain(fmt::format("{}: error: cannot write {}: {}\n", process_.name, what, error.message()));
-    return !error;
+  void bind(const std::vector<std::string>& words, std::vector<std::string>& warnings) {
+    parameters_ = bind_parameters(program_.parameters, words, context_, warnings);
+    context_.parameters = parameters_.data();
   }
 
-  /// After a write has failed the run goes on, since it may have other results, but prints nothing more.
-  void print(std::string_view lines) {
-    if (speaks() && !output_failed_) output_failed_ = !wrote("to standard output", write_text(process_.out, lines));
+  Description describe() {
+    const Table<ParameterInfo> parameters = program_.parameters.parameters;
+    return {process_.name, shared(processor_name()),
+            plan_.cpus,    parameters,
+            context_,      given_parameters(parameters, options_.words)};
   }
 
-  [[nodiscard]] int output_status() const { return output_failed_ ? kExitFailure : kExitSuccess; }
-
-  bool can_write_stats(const std::string& path) {
-    const bool refused = speaks() && !wrote(fmt::format("`{}`", path), check_replaceable(path));
-    return transport_.all_gather(refused ? "refused" : "").front().empty();
+  /// Only rank 0 needs to see the file.
+  std::string read_shared(const std::string& path) {
+    std::ostringstream text;
+    std::string failure;
+    if (speaks()) {
+      errno = 0;
+      const std::ifstream file(path, std::ios::binary);
+      if (!file || (!(text << file.rdbuf()) && errno != 0)) failure = std::strerror(errno);
+    }
+    if (failure = shared(failure); !failure.empty())
+      throw UsageError(fmt::format("cannot read `{}`: {}", path, failure));
+    return shared(std::move(text).str());
   }
 
-  bool write_stats(const std::string& path, const Context& context, const Outcome& outcome) {
+  void apply_tuning(const std::string& path) {
+    const Tuning tuning = parse_tuning(path, read_shared(path));
+    const TunedEntry& entry = choose_entry(tuning, path, describe(), options_.threads.has_value(), warnings_);
+    std::vector<std::string> words;
+    for (const auto& [name, text] : entry.tunables) words.push_back(fmt::format("{}={}", name, text));
+    std::ranges::copy(options_.words, std::back_inserter(words));  // The last word for a name wins.
+    if (!options_.threads && entry.ranks == context_.ranks && entry.threads < context_.workers) plan(entry.threads);
+    std::vector<std::string> repeated;
+    try {
+      bind(words, repeated);
+    } catch (const UsageError& error) {
+      warnings_.push_back(fmt::format("the values in `{}` are not used, because {}", path, error.what()));
+      plan(options_.threads);
+      bind(options_.words, repeated);
+    }
+  }
+
+  bool can_write(const std::optional<std::string>& path) {
+    if (!path) return true;
+    const bool refused = speaks() && !console_.wrote(fmt::format("`{}`", *path), check_replaceable(*path));
+    return shared(refused ? "refused" : "").empty();
+  }
+
+  int run(const Runner& runner) {
+    Settings settings;
+    settings.oversubscribed = plan_.oversubscribed;
+    settings.general_path = options_.general_path;
+    settings.max_open = options_.max_open.value_or(settings.max_open);
+    settings.stack_bytes = options_.stack_bytes.value_or(settings.stack_bytes);
+    settings.start_worker = process_.start_worker;
+    settings.print = [this](std::string_view lines) { console_.print(lines); };
+    if (options_.progress.value_or(console_.is_terminal()))
+      settings.show_progress = [this](std::string_view text) { console_.show_progress(text); };
+    std::optional<TraceOutput> trace;
+    if (options_.trace_path) trace.emplace(program_, describe(), options_, transport_).attach(settings);
+
+    const Outcome outcome = runner(program_, context_, settings, transport_);
+    console_.complain(outcome.error);
+    const bool has_trace = !trace || trace->finish(outcome, console_);
+    if (!outcome.error.empty() || (options_.stats_path && !write_stats(*options_.stats_path, outcome)) || !has_trace)
+      return kExitFailure;
+    return output_status();
+  }
+
+  bool write_stats(const std::string& path, const Outcome& outcome) {
     std::vector<std::uint64_t> resident_bytes;
     for (const std::string& text : transport_.all_gather(std::to_string(peak_resident_bytes()))) {
       resident_bytes.push_back(std::stoull(text));
     }
     // Once printed lines are lost the run has failed, and an earlier file stays.
-    if (!speaks() || output_failed_) return true;
-    return wrote(fmt::format("`{}`", path),
-                 replace_file(path, stats_json(program_.parameters, context, outcome.ranks, resident_bytes)));
+    if (!speaks() || console_.has_lost_output()) return true;
+    return console_.wrote(fmt::format("`{}`", path),
+                          replace_file(path, stats_json(program_.parameters, context_, outcome.ranks, resident_bytes)));
   }
 
   const Program& program_;
   const Process& process_;
   Transport& transport_;
-  bool output_failed_ = false;  ///< During the run, only the worker that prints uses it.
+  Console console_;
+  Options options_;
+  std::vector<RankMachine> machines_;
+  WorkerPlan plan_;
+  std::vector<Value> parameters_;
+  Context context_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace

@@ -139,6 +139,15 @@ RankMachine inspect_machine() {
           cache_bytes > 0 ? cache_bytes : kTypicalCacheBytes};
 }
 
+std::string processor_name() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return {};
+}
+
 std::vector<RankMachine> gather_machines(Transport& transport, const RankMachine& own) {
   Packet packet;
   WireWriter writer(packet);
@@ -169,9 +178,11 @@ std::vector<RankMachine> gather_machines(Transport& transport, const RankMachine
 }
 
 WorkerPlan plan_workers(const std::vector<RankMachine>& machines, std::optional<Int> threads, Launcher launcher) {
-  const auto whole_cpus = static_cast<Int>(smallest_share(machines) + 1e-9);  // Six sixths may add up to less than 1.
+  const double share = smallest_share(machines) + 1e-9;  // Six sixths may add up to less than 1.
+  const auto whole_cpus = static_cast<Int>(share);
   const Int workers = threads.value_or(std::max<Int>(whole_cpus, 1));
-  return {workers, workers > whole_cpus, binding_warning(machines, workers, launcher)};
+  return {workers, workers > whole_cpus, binding_warning(machines, workers, launcher),
+          std::max<Int>(1, static_cast<Int>(share * static_cast<double>(machines.size())))};
 }
 
 }  // namespace frag::rt

@@ -36,6 +36,9 @@ struct RankMachine {
 
 RankMachine inspect_machine();
 
+/// The model that the system gives for the first CPU, or an empty text.
+std::string processor_name();
+
 /// Every rank's facts, by rank. All ranks must call it.
 std::vector<RankMachine> gather_machines(Transport& transport, const RankMachine& own);
 
@@ -44,6 +47,7 @@ struct WorkerPlan {
   Int workers = 1;
   bool oversubscribed = false;
   std::string warning;  ///< Without a line end; empty if there is none.
+  Int cpus = 1;         ///< Whole ones, if every rank had as many as the poorest.
 };
 
 /// Without `threads`, every rank gets as many workers as the poorest rank has whole CPUs to itself, and at least one.

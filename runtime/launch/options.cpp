@@ -12,9 +12,10 @@
 namespace frag::rt {
 namespace {
 
-constexpr Int kMostThreads = 4096;
 constexpr std::size_t kLeastStackBytes = std::size_t{16} << 10;
 constexpr std::size_t kMostStackBytes = std::size_t{1} << 40;
+constexpr std::size_t kLeastTraceBytes = std::size_t{1} << 20;
+constexpr std::size_t kMostTraceBytes = std::size_t{1} << 40;
 constexpr Int kMostOpenRegions = Int{1} << 40;
 
 void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& text) {
@@ -32,6 +33,18 @@ std::optional<Int> parse_count(std::string_view option, const std::optional<std:
     throw UsageError(fmt::format("{} must be an integer in 1..{}, but is `{}`", option, most, *text));
   }
   return count;
+}
+
+TraceRange parse_trace_range(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  const std::string_view values = std::string_view(text).substr(equals + 1);
+  const std::size_t dots = values.find("..");
+  const std::optional<Int> first = parse_integer(values.substr(0, dots));
+  const std::optional<Int> last = dots == std::string_view::npos ? first : parse_integer(values.substr(dots + 2));
+  if (equals == std::string::npos || equals == 0 || !first || !last || *first > *last)
+    throw UsageError(
+        fmt::format("--trace-range must be a counter and its values, as in t=100..110, but is `{}`", text));
+  return {text, text.substr(0, equals), *first, *last};
 }
 
 /// Not a negative number, nor the `-` that stands for a standard stream.
@@ -55,6 +68,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   Options options;
   std::optional<std::string> threads;
   std::optional<std::string> max_open;
+  std::optional<std::string> trace_range;
   CLI::App app;
   app.allow_extras();
   app.set_help_flag();
@@ -63,6 +77,15 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--threads", threads);
   add_text(app, "--max-open", max_open);
   add_text(app, "--stats", options.stats_path);
+  add_text(app, "--tuned", options.tuned_path);
+  add_text(app, "--trace", options.trace_path);
+  add_text(app, "--trace-range", trace_range);
+  const CLI::Option* const trace_limit = app.add_option("--trace-limit", options.trace_limit)
+                                             ->take_last()
+                                             ->transform(CLI::AsSizeValue(false))
+                                             ->check(CLI::Range(kLeastTraceBytes, kMostTraceBytes));
+  app.add_flag("--describe", options.describe)->disable_flag_override();
+  const CLI::Option* const progress = app.add_flag("--progress,!--no-progress")->disable_flag_override()->take_last();
   app.add_option("--stack", options.stack_bytes)
       ->take_last()
       ->transform(CLI::AsSizeValue(false))
@@ -84,6 +107,10 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   options.general_path = general_path->count() != 0;
   options.threads = parse_count("--threads", threads, kMostThreads);
   options.max_open = parse_count("--max-open", max_open, kMostOpenRegions);
+  if (progress->count() != 0) options.progress = progress->as<bool>();
+  if (trace_range) options.trace_range = parse_trace_range(*trace_range);
+  if (!options.trace_path && (trace_range || trace_limit->count() != 0))
+    throw UsageError(fmt::format("{} needs --trace FILE", trace_range ? "--trace-range" : "--trace-limit"));
   return options;
 }
 

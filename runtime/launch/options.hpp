@@ -11,13 +11,27 @@
 
 namespace frag::rt {
 
+/// `--trace-range t=100..110`.
+struct TraceRange {
+  std::string text;
+  std::string counter;
+  Int first = 0;
+  Int last = 0;
+};
+
 struct Options {
   bool help = false;
+  bool describe = false;
   bool general_path = false;
   std::optional<Int> threads;
   std::optional<Int> max_open;
   std::optional<std::size_t> stack_bytes;
   std::optional<std::string> stats_path;
+  std::optional<std::string> tuned_path;
+  std::optional<std::string> trace_path;
+  std::size_t trace_limit = std::size_t{256} << 20;
+  TraceRange trace_range;  ///< Empty for the whole run.
+  std::optional<bool> progress;
   std::vector<std::string> words;  ///< All that is not an option, for bind_parameters().
 };
 

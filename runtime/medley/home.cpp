@@ -66,8 +66,8 @@ void Home::compare_shape(const Message& message) {
   Choice& first = entry->second;
   if (choice.identity != first.identity) {
     const Location& at = specification.tasks[heard.source.task].location;
-    throw RunError(fmt::format("{}:{}:{}: error: {} has chosen a grid of {}, but instance {} one of {}\n", at.file,
-                               at.line, at.column, text(first.chooser), first.text, choice.chooser.rank, choice.text));
+    throw RunError(fmt::format("{}: error: {} has chosen a grid of {}, but instance {} one of {}\n", place_text(at),
+                               text(first.chooser), first.text, choice.chooser.rank, choice.text));
   }
   if (++first.agreed == count(heard.source.task)) choices_.erase(entry);
 }

@@ -1,7 +1,6 @@
 #include "runtime/medley/instance.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 
 #include <fmt/format.h>
@@ -30,14 +29,13 @@ Int weight_of(const Value& value) {
 
 bool is_collective(const Message& message) { return message.envelope.kind >= Envelope::Kind::contribution; }
 
-std::string place_of(const Location& at) { return fmt::format("{}:{}:{}", at.file, at.line, at.column); }
 std::string place_of(Site site) { return fmt::format("{}:{}", site.file, site.line); }
 
 /// `exit(0)` ends one process of an MPI program well, but here it would end all instances without a word.
 void report_exit(int status, void* /*argument*/) {
   if (running == nullptr) return;
   fmt::print(stderr, "{}: error: {} has called `exit({})`, which ends all instances; return from MDL_Main instead\n",
-             place_of(running->task.location), running->home.text(running->address), status);
+             place_text(running->task.location), running->home.text(running->address), status);
   std::fflush(nullptr);
   std::_Exit(status != 0 ? status : 1);
 }
@@ -96,21 +94,18 @@ void Instance::start() {
   fiber_ = std::make_unique<Fiber>(
       stack,
       fmt::format("{}: error: {} has overflowed its stack of {} KiB; raise --stack, or keep large arrays in `uses`\n",
-                  place_of(task.location), home.text(address), stack >> 10),
+                  place_text(task.location), home.text(address), stack >> 10),
       [this] { task.main(home.worker, *this, addresses_.data()); });
 }
 
 void Instance::run_own_code() {
   Worker& worker = home.worker;
-  std::chrono::nanoseconds elapsed{};
-  {
-    const Running unlocked(worker, *node_->plan);
-    const auto start = std::chrono::steady_clock::now();
+  if (Recorder* const recorder = Recorder::current) causes_.begin_piece(*recorder, worker, *node_);
+  const Int elapsed = run_timed(worker, *node_->plan, [this] {
     const AsRunning mark(*this);
     fiber_->resume();
-    elapsed = std::chrono::steady_clock::now() - start;
-  }
-  worker.code_time += elapsed;
+  });
+  worker.stats.code_seconds += 1e-9 * static_cast<double>(elapsed);
   ++worker.stats.fragments;
   worker.fragments_on_credit += was_held_ ? 1 : 0;
 }
@@ -158,6 +153,7 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
   Request& request = *requests_.emplace_back(make(*this, call, site));
   request.number = ++requests_begun_;
   request.blocks = blocks;
+  request.cause = causes_.current();
   request.start();
   for (auto message = unclaimed_.begin(); message != unclaimed_.end() && !request.is_done;) {
     if (request.wants(message->envelope)) {
@@ -181,17 +177,23 @@ void Instance::await(Int number) {
 }
 
 void Instance::await_all() {
+  for (const auto& request : requests_) {
+    if (request->is_done) causes_.await(request->cause);
+  }
   std::erase_if(requests_, [](const auto& request) { return request->is_done; });
   for (const auto& request : requests_) request->is_awaited = true;
   awaited_ = static_cast<int>(requests_.size());
 }
 
 void Instance::retire(const Request& request) {
+  causes_.await(request.cause);
   if (request.source != MDL_PROC_NULL) last_source = request.source;
   requests_.erase(std::ranges::find(requests_, &request, &std::unique_ptr<Request>::get));
 }
 
 void Instance::hand_to(Request& request, Message& message) {
+  if (Recorder* const recorder = Recorder::current)
+    request.cause = causes_.join(*recorder, home.worker, *node_, request.cause, message.envelope.cause);
   blaming(request.site, [&] { request.take(message, std::move(message.letter->value)); });
   if (!request.is_done || !request.is_awaited) return;
   retire(request);
@@ -219,6 +221,7 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
   if (is_own_debt) worker.credit.charge_block(account_, value);
   has_sent_ = true;
   envelope.source = address;
+  envelope.cause = cause();
   const auto letter = [&] {
     return make_letter({.errand = Errand::message,
                         .node = to_task,
@@ -266,7 +269,7 @@ std::optional<Wait> Instance::describe() const {
     if (unclaimed_.empty()) return std::nullopt;
     const Envelope& left = unclaimed_.front().envelope;
     wait.input = self;
-    wait.place = place_of(task.location);
+    wait.place = place_text(task.location);
     wait.text =
         fmt::format("{} has ended without joining {}", self, collective_text(home.specification, left.operation));
     wait.gap = fmt::format(", which {} has begun", home.text(left.source));

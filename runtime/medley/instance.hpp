@@ -14,6 +14,7 @@
 
 #include "runtime/core/residents.hpp"
 #include "runtime/core/worker.hpp"
+#include "runtime/medley/causes.hpp"
 #include "runtime/medley/fiber.hpp"
 #include "runtime/medley/grid.hpp"
 #include "runtime/medley/request.hpp"
@@ -105,6 +106,8 @@ class Instance {
   /// That of a pointer is where the pointer itself lies.
   [[nodiscard]] std::byte* address_of(int variable) const { return static_cast<std::byte*>(addresses_[variable]); }
   void post(int task, Range ranks, Envelope envelope, const Value& value);
+  /// For the envelope of what is sent now.
+  [[nodiscard]] trace::Key cause() const { return causes_.current(); }
   std::uint64_t next_turn(int collective, const std::vector<int>& subset);
 
   Home& home;
@@ -140,6 +143,7 @@ class Instance {
   std::deque<Message> unclaimed_;                   ///< In the order of arrival.
   std::vector<std::uint64_t> turns_;                ///< By collective, from the two undeclared barriers on.
   std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
+  Causes causes_;
   Int requests_begun_ = 0;
   int awaited_ = 0;
   std::uint64_t shapes_chosen_ = 0;

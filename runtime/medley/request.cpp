@@ -34,6 +34,7 @@ Storage Request::read(int variable) {
 
 void Request::answer(const Message& message, Envelope envelope, Errand errand) const {
   envelope.source = owner.address;
+  envelope.cause = owner.cause();
   envelope.reply_to = reinterpret_cast<std::uintptr_t>(this);
   post_one(owner.home.worker, make_letter({.errand = errand, .cookie = message.envelope.reply_to}, envelope, {}),
            message.letter->sender);

@@ -48,6 +48,7 @@ struct Envelope {
   Address source;
   Int position;
   std::uint64_t turn;  ///< Tells the uses of a collective apart.
+  Int cause;           ///< See causes.hpp.
 
   // These travel only for a SYNC send.
   std::uintptr_t reply_to;  ///< A request of the source.
@@ -82,6 +83,7 @@ class Request : public InHeap, private Variables {
   Instance& owner;
   const Site site;
   Int number = 0;
+  Int cause = 0;        ///< See causes.hpp.
   bool blocks = false;  ///< The instance's code stands still until it is done.
   bool is_done = false;
   bool is_awaited = false;

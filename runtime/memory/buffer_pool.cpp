@@ -59,6 +59,10 @@ BufferPool::~BufferPool() {
   for (const IdleBuffer& entry : state_->idle) unmap_buffer(entry.buffer);
 }
 
+std::int64_t BufferPool::live_bytes() const {
+  return std::max<std::int64_t>(0, state_->live_bytes.load(std::memory_order_relaxed));
+}
+
 std::uint64_t BufferPool::peak_live_bytes() const { return state_->peak_bytes.load(std::memory_order_relaxed); }
 
 std::size_t BufferPool::idle_bytes() const {

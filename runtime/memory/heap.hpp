@@ -40,6 +40,9 @@ class BufferPool {
   /// Exact for one heap, and within 64 KiB a heap for more.
   [[nodiscard]] std::uint64_t peak_live_bytes() const;
 
+  /// What they hold now, within 64 KiB a heap.
+  [[nodiscard]] std::int64_t live_bytes() const;
+
   /// Of large buffers that wait to be reused.
   [[nodiscard]] std::size_t idle_bytes() const;
 

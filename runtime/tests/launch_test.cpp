@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/run.hpp"
+#include "harness/text.hpp"
 #include "runtime/launch/arguments.hpp"
 #include "runtime/tests/sample_parameters.hpp"
 #include "runtime/transport/in_process.hpp"
@@ -101,6 +102,11 @@ TEST_F(Launching, NamedParametersAndOptions) {
       {"-M 2", "2 ! heat: error: `M` is a parameter, not an option; write M=VALUE"},
       {"threads=2", "2 ! heat: error: `threads` is an option, not a parameter; write --threads 2"},
       {"--threads 0", "2 ! heat: error: --threads must be an integer in 1..4096, but is `0`"},
+      {"--trace /", "1 ! heat: error: cannot write `/`: Is a directory"},
+      {"--trace-limit 2M", "2 ! heat: error: --trace-limit needs --trace FILE"},
+      {"--trace-range 1..2",
+       "2 ! heat: error: --trace-range must be a counter and its values, as in t=100..110, but is `1..2`"},
+      {"--tuned /", "2 ! heat: error: cannot read `/`: Is a directory"},
       {"--stats /", "1 ! heat: error: cannot write `/`: Is a directory"},
   };
   for (const auto& [line, expected] : cases) {
@@ -153,6 +159,69 @@ Options:
   EXPECT_THAT(launched({"M=x", "-h"}), HasSubstr("default min(64, M / workers)\n"));
   EXPECT_THAT(launched({"--help"}, kMainTables),
               HasSubstr("heat <n> <x> <file> [options]\n\nParameters:\n  n     int; required"));
+}
+
+TEST_F(Launching, DescribesItsParameters) {
+  std::string json = launched({"M=40", "--describe"});
+  std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
+  EXPECT_THAT(json, testing::StartsWith(R"(0{"format":"mdl-frag-program","version":1,"program":"heat",)"));
+  EXPECT_THAT(json, HasSubstr(R"("cpus":8,"cache_bytes":100},"ranks":2,"workers":4,)"));
+  EXPECT_THAT(json, HasSubstr(R"({"name":"m","type":"int","tunable":true,"value":10,"given":false,)"
+                              R"("help":"Subdomains.","lowest":1,"highest":40})"));
+  EXPECT_THAT(json, testing::EndsWith(R"("choices":["sine","parabola"]}]})"));
+}
+
+/// Version 1, with a byte-order mark and CRLF.
+std::string tuning_file(const std::string& processor = processor_name()) {
+  const auto entry = [](int size, int m, int ranks, int threads) {
+    return fmt::format(
+        R"({{"parameters":{{"M":{},"lambda":1.0,"data":"sine"}},"tunables":{{"m":{}}},"ranks":{},"threads":{}}})", size,
+        m, ranks, threads);
+  };
+  return fmt::format(
+      "\uFEFF{{\r\n"
+      R"("format":"mdl-frag-tuning","version":1,"program":"heat",)"
+      R"("machine":{{"processor":"{}","cache_bytes":100}},"best":[{},{},{},{}]}})",
+      processor, entry(1000, 11, 1, 8), entry(1000, 12, 2, 3), entry(1000, 13, 2, 4), entry(100000, 14, 2, 4));
+}
+
+TEST_F(Launching, TakesTunedValuesAndSaysWhereTheyDoNotFit) {
+  const std::string path = folder().write("t.json", tuning_file());
+  const std::string warning = "\n! heat: warning: `" + path + "` was measured ";
+  const std::pair<const char*, std::string> cases[] = {
+      {"", R"(0 1000 12 1 "sine" | 2x3 100)"},
+      {"--threads 4", R"(0 1000 13 1 "sine" | 2x4 100)"},
+      {"m=5", R"(0 1000 5 1 "sine" | 2x3 100)"},
+      {"M=1e5", R"(0 100000 14 1 "sine" | 2x4 100)"},
+      {"M=20000", R"(0 20000 14 1 "sine" | 2x4 100)" + warning + "for another problem: M = 100000 (here 20000)"},
+      {"--threads 1", R"(0 1000 12 1 "sine" | 2x1 100)" + warning + "on other ranks x threads: 2 x 3 (here 2 x 1)"},
+      {"M=8", R"(0 8 2 1 "sine" | 2x4 100)" + warning +
+                  "for another problem: M = 1000 (here 8)\nheat: warning: the values in `" + path +
+                  "` are not used, because `m` must be in 1..8, but is 12"},
+  };
+  for (const auto& [line, expected] : cases)
+    EXPECT_EQ(launched(Words{"--tuned", path} + words(line)), expected + "\n") << line;
+  folder().write("t.json", tuning_file("Z80"));
+  EXPECT_THAT(launched({"--tuned", path}), HasSubstr(warning + "on another machine: Z80"));
+}
+
+TEST_F(Launching, RefusesWhatIsNotItsTuningFile) {
+  const std::string whole = tuning_file();
+  const std::pair<std::string, const char*> cases[] = {
+      {"", "it ends too early"},
+      {whole.substr(0, whole.size() / 2), "it ends too early"},
+      {"m=4", "it is not JSON"},
+      {R"({"format":"mdl-frag-stats"})", "it is not a file of `mdl-frag tune`"},
+      {harness::replaced(whole, R"("version":1)", R"("version":2)"), "its format is version 2"},
+      {harness::replaced(whole, R"("ranks":1)", R"("ranks":"1")"), "it is damaged"},
+      {harness::replaced(whole, R"("m":)", R"("tile":)"), "it sets the tunable `tile`"},
+  };
+  for (const auto& [text, cause] : cases) {
+    const std::string path = folder().write("t.json", text);
+    EXPECT_THAT(launched({"--tuned", path}),
+                testing::StartsWith("2 ! heat: error: cannot use `" + path + "`: " + cause));
+    EXPECT_EQ(second_status(), 2);
+  }
 }
 
 TEST_F(Launching, WritesStats) {

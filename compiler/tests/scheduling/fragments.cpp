@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <numeric>
 #include <stdexcept>
@@ -37,6 +38,12 @@ void throw_at(Int bad, Int k, frag::Out<Int> result) {
   result = k;
 }
 FRAG_REGISTER(throw_at);
+
+void signal_at(Int signal, Int bad, Int k, frag::Out<Int> result) {
+  if (k == bad) std::raise(static_cast<int>(signal));
+  result = k;
+}
+FRAG_REGISTER(signal_at);
 
 void forget(frag::Out<Int> /*result*/) {}
 FRAG_REGISTER(forget);

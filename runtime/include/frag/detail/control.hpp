@@ -146,6 +146,12 @@ struct NameInfo {
 /// The bounds of a slice that routes cut, for when the reader fetches the whole block on the general path.
 using Cut = Range (*)(const Context&, const Frame& reader);
 
+/// A file that has statements. Traces carry it, so that a report shows the text that ran.
+struct SourceInfo {
+  const char* path;
+  const char* text;
+};
+
 struct Program {
   ParameterTables parameters;
   Table<BlockInfo> blocks;
@@ -160,6 +166,7 @@ struct Program {
   const char* (*missing_cpu_feature)();
   bool changes_inputs;  ///< Some code fragment may write into the buffer of an input that it has not taken over.
   Residents* (*make_residents)(Context& worker);  ///< Null unless some node is an instance.
+  Table<SourceInfo> sources;
 };
 
 /// Defined by the control program.

@@ -1,24 +1,17 @@
-#include "runtime/launch/stats.hpp"
+#include "runtime/json/stats.hpp"
 
 #include <algorithm>
 #include <fstream>
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/values/elements.hpp"
+#include "runtime/json/description.hpp"
 
 namespace frag::rt {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 /// Rises when a field is removed or changes its meaning, and not when one is added.
-constexpr int kFormatVersion = 1;
-
-Json parameter_json(const Value& value) {
-  if (value.kind() == Value::Kind::string) return text_of(value);
-  return value.kind() == Value::Kind::integer ? Json(value.integer()) : Json(value.real());
-}
+constexpr int kStatsVersion = 1;
 
 Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_bytes) {
   // A structured binding, so that a new field does not compile until it is listed here.
@@ -56,7 +49,7 @@ std::string stats_json(const ParameterTables& tables, const Context& context, co
                        const std::vector<std::uint64_t>& resident_bytes) {
   Json parameters = Json::object();
   for (int index = 0; index < tables.parameters.count; ++index) {
-    parameters[tables.parameters[index].name] = parameter_json(context.parameters[index]);
+    parameters[tables.parameters[index].name] = value_json(context.parameters[index]);
   }
   double seconds = 0;
   Json rank_list = Json::array();
@@ -64,10 +57,9 @@ std::string stats_json(const ParameterTables& tables, const Context& context, co
     seconds = std::max(seconds, ranks[rank].seconds);
     rank_list.push_back(rank_json(rank, ranks[rank], resident_bytes.at(rank)));
   }
-  const Json stats = {{"format", "mdl-frag-stats"}, {"version", kFormatVersion}, {"parameters", parameters},
-                      {"workers", context.workers}, {"seconds", seconds},        {"ranks", rank_list}};
-  // A string parameter may be any bytes, and JSON is UTF-8.
-  return stats.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  const Json stats = {{"format", "mdl-frag-stats"}, {"version", kStatsVersion}, {"parameters", parameters},
+                      {"workers", context.workers}, {"seconds", seconds},       {"ranks", rank_list}};
+  return json_text(stats, 2) + "\n";
 }
 
 }  // namespace frag::rt

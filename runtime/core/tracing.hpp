@@ -1,0 +1,26 @@
+// Tells the trace what each step is, and what it had to wait for.
+//
+// A step reads and writes keys. A data fragment's comes from its scope, name and indices. A region's is written by the
+// gate or test that lets it open, and read by all that runs inside.
+#pragma once
+
+#include "runtime/core/worker.hpp"
+#include "runtime/trace/recorder.hpp"
+
+namespace frag::rt {
+
+using trace::Recorder;
+
+/// For a region whose variables are set.
+void give_keys(Region& region);
+
+/// The recorder's new step, with the node's indices and the keys of its inputs and outputs.
+trace::Step& step_of(Recorder& recorder, const Worker& worker, const NodeState& node);
+
+/// For a gate or test that has just been decided.
+void trace_gate(Recorder& recorder, const Worker& worker, const NodeState& gate);
+
+/// For a `while` that writes its result.
+void trace_exit(Recorder& recorder, const Worker& worker, const Loop& loop);
+
+}  // namespace frag::rt

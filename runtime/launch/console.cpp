@@ -1,0 +1,49 @@
+#include "runtime/launch/console.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/output_file.hpp"
+
+namespace frag::rt {
+
+void Console::print(std::string_view lines) {
+  erase_progress();
+  if (speaks_ && !has_lost_output_) has_lost_output_ = !wrote("to standard output", write_text(out_, lines));
+}
+
+void Console::complain(std::string_view lines) {
+  erase_progress();
+  if (speaks_) write_text(err_, lines);
+}
+
+void Console::say(std::string_view severity, std::string_view text) {
+  complain(fmt::format("{}: {}: {}\n", program_, severity, text));
+}
+
+bool Console::wrote(std::string_view what, std::error_code error) {
+  if (error) say("error", fmt::format("cannot write {}: {}", what, error.message()));
+  return !error;
+}
+
+bool Console::is_terminal() const {
+  const char* const kind = std::getenv("TERM");
+  return isatty(fileno(err_)) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+void Console::show_progress(std::string_view text) {
+  if (const pid_t foreground = tcgetpgrp(fileno(err_)); foreground > 0 && foreground != getpgrp()) return;
+  // Without wrapping, so that a narrow terminal cuts the line. A code fragment's own output starts at the left edge.
+  write_text(err_, fmt::format("\033[?7l{}: {}\033[K\033[?7h\r", program_, text));
+  shows_progress_ = true;
+}
+
+void Console::erase_progress() {
+  if (std::exchange(shows_progress_, false)) write_text(err_, "\033[K");
+}
+
+}  // namespace frag::rt

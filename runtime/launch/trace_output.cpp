@@ -1,0 +1,72 @@
+#include "runtime/launch/trace_output.hpp"
+
+#include <cstring>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "runtime/json/trace_file.hpp"
+#include "support/output_file.hpp"
+
+namespace frag::rt {
+namespace {
+
+trace::Window window_of(const Program& program, const TraceRange& range) {
+  if (range.text.empty()) return {};
+  trace::Window window{.values = {range.first, range.last}};
+  std::set<std::string_view> names;
+  for (Int variable = program.make_residents != nullptr ? trace::kPiece : 0; variable < program.variables.count;
+       ++variable) {
+    const std::string_view name =
+        variable == trace::kPiece ? trace::kPieceName : program.variables[static_cast<int>(variable)];
+    if (name == range.counter) window.variables.push_back(variable);
+    names.insert(name);
+  }
+  if (!window.variables.empty()) return window;
+  throw UsageError(fmt::format("--trace-range: the program has no counter `{}`{}{}", range.counter,
+                               names.empty() ? "" : "; it has ", fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+TraceOutput::TraceOutput(const Program& program, Description description, const Options& options, Transport& transport)
+    : program_(program),
+      description_(std::move(description)),
+      options_(options),
+      rank_(transport.rank()),
+      tracer_(program, description_.context.workers, window_of(program, options.trace_range), options.trace_limit,
+              transport) {}
+
+void TraceOutput::attach(Settings& settings) {
+  settings.tracer = &tracer_;
+  settings.last_words = [this](int signal) {
+    TracedRun run{.error = fmt::format("error: rank {} has crashed: {}\n", rank_, strsignal(signal)),
+                  .range = options_.trace_range.text};
+    run.ranks.push_back(tracer_.snapshot());
+    trace::Loss loss;
+    write(run, loss);
+  };
+}
+
+std::error_code TraceOutput::write(const TracedRun& run, trace::Loss& loss) const {
+  return replace_file(*options_.trace_path, [&](std::FILE* file) {
+    loss = write_trace(file, program_, description_, run, options_.trace_limit);
+  });
+}
+
+bool TraceOutput::finish(const Outcome& outcome, Console& console) {
+  const TracedRun run{tracer_.gather(outcome.ranks[rank_].peak_live_bytes), outcome.error, options_.trace_range.text};
+  trace::Loss loss;
+  if (rank_ != 0) return true;
+  if (!console.wrote(fmt::format("`{}`", *options_.trace_path), write(run, loss))) return false;
+  if (loss.events > 0) {
+    console.say("warning",
+                fmt::format("the trace is full after {:.3g} s, and lacks the {} events from there on; its totals "
+                            "are whole. Raise --trace-limit, or choose iterations with --trace-range",
+                            static_cast<double>(loss.since) / 1e9, loss.events));
+  }
+  return true;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "runtime/json/description.hpp"
+#include "runtime/launch/console.hpp"
+#include "runtime/launch/options.hpp"
+#include "runtime/run.hpp"
+#include "runtime/trace/events.hpp"
+#include "runtime/trace/tracer.hpp"
+
+namespace frag::rt {
+
+struct TracedRun;
+
+/// `--trace`, from just before a run until its file is written. Every rank takes part.
+class TraceOutput {
+ public:
+  /// Throws UsageError if the program has no counter of the range's name.
+  TraceOutput(const Program& program, Description description, const Options& options, Transport& transport);
+
+  /// Makes the run record, and write what its rank has if it crashes.
+  void attach(Settings& settings);
+
+  /// Returns false if the file could not be written, and has then said so.
+  bool finish(const Outcome& outcome, Console& console);
+
+ private:
+  std::error_code write(const TracedRun& run, trace::Loss& loss) const;
+
+  const Program& program_;
+  Description description_;
+  const Options& options_;
+  int rank_;
+  trace::Tracer tracer_;
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <frag/detail/control.hpp>
+
+#include "runtime/trace/records.hpp"
+
+namespace frag::rt::trace {
+
+/// Limits the records to the time in which a variable has certain values.
+struct Window {
+  std::vector<Int> variables;  ///< All that have the name; none for no limit.
+  Range values = kAllIntegers;
+};
+
+/// What the recorders of one rank share.
+struct Allowance {
+  Window window;
+  std::atomic<Int> bytes_left;  ///< Relaxed: it only counts.
+};
+
+/// A step as its caller puts it together.
+struct Step {
+  std::vector<Int> indices;
+  std::vector<Key> reads;
+  std::vector<Key> writes;
+};
+
+/// The records of one thread.
+///
+/// Threads: its own alone, except for `snapshot`, which a crash may call while the thread goes on. It then gets whole
+/// records, and totals that may be a step behind.
+class alignas(64) Recorder {
+ public:
+  enum class Activity : std::uint8_t { working, idle, communicating };
+
+  /// `number` is the thread's across all ranks.
+  Recorder(Allowance& allowance, int statements, int ranks, Int number);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder();
+
+  /// This thread's, or null if the run is not traced.
+  static inline thread_local constinit Recorder* current = nullptr;
+
+  /// The thread counts as idle from `time` until it first works.
+  void start(Int time) { activity_start_ = time; }
+  void stop(Int time) { turn_to(Activity::working, time); }
+
+  /// An empty step, to fill and then add.
+  Step& new_step();
+  void add_gate(int statement);
+  /// A fragment that never ends stays in the trace, as unfinished.
+  void begin_fragment(int statement, bool is_users_code);
+  void end_fragment(Int start, Int duration);
+
+  void turn_to(Activity next) {
+    if (next != activity_) turn_to(next, now());
+  }
+  /// The thread has been in the transport since `start`, and goes back to what it did before.
+  void communicated(Int start);
+  /// Returns a key that no other call returns, on any thread.
+  Key new_key() { return last_key_ = mix(last_key_, 0); }
+  void sent(Key message, int destination, Int bytes);
+  void received(Key message);
+  void sample_memory(Int time, Int live_bytes);
+
+  [[nodiscard]] ThreadTrace snapshot() const;
+
+ private:
+  struct Chunk;
+
+  void turn_to(Activity next, Int time);
+  Record* add_step(Kind kind, int statement, Int start, Int duration);
+  void add(Kind kind, int subject, Int start, Int duration, std::initializer_list<Int> words);
+  /// Null if the record is to be left out. Otherwise the caller fills in the words and calls `commit`.
+  Record* reserve(const Record& head);
+  void commit(const Record& record);
+
+  Allowance& allowance_;
+  std::unique_ptr<Chunk> first_;
+  Chunk* last_;
+  Step step_;
+  bool is_in_window_;
+  Key last_key_;
+
+  Activity activity_ = Activity::idle;
+  Int activity_start_ = 0;
+  Record* running_ = nullptr;
+  int running_statement_ = -1;
+  bool runs_users_code_ = false;
+  Int sampled_bytes_ = -1;
+  Int sampled_at_ = 0;
+
+  Totals totals_;
+  std::vector<Sum> statements_;
+  std::vector<Sum> sent_;
+};
+
+}  // namespace frag::rt::trace

@@ -1,0 +1,104 @@
+// What a thread records while it runs, as plain words that can travel between ranks.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <frag/detail/value.hpp>
+
+namespace frag::rt::trace {
+
+/// In nanoseconds, on this machine's steady clock.
+inline Int now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+/// Stands for something that a step can wait for, and is the same on every worker: a hash. 0 is nothing.
+using Key = Int;
+
+constexpr Key mix(Key key, Int part) {
+  std::uint64_t bits = (static_cast<std::uint64_t>(key) + static_cast<std::uint64_t>(part) + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 32)) * 0xd6e8feb86659fd93;
+  return static_cast<Key>(bits ^ (bits >> 32));
+}
+
+/// The variable that numbers an instance's pieces of code. Other variables are positions in `Program::variables`.
+inline constexpr Int kPiece = -1;
+inline constexpr const char* kPieceName = "piece";
+
+enum class Kind : std::uint8_t {
+  // Steps. `subject` is the statement.
+  fragment,
+  gate,
+  // Spans of time.
+  idle,
+  communication,
+  // Moments.
+  sent,      ///< To rank `subject`. Its words are the message's key and its bytes.
+  received,  ///< Its word is the message's key.
+  memory,    ///< Its word is the rank's live bytes.
+};
+
+/// Its words follow it. Those of a step are pairs of variable and value, innermost first, then the keys that it reads,
+/// and then those that it writes.
+struct Record {
+  static constexpr Int kUnfinished = -1;
+
+  Kind kind;
+  std::uint8_t index_words;
+  int subject;
+  std::uint32_t read_words;
+  std::uint32_t word_count;
+  Int start;
+  Int duration;
+
+  [[nodiscard]] std::span<const Int> words() const { return {reinterpret_cast<const Int*>(this + 1), word_count}; }
+  [[nodiscard]] std::span<const Int> indices() const { return words().first(index_words); }
+  [[nodiscard]] std::span<const Key> reads() const { return words().subspan(index_words, read_words); }
+  [[nodiscard]] std::span<const Key> writes() const { return words().subspan(index_words + read_words); }
+};
+
+inline constexpr std::size_t kRecordWords = sizeof(Record) / sizeof(Int);
+
+struct Sum {
+  Int count = 0;
+  Int amount = 0;
+
+  void add(Int more) {
+    ++count;
+    amount += more;
+  }
+};
+
+/// Of a thread's whole run, whatever was left out of its records. Times are in nanoseconds.
+struct Totals {
+  Int computing = 0;  ///< In the user's code.
+  Int communication = 0;
+  Int idle = 0;
+  Int dropped = 0;             ///< Records for which there was no room,
+  Int full_since = INT64_MAX;  ///< and the start of the first of them.
+};
+
+struct ThreadTrace {
+  Totals totals;
+  std::vector<Sum> statements;  ///< Runs and nanoseconds, by statement.
+  std::vector<Sum> sent;        ///< Messages and bytes, by destination.
+  std::vector<Int> records;
+};
+
+/// A moment by a rank's own clock, and by rank 0's.
+struct Reading {
+  Int own = 0;
+  Int common = 0;
+  Int error = 0;
+};
+
+struct RankTrace {
+  int rank = 0;
+  Reading start;
+  Reading end;
+  std::uint64_t peak_live_bytes = 0;
+  std::vector<ThreadTrace> threads;
+};
+
+}  // namespace frag::rt::trace
