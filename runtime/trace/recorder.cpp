@@ -8,7 +8,7 @@
 namespace frag::rt::trace {
 namespace {
 
-constexpr std::size_t kChunkWords = 4096;
+constexpr std::size_t kChunkWords = 8000;  // With its buffer's header, just under 64 KiB.
 
 Int* words_after(Record* record) { return reinterpret_cast<Int*>(record + 1); }
 
@@ -16,9 +16,14 @@ Int* words_after(Record* record) { return reinterpret_cast<Int*>(record + 1); }
 
 /// Records never move. `used` and `next` are released by the recorder's thread, and acquired by `snapshot`.
 struct Recorder::Chunk {
-  explicit Chunk(std::size_t room) : words(std::make_unique_for_overwrite<Int[]>(room)), capacity(room) {}
+  Chunk(PageSource& pages, std::size_t room)
+      : buffer(pages.map_buffer(room * sizeof(Int)), unmap_buffer), capacity(room) {
+    if (!buffer) throw std::bad_alloc();
+    words = reinterpret_cast<Int*>(buffer->data());
+  }
 
-  std::unique_ptr<Int[]> words;
+  std::unique_ptr<Buffer, void (*)(Buffer*)> buffer;
+  Int* words = nullptr;
   std::size_t capacity;
   std::atomic<std::size_t> used = 0;
   std::atomic<Chunk*> next = nullptr;
@@ -26,7 +31,7 @@ struct Recorder::Chunk {
 
 Recorder::Recorder(Allowance& allowance, int statements, int ranks, Int number)
     : allowance_(allowance),
-      first_(std::make_unique<Chunk>(kChunkWords)),
+      first_(std::make_unique<Chunk>(pages_, kChunkWords)),
       last_(first_.get()),
       is_in_window_(allowance.window.variables.empty()),
       last_key_(mix(mix(0, -2), number)),
@@ -47,7 +52,7 @@ Record* Recorder::reserve(const Record& head) {
       if (totals_.dropped++ == 0) totals_.full_since = head.start;
       return nullptr;
     }
-    auto* const chunk = new Chunk(room);
+    auto* const chunk = new Chunk(pages_, room);
     std::exchange(last_, chunk)->next.store(chunk, std::memory_order_release);
   }
   return new (&last_->words[last_->used.load(std::memory_order_relaxed)]) Record(head);
@@ -86,7 +91,9 @@ Record* Recorder::add_step(Kind kind, int statement, Int start, Int duration) {
                static_cast<std::uint32_t>(indices.size() + reads.size() + writes.size()), start, duration});
   if (record == nullptr) return nullptr;
   Int* end = words_after(record);
-  for (const std::vector<Int>* part : {&indices, &reads, &writes}) end = std::ranges::copy(*part, end).out;
+  for (const std::vector<Int>* part : {&indices, &reads, &writes}) {
+    for (const Int word : *part) *end++ = word;  // Too few for a call of memmove.
+  }
   commit(*record);
   return record;
 }
@@ -94,7 +101,7 @@ Record* Recorder::add_step(Kind kind, int statement, Int start, Int duration) {
 void Recorder::add_gate(int statement) { add_step(Kind::gate, statement, now(), 0); }
 
 void Recorder::begin_fragment(int statement, bool is_users_code) {
-  running_ = add_step(Kind::fragment, statement, now(), Record::kUnfinished);
+  running_ = add_step(Kind::fragment, statement, std::max(last_end_, activity_start_), Record::kUnfinished);
   running_statement_ = statement;
   runs_users_code_ = is_users_code;
 }
@@ -104,6 +111,7 @@ void Recorder::end_fragment(Int start, Int duration) {
     running_->start = start;
     running_->duration = duration;
   }
+  last_end_ = start + duration;
   statements_[running_statement_].add(duration);
   if (std::exchange(runs_users_code_, false)) totals_.computing += duration;
 }
@@ -144,8 +152,7 @@ void Recorder::sample_memory(Int time, Int live_bytes) {
 ThreadTrace Recorder::snapshot() const {
   ThreadTrace trace{.totals = totals_, .statements = statements_, .sent = sent_};
   for (const Chunk* chunk = first_.get(); chunk != nullptr; chunk = chunk->next.load(std::memory_order_acquire)) {
-    trace.records.insert(trace.records.end(), chunk->words.get(),
-                         chunk->words.get() + chunk->used.load(std::memory_order_acquire));
+    trace.records.insert(trace.records.end(), chunk->words, chunk->words + chunk->used.load(std::memory_order_acquire));
   }
   return trace;
 }

@@ -7,6 +7,7 @@
 
 #include <frag/detail/control.hpp>
 
+#include "runtime/memory/pages.hpp"
 #include "runtime/trace/records.hpp"
 
 namespace frag::rt::trace {
@@ -82,6 +83,7 @@ class alignas(64) Recorder {
   void commit(const Record& record);
 
   Allowance& allowance_;
+  PageSource pages_;  ///< With small pages, faults would be a quarter of the cost of tracing.
   std::unique_ptr<Chunk> first_;
   Chunk* last_;
   Step step_;
@@ -91,6 +93,8 @@ class alignas(64) Recorder {
   Activity activity_ = Activity::idle;
   Int activity_start_ = 0;
   Record* running_ = nullptr;
+  Int last_end_ =
+      0;  ///< Of a fragment. It stands in for the start of the next until that ends, to save reading the clock.
   int running_statement_ = -1;
   bool runs_users_code_ = false;
   Int sampled_bytes_ = -1;

@@ -17,8 +17,8 @@ inline Int now() { return std::chrono::nanoseconds(std::chrono::steady_clock::no
 using Key = Int;
 
 constexpr Key mix(Key key, Int part) {
-  std::uint64_t bits = (static_cast<std::uint64_t>(key) + static_cast<std::uint64_t>(part) + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 32)) * 0xd6e8feb86659fd93;
+  const std::uint64_t bits =
+      (static_cast<std::uint64_t>(key) + static_cast<std::uint64_t>(part) + 1) * 0x9e3779b97f4a7c15;
   return static_cast<Key>(bits ^ (bits >> 32));
 }
 
