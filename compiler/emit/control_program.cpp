@@ -56,18 +56,20 @@ class ProgramWriter {
     std::vector<std::string> blocks;
     blocks.reserve(graph_.blocks.size());
     for (const Block& block : graph_.blocks) blocks.push_back(block_row(block));
+    const RouteTable routes = write_routes(graph_, file_);
     const std::vector<std::string> members{fmt::format("{{{}, {}}}", parameter_table(), requirement_table()),
                                            file_.table("BlockInfo", "kBlocks", blocks),
                                            file_.table("NodeInfo", "kNodes", nodes_),
                                            file_.table("AccessInfo", "kAccesses", accesses_),
-                                           name_table(),
+                                           name_table(routes),
                                            file_.table("const char*", "kVariables", variables_),
-                                           route_table(),
+                                           file_.table("Route", "kRoutes", routes.rows),
                                            file_.table("Cut", "kCuts", cuts_),
                                            std::to_string(graph_.subs[graph_.main].body),
                                            cpu_check(cpu_features),
                                            fmt::to_string(changes_inputs()),
-                                           medley.make_residents};
+                                           medley.make_residents,
+                                           source_table()};
     std::string declarations;
     for (int id = 0; id < std::ssize(graph_.functions); ++id) {
       if (graph_.functions[id].declaration.is_operator) called_.insert(id);
@@ -118,25 +120,30 @@ class ProgramWriter {
     return file_.table("RequirementInfo", "kRequirements", rows);
   }
 
-  std::string name_table() {
+  std::string name_table(const RouteTable& routes) {
     std::vector<std::string> rows;
     for (std::size_t name = 0; name < graph_.names.size(); ++name) {
       const NameUse& use = graph_.uses[name];
-      rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling), use.route, use.stored));
+      rows.push_back(fmt::format("{{{}, {}, {}}}", quoted(graph_.names[name].spelling),
+                                 use.route == kNone ? kNone : routes.row_of[use.route], use.stored));
     }
     return file_.table("NameInfo", "kNames", rows);
   }
 
-  std::string route_table() {
+  std::string source_table() {
+    std::set<std::uint32_t> files;
+    for (const Node& node : graph_.nodes) files.insert(node.span.file);
     std::vector<std::string> rows;
-    for (int route = 0; route < static_cast<int>(graph_.routes.size()); ++route) {
-      const Route& source = graph_.routes[route];
-      rows.push_back(fmt::format(
-          "/* {}: {} in {} */ {}", route, graph_.names[source.name].spelling,
-          graph_.subs[graph_.blocks[source.block].sub].spelling,
-          file_.function("void", "route", "Context& c, Frame& r, const Parcel& p", route_body(graph_, source))));
+    for (const std::uint32_t file : files) {
+      std::string row = fmt::format("{{{}, \"\"", quoted(sources_.path(file)));
+      for (std::string_view rest = sources_.text(file); !rest.empty();) {
+        const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+        row += "\n     " + quoted(line);
+        rest.remove_prefix(line.size());
+      }
+      rows.push_back(row + "}");
     }
-    return file_.table("Route", "kRoutes", rows);
+    return file_.table("SourceInfo", "kSources", rows);
   }
 
   int add_cut(const Node& node, const Access& access) {
