@@ -38,6 +38,8 @@ if(MDLFRAG_TESTS)
   if(NOT TARGET GTest::gmock)
     list(APPEND missing_packages libgmock-dev)
   endif()
+  # Only the tests of the report's pages need it. They look on PATH again if it comes after this step.
+  find_program(MDLFRAG_CHROMIUM NAMES chromium chromium-browser google-chrome)
 endif()
 
 if(missing_packages)

@@ -1,0 +1,58 @@
+// The pages in a browser. What is expected of them is in page_checks.js.
+#include <gmock/gmock.h>
+
+#include "harness/text.hpp"
+#include "tools/report/tests/browser.hpp"
+#include "tools/report/tests/trace_text.hpp"
+
+namespace frag::tools::testing {
+namespace {
+
+/// Many fragments to a pixel: each thread computes for three quarters of each microsecond.
+TraceText dense_trace(int ranks, int threads, int fragments_each) {
+  TraceText trace(ranks, threads, fragments_each);
+  for (int worker = 0; worker < ranks * threads; ++worker) {
+    for (int at = 0; at < fragments_each; ++at) trace.fragment({worker, 1.0 * at, 0.75});
+  }
+  for (int rank = 0; rank < ranks && ranks > 1; ++rank) {
+    trace.message(rank * threads, (rank + 1) % ranks * threads, 0, 1, 8);
+    trace.memory(rank, 0, rank);
+  }
+  return trace;
+}
+
+std::string page_with_awkward_text(std::string text, const std::vector<std::string>& places,
+                                   const std::string& awkward) {
+  for (const std::string& place : places) text = harness::replaced(text, place, awkward);
+  return reported(text).page;
+}
+
+TEST(Page, OfATrace) {
+  std::string failed = harness::replaced(small_trace().text(), R"("error":"")", R"("error":"relax")");
+  failed = harness::replaced(harness::replaced(failed, R"("m")", R"("relax")"), R"("t":)", R"("relax":)");
+  EXPECT_EQ(
+      problems_in_browser({{reported(small_trace().text()).page, "checkSmallTrace"},
+                           {reported(dense_trace(1, 1, 12'000).text()).page, "checkDenseTrace"},
+                           {reported(dense_trace(128, 8, 1).text()).page, "checkWideTrace"},
+                           {reported(TraceText(1, 1, 0).text()).page, "checkEmptyTrace"},
+                           {page_with_awkward_text(failed, {"relax", "heat"}, kAwkwardText), "checkAwkwardTrace"}}),
+      "");
+}
+
+TEST(Page, OfATuningFile) {
+  using harness::replaced;
+  const std::string valid_text = replaced(kAwkwardText, "\xFF", "\uFFFD");
+  const std::string sizes =
+      replaced(replaced(small_tuning(), R"(["m","depth"])", R"(["m"])"), R"("best":[)", R"("best":[],"was":[)");
+  const std::string nothing = replaced(sizes, R"("points":[)", R"("points":[],"were":[)");
+  EXPECT_EQ(problems_in_browser(
+                {{reported(small_tuning()).page, "checkTuning"},
+                 {reported(sizes).page, "checkTuningOfSizes"},
+                 {reported(replaced(nothing, R"("complete":true)", R"("complete":false)")).page, "checkEmptyTuning"},
+                 {page_with_awkward_text(small_tuning(), {"heat", "depth", "out of memory"}, valid_text),
+                  "checkAwkwardTuning"}}),
+            "");
+}
+
+}  // namespace
+}  // namespace frag::tools::testing
