@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "tools/tune/standings.hpp"
+
 namespace frag::tune {
 namespace {
 
@@ -70,7 +72,8 @@ std::string one_curve_text(const Tuning& tuning, std::vector<const Point*> point
   return table_text(rows);
 }
 
-std::string layouts_text(const Tuning& tuning, const Values& problem, const Curves& curves) {
+std::string layouts_text(const Tuning& tuning, const Standings& standings, const Values& problem,
+                         const Curves& curves) {
   std::vector<Cells> rows = {{"ranks", "threads", "best", "ratio", "default", ""}};
   const Best* winner = nullptr;
   for (const Best& best : tuning.best) {
@@ -78,7 +81,9 @@ std::string layouts_text(const Tuning& tuning, const Values& problem, const Curv
     if (winner == nullptr) winner = &best;
     std::string untuned;
     for (const Point* point : curves.at(best.layout)) {
-      if (point->is_default) untuned = time_cells(*point, best.seconds).front();
+      if (!point->is_default) continue;
+      const double seconds = standings.seconds(point - tuning.points.data());
+      untuned = std::isinf(seconds) ? time_cells(*point, best.seconds).front() : time_text(seconds);
     }
     const double ratio = winner->seconds > 0 ? best.seconds / winner->seconds : 1;
     rows.push_back({std::to_string(best.layout.ranks), std::to_string(best.layout.threads), time_text(best.seconds),
@@ -90,7 +95,8 @@ std::string layouts_text(const Tuning& tuning, const Values& problem, const Curv
                      time_text(winner->seconds));
 }
 
-std::string problem_text(const Tuning& tuning, const Values& problem, const Curves& curves) {
+std::string problem_text(const Tuning& tuning, const Standings& standings, const Values& problem,
+                         const Curves& curves) {
   double fastest = std::numeric_limits<double>::infinity();
   for (const auto& curve : curves) {
     for (const Point* point : curve.second) {
@@ -103,7 +109,7 @@ std::string problem_text(const Tuning& tuning, const Values& problem, const Curv
     text += fmt::format("\n{}{}{}\n{}", to_text(problem), problem.empty() ? "" : " on ", to_text(layout),
                         one_curve_text(tuning, points, fastest));
   }
-  return text + "\n" + layouts_text(tuning, problem, curves);
+  return text + "\n" + layouts_text(tuning, standings, problem, curves);
 }
 
 }  // namespace
@@ -132,7 +138,8 @@ std::string curve_text(const Tuning& tuning) {
                   tuning.parameters.empty() ? "" : " ", to_text(tuning.parameters),
                   tuning.complete ? "A " : "An unfinished ", tuning.is_sweep ? "sweep" : "search", trials,
                   time_text(tuning.seconds), printable(tuning.machine.processor), tuning.machine.cpus);
-  for (const auto& [problem, curves] : problems) text += problem_text(tuning, problem, curves);
+  const Standings standings(tuning.points);
+  for (const auto& [problem, curves] : problems) text += problem_text(tuning, standings, problem, curves);
   return text;
 }
 

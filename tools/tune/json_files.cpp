@@ -1,6 +1,7 @@
 // Every JSON text that the tuner reads or writes. They share a file since json.hpp is slow to compile.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -11,6 +12,7 @@
 
 #include "support/output_file.hpp"
 #include "tools/tune/results.hpp"
+#include "tools/tune/subject.hpp"
 
 namespace frag::tune {
 namespace {
@@ -67,7 +69,9 @@ const Json::array_t& list_at(const Json& json, const char* name) {
   return json.at(name).get_ref<const Json::array_t&>();
 }
 
-Machine read_machine(const Json& json) { return {json.at("processor"), json.at("cpus"), json.at("cache_bytes")}; }
+Machine read_machine(const Json& json) {
+  return {json.at("processor"), std::max(1, json.at("cpus").get<int>()), json.at("cache_bytes")};
+}
 
 Layout read_layout(const Json& json) {
   const Layout layout{json.at("ranks"), json.at("threads")};
@@ -111,8 +115,28 @@ Tuning read_tuning_object(const Json& json) {
     tuning.best.push_back(std::move(best));
   }
   tuning.command = json.value("command", std::vector<std::string>());
-  tuning.executable = json.value("executable", "");
+  tuning.fingerprint = json.value("fingerprint", "");
   return tuning;
+}
+
+Parameter read_parameter(const Json& json) {
+  const std::string type = json.at("type");
+  const auto typed = [&](const Json& value) -> Value {
+    if (type == "int") return value.get<std::int64_t>();
+    if (type == "real") return value.get<double>();
+    return value.get<std::string>();
+  };
+  Parameter parameter;
+  parameter.name = json.at("name");
+  parameter.value = typed(json.at("value"));
+  parameter.tunable = json.at("tunable");
+  parameter.given = json.at("given");
+  if (json.contains("lowest")) {
+    parameter.lowest = typed(json.at("lowest"));
+    parameter.highest = typed(json.at("highest"));
+  }
+  parameter.choices = json.value("choices", std::vector<std::string>());
+  return parameter;
 }
 
 Json json_of(const Values& values) {
@@ -144,6 +168,22 @@ Json json_of(const Best& best) {
 
 }  // namespace
 
+Description parse_description(const std::string& text, const std::string& source) {
+  return read_json(text, source, "mdl-frag-program", [](const Json& json) {
+    Description description;
+    description.program = json.at("program");
+    description.machine = read_machine(json.at("machine"));
+    for (const Json& entry : list_at(json, "parameters")) description.parameters.push_back(read_parameter(entry));
+    return description;
+  });
+}
+
+Statistics parse_statistics(const std::string& text, const std::string& source) {
+  return read_json(text, source, "mdl-frag-stats", [](const Json& json) {
+    return Statistics{json.at("seconds"), {static_cast<int>(list_at(json, "ranks").size()), json.at("workers")}};
+  });
+}
+
 Tuning read_tuning(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file || std::filesystem::is_directory(path)) {
@@ -162,7 +202,7 @@ void write_tuning(const std::string& path, const Tuning& tuning) {
       {"program", tuning.program},
       {"machine", {{"processor", machine.processor}, {"cpus", machine.cpus}, {"cache_bytes", machine.cache_bytes}}},
       {"command", tuning.command},
-      {"executable", tuning.executable},
+      {"fingerprint", tuning.fingerprint},
       {"parameters", json_of(tuning.parameters)},
       {"tunables", tuning.tunables},
       {"mode", tuning.is_sweep ? "sweep" : "search"},

@@ -46,7 +46,7 @@ struct Trial {
   Outcome outcome = Outcome::Ok;
   double seconds = 0;  ///< Without start-up. For a run that did not finish, how long it lasted.
   std::string reason;  ///< Why it did not finish.
-  int round = 0;       ///< Trials of one round ran one after another, so their times can be compared.
+  int round = 0;       ///< Trials of one round ran one after another. Zero if the program refused to start.
 };
 
 struct Point {
@@ -92,9 +92,8 @@ struct Tuning {
   std::vector<Point> points;
   std::vector<Best> best;  ///< Fastest first within a problem.
 
-  // Only a run with the same two continues the file.
   std::vector<std::string> command;  ///< The words that decide what is measured.
-  std::string executable;            ///< A hash of its bytes.
+  std::string fingerprint;           ///< Of those and the executable. Only a run with the same continues the file.
 };
 
 /// The point's values that are not tunables. Points that agree in them solve the same problem.
