@@ -200,9 +200,12 @@ class Diagnostician {
     const double total = analysis_.time.computing;
     const double cost = claim_idling((time.computing * ranks - total) / workers_ - chain_cost);
     if (!notable(cost)) return;
+    const std::string headline =
+        ranks <= 4
+            ? fmt::format("Rank {} has {} of the work", busiest, words::percent(time.computing, total))
+            : fmt::format("Rank {} has {:.1f} times its share of the work", busiest, time.computing * ranks / total);
     found_.push_back(
-        {Kind::unbalanced, cost,
-         fmt::format("Rank {} has {} of the work", busiest, words::percent(time.computing, total)),
+        {Kind::unbalanced, cost, headline,
          fmt::format("It computes for {} and the average rank for {}, so the others wait for it. Even out the "
                      "fragments' sizes or their locators, or use fewer ranks with more threads, which share work.",
                      words::duration(time.computing), words::duration(total / ranks)),
@@ -228,8 +231,8 @@ class Diagnostician {
     found_.push_back({Kind::idle, unexplained_idling_,
                       fmt::format("Workers idle for {} of the time with no single cause", of_run(unexplained_idling_)),
                       "The critical path, the ranks' totals and messages do not explain this part. Look in the "
-                      "timeline for steps in which all wait for the slowest: a few more fragments for each worker "
-                      "even those out. Other processes on the same CPUs have the same effect."});
+                      "timeline for steps in which all wait for the slowest worker. Other processes on the same CPUs "
+                      "have the same effect."});
   }
 
   void add_all_clear() {

@@ -138,6 +138,15 @@ TEST(Diagnosis, Unbalanced) {
   EXPECT_THAT(expect_only(trace, Kind::unbalanced, 1000, "Rank 1 has 70% of the work").statements, ElementsAre(1));
 }
 
+TEST(Diagnosis, UnbalancedAmongManyRanks) {
+  TraceText trace(10, 1, 2000);
+  for (int rank = 0; rank < 10; ++rank) {
+    for (int at = 0; at < (rank == 7 ? 20 : 10); ++at) trace.fragment({rank, at * 100.0, 100});
+  }
+  trace.idle_to_the_end();
+  expect_only(trace, Kind::unbalanced, 900, "Rank 7 has 1.8 times its share of the work");
+}
+
 TEST(Diagnosis, ASerialChainIsNotBlamedOnItsRankOrOnAConstantIndex) {
   TraceText trace(4, 1, 1000);
   trace.parameter("m", 10, true);

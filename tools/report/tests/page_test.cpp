@@ -8,6 +8,8 @@
 namespace frag::tools::testing {
 namespace {
 
+using harness::replaced;
+
 /// Many fragments to a pixel: each thread computes for three quarters of each microsecond.
 TraceText dense_trace(int ranks, int threads, int fragments_each) {
   TraceText trace(ranks, threads, fragments_each);
@@ -23,35 +25,36 @@ TraceText dense_trace(int ranks, int threads, int fragments_each) {
 
 std::string page_with_awkward_text(std::string text, const std::vector<std::string>& places,
                                    const std::string& awkward) {
-  for (const std::string& place : places) text = harness::replaced(text, place, awkward);
+  for (const std::string& place : places) text = replaced(text, place, awkward);
   return reported(text).page;
 }
 
-TEST(Page, OfATrace) {
-  std::string failed = harness::replaced(small_trace().text(), R"("error":"")", R"("error":"relax")");
-  failed = harness::replaced(harness::replaced(failed, R"("m")", R"("relax")"), R"("t":)", R"("relax":)");
-  EXPECT_EQ(
-      problems_in_browser({{reported(small_trace().text()).page, "checkSmallTrace"},
-                           {reported(dense_trace(1, 1, 12'000).text()).page, "checkDenseTrace"},
-                           {reported(dense_trace(128, 8, 1).text()).page, "checkWideTrace"},
-                           {reported(TraceText(1, 1, 0).text()).page, "checkEmptyTrace"},
-                           {page_with_awkward_text(failed, {"relax", "heat"}, kAwkwardText), "checkAwkwardTrace"}}),
-      "");
+std::vector<Visit> trace_visits() {
+  const std::string small = small_trace().text();
+  const std::string failed = replaced(small, R"("error":"")", R"("error":"relax")");
+  const std::string named = replaced(replaced(failed, R"("m")", R"("relax")"), R"("t":)", R"("relax":)");
+  return {{reported(small).page, "checkSmallTrace"},
+          {reported(dense_trace(1, 1, 12'000).text()).page, "checkDenseTrace"},
+          {reported(dense_trace(128, 8, 1).text()).page, "checkWideTrace"},
+          {reported(TraceText(1, 1, 0).text()).page, "checkEmptyTrace"},
+          {page_with_awkward_text(named, {"relax", "heat"}, kAwkwardText), "checkAwkwardTrace"}};
 }
 
-TEST(Page, OfATuningFile) {
-  using harness::replaced;
+std::vector<Visit> tuning_visits() {
+  const std::string small = small_tuning();
   const std::string valid_text = replaced(kAwkwardText, "\xFF", "\uFFFD");
-  const std::string sizes =
-      replaced(replaced(small_tuning(), R"(["m","depth"])", R"(["m"])"), R"("best":[)", R"("best":[],"was":[)");
+  const std::string sizes = replaced(replaced(small, R"(,"depth"])", "]"), R"("best":[)", R"("best":[],"was":[)");
   const std::string nothing = replaced(sizes, R"("points":[)", R"("points":[],"were":[)");
-  EXPECT_EQ(problems_in_browser(
-                {{reported(small_tuning()).page, "checkTuning"},
-                 {reported(sizes).page, "checkTuningOfSizes"},
-                 {reported(replaced(nothing, R"("complete":true)", R"("complete":false)")).page, "checkEmptyTuning"},
-                 {page_with_awkward_text(small_tuning(), {"heat", "depth", "out of memory"}, valid_text),
-                  "checkAwkwardTuning"}}),
-            "");
+  return {{reported(small).page, "checkTuning"},
+          {reported(sizes).page, "checkTuningOfSizes"},
+          {reported(replaced(nothing, R"("complete":true)", R"("complete":false)")).page, "checkEmptyTuning"},
+          {page_with_awkward_text(small, {"heat", "depth", "out of memory"}, valid_text), "checkAwkwardTuning"}};
+}
+
+TEST(Pages, PassTheirChecksInChromium) {
+  std::vector<Visit> visits = trace_visits();
+  for (Visit& visit : tuning_visits()) visits.push_back(std::move(visit));
+  EXPECT_EQ(problems_in_browser(visits), "");
 }
 
 }  // namespace

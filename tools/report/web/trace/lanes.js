@@ -117,7 +117,7 @@ class LanePainter {
     const colours = Float64Array.from(ACTIVITIES.flatMap(rgbNamed));
     const seconds = new Float64Array(view.width * ACTIVITIES.length);
     const shares = new Float64Array(seconds.length);
-    const {lanesEach, tops} = this.rows;
+    const {lanesEach, tops, thickness} = this.rows;
     for (let first = 0; first < this.lanes.length; first += lanesEach) {
       const sharing = Math.min(lanesEach, this.lanes.length - first);
       shares.fill(0);
@@ -127,7 +127,12 @@ class LanePainter {
         this.communications[lane].addTo(seconds, view);
         addShares(shares, seconds, this.lanes[lane], view, 1 / (sharing * view.perPixel));
       }
-      paintBars(picture, tops[first], this.rows.thickness, shares, colours);
+      // Among wide fragments, bars would only fray the edges: there each column is one colour.
+      const {slices} = this.lanes[first];
+      const areWide = slices.firstStartingAfter(view.to) - slices.firstEndingAfter(view.from) < view.width / 3;
+      paintBars(picture, tops[first], areWide ? 1 : thickness, shares, colours);
+      const [top, line] = [4 * view.width * tops[first], 4 * view.width];
+      for (let y = 1; areWide && y < thickness; ++y) picture.data.copyWithin(top + y * line, top, top + line);
     }
     return picture;
   }
