@@ -60,7 +60,7 @@ std::string figures_text(const Trace& trace, const Analysis& analysis) {
     text += fmt::format("Messages       {}, with {}\n", words::grouped(analysis.messages),
                         words::bytes(analysis.message_bytes));
   }
-  if (!trace.peak_live_bytes.empty()) {
+  if (!trace.peak_live_bytes.empty() && std::ranges::max(trace.peak_live_bytes) > 0) {
     text += fmt::format("Live memory    {} at the peak{}\n",
                         words::bytes(static_cast<double>(std::ranges::max(trace.peak_live_bytes))),
                         trace.ranks > 1 ? " of the fullest rank" : "");

@@ -7,6 +7,7 @@
 #include "report_assets.hpp"
 #include "tools/report/page/packed_events.hpp"
 #include "tools/report/summary.hpp"
+#include "tools/tune/standings.hpp"
 
 namespace frag::tools {
 namespace {
@@ -79,7 +80,8 @@ json values_data(const tune::Values& values) {
   return data;
 }
 
-json point_data(const tune::Tuning& tuning, const tune::Point& point) {
+json point_data(const tune::Tuning& tuning, const tune::Standings& standings, const tune::Point& point) {
+  const double seconds = standings.seconds(&point - tuning.points.data());
   const std::optional<tune::Spread> spread = tune::spread_of(point);
   const tune::Trial* const failure = tune::failure_of(point);
   double cut_off = 0;
@@ -96,7 +98,7 @@ json point_data(const tune::Tuning& tuning, const tune::Point& point) {
           {"cutOff", cut_off},
           {"failure", failure != nullptr ? tune::to_text(failure->outcome) + ": " + failure->reason : ""},
           {"time", spread && failure == nullptr
-                       ? json{{"median", spread->median}, {"fastest", spread->fastest}, {"slowest", spread->slowest}}
+                       ? json{{"median", seconds}, {"fastest", spread->fastest}, {"slowest", spread->slowest}}
                        : json()}};
 }
 
@@ -125,16 +127,18 @@ std::string trace_page(const Trace& trace, const Analysis& analysis) {
 }
 
 std::string tuning_page(const tune::Tuning& tuning) {
-  const json data = {
-      {"program", tuning.program},
-      {"processor", tuning.machine.processor},
-      {"cpus", tuning.machine.cpus},
-      {"parameters", values_data(tuning.parameters)},
-      {"tunables", tuning.tunables},
-      {"isSweep", tuning.is_sweep},
-      {"complete", tuning.complete},
-      {"seconds", tuning.seconds},
-      {"points", list_of(tuning.points, [&](const tune::Point& point) { return point_data(tuning, point); })}};
+  const tune::Standings standings(tuning.points);
+  const json data = {{"program", tuning.program},
+                     {"processor", tuning.machine.processor},
+                     {"cpus", tuning.machine.cpus},
+                     {"parameters", values_data(tuning.parameters)},
+                     {"tunables", tuning.tunables},
+                     {"isSweep", tuning.is_sweep},
+                     {"complete", tuning.complete},
+                     {"seconds", tuning.seconds},
+                     {"points", list_of(tuning.points, [&](const tune::Point& point) {
+                        return point_data(tuning, standings, point);
+                      })}};
   return page_with(assets::kTuningScript, data);
 }
 

@@ -132,7 +132,7 @@ function checkTuning() {
   expectEqual(textOf('.finding h3'), 'Best: depth=1 m=8 on 1 rank × 2 threads, in 1 s');
   expectPart(textOf('.finding p'), 'The default in this layout, depth=1 m=1, takes 2 s (2×).');
   expectEqual(all('.curve').length, 2);
-  expectEqual(hover(all('.curve .best')[0]), 'depth=1 m=8|1 rank × 2 threads|1 s|900 ms to 1.1 s in 2 trials|best');
+  expectEqual(hover(all('.curve .best')[0]), 'depth=1 m=8|1 rank × 2 threads|1 s|900 ms to 1.1 s in 3 trials|best');
   expectPart(hover(all('.curve .default')[1]), 'depth=1 m=1|2 ranks × 1 thread|4 s');
   expectEqual(textOf('.heat .cell'), '▢ 2 s|◯ 1 s|2 s|4 s|2 s|✕');
   choose('#heat select', 1);

@@ -126,16 +126,15 @@ TraceText small_trace() {
 }
 
 std::string small_tuning() {
+  const auto ok = [](double seconds) { return fmt::format(R"({{"outcome":"ok","seconds":{}}})", seconds); };
   std::vector<std::string> points;
   for (const int ranks : {1, 2}) {
     for (const int m : {1, 8, 64}) {
       for (const int depth : {1, 2}) {
         const double seconds = (m == 8 ? 1 : 2) * depth * ranks;
-        const std::string trials =
-            m == 64 && depth == 2 && ranks == 1
-                ? R"({"outcome":"ok","seconds":0.1},{"outcome":"failed","seconds":0.1,"reason":"out of memory"})"
-                : fmt::format(R"({{"outcome":"ok","seconds":{}}},{{"outcome":"ok","seconds":{}}})", 0.9 * seconds,
-                              1.1 * seconds);
+        const std::string trials = m == 64 && depth == 2 && ranks == 1
+                                       ? ok(0.1) + R"(,{"outcome":"failed","seconds":0.1,"reason":"out of memory"})"
+                                       : ok(0.9 * seconds) + ',' + ok(seconds) + ',' + ok(1.1 * seconds);
         points.push_back(fmt::format(R"({{"values":{{"m":{},"depth":{}}},"ranks":{},"threads":{},"default":{},)"
                                      R"("trials":[{}]}})",
                                      m, depth, ranks, 2 / ranks, m == 1 && depth == 1, trials));

@@ -41,8 +41,9 @@ function showTrace(trace) {
   const timeline = events.lanes.some(lane => lane.first <= lane.last) ? new Timeline(trace, events) : null;
   const notices = trace.notices.map(
       ({text, quotation}) => html('div', {class: 'notice'}, text, quotation && html('pre', {}, quotation)));
-  const peak = byteCount(Math.max(0, largest(trace.peakLiveBytes)));
-  const brief = `${trace.brief}, up to ${peak} live${trace.ranks > 1 ? ' a rank' : ''}, on ${trace.processor}`;
+  const peak = largest(trace.peakLiveBytes);
+  const memory = peak > 0 ? `, up to ${byteCount(peak)} live${trace.ranks > 1 ? ' in a rank' : ''}` : '';
+  const brief = `${trace.brief}${memory}, on ${trace.processor}`;
 
   document.title = `${trace.program}: trace`;
   byId('page').append(

@@ -9,7 +9,7 @@ function timeScale(low, high, from, to) {
     return {place: seconds => from + (to - from) * seconds / top, ticks: roundTicks(0, top, 7).ticks};
   }
   const [bottom, top] = [Math.log10(low / 1.3), Math.log10(high * 1.15)];
-  const factors = top - bottom > 3 ? [1] : [1, 2, 5];
+  const factors = top - bottom > 3 ? [1] : top - bottom > 1.6 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
   const ticks = [];
   for (let power = Math.floor(bottom); power <= top; ++power)
     ticks.push(...factors.map(factor => factor * 10 ** power));
@@ -72,7 +72,7 @@ function curveChart(points, dimension, layouts, width) {
   });
   const times = lines.flatMap(({marked}) => marked)
                     .flatMap(
-                        ({time, failure, cutOff}) => time ? [time.fastest, time.slowest] :
+                        ({time, failure, cutOff}) => time ? [time.fastest, time.median, time.slowest] :
                             failure                       ? [] :
                                                             [cutOff]);
   const x = valueScale(values, left + 28, right - 28);
@@ -103,7 +103,7 @@ function curveChart(points, dimension, layouts, width) {
     chart.append(svg(
         'g', {color: `var(--${seriesColour(at)})`, stroke: 'currentColor', 'stroke-width': 1.6},
         svg('polygon', {points: band, fill: 'currentColor', opacity: 0.13, stroke: 'none', 'pointer-events': 'none'}),
-        svg('polyline', {points: corners('median').join(' '), fill: 'none', 'stroke-dasharray': at < 6 ? '' : '5 3'}),
+        svg('polyline', {points: corners('median').join(' '), fill: 'none', 'stroke-dasharray': seriesDashes(at)}),
         ...marked.map(point => pointMark(point, x(dimension.of(point)), y, top - 14))));
   });
   return chart;
@@ -111,6 +111,19 @@ function curveChart(points, dimension, layouts, width) {
 
 /** @param {number} at */
 const seriesColour = at => `series${at % 6}`;
+
+/**
+ * Past the first two, colour alone does not tell lines apart for every reader.
+ * @param {number} at
+ */
+const seriesDashes = at => ['none', 'none', '7 3', '2 3', '9 3 2 3'][at % 5];
+
+/** @type {(layout: string, at: number) => HTMLElement} */
+function seriesKey(layout, at) {
+  const stroke = {stroke: `var(--${seriesColour(at)})`, 'stroke-width': 2, 'stroke-dasharray': seriesDashes(at)};
+  return html(
+      'span', {}, svg('svg', {class: 'stroke', viewBox: '0 0 26 10'}, svg('path', {d: 'M0 5H26', ...stroke})), layout);
+}
 
 /**
  * @param {Point[]} points
@@ -121,11 +134,10 @@ function curveSection(points, dimensions) {
   const others = dimensions.length > 1 ? '; each point is the best over the other tunables' : '';
   const key =
       ['◯ best of its layout', '▢ default', '△ cut off', '✕ failed'].map(text => html('span', {class: 'faint'}, text));
-  const swatches = layouts.map((layout, at) => swatch(seriesColour(at), at < 6 ? layout : `${layout} (dashed)`));
   const charts =
       dimensions.map(dimension => curveChart(points, dimension, layouts, dimensions.length > 1 ? 584 : 1216));
   return section(
       'curves', 'Run time', [note(`the median, in a band from the fastest trial to the slowest${others}`)],
-      html('div', {class: 'row legend'}, ...swatches, html('span', {class: 'row end'}, ...key)),
+      html('div', {class: 'row legend'}, ...layouts.map(seriesKey), html('span', {class: 'row end'}, ...key)),
       html('div', {class: 'columns'}, ...charts));
 }

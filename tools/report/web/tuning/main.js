@@ -11,7 +11,8 @@
  * @property {number} trials
  * @property {number} cutOff The seconds after which a trial was given up, or 0.
  * @property {string} failure
- * @property {{median: number, fastest: number, slowest: number}|null} time Null if it failed or never finished.
+ * @property {{median: number, fastest: number, slowest: number}|null} time Null if it failed or never finished. The
+ *     median is the tuner's, with the machine's drift taken out.
  *
  * @typedef {object} TuningData
  * @property {string} program
@@ -37,7 +38,7 @@ function verdict(points) {
     const outcome = usual.time ? `takes ${outcomeText(usual)} (${slowdown(usual, best)})` : 'did not finish';
     comparison += ` The default in this layout, ${tunablesText(usual)}, ${outcome}.`;
   }
-  const headline = `Best: ${tunablesText(best)} on ${layoutName(best)}, in ${outcomeText(best)}`;
+  const headline = `Best: ${tunablesText(best) || 'running'} on ${layoutName(best)}, in ${outcomeText(best)}`;
   return html('div', {class: 'finding good'}, html('h3', {}, headline), html('p', {}, comparison));
 }
 
@@ -57,9 +58,6 @@ function layoutsSection(points) {
       ['Layout', 'Best', '>Time', '>Spread', '>Against the fastest', '>Default', '>Time', '>Against the best'];
   return section('layouts', 'Threads against processes', [], table(headings, rows));
 }
-
-/** @param {Point} point */
-const pointName = point => `${point.problem} ${tunablesText(point)}`.trim();
 
 /** @param {Point[]} points */
 function failuresSection(points) {

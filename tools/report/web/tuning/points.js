@@ -18,6 +18,9 @@ const layoutName = point => `${counted(point.ranks, 'rank')} × ${counted(point.
 const tunablesText = point => Object.entries(point.tunables).map(([name, value]) => `${name}=${value}`).join(' ');
 
 /** @param {Point} point */
+const pointName = point => `${point.problem} ${tunablesText(point)}`.trim();
+
+/** @param {Point} point */
 const medianOf = point => point.time?.median ?? Infinity;
 
 /** @param {Point[]} points In the order of their ranks, and then threads. */
@@ -59,7 +62,7 @@ const roleText =
 /** @param {Point} point */
 function describePoint(point) {
   return [
-    `${point.problem} ${tunablesText(point)}`.trim(),
+    pointName(point),
     layoutName(point),
     point.failure || outcomeText(point),
     point.time ? `${spreadText(point)} in ${counted(point.trials, 'trial')}` : '',
