@@ -1,6 +1,5 @@
 // Each rule claims a part of the average worker's time, and no two claim the same part, so costs can be compared.
 #include <cmath>
-#include <optional>
 
 #include <fmt/format.h>
 
@@ -56,9 +55,7 @@ class Diagnostician {
 
   std::vector<Diagnosis> run() {
     check_runtime();
-    // Idling goes to the most basic cause first: a serial chain also leaves the ranks unbalanced.
-    const double chain_cost = check_critical_path();
-    check_balance(chain_cost);
+    check_path_and_balance();
     check_communication();
     check_idling();
     if (found_.empty()) add_all_clear();
@@ -133,53 +130,67 @@ class Diagnostician {
     return seconds_of(statements) / count;
   }
 
-  /// How many fragments of the statement run side by side, if they are those of a parallel loop that is merely too
-  /// short. The path passes through one fragment of such a loop, and through all of a serial one.
-  [[nodiscard]] std::optional<std::int64_t> too_few_pieces(const CriticalPath::Share& share) const {
+  /// How many fragments of the path's longest statement there are for each one on the path. The path passes through
+  /// one fragment of a parallel loop, and through all of a serial one.
+  [[nodiscard]] std::int64_t width_of_path() const {
+    const CriticalPath::Share& share = analysis_.path.shares.front();
     const auto recorded = std::ranges::count(trace_.events.fragments, share.statement, &FragmentEvent::statement);
-    const std::int64_t pieces = std::llround(static_cast<double>(recorded) / static_cast<double>(share.count));
-    // An index with one value may as well be a sub's parameter, so it counts only beside a tunable that is 1.
+    return std::llround(static_cast<double>(recorded) / static_cast<double>(share.count));
+  }
+
+  /// An index with one value may as well be a sub's parameter, so it counts only beside a tunable that is 1.
+  [[nodiscard]] bool has_loop_within(int statement, std::int64_t width) const {
     const bool uncut = std::ranges::any_of(trace_.parameters, [](const TracedParameter& parameter) {
       return parameter.tunable && parameter.integer == 1;
     });
-    const auto is_short_loop = [&](std::int64_t values) { return values <= pieces && (values > 1 || uncut); };
-    if (pieces >= std::ssize(trace_.threads)) return std::nullopt;
-    if (std::ranges::none_of(distinct_index_values(trace_.events, share.statement), is_short_loop)) return std::nullopt;
-    return pieces;
+    return std::ranges::any_of(distinct_index_values(trace_.events, statement),
+                               [&](std::int64_t values) { return values <= width && (values > 1 || uncut); });
   }
 
-  double check_critical_path() {
+  /// Each of the two can cause the other, and the idling goes to the cause. A narrow graph leaves ranks without work,
+  /// and in a wide one the path runs through the rank that has too much.
+  void check_path_and_balance() {
     const CriticalPath& path = analysis_.path;
     const double work = seconds_of(analysis_.by_time);  // The recorded part's parallelism stands for the whole run's.
-    if (path.shares.empty() || path.seconds == 0) return 0;
-    const double cost = claim_idling(work / path.parallelism() - work / workers_);
-    if (!notable(cost)) return cost;
+    const double path_cost = path.seconds > 0 ? std::max(0.0, work / path.parallelism() - work / workers_) : 0;
+    const std::int64_t width = path.shares.empty() ? 0 : width_of_path();
+    const bool is_narrow = width < std::ssize(trace_.threads);
+    const double cost = claim_idling(is_narrow ? path_cost : path_cost - check_balance(0));
+    if (is_narrow) check_balance(cost);
+    if (notable(cost) && width > 0) found_.push_back(path_diagnosis(cost, width));
+  }
 
-    const CriticalPath::Share& longest = path.shares.front();
+  [[nodiscard]] Diagnosis path_diagnosis(double cost, std::int64_t width) const {
+    const CriticalPath& path = analysis_.path;
+    const int longest = path.shares.front().statement;
+    const std::string& label = trace_.statements[longest].label;
+    const std::string busy = fmt::format("work for only {:.1f} of {}", path.parallelism(), all_workers());
     const std::string facts =
-        fmt::format("The critical path has {} and takes {}, of {} of work, which allows a parallelism of {:.1f}.",
+        fmt::format("The critical path has {} and takes {}, of {} of work, which allows a parallelism of {:.1f}. ",
                     words::counted(std::ssize(path.fragments), "fragment"), words::duration(path.seconds),
                     words::duration(path.work), path.parallelism());
-    if (const std::optional<std::int64_t> pieces = too_few_pieces(longest)) {
-      found_.push_back({Kind::too_few,
-                        cost,
-                        fmt::format("Only {} at a time for {}: {}", words::counted(*pieces, "fragment"), all_workers(),
-                                    cut_advice(trace_, longest.statement, Wanted::more_fragments)),
-                        facts + " Each worker needs a fragment of its own, and a few each even out their loads.",
-                        {longest.statement}});
-      return cost;
+    if (width >= std::ssize(trace_.threads)) {
+      return {Kind::uneven,
+              cost,
+              fmt::format("Unequal fragments of {} leave {}", label, busy),
+              facts + "There are enough fragments, but all wait for the longest: even them out, or cut them finer.",
+              {longest}};
     }
-
+    if (has_loop_within(longest, width)) {
+      return {Kind::too_few,
+              cost,
+              fmt::format("Only {} at a time for {}: {}", words::counted(width, "fragment"), all_workers(),
+                          cut_advice(trace_, longest, Wanted::more_fragments)),
+              facts + "Each worker needs a fragment of its own, and a few each even out their loads.",
+              {longest}};
+    }
     std::vector<int> lines;
     for (const CriticalPath::Share& share : path.shares) {
       const bool matters = lines.empty() || share.seconds >= kNotableShare * path.seconds;
       if (matters && lines.size() < kMostStatements) lines.push_back(share.statement);
     }
-    found_.push_back({Kind::serial, cost,
-                      fmt::format("A serial chain through {} leaves work for only {:.1f} of {}",
-                                  trace_.statements[longest.statement].label, path.parallelism(), all_workers()),
-                      facts + " More workers cannot help: break the chain, or split its fragments.", lines});
-    return cost;
+    return {Kind::serial, cost, fmt::format("A serial chain through {} leaves {}", label, busy),
+            facts + "More workers cannot help: break the chain, or split its fragments.", lines};
   }
 
   /// The statement with the most recorded time on the rank, if there is one.
@@ -193,13 +204,14 @@ class Diagnostician {
     return {static_cast<int>(longest - seconds.begin())};
   }
 
-  void check_balance(double chain_cost) {
+  /// Returns the cost.
+  double check_balance(double explained) {
     const auto computing = [](const auto& rank) { return rank.second.computing; };
     const auto& [busiest, time] = *std::ranges::max_element(analysis_.ranks, {}, computing);
     const auto ranks = static_cast<double>(analysis_.ranks.size());
     const double total = analysis_.time.computing;
-    const double cost = claim_idling((time.computing * ranks - total) / workers_ - chain_cost);
-    if (!notable(cost)) return;
+    const double cost = claim_idling((time.computing * ranks - total) / workers_ - explained);
+    if (!notable(cost)) return cost;
     const std::string headline =
         ranks <= 4
             ? fmt::format("Rank {} has {} of the work", busiest, words::percent(time.computing, total))
@@ -210,6 +222,7 @@ class Diagnostician {
                      "fragments' sizes or their locators, or use fewer ranks with more threads, which share work.",
                      words::duration(time.computing), words::duration(total / ranks)),
          longest_on(busiest)});
+    return cost;
   }
 
   void check_communication() {

@@ -110,6 +110,7 @@ std::string trace_page(const Trace& trace, const Analysis& analysis) {
                      {"processor", trace.processor},
                      {"ranks", trace.ranks},
                      {"clockError", trace.clock_error},
+                     {"hasRange", !trace.range.empty()},
                      {"isPartial", !trace.range.empty() || trace.dropped_events > 0},
                      {"parameters", list_of(trace.parameters, parameter_data)},
                      {"sources", list_of(trace.sources, source_data)},

@@ -158,6 +158,18 @@ TEST(Diagnosis, ASerialChainIsNotBlamedOnItsRankOrOnAConstantIndex) {
   EXPECT_THAT(expect_only(trace, Kind::serial, 750, headline).statements, ElementsAre(0, 1));
 }
 
+TEST(Diagnosis, OneLongFragmentAmongEnoughIsNoChain) {
+  const auto with_one_long = [](int ranks, int threads) {
+    TraceText trace(ranks, threads, 700);
+    for (const int j : {0, 1}) trace.fragment({j, 0, j == 0 ? 300.0 : 700.0, {}, step_and_piece(0, j)});
+    trace.idle_to_the_end();
+    return trace;
+  };
+  expect_only(with_one_long(1, 2), Kind::uneven, 200,
+              "Unequal fragments of relax leave work for only 1.4 of 2 workers");
+  expect_only(with_one_long(2, 1), Kind::unbalanced, 200, "Rank 1 has 70% of the work");
+}
+
 TEST(Diagnosis, TooFewFragments) {
   TraceText two = steps_of(2, 1, 8);
   two.parameter("m", 2, true);

@@ -103,6 +103,12 @@ function checkSmallTrace() {
   expectEqual(textOf(all('.excerpt a')[1].getAttribute('href') + ' td'), '40 µs20%|2|  relax(x);');
 }
 
+function checkTraceOfARange() {
+  expectPart(textOf('.notice'), 'only for t=3');
+  expectPart(hoverTimeline(0.53, 62), 'outside the range');
+  expectEqual(paintedAt(0.53, 62), '0,0,0,0');
+}
+
 function checkDenseTrace() {
   // A lane is 48 pixels high, so the lowest 36 are computing, give or take the fragment at a pixel's edge.
   for (const across of [0.1, 0.5, 0.9]) expectEqual([8, 15].map(y => paintedAt(across, y)).join(), 'runtime,code0');

@@ -34,6 +34,7 @@ std::vector<Visit> trace_visits() {
   const std::string failed = replaced(small, R"("error":"")", R"("error":"relax")");
   const std::string named = replaced(replaced(failed, R"("m")", R"("relax")"), R"("t":)", R"("relax":)");
   return {{reported(small).page, "checkSmallTrace"},
+          {reported(replaced(small, R"("range":"")", R"("range":"t=3")")).page, "checkTraceOfARange"},
           {reported(dense_trace(1, 1, 12'000).text()).page, "checkDenseTrace"},
           {reported(dense_trace(128, 8, 1).text()).page, "checkWideTrace"},
           {reported(TraceText(1, 1, 0).text()).page, "checkEmptyTrace"},

@@ -66,9 +66,9 @@ class Intervals {
 class Lane {
   /**
    * @param {Unpacker} unpacker
-   * @param {string[][]} indexNames
+   * @param {TraceData} trace
    */
-  constructor(unpacker, indexNames) {
+  constructor(unpacker, {indexNames, hasRange}) {
     this.slices = new Intervals(unpacker.beginList());  // Fragments and waits.
     this.statements = new Int32Array(this.slices.length);
     this.indicesAt = new Uint32Array(this.slices.length);  // Indices stay packed until a tooltip needs them.
@@ -84,7 +84,7 @@ class Lane {
     this.communications = new Intervals(unpacker.beginList());
     for (let at = 0; at < this.communications.length; ++at) this.communications.unpack(unpacker, at);
 
-    // Between these two times, whatever is in no slice is the runtime's.
+    this.gapsAreRuntime = !hasRange;  // Those between `first` and `last`.
     const recorded = [this.slices, this.communications].filter(intervals => intervals.length > 0);
     this.first = smallest(recorded.map(intervals => intervals.starts[0]));
     this.last = largest(recorded.map(intervals => intervals.ends[intervals.length - 1]));
@@ -102,7 +102,7 @@ class TraceEvents {
     for (let at = 0; at < binary.length; ++at) this.bytes[at] = binary.charCodeAt(at);
     this.indexNames = trace.indexNames;
     const unpacker = new Unpacker(this.bytes);
-    this.lanes = trace.threads.map(() => new Lane(unpacker, trace.indexNames));
+    this.lanes = trace.threads.map(() => new Lane(unpacker, trace));
 
     this.path = new Intervals(unpacker.beginList());
     this.pathLanes = new Int32Array(this.path.length);

@@ -153,7 +153,7 @@ function addShares(shares, seconds, lane, view, weight) {
     const codeWeight = code > rest ? weight * rest / code : weight;
     for (let activity = 0; activity < RUNTIME; ++activity)
       shares[base + activity] += seconds[base + activity] * codeWeight;
-    shares[base + RUNTIME] += Math.max(0, rest - code) * weight;
+    shares[base + RUNTIME] += (lane.gapsAreRuntime ? Math.max(0, rest - code) : seconds[base + RUNTIME]) * weight;
     shares[base + COMMUNICATION] += seconds[base + COMMUNICATION] * weight;
     shares[base + IDLE] += seconds[base + IDLE] * weight;
   }

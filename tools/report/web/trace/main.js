@@ -11,6 +11,7 @@
  * @property {string} processor
  * @property {number} ranks
  * @property {number} clockError
+ * @property {boolean} hasRange Whether the gaps between events may hide others.
  * @property {boolean} isPartial Whether the events leave out part of the run.
  * @property {{name: string, value: string, tunable: boolean}[]} parameters
  * @property {{path: string, text: string}[]} sources

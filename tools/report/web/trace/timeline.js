@@ -201,7 +201,10 @@ class Timeline {
     if (!(slices.starts[at] <= time)) {
       const from = Math.max(slices.ends[at - 1] ?? lane.first, communications.ends[call - 1] ?? lane.first);
       const to = Math.min(slices.starts[at] ?? lane.last, communications.starts[call] ?? lane.last);
-      return ['Runtime, between fragments', this.timing(from, to)];
+      return [
+        lane.gapsAreRuntime ? 'Runtime, between fragments' : 'Runtime, or events outside the range',
+        this.timing(from, to)
+      ];
     }
     const timing = this.timing(slices.starts[at], slices.ends[at]);
     if (lane.statements[at] === WAIT) return ['Idle', timing];
