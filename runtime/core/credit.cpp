@@ -11,7 +11,7 @@ namespace frag::rt {
 void change_debt(Rank& rank, const DebtChange& debt) {
   if (rank.stopping) return;
   if (rank.has_worker(debt.worker)) {
-    rank.worker(debt.worker).credit.charge_shared(debt.statement, debt.change);
+    rank.worker(debt.worker).credit.charge_shared(debt.account, debt.change);
     return;
   }
   const std::lock_guard lock(rank.mutex);
@@ -33,35 +33,35 @@ int Credit::open_accounts(int count) {
   return first;
 }
 
-void Credit::charge_other(int worker, int statement, Int change) {
+void Credit::charge_other(int worker, int account, Int change) {
   constexpr Int kWorthReporting = Int{256} << 10;
-  Int& sum = unreported_[Int{worker} << 32 | statement];
+  Int& sum = unreported_[Int{worker} << 32 | account];
   sum += change;
-  if (std::abs(sum) >= kWorthReporting) change_debt(rank_, {worker, statement, std::exchange(sum, 0)});
+  if (std::abs(sum) >= kWorthReporting) change_debt(rank_, {worker, account, std::exchange(sum, 0)});
 }
 
-void Credit::charge_block(int statement, const Value& block) {
+void Credit::charge_block(int account, const Value& block) {
   Buffer& buffer = block.buffer();
-  if (block.is_shared() || buffer.debtor_statement >= 0) return;  // It was an input, and stays the debt of its maker.
+  if (block.is_shared() || buffer.debtor_account >= 0) return;  // It was an input, and stays the debt of its maker.
   buffer.debtor_worker = worker_;
-  buffer.debtor_statement = statement;
-  accounts_[statement].debt += static_cast<Int>(buffer.size);
+  buffer.debtor_account = account;
+  accounts_[account].debt += static_cast<Int>(buffer.size);
 }
 
-void Credit::hold(NodeState& fragment, int statement) {
-  std::deque<NodeState*>& held = held_[statement];
+void Credit::hold(NodeState& fragment, int account) {
+  std::deque<NodeState*>& held = held_[account];
   held.insert(fragment.phase == Phase::released ? held.begin() : held.end(), &fragment);
-  accounts_[statement].holds = true;
+  accounts_[account].holds = true;
 }
 
 NodeState* Credit::release() {
-  for (auto& [statement, fragments] : held_) {
-    if (accounts_[statement].is_overdrawn() || std::exchange(accounts_[statement].is_releasing, true)) continue;
+  for (auto& [account, fragments] : held_) {
+    if (accounts_[account].is_overdrawn() || std::exchange(accounts_[account].is_releasing, true)) continue;
     NodeState* const oldest = fragments.front();
     fragments.pop_front();
     if (fragments.empty()) {
-      accounts_[statement].holds = false;
-      held_.erase(int{statement});
+      accounts_[account].holds = false;
+      held_.erase(int{account});
     }
     return oldest;
   }
@@ -70,13 +70,13 @@ NodeState* Credit::release() {
 
 Int Credit::held_debt() const {
   Int sum = 0;
-  for (const auto& [statement, fragments] : held_) sum += accounts_[statement].total();
+  for (const auto& [account, fragments] : held_) sum += accounts_[account].total();
   return sum;
 }
 
 void Credit::extend() {
-  for (const auto& [statement, fragments] : held_) {
-    Account& account = accounts_[statement];
+  for (const auto& [number, fragments] : held_) {
+    Account& account = accounts_[number];
     if (account.is_overdrawn()) account.credit = 2 * account.total();
     ++account.turns_taken;
   }
@@ -88,7 +88,7 @@ bool Credit::has_turns_left() const {
 }
 
 void Credit::renew_turns() {
-  for (const auto& [statement, fragments] : held_) accounts_[statement].turns_taken = 0;
+  for (const auto& [account, fragments] : held_) accounts_[account].turns_taken = 0;
 }
 
 }  // namespace frag::rt

@@ -25,7 +25,7 @@ inline constexpr Int kLetterCharge = 1024;
 
 struct DebtChange {
   int worker;
-  int statement;
+  int account;
   Int change;
 };
 
@@ -41,34 +41,34 @@ class Credit {
   int open_accounts(int count);
 
   /// Changes any worker's debt. Other workers hear of it once it adds up to enough.
-  void charge(int worker, int statement, Int change) {
+  void charge(int worker, int account, Int change) {
     if (worker == worker_) {
-      accounts_[statement].debt += change;
+      accounts_[account].debt += change;
     } else {
-      charge_other(worker, statement, change);
+      charge_other(worker, account, change);
     }
   }
 
   /// For a block of `kChargedBlockBytes` or more that a statement of this worker writes.
-  void charge_block(int statement, const Value& block);
+  void charge_block(int account, const Value& block);
 
   /// For any thread. Relaxed: a late debt only shifts the moment at which a fragment is held or let go.
-  void charge_shared(int statement, Int change) {
-    accounts_[statement].shared_debt.fetch_add(change, std::memory_order_relaxed);
+  void charge_shared(int account, Int change) {
+    accounts_[account].shared_debt.fetch_add(change, std::memory_order_relaxed);
   }
 
   /// Whether a ready fragment of the statement has to wait. Only one that was released overtakes those still held.
-  [[nodiscard]] bool must_hold(int statement, bool released) const {
-    return (accounts_[statement].holds && !released) || accounts_[statement].is_overdrawn();
+  [[nodiscard]] bool must_hold(int account, bool released) const {
+    return (accounts_[account].holds && !released) || accounts_[account].is_overdrawn();
   }
-  void hold(NodeState& fragment, int statement);
+  void hold(NodeState& fragment, int account);
   [[nodiscard]] bool is_holding() const { return !held_.empty(); }
   /// The oldest held fragment of a statement that is within its credit again, or null.
   /// A statement has one out at a time: several would leave the ready stack newest first, and spend the credit on
   /// values whose readers need the older ones first.
   NodeState* release();
   /// For when a released fragment leaves the ready stack.
-  void end_release(int statement) { accounts_[statement].is_releasing = false; }
+  void end_release(int account) { accounts_[account].is_releasing = false; }
   [[nodiscard]] Int held_debt() const;
   /// Raises the credit of each statement that has fragments held to twice its debt.
   void extend();
@@ -91,7 +91,7 @@ class Credit {
     [[nodiscard]] bool is_overdrawn() const { return total() > credit; }
   };
 
-  void charge_other(int worker, int statement, Int change);
+  void charge_other(int worker, int account, Int change);
 
   Rank& rank_;
   int worker_;

@@ -33,7 +33,7 @@ enum class Errand : std::uint8_t {
   // About the scope at the letter's path.
   scope_left,  ///< One of its team of `target` workers has finished it.
   scope_ended,
-  credit,  ///< The debt of statement `node` changes by `range.first`.
+  credit,  ///< The debt of account `node` changes by `range.first`.
   // For the worker's `Residents`.
   message,
   loan,  ///< Only between ranks. Its last three indices are a `Loan`, which is complete when the letter arrives.
@@ -50,7 +50,7 @@ struct Heading {
   Range range;
   std::uintptr_t cookie;  ///< An address at the sender, which keeps it valid until the answer.
   int debtor_worker;
-  int debtor_statement = -1;
+  int debtor_account = -1;
   Int charge;  ///< Repaid when the letter ends.
   int path_size;
   int index_count;
@@ -80,7 +80,7 @@ struct Letter : Heading {
   }
   [[nodiscard]] Parcel parcel() const {
     return {
-        words() + path_size, &value, subscription.get(), index_count, debtor_worker, debtor_statement, settled, failed};
+        words() + path_size, &value, subscription.get(), index_count, debtor_worker, debtor_account, settled, failed};
   }
 
  private:

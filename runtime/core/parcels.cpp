@@ -10,7 +10,7 @@ LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& p
   const std::size_t bytes = value.has_buffer() ? value.buffer().size : 0;
   heading.failed = parcel.failed;
   heading.debtor_worker = parcel.debtor_worker;
-  heading.debtor_statement = parcel.debtor_statement;
+  heading.debtor_account = parcel.debtor_account;
   heading.charge = kLetterCharge + static_cast<Int>(bytes < kChargedBlockBytes ? bytes : 0);
   return Letter::make(heading, path, {parcel.index, static_cast<std::size_t>(parcel.count)}, value);
 }
@@ -24,7 +24,7 @@ Heading heading_for(const NodeState& node, Errand errand, int target, Range rang
 LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parcel& parcel) {
   LetterPtr letter = letter_for(
       {.errand = Errand::resume, .settled = parcel.settled, .target = route, .range = positions}, {}, parcel);
-  if (parcel.debtor_statement >= 0) worker.credit.charge(parcel.debtor_worker, parcel.debtor_statement, letter->charge);
+  if (parcel.debtor_account >= 0) worker.credit.charge(parcel.debtor_worker, parcel.debtor_account, letter->charge);
   if (parcel.subscription != nullptr) letter->subscription = parcel.subscription->shared_from_this();
   return letter;
 }
@@ -46,8 +46,7 @@ std::shared_ptr<Subscription> subscription_to(const Loop& loop, int route, Range
 }
 
 void discard(Worker& worker, LetterPtr letter) {
-  if (letter->debtor_statement >= 0)
-    worker.credit.charge(letter->debtor_worker, letter->debtor_statement, -letter->charge);
+  if (letter->debtor_account >= 0) worker.credit.charge(letter->debtor_worker, letter->debtor_account, -letter->charge);
 }
 
 }  // namespace frag::rt

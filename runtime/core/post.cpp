@@ -16,7 +16,7 @@ constexpr Recipients kEndOfLetters{-1, -1};
 
 /// A block that is a debt of its own on each rank that receives it.
 bool carries_debt(const Letter& letter) {
-  return letter.debtor_statement >= 0 && letter.value.has_buffer() && letter.value.buffer().size >= kChargedBlockBytes;
+  return letter.debtor_account >= 0 && letter.value.has_buffer() && letter.value.buffer().size >= kChargedBlockBytes;
 }
 
 bool guards_sends(const Worker& worker) { return worker.program.changes_inputs && worker.ranks > 1; }
@@ -100,12 +100,12 @@ void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipp
 
 void assume_debt(Rank& rank, const Letter& letter) {
   Buffer& buffer = letter.value.buffer();
-  if (buffer.debtor_statement >= 0) {  // The packet has brought this buffer for an earlier letter too.
-    change_debt(rank, {letter.debtor_worker, letter.debtor_statement, -static_cast<Int>(buffer.size)});
+  if (buffer.debtor_account >= 0) {  // The packet has brought this buffer for an earlier letter too.
+    change_debt(rank, {letter.debtor_worker, letter.debtor_account, -static_cast<Int>(buffer.size)});
     return;
   }
   buffer.debtor_worker = letter.debtor_worker;
-  buffer.debtor_statement = letter.debtor_statement;
+  buffer.debtor_account = letter.debtor_account;
 }
 
 void unpack(Worker& worker, Packet packet) {
@@ -146,8 +146,8 @@ void post_debt_changes(Worker& worker) {
     debt_changes.swap(worker.rank.debt_changes);
     worker.rank.has_debt_changes = false;
   }
-  for (const auto& [debtor, statement, change] : debt_changes) {
-    post(worker, Letter::make({.errand = Errand::credit, .node = statement, .range = {change, change}}, {}, {}, {}),
+  for (const auto& [debtor, account, change] : debt_changes) {
+    post(worker, Letter::make({.errand = Errand::credit, .node = account, .range = {change, change}}, {}, {}, {}),
          debtor);
   }
 }
@@ -156,7 +156,7 @@ void post_debt_changes(Worker& worker) {
 
 void post(Worker& sender, LetterPtr letter, int first, int count) {
   letter->sender = sender.id;
-  if (letter->debtor_statement >= 0) {
+  if (letter->debtor_account >= 0) {
     const int copies = count - (sender.id >= first && sender.id < first + count ? 1 : 0);
     Int charge = copies * letter->charge;
     if (carries_debt(*letter)) {
@@ -165,7 +165,7 @@ void post(Worker& sender, LetterPtr letter, int first, int count) {
       const int others = highest - lowest + (lowest <= sender.rank.number && sender.rank.number <= highest ? 0 : 1);
       charge += others * static_cast<Int>(letter->value.buffer().size);
     }
-    sender.credit.charge(letter->debtor_worker, letter->debtor_statement, charge);
+    sender.credit.charge(letter->debtor_worker, letter->debtor_account, charge);
   }
   hand_out(sender, std::move(letter), {first, first + count}, sender.id);
 }

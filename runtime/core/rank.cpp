@@ -14,7 +14,7 @@ Rank::Rank(const Program& running, const Context& facts, const Settings& chosen,
       number(network.rank()),
       first_worker(number * static_cast<int>(facts.workers)),
       pool([this](const Buffer& buffer) {
-        change_debt(*this, {buffer.debtor_worker, buffer.debtor_statement, -static_cast<Int>(buffer.size)});
+        change_debt(*this, {buffer.debtor_worker, buffer.debtor_account, -static_cast<Int>(buffer.size)});
       }),
       transport(network),
       termination(network, chosen.max_open) {

@@ -92,7 +92,7 @@ void Home::deliver(LetterPtr letter) {
     if (envelope.spares_source && heading.node == envelope.source.task && rank == envelope.source.rank) continue;
     if (previous != nullptr) {
       Message copy(heading.clone());
-      copy.letter->debtor_statement = -1;  // The sender has paid once for this worker.
+      copy.letter->debtor_account = -1;  // The sender has paid once for this worker.
       previous->deliver(std::move(copy));
     }
     previous = share.instances[rank - share.own.first].get();

@@ -227,7 +227,7 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
                         .node = to_task,
                         .range = ranks,
                         .debtor_worker = worker.id,
-                        .debtor_statement = account_,
+                        .debtor_account = account_,
                         .charge = is_own_debt ? kLetterCharge : weight},
                        envelope, value);
   };

@@ -81,7 +81,7 @@ Buffer* Heap::allocate_buffer(std::size_t bytes) {
   buffer->holders = 1;
   buffer->size = bytes;
   buffer->debtor_worker = -1;
-  buffer->debtor_statement = -1;
+  buffer->debtor_account = -1;
   if (heap != nullptr) heap->count_live(footprint(*buffer));
   return buffer;
 }
@@ -89,7 +89,7 @@ Buffer* Heap::allocate_buffer(std::size_t bytes) {
 void Heap::free_buffer(Buffer* buffer) noexcept {
   Heap* const heap = current_;
   if (heap != nullptr) {
-    if (buffer->debtor_statement >= 0 && heap->pool_.repay_) heap->pool_.repay_(*buffer);
+    if (buffer->debtor_account >= 0 && heap->pool_.repay_) heap->pool_.repay_(*buffer);
     heap->count_live(-footprint(*buffer));
   }
   if (!kReusesMemory) {

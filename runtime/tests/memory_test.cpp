@@ -95,17 +95,17 @@ TEST(Memory, CountsThePeakOfLiveBytes) {
 
 TEST(Memory, RepaysADebtOnceWhenTheLastHolderLetsGo) {
   std::vector<std::pair<int, std::size_t>> repaid;
-  BufferPool pool([&](const Buffer& buffer) { repaid.emplace_back(buffer.debtor_statement, buffer.size); });
+  BufferPool pool([&](const Buffer& buffer) { repaid.emplace_back(buffer.debtor_account, buffer.size); });
   const Heap heap(pool);
   for (const std::size_t size : {std::size_t{10}, kMiB}) {
     repaid.clear();
     Value block = bytes(size);
-    block.buffer().debtor_statement = 3;
+    block.buffer().debtor_account = 3;
     Value other_holder = block;
     block.reset();
     EXPECT_TRUE(repaid.empty());
     other_holder.reset();
-    EXPECT_EQ(bytes(size).buffer().debtor_statement, -1);
+    EXPECT_EQ(bytes(size).buffer().debtor_account, -1);
     EXPECT_EQ(repaid, (decltype(repaid){{3, size}}));
   }
 }

@@ -27,8 +27,8 @@ struct Parcel {
   Subscription* subscription;  ///< If it is a constant of a loop on the way.
   int count;                   ///< Of indices.
   int debtor_worker;
-  int debtor_statement;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
-  bool settled;          ///< Every worker that may need it has it, so each serves its own readers alone.
+  int debtor_account;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
+  bool settled;        ///< Every worker that may need it has it, so each serves its own readers alone.
   bool failed;  ///< A slice could not be cut, and `value` says why. That is an error only if it reaches a reader.
 };
 

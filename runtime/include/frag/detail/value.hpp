@@ -29,9 +29,9 @@ struct alignas(64) Buffer {
   ElementType element;
   std::uint32_t padding;  ///< From the start of the allocation to this header.
   std::size_t size;
-  std::size_t capacity;           ///< The most that `size` could be; it names the pool's size class.
-  std::int32_t debtor_worker;     ///< Whose credit is repaid when the buffer is freed;
-  std::int32_t debtor_statement;  ///< negative if nobody's.
+  std::size_t capacity;         ///< The most that `size` could be; it names the pool's size class.
+  std::int32_t debtor_worker;   ///< Whose credit is repaid when the buffer is freed;
+  std::int32_t debtor_account;  ///< negative if nobody's.
 
   [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
 };
