@@ -23,7 +23,6 @@ add_library(mdlfrag_report STATIC
   input/event_reader.cpp input/json_file.cpp input/read_trace.cpp
   page/packed_events.cpp page/page.cpp
   report.cpp summary.cpp words.cpp)
-target_compile_options(mdlfrag_report PRIVATE -O2) # -O3 reads no faster, and GCC 12 then warns wrongly inside {fmt}.
 target_include_directories(mdlfrag_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(mdlfrag_report PRIVATE mdlfrag_tune mdlfrag_support fmt::fmt nlohmann_json::nlohmann_json)
 target_link_libraries(mdl-frag PRIVATE mdlfrag_report)
