@@ -10,3 +10,14 @@ foreach(folder IN ITEMS run tune report)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(MDLFRAG_TESTS)
+  mdlfrag_add_test(
+    tools_test
+    SOURCES run/tests/run_test.cpp tune/tests/strategy_test.cpp tune/tests/text_test.cpp tune/tests/tune_test.cpp
+    LIBRARIES mdlfrag_harness mdlfrag_run mdlfrag_tune)
+  target_compile_definitions(
+    tools_test PRIVATE MDL_FRAG_PROGRAM="$<TARGET_FILE:mdl-frag>" BUILT_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/iade"
+                       MOCK_PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/tune/tests/mock_program.sh")
+  add_dependencies(tools_test mdl-frag)
+endif()
