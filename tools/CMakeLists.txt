@@ -3,13 +3,11 @@
 add_executable(mdl-frag main.cpp)
 target_compile_definitions(mdl-frag PRIVATE MDLFRAG_VERSION="${PROJECT_VERSION}")
 target_compile_options(mdl-frag PRIVATE -O0) # CLI11 is slow to optimise, and runs once.
-target_link_libraries(mdl-frag PRIVATE mdlfrag_run mdlfrag_tune mdlfrag_support fmt::fmt CLI11::CLI11)
+target_link_libraries(mdl-frag PRIVATE mdlfrag_report mdlfrag_run mdlfrag_tune mdlfrag_support fmt::fmt CLI11::CLI11)
 
-foreach(folder IN ITEMS run tune report)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(run)
+add_subdirectory(tune)
+add_subdirectory(report)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(
@@ -19,5 +17,5 @@ if(MDLFRAG_TESTS)
   target_compile_definitions(
     tools_test PRIVATE MDL_FRAG_PROGRAM="$<TARGET_FILE:mdl-frag>" BUILT_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/iade"
                        MOCK_PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/tune/tests/mock_program.sh")
-  add_dependencies(tools_test mdl-frag)
+  add_dependencies(tools_test mdl-frag iade)
 endif()

@@ -5,9 +5,11 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <functional>
 #include <system_error>
 
 #include "support/output_file.hpp"
+#include "tools/report/report.hpp"
 #include "tools/run/launcher.hpp"
 #include "tools/run/usage_error.hpp"
 #include "tools/tune/axis.hpp"
@@ -45,6 +47,11 @@ double parse_duration(const std::string& option, const std::string& text) {
     throw UsageError(fmt::format("{} must be a time such as 90s, 10m or 2h, but is `{}`", option, text));
   }
   return static_cast<double>(*number) * (text.ends_with('h') ? 3600 : text.ends_with('m') ? 60 : 1);
+}
+
+std::string parse_path(const std::string& option, const std::string& text) {
+  if (text.empty()) throw UsageError(option + " needs the name of a file");
+  return text;
 }
 
 /// An option with one value, which `take` gets each time that the option is given.
@@ -102,7 +109,7 @@ CLI::App& add_tune(CLI::App& app, tune::Options& options) {
     options.threads.push_back(parse_count("-t", text, kMostThreads));
   })->delimiter(',');
   add_option(tune, "-o,--output", "FILE", "Save here, and continue from here (default: PROGRAM.tuning.json)",
-             [&](const std::string& text) { options.output = text; });
+             [&](const std::string& text) { options.output = parse_path("-o", text); });
   tune.add_flag("--restart", options.restart, "Replace that file, and do not continue it");
   add_option(tune, "--repeats", "N", "Trials of the winner, and of each point of a sweep, at least (default: 3)",
              [&](const std::string& text) { options.repeats = parse_count("--repeats", text, kMostRepeats); });
@@ -112,6 +119,14 @@ CLI::App& add_tune(CLI::App& app, tune::Options& options) {
              [&](const std::string& text) { options.timeout_seconds = parse_duration("--timeout", text); });
   add_launcher_option(tune, options.launcher);
   return tune;
+}
+
+CLI::App& add_report(CLI::App& app, ReportOptions& options) {
+  CLI::App& command = *app.add_subcommand("report", "Explain a trace, or draw a tuning file");
+  command.add_option("FILE", options.input, "From a program's --trace, or from mdl-frag tune")->required();
+  add_option(command, "-o,--output", "PAGE.html", "Also write a self-contained page",
+             [&](const std::string& text) { options.output = parse_path("-o", text); });
+  return command;
 }
 
 /// `rest` is the `--` and what follows it, if anything.
@@ -158,8 +173,10 @@ void obey(const Command& words) {
   app.require_subcommand(0, 1);
   RunOptions run_options;
   tune::Options tune_options;
+  ReportOptions report_options;
   const CLI::App& run = add_run(app, run_options);
   const CLI::App& tune = add_tune(app, tune_options);
+  const CLI::App& explain = add_report(app, report_options);
 
   // CLI11 would hand the words after a `--` back to the top command.
   const bool takes_program = !words.empty() && (words[0] == "run" || words[0] == "tune");
@@ -178,6 +195,8 @@ void obey(const Command& words) {
   } else if (tune.parsed()) {
     tune_options.program = program_of(tune, {separator, words.end()});
     tune::tune(tune_options);
+  } else if (explain.parsed()) {
+    report(report_options);
   } else {
     throw UsageError("name a command: run, tune or report; --help tells more");
   }

@@ -59,7 +59,7 @@ Command Launcher::own_options(int ranks, std::optional<int> threads) const {
   }
   const Command count = {"-np", std::to_string(ranks)};
   if (has_option(words_, {"map-by", "bind-to", "rankfile", "rf", "cpu-set", "cpu-list"})) return count;
-  // These are mappings too, and mpirun refuses a second one.
+  // These are mappings too, which a second one would contradict.
   if (has_option(words_, {"N", "npernode", "pernode", "npersocket"}))
     return with_arguments(count, {"--bind-to", "none"});
   if (reaches_other_hosts()) {

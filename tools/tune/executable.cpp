@@ -119,7 +119,7 @@ Trial Executable::take_trial(const Values& settings, Layout layout, double hopel
 
 Trial Executable::run(const Values& settings, Layout layout, double hopeless_seconds) {
   const auto elapsed = static_cast<int>(now() - started_);
-  fmt::print(stderr, "[{}:{:02}] {}{}{}: ", elapsed / 60, elapsed % 60, to_text(settings),
+  fmt::print(stderr, "[{}:{:02}] trial {}, {}{}{}: ", elapsed / 60, elapsed % 60, ++trials_, to_text(settings),
              settings.empty() ? "" : " on ", to_text(layout));
   try {
     Trial trial = take_trial(settings, layout, hopeless_seconds);

@@ -45,6 +45,7 @@ class Executable : public Subject {
   ProcessRunner processes_;
   std::map<Layout, double> start_up_seconds_;  ///< The most that a process has taken beyond its run.
   double started_ = now();
+  int trials_ = 0;
 };
 
 }  // namespace frag::tune

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 
 #include "tools/run/command.hpp"
 #include "tools/tune/standings.hpp"
@@ -49,11 +48,13 @@ void resume(Tuning& record, const std::string& path, double timeout_seconds) {
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{}; {}", error.what(), kRemedy));
   }
-  // A file of failures alone holds no measurement, and their cause may have been put right.
-  if (std::ranges::none_of(earlier.points, [](const Point& point) { return spread_of(point).has_value(); })) return;
+
   if (const std::string other = difference(earlier, record); !other.empty()) {
-    throw std::runtime_error(printable(fmt::format("`{}` holds measurements for {}; {}", path, other, kRemedy)));
+    throw std::runtime_error(printable(fmt::format("`{}` holds trials for {}; {}", path, other, kRemedy)));
   }
+
+  // Where nothing ran, the cause lay outside the points, and may have been put right.
+  if (std::ranges::none_of(earlier.points, [](const Point& point) { return spread_of(point).has_value(); })) return;
 
   record.seconds = earlier.seconds;
   record.points = std::move(earlier.points);

@@ -20,6 +20,7 @@ constexpr double kMuchWorse = 1.8;
 /// A scan takes so many strides of two steps, and from then on each is longer, to cross a vast range.
 constexpr int kEvenStrides = 4;
 
+constexpr int kOut = 2;  ///< The strikes that end a direction of a scan.
 constexpr int kMostPasses = 4;
 constexpr int kMostClimbs = 12;
 constexpr double kFinestStep = 0.25;
@@ -49,8 +50,8 @@ class Search {
     PointIds transfers;
     for (const auto& start : starts_) transfers.push_back(fitted(start.second, settings_of(found)));
     run_untried(found, transfers);
-    const Layout second = layout_of(*leader());
-    if (!experiment_.standings().may_beat(found, *leader())) explore(second);
+    const PointId winner = leader().value_or(found);
+    if (!experiment_.standings().may_beat(found, winner)) explore(layout_of(winner));
 
     race(experiment_, all_points(), repeats);
   }
@@ -159,15 +160,14 @@ class Search {
     run_untried(from, points);
   }
 
-  /// Strides up and down by turns. A direction ends at the end of the range, at a point that is much worse than the
-  /// best, or at the second in a row that is worse or fails.
+  /// Strides up and down by turns, at most to the ends of the range.
   void scan(PointId from, const std::string& name) {
     struct Front {
       double direction;
       PointId point;
       int strikes = 0;
     };
-    constexpr int kOut = 2;
+
     std::array<Front, 2> fronts = {{{1, from}, {-1, from}}};
     for (int stride = 0; fronts[0].strikes < kOut || fronts[1].strikes < kOut; ++stride) {
       for (Front& front : fronts) {
@@ -180,15 +180,21 @@ class Search {
         }
         front.point = next;
         if (!is_tried(next)) experiment_.measure(next);
-        const double ratio = ratio_to_leader(next);
-        const Trial* const failure = failure_of(experiment_.points()[next]);
-        if (failure != nullptr && failure->outcome == Outcome::Failed) {
-          ++front.strikes;
-        } else {
-          front.strikes = ratio > kMuchWorse ? kOut : ratio > kWorse ? front.strikes + 1 : 0;
-        }
+        front.strikes = strikes_after(next, front.strikes);
       }
     }
+  }
+
+  /// A direction ends at a point that is much worse than the best, or at the second in a row that is worse or fails.
+  int strikes_after(PointId point, int strikes) {
+    const Trial* const failure = failure_of(experiment_.points()[point]);
+    if (failure != nullptr && failure->outcome == Outcome::Failed) return strikes + 1;
+    if (ratio_to_leader(point) > kMuchWorse) return kOut;
+    const bool is_decisive = strikes + 1 == kOut && ratio_to_leader(point) > kWorse;
+    if (is_decisive && experiment_.points()[point].trials.size() == 1) {  // It may have met a slow spell.
+      experiment_.run_round({centre(layout_of(point)), point});
+    }
+    return ratio_to_leader(point) > kWorse ? strikes + 1 : 0;
   }
 
   /// To the best of its layout. Infinite for a point that cannot win.

@@ -57,19 +57,23 @@ Description first_description(Executable& executable, const Options& options, co
   }
 }
 
+std::size_t count_points(const std::vector<Axis>& axes, std::size_t layouts) {
+  for (const Axis& axis : axes) layouts *= axis.values.size();
+  return layouts;
+}
+
 std::vector<Axis> parse_axes(const std::vector<std::string>& sweeps, const Description& program, std::size_t layouts) {
   std::vector<Axis> axes;
-  std::size_t points = layouts;
+
   for (const std::string& text : sweeps) {
     Axis axis = parse_axis(text, program);
     if (program.find(axis.name)->given || std::ranges::find(axes, axis.name, &Axis::name) != axes.end()) {
       throw tools::UsageError(fmt::format("--sweep {}: `{}` is set twice", text, axis.name));
     }
-    points *= axis.values.size();
-    if (points > kMostSweepPoints) {
+    axes.push_back(std::move(axis));
+    if (count_points(axes, layouts) > kMostSweepPoints) {
       throw tools::UsageError(fmt::format("the sweep has more than {} points", kMostSweepPoints));
     }
-    axes.push_back(std::move(axis));
   }
   return axes;
 }
@@ -143,6 +147,9 @@ int measure_and_print(const Options& options) {
     if (axes.empty()) {
       search(experiment, program, layouts, options.repeats);
     } else {
+      const std::size_t points = count_points(axes, layouts.size());
+      fmt::print(stderr, "Sweeping {} points and the defaults, in about {} trials.\n", points,
+                 (points + layouts.size()) * options.repeats);
       sweep(experiment, program, axes, layouts, options.repeats);
     }
     record.complete = true;

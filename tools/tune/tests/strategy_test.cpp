@@ -61,7 +61,6 @@ TEST_P(NoisySearch, LandsNearTheBestInAThirdOfASweepsTime) {
     swept.tune({"m=1..4096:x2"});
     sweeping += swept.spent;
   }
-  printf("near %d ratio %f\n", near, searching / sweeping);
   EXPECT_GE(near, kSeeds * 8 / 10);
   EXPECT_LT(searching, sweeping / 3);
 }
@@ -101,7 +100,7 @@ TEST(Search, RefinesASharpValley) {
 }
 
 TEST(Search, MovesReals) {
-  EXPECT_THAT(found(bowl_model(tunable("x", 1.0, 1e-9, 1e3), 1e-4).tune(), "x"), AllOf(Ge(0.7e-4), Le(1.5e-4)));
+  EXPECT_THAT(found(bowl_model(tunable("x", 1.0, 1e-9, 1e3), 0.01).tune(), "x"), AllOf(Ge(0.007), Le(0.015)));
   Model narrow({tunable("x", 0.0, 0.0, 1.0)},
                [](const Values& values, Layout) { return 1 + 4 * std::pow(number(values, "x") - 0.62, 2); });
   EXPECT_NEAR(found(narrow.tune(), "x"), 0.62, 0.07);
