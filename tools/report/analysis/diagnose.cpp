@@ -251,7 +251,7 @@ class Diagnostician {
   void add_all_clear() {
     found_.push_back(
         {Kind::all_clear, 0,
-         fmt::format("No fault stands out: workers compute for {} of the time",
+         fmt::format("No bottleneck stands out: workers compute for {} of the time",
                      of_run(analysis_.time.computing / workers_)),
          "No single cause costs a tenth of the run. More speed must come from the code fragments themselves, or from "
          "fragment sizes that suit the cache, which mdl-frag tune finds.",

@@ -112,7 +112,8 @@ TEST(Diagnosis, TooFineGuessesNoDirection) {
 }
 
 TEST(Diagnosis, TheCostOfTracingIsNoFault) {
-  expect_only(evenly_spaced(1, 1.2), Kind::all_clear, 0, "No fault stands out: workers compute for 83% of the time");
+  expect_only(evenly_spaced(1, 1.2), Kind::all_clear, 0,
+              "No bottleneck stands out: workers compute for 83% of the time");
 }
 
 TEST(Diagnosis, LongFragmentsAreNotTooFineWhateverTheRuntimeTakes) {
@@ -180,7 +181,7 @@ TEST(Diagnosis, TooFewFragments) {
 }
 
 TEST(Diagnosis, AFragmentForEachWorkerIsEnough) {
-  expect_only(steps_of(8, 2, 4), Kind::all_clear, 0, "No fault stands out: workers compute for 100% of the time");
+  expect_only(steps_of(8, 2, 4), Kind::all_clear, 0, "No bottleneck stands out: workers compute for 100% of the time");
 }
 
 TEST(Diagnosis, ARecordedStretchStandsForTheWholeRun) {
