@@ -57,7 +57,7 @@ Command Launcher::own_options(int ranks, std::optional<int> threads) const {
     if (threads) options.push_back(fmt::format("--cpus-per-task={}", *threads));
     return options;
   }
-  const Command count = {"-np", std::to_string(ranks)};
+  Command count = {"-np", std::to_string(ranks)};
   if (has_option(words_, {"map-by", "bind-to", "rankfile", "rf", "cpu-set", "cpu-list"})) return count;
   // These are mappings too, which a second one would contradict.
   if (has_option(words_, {"N", "npernode", "pernode", "npersocket"}))

@@ -48,7 +48,7 @@ class Model : public Subject {
   Trial run(const Values& settings, Layout layout, double hopeless_seconds) override {
     if (runs == stop_after) throw Stop();
     ++runs;
-    const Trial trial = take_trial(settings, layout, hopeless_seconds);
+    Trial trial = take_trial(settings, layout, hopeless_seconds);
     spent += trial.seconds + (layout.ranks > 1 ? kLaunchSeconds : 0);
     return trial;
   }
