@@ -1,5 +1,6 @@
 // The command line of mdl-frag.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -161,6 +162,8 @@ void run_program(RunOptions options, const Command& program) {
   }
   const Command command =
       Launcher(options.launcher, inspect_host()).command(program, options.ranks.value_or(1), options.threads);
+  // Behind a launcher, a program cannot see where its standard error leads.
+  if (isatty(STDERR_FILENO) != 0) setenv("MDLFRAG_TERMINAL", "1", /*replace=*/1);
   if (!options.dry_run) replace_process(command);
   if (const std::error_code error = write_text(stdout, shell_text(command) + "\n")) {
     throw std::system_error(error, "cannot write the standard output");

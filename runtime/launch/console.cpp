@@ -32,7 +32,8 @@ bool Console::wrote(std::string_view what, std::error_code error) {
 
 bool Console::is_terminal() const {
   const char* const kind = std::getenv("TERM");
-  return isatty(fileno(err_)) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return (isatty(fileno(err_)) != 0 || std::getenv("MDLFRAG_TERMINAL") != nullptr) &&
+         (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 void Console::show_progress(std::string_view text) {

@@ -120,6 +120,13 @@ void race(Experiment& experiment, const PointIds& points, int repeats) {
     const int places = std::max(2, kWidestField - 2 * round / repeats);
     field.insert(field.begin(), leader);
     field.resize(std::min<std::size_t>(field.size(), places));
+    // The user will compare the winner with the default, so that must not rest on one trial.
+    for (const PointId point : ranked) {
+      const Point& own = experiment.points()[point];
+      if (own.is_default && own.layout == experiment.points()[leader].layout && own.trials.size() == 1 && repeats > 1 &&
+          std::ranges::find(field, point) == field.end())
+        field.push_back(point);
+    }
     if (round % 2 == 1) std::ranges::reverse(field);
     experiment.run_round(field);
   }

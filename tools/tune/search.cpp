@@ -15,7 +15,7 @@ namespace {
 
 /// Ratios to the best time. Noise can make one trial look worse, but not much worse.
 constexpr double kWorse = 1.2;
-constexpr double kMuchWorse = 1.8;
+constexpr double kMuchWorse = 1.55;
 
 /// A scan takes so many strides of two steps, and from then on each is longer, to cross a vast range.
 constexpr int kEvenStrides = 4;
@@ -45,13 +45,19 @@ class Search {
     explore(first);
     if (!leader()) return;
 
-    // The other layouts most likely want about the same values. One is explored only if it clearly wins with them.
+    // The other layouts most likely want about the same values. One that clearly wins with them is searched nearby,
+    // and all over only if it is so much faster that its curve may have another shape.
     const PointId found = *leader();
     PointIds transfers;
     for (const auto& start : starts_) transfers.push_back(fitted(start.second, settings_of(found)));
     run_untried(found, transfers);
     const PointId winner = leader().value_or(found);
-    if (!experiment_.standings().may_beat(found, winner)) explore(layout_of(winner));
+    const Standings standings = experiment_.standings();
+    if (standings.seconds(found) > kMuchWorse * standings.seconds(winner)) {
+      explore(layout_of(winner));
+    } else if (!standings.may_beat(found, winner)) {
+      refine(layout_of(winner));
+    }
 
     race(experiment_, all_points(), repeats);
   }
@@ -147,6 +153,10 @@ class Search {
       const Standings standings = experiment_.standings();
       if (!(standings.seconds(before) > kWorse * standings.seconds(centre(layout)))) break;
     }
+    refine(layout);
+  }
+
+  void refine(Layout layout) {
     for (double step = 1; step >= kFinestStep && leader(layout) && climb(layout, step); step /= 2) continue;
   }
 
