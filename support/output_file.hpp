@@ -12,6 +12,9 @@ namespace frag {
 /// Writes all of `text` and flushes it.
 std::error_code write_text(std::FILE* stream, std::string_view text);
 
+/// Whether the stream leads to a terminal that can redraw a line.
+bool is_terminal(std::FILE* stream);
+
 /// Why replace_file() would fail now. It leaves no trace.
 std::error_code check_replaceable(const std::string& path);
 

@@ -1,6 +1,5 @@
 // The command line of mdl-frag.
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -14,6 +13,7 @@
 #include "tools/run/launcher.hpp"
 #include "tools/run/usage_error.hpp"
 #include "tools/tune/axis.hpp"
+#include "tools/tune/executable.hpp"
 #include "tools/tune/tune.hpp"
 #include "tools/tune/tuned_layout.hpp"
 
@@ -147,7 +147,16 @@ Command program_of(const CLI::App& command, const Command& rest) {
   return program;
 }
 
-void run_program(RunOptions options, const Command& program) {
+/// Only the program knows its defaults and bare words. It is asked if the file has several problems to choose from.
+tune::Values problem_of(const Command& program, const tune::Tuning& tuning) {
+  constexpr double kSeconds = 60;
+  const auto is_first = [&](const tune::Best& best) { return best.parameters == tuning.best[0].parameters; };
+  if (std::ranges::all_of(tuning.best, is_first)) return {};
+  tune::Executable executable(program, Launcher({}, inspect_host()), {kSeconds, tune::now() + 2 * kSeconds});
+  return executable.describe_unbound({}, 1).values();
+}
+
+void run_program(RunOptions options, Command program) {
   if (const std::optional<std::string> text = option_value(program, "--threads")) {
     const int threads = parse_count("--threads", *text, kMostThreads);
     if (options.threads.value_or(threads) != threads) throw UsageError("-t and the program's --threads disagree");
@@ -155,15 +164,17 @@ void run_program(RunOptions options, const Command& program) {
   }
   const std::string tuned = option_value(program, "--tuned").value_or("");
   if (!tuned.empty() && !(options.ranks && options.threads)) {
-    if (const auto layout = tune::tuned_layout(tune::read_tuning(tuned), program, options.ranks, options.threads)) {
+    const tune::Tuning tuning = tune::read_tuning(tuned);
+    if (const auto layout = tune::tuned_layout(tuning, problem_of(program, tuning), options.ranks, options.threads)) {
       options.ranks = layout->ranks;
       options.threads = layout->threads;
     }
   }
+  // Behind a launcher, a program cannot see where its standard error leads. A later --no-progress wins.
+  const bool is_launched = options.ranks > 1 || !options.launcher.empty();
+  if (is_launched && is_terminal(stderr)) program.insert(program.begin() + 1, "--progress");
   const Command command =
       Launcher(options.launcher, inspect_host()).command(program, options.ranks.value_or(1), options.threads);
-  // Behind a launcher, a program cannot see where its standard error leads.
-  if (isatty(STDERR_FILENO) != 0) setenv("MDLFRAG_TERMINAL", "1", /*replace=*/1);
   if (!options.dry_run) replace_process(command);
   if (const std::error_code error = write_text(stdout, shell_text(command) + "\n")) {
     throw std::system_error(error, "cannot write the standard output");

@@ -60,10 +60,7 @@ void release_held(Worker& worker) {
   constexpr int kLongestUntimed = 255;
   const bool is_users_code = (plan.flags & NodeInfo::kUsersCode) != 0;
   Recorder* const recorder = Recorder::current;
-  if (recorder != nullptr) {
-    step_of(*recorder, worker, fragment);
-    recorder->begin_fragment(plan.statement, is_users_code);
-  }
+  if (recorder != nullptr) recorder->begin_fragment(step_of(*recorder, worker, fragment), is_users_code);
   const Int elapsed = run_timed(
       worker, plan, [&] { plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot); });
   if (is_users_code) worker.stats.code_seconds += 1e-9 * static_cast<double>(elapsed * (1 + plan.times_timed));

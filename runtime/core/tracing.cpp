@@ -1,5 +1,7 @@
 #include "runtime/core/tracing.hpp"
 
+#include <algorithm>
+
 #include "runtime/core/element.hpp"
 
 namespace frag::rt {
@@ -15,7 +17,7 @@ Key key_of_child(const NodeState& owner, Int counter) {
 
 /// A simple region is used again without being started again.
 RegionKeys keys_of(const Region& region) {
-  if (region.owner == nullptr) return {.own = 1};
+  if (region.owner == nullptr) return {.own = trace::kRootKey};
   const NodePlan& owner = *region.owner->plan;
   const Key own = key_of_child(*region.owner, owner.is_loop() ? region.counter() : 0);
   const bool is_decided = owner.kind == NodeKind::test || (owner.kind == NodeKind::gate && owner.input_count > 0) ||
@@ -23,61 +25,96 @@ RegionKeys keys_of(const Region& region) {
   return {own, is_decided ? own : region.up()->keys.cause};
 }
 
-/// The integer variables of the node's own sub, and the counters of its callers as far as a few levels go.
-void add_indices(trace::Step& step, const NodeState& node) {
-  constexpr std::size_t kMostWords = 24;
-  constexpr int kMostLevels = 32;
+constexpr int kMostLevels = 32;
+constexpr int kMostParameters = 8;
+/// Of a step's indices and cause.
+constexpr std::size_t kMostLeadingWords = 2 * (1 + kMostLevels + kMostParameters) + 1;
+
+/// The counters as far up as a few levels go, and the first integer parameters of the node's own sub.
+Int* put_indices(Int* out, const NodeState& node) {
   bool is_own_sub = true;
   int levels = 0;
   for (const Region* region = node.region; region->owner != nullptr && levels++ < kMostLevels; region = region->up()) {
     const NodePlan& owner = *region->owner->plan;
-    const int count = is_own_sub || owner.is_loop() ? region->block->variable_count : 0;
-    for (int k = count - 1; k >= 0 && step.indices.size() < kMostWords; --k) {
+    const int count = is_own_sub || owner.is_loop() ? std::min(region->block->variable_count, kMostParameters) : 0;
+    for (int k = count - 1; k >= 0; --k) {
       if (region->slots[k].kind() != Value::Kind::integer) continue;
-      step.indices.push_back(region->block->first_variable + k);
-      step.indices.push_back(region->slots[k].integer());
+      *out++ = region->block->first_variable + k;
+      *out++ = region->slots[k].integer();
     }
     is_own_sub &= !owner.is_call();
   }
+  return out;
+}
+
+[[gnu::always_inline]] inline Key key_of(const Worker& worker, const NodeState& node, const AccessPlan& access,
+                                         Int member) {
+  IndexBuffer buffer;
+  const Element element = find_element(worker, node, access, member, buffer);
+  Key key = mix(element.scope->keys.own, -2 - element.name->id);
+  for (const Int index : element.indices()) key = mix(key, index);
+  return key;
+}
+
+/// `draft` has room for one word an access, and is given more for sets.
+Int* put_keys(std::vector<Int>& draft, Int* out, const Worker& worker, const NodeState& node,
+              std::span<const AccessPlan> accesses) {
+  for (const AccessPlan& access : accesses) {
+    if ((access.flags & AccessInfo::kSet) == 0) [[likely]] {
+      const bool is_absent =
+          (access.flags & AccessInfo::kOptional) != 0 && node.region->slots[access.slot].kind() == Value::Kind::absent;
+      if (!is_absent) *out++ = key_of(worker, node, access, 0);
+      continue;
+    }
+    const Range members = members_of(worker, node, access.number);
+    if (members.empty()) continue;
+    const std::ptrdiff_t used = out - draft.data();
+    draft.resize(draft.size() + members.last - members.first);
+    out = draft.data() + used;
+    for (Int member = members.first; member <= members.last; ++member) *out++ = key_of(worker, node, access, member);
+  }
+  return out;
 }
 
 }  // namespace
 
 void give_keys(Region& region) { region.keys = keys_of(region); }
 
-trace::Step& step_of(Recorder& recorder, const Worker& worker, const NodeState& node) {
-  trace::Step& step = recorder.new_step();
-  add_indices(step, node);
-  if (node.region->is_simple) give_keys(*node.region);
-  if (node.region->keys.cause != 0) step.reads.push_back(node.region->keys.cause);
-  for (const AccessPlan& access : std::span(node.plan->accesses, node.plan->outputs_end)) {
-    const Range members = members_of(worker, node, access.number);
-    for (Int member = members.first; member <= members.last; ++member) {
-      IndexBuffer buffer;
-      const Element element = find_element(worker, node, access, member, buffer);
-      Key key = mix(element.scope->keys.own, -1 - element.name->id);
-      for (const Int index : element.indices()) key = mix(key, index);
-      (&access < node.plan->outputs ? step.reads : step.writes).push_back(key);
-    }
+trace::Step step_of(Recorder& recorder, const Worker& worker, const NodeState& node, const StepExtras& extras) {
+  const NodePlan& plan = *node.plan;
+  std::vector<Int>& draft = recorder.draft;
+  draft.resize(kMostLeadingWords + plan.input_count + plan.output_count + extras.reads.size() + extras.writes.size());
+  Int* out = draft.data();
+  if (extras.piece >= 0) {
+    *out++ = trace::kPiece;
+    *out++ = extras.piece;
   }
-  return step;
+  out = put_indices(out, node);
+  const auto index_words = static_cast<std::uint8_t>(out - draft.data());
+  if (node.region->is_simple) give_keys(*node.region);
+  if (node.region->keys.cause != 0) *out++ = node.region->keys.cause;
+  for (const Key key : extras.reads) *out++ = key;
+  out = put_keys(draft, out, worker, node, {plan.accesses, plan.outputs});
+  const auto read_words = static_cast<std::uint32_t>(out - draft.data() - index_words);
+  for (const Key key : extras.writes) *out++ = key;
+  out = put_keys(draft, out, worker, node, {plan.outputs, plan.outputs_end});
+  return {plan.statement, index_words, read_words, {draft.data(), out}};
 }
 
 void trace_gate(Recorder& recorder, const Worker& worker, const NodeState& gate) {
-  const bool is_test = gate.plan->kind == NodeKind::test;
-  if (!is_test && gate.plan->input_count == 0) return;
-  trace::Step& step = step_of(recorder, worker, gate);
-  step.writes.push_back(key_of_child(gate, 0));
-  if (is_test) {
+  if (gate.plan->kind == NodeKind::test) {
     const Region& iteration = iteration_of(gate);
-    step.writes.push_back(key_of_child(*iteration.owner, iteration.counter() + 1));
+    const Key opened[] = {key_of_child(gate, 0), key_of_child(*iteration.owner, iteration.counter() + 1)};
+    recorder.add_gate(step_of(recorder, worker, gate, {.writes = opened}));
+  } else if (gate.plan->input_count > 0) {
+    const Key opened[] = {key_of_child(gate, 0)};
+    recorder.add_gate(step_of(recorder, worker, gate, {.writes = opened}));
   }
-  recorder.add_gate(gate.plan->statement);
 }
 
 void trace_exit(Recorder& recorder, const Worker& worker, const Loop& loop) {
-  step_of(recorder, worker, loop).reads.push_back(key_of_child(loop, loop.counter_at(loop.end)));
-  recorder.add_gate(loop.plan->statement);
+  const Key refused[] = {key_of_child(loop, loop.counter_at(loop.end))};
+  recorder.add_gate(step_of(recorder, worker, loop, {.reads = refused}));
 }
 
 }  // namespace frag::rt

@@ -14,10 +14,17 @@ using trace::Recorder;
 /// For a region whose variables are set.
 void give_keys(Region& region);
 
-/// The recorder's new step, with the node's indices and the keys of its inputs and outputs.
-trace::Step& step_of(Recorder& recorder, const Worker& worker, const NodeState& node);
+/// What a step has beside what its node says.
+struct StepExtras {
+  Int piece = -1;  ///< Of an instance.
+  std::span<const trace::Key> reads;
+  std::span<const trace::Key> writes;
+};
 
-/// For a gate or test that has just been decided.
+/// With the node's indices and the keys of its inputs and outputs. It lies in the recorder's draft.
+trace::Step step_of(Recorder& recorder, const Worker& worker, const NodeState& node, const StepExtras& extras = {});
+
+/// For a gate or test that has just been decided. Each of its team records it, since any may be the first.
 void trace_gate(Recorder& recorder, const Worker& worker, const NodeState& gate);
 
 /// For a `while` that writes its result.

@@ -54,7 +54,7 @@ void start_node(Worker& worker, NodeState& node) {
 void decide_gate(Worker& worker, Branch& gate) {
   const NodePlan& plan = *gate.plan;
   const bool passes = blaming(worker.program, gate, [&] { return plan.evaluate(worker, *gate.region, nullptr); });
-  if (Recorder::current != nullptr && gate.team.anchor == worker.id) trace_gate(*Recorder::current, worker, gate);
+  if (Recorder::current != nullptr) trace_gate(*Recorder::current, worker, gate);
   if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
   if (passes) {
     gate.phase = Phase::active;

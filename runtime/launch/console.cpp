@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
@@ -28,12 +27,6 @@ void Console::say(std::string_view severity, std::string_view text) {
 bool Console::wrote(std::string_view what, std::error_code error) {
   if (error) say("error", fmt::format("cannot write {}: {}", what, error.message()));
   return !error;
-}
-
-bool Console::is_terminal() const {
-  const char* const kind = std::getenv("TERM");
-  return (isatty(fileno(err_)) != 0 || std::getenv("MDLFRAG_TERMINAL") != nullptr) &&
-         (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 void Console::show_progress(std::string_view text) {

@@ -25,8 +25,6 @@ class Console {
   /// Says so if there is an error, and returns whether there is none.
   bool wrote(std::string_view what, std::error_code error);
 
-  /// Whether standard error is a terminal that can redraw a line, or `mdl-frag run` says that it leads to one.
-  [[nodiscard]] bool is_terminal() const;
   /// The line stays until something else is written.
   void show_progress(std::string_view text);
   void erase_progress();

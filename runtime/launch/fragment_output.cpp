@@ -4,13 +4,17 @@
 
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <iostream>
 
 namespace frag::rt {
 namespace {
 
 struct sigaction earlier_actions[NSIG];
-std::atomic<const Settings*> running_settings;  // Taken by the first thread that crashes.
+std::atomic<const Settings*> running_settings;
+std::atomic<bool> has_crashed;
+std::atomic<int> interruption;
+std::atomic<std::time_t> interrupted_at;
 std::atomic<bool> interrupted;
 
 void flush() {
@@ -22,16 +26,35 @@ void flush() {
 /// reader never answers. Then MPI's or a sanitizer's handler gets its turn, or the system's.
 void flush_and_crash(int signal, siginfo_t* cause, void* /*context*/) {
   constexpr unsigned kSecondsToFlush = 10;
+  while (has_crashed.exchange(true)) pause();  // One fault often hits every worker. The first will end the process.
   alarm(kSecondsToFlush);
   flush();
-  if (const Settings* const settings = running_settings.exchange(nullptr); settings != nullptr && settings->last_words)
+  if (const Settings* const settings = running_settings; settings != nullptr && settings->last_words)
     settings->last_words(signal);
   alarm(0);
   sigaction(signal, &earlier_actions[signal], nullptr);
   if (cause->si_code <= 0) std::raise(signal);  // It was sent. A fault comes again by itself.
 }
 
+/// A run that is told to stop has a trace to save, so it stops between fragments. If it is told again it ends at once,
+/// but not within a second: `timeout` and launchers send one signal in several ways.
+void interrupt(int signal) {
+  const std::time_t time = std::time(nullptr);
+  if (interrupted.exchange(true)) {
+    if (interrupted_at != 0 && time > interrupted_at + 1) end_if_interrupted();
+    return;
+  }
+  interruption = signal;
+  interrupted_at = time;
+}
+
 }  // namespace
+
+void end_if_interrupted() {
+  if (interruption == 0) return;
+  std::signal(interruption, SIG_DFL);
+  std::raise(interruption);
+}
 
 Outcome run_keeping_output(const Program& program, const Context& context, const Settings& settings,
                            Transport& transport) {
@@ -43,13 +66,12 @@ Outcome run_keeping_output(const Program& program, const Context& context, const
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
     sigaction(signal, &action, &earlier_actions[signal]);
 
-  // A run that is told to stop has a trace to save. It stops between fragments, or at once if it is told again.
   Settings watched = settings;
   if (settings.tracer != nullptr) {
     watched.interrupted = &interrupted;
-    action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    for (const int signal : {SIGINT, SIGTERM}) {
+      if (std::signal(signal, interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
   }
 
   running_settings = &watched;

@@ -1,4 +1,4 @@
-// Keeps what code fragments write to standard output from being lost or torn.
+// Keeps what code fragments write to standard output, and the trace, from being lost.
 #pragma once
 
 #include "runtime/run.hpp"
@@ -9,5 +9,8 @@ namespace frag::rt {
 /// mix. What is buffered is written when the run ends, before a launcher can stop the process, and when it crashes.
 Outcome run_keeping_output(const Program& program, const Context& context, const Settings& settings,
                            Transport& transport);
+
+/// If a signal has stopped the run, ends the process by it, so that a shell's loop stops too.
+void end_if_interrupted();
 
 }  // namespace frag::rt

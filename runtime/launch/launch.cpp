@@ -123,7 +123,7 @@ class Launch {
     settings.stack_bytes = options_.stack_bytes.value_or(settings.stack_bytes);
     settings.start_worker = process_.start_worker;
     settings.print = [this](std::string_view lines) { console_.print(lines); };
-    if (options_.progress.value_or(console_.is_terminal()))
+    if (options_.progress.value_or(is_terminal(process_.err)))
       settings.show_progress = [this](std::string_view text) { console_.show_progress(text); };
     std::optional<TraceOutput> trace;
     if (options_.trace_path) trace.emplace(program_, describe(), options_, transport_).attach(settings);

@@ -50,7 +50,9 @@ int run_process(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return frag::rt::run_process(argc, argv);
+    const int status = frag::rt::run_process(argc, argv);
+    frag::rt::end_if_interrupted();
+    return status;
   } catch (const std::exception& error) {
     // This rank is alone with its error. It exits without finalising MPI, upon which the launcher ends the others.
     std::fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, error.what());

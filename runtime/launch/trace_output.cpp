@@ -43,7 +43,7 @@ void TraceOutput::attach(Settings& settings) {
   settings.last_words = [this](int signal) {
     TracedRun run{.error = fmt::format("error: rank {} has crashed: {}\n", rank_, strsignal(signal)),
                   .range = options_.trace_range.text};
-    run.ranks.push_back(tracer_.snapshot());
+    run.ranks.push_back(tracer_.snapshot(trace::now()));
     trace::Loss loss;
     write(run, loss);
   };
@@ -60,6 +60,8 @@ bool TraceOutput::finish(const Outcome& outcome, Console& console) {
   trace::Loss loss;
   if (rank_ != 0) return true;
   if (!console.wrote(fmt::format("`{}`", *options_.trace_path), write(run, loss))) return false;
+  if (loss.kept_no_step && !run.range.empty())
+    console.say("warning", fmt::format("the trace has no fragment, since none ran with {}", run.range));
   if (loss.events > 0) {
     console.say("warning",
                 fmt::format("the trace is full after {:.3g} s, and lacks the {} events from there on; its totals "

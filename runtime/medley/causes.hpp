@@ -21,29 +21,21 @@ class Causes {
   }
 
   void begin_piece(Recorder& recorder, const Worker& worker, const NodeState& node) {
-    trace::Step& step = next_step(recorder, worker, node, pieces_++);
-    step.reads.insert(step.reads.end(), awaited_.begin(), awaited_.end());
+    current_ = recorder.new_key();
+    recorder.begin_fragment(step_of(recorder, worker, node, {pieces_++, awaited_, {&current_, 1}}), true);
     awaited_.assign(1, current_);
-    recorder.begin_fragment(node.plan->statement, true);
   }
 
   /// Returns the request's new last step.
   trace::Key join(Recorder& recorder, const Worker& worker, const NodeState& node, trace::Key request,
                   trace::Key message) {
-    trace::Step& step = next_step(recorder, worker, node, pieces_ - 1);
-    step.reads.insert(step.reads.end(), {request, message});
-    recorder.add_gate(node.plan->statement);
+    const trace::Key joined[] = {request, message};
+    current_ = recorder.new_key();
+    recorder.add_gate(step_of(recorder, worker, node, {pieces_ - 1, joined, {&current_, 1}}));
     return current_;
   }
 
  private:
-  trace::Step& next_step(Recorder& recorder, const Worker& worker, const NodeState& node, Int piece) {
-    trace::Step& step = step_of(recorder, worker, node);
-    step.indices.insert(step.indices.begin(), {trace::kPiece, piece});
-    step.writes.push_back(current_ = recorder.new_key());
-    return step;
-  }
-
   trace::Key current_ = 0;
   std::vector<trace::Key> awaited_;
   Int pieces_ = 0;

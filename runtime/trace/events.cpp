@@ -46,6 +46,8 @@ class EventWriter {
     return {line_.data(), line_.size()};
   }
 
+  [[nodiscard]] Int steps() const { return steps_; }
+
   /// Events must come in the order of time.
   std::string_view line(const Event& event) {
     const Record& record = *event.record;
@@ -166,7 +168,7 @@ Loss write_events(std::FILE* file, const std::vector<RankTrace>& ranks, const Sp
     write(line);
   }
   loss.events += events.end() - event;
-  return loss.events == 0 ? Loss{} : loss;
+  return loss.events == 0 ? Loss{.kept_no_step = writer.steps() == 0} : loss;
 }
 
 }  // namespace frag::rt::trace

@@ -18,10 +18,11 @@ struct Spellings {
   std::vector<std::string> variables;  ///< From `kPiece` on.
 };
 
-/// What a size limit has cost.
+/// What a size limit and a window have cost.
 struct Loss {
   Int events = 0;
   Int since = 0;  ///< Nanoseconds from the run's start.
+  bool kept_no_step = false;
 };
 
 /// Writes the elements of `traceEvents` in the order of time, for as long as every thread has kept its records and

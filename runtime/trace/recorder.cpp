@@ -34,7 +34,7 @@ Recorder::Recorder(Allowance& allowance, int statements, int ranks, Int number)
       first_(std::make_unique<Chunk>(pages_, kChunkWords)),
       last_(first_.get()),
       is_in_window_(allowance.window.variables.empty()),
-      last_key_(mix(mix(0, -2), number)),
+      last_key_(mix(kThreadsKey, number)),
       statements_(statements),
       sent_(ranks) {}
 
@@ -70,39 +70,28 @@ void Recorder::add(Kind kind, int subject, Int start, Int duration, std::initial
   commit(*record);
 }
 
-Step& Recorder::new_step() {
-  step_.indices.clear();
-  step_.reads.clear();
-  step_.writes.clear();
-  return step_;
-}
-
 // A step without the window's variable, like a wait or a message, goes with the last step that had it.
-Record* Recorder::add_step(Kind kind, int statement, Int start, Int duration) {
-  const auto& [indices, reads, writes] = step_;
+Record* Recorder::add_step(Kind kind, const Step& step, Int start, Int duration) {
   const auto& [variables, values] = allowance_.window;
-  for (std::size_t k = 0; !variables.empty() && k < indices.size(); k += 2) {
-    if (!std::ranges::binary_search(variables, indices[k])) continue;
-    is_in_window_ = range::contains(values, indices[k + 1]);
+  for (std::size_t k = 0; !variables.empty() && k < step.index_words; k += 2) {
+    if (!std::ranges::binary_search(variables, step.words[k])) continue;
+    is_in_window_ = range::contains(values, step.words[k + 1]);
     break;
   }
-  Record* const record =
-      reserve({kind, static_cast<std::uint8_t>(indices.size()), statement, static_cast<std::uint32_t>(reads.size()),
-               static_cast<std::uint32_t>(indices.size() + reads.size() + writes.size()), start, duration});
+  Record* const record = reserve({kind, step.index_words, step.statement, step.read_words,
+                                  static_cast<std::uint32_t>(step.words.size()), start, duration});
   if (record == nullptr) return nullptr;
-  Int* end = words_after(record);
-  for (const std::vector<Int>* part : {&indices, &reads, &writes}) {
-    for (const Int word : *part) *end++ = word;  // Too few for a call of memmove.
-  }
+  std::ranges::copy(step.words, words_after(record));
   commit(*record);
   return record;
 }
 
-void Recorder::add_gate(int statement) { add_step(Kind::gate, statement, now(), 0); }
+void Recorder::add_gate(const Step& step) { add_step(Kind::gate, step, now(), 0); }
 
-void Recorder::begin_fragment(int statement, bool is_users_code) {
-  running_ = add_step(Kind::fragment, statement, std::max(last_end_, activity_start_), Record::kUnfinished);
-  running_statement_ = statement;
+void Recorder::begin_fragment(const Step& step, bool is_users_code) {
+  running_since_ = std::max(running_since_, activity_start_);
+  running_ = add_step(Kind::fragment, step, running_since_, Record::kUnfinished);
+  running_statement_ = step.statement;
   runs_users_code_ = is_users_code;
 }
 
@@ -111,8 +100,8 @@ void Recorder::end_fragment(Int start, Int duration) {
     running_->start = start;
     running_->duration = duration;
   }
-  last_end_ = start + duration;
-  statements_[running_statement_].add(duration);
+  running_since_ = start + duration;
+  statements_[std::exchange(running_statement_, -1)].add(duration);
   if (std::exchange(runs_users_code_, false)) totals_.computing += duration;
 }
 
@@ -149,8 +138,14 @@ void Recorder::sample_memory(Int time, Int live_bytes) {
   add(Kind::memory, 0, time, 0, {live_bytes});
 }
 
-ThreadTrace Recorder::snapshot() const {
+ThreadTrace Recorder::snapshot(Int time) const {
   ThreadTrace trace{.totals = totals_, .statements = statements_, .sent = sent_};
+  if (activity_ != Activity::working) {
+    (activity_ == Activity::idle ? trace.totals.idle : trace.totals.communication) += time - activity_start_;
+  } else if (const int statement = running_statement_; statement >= 0) {
+    trace.statements[statement].add(time - running_since_);
+    if (runs_users_code_) trace.totals.computing += time - running_since_;
+  }
   for (const Chunk* chunk = first_.get(); chunk != nullptr; chunk = chunk->next.load(std::memory_order_acquire)) {
     trace.records.insert(trace.records.end(), chunk->words, chunk->words + chunk->used.load(std::memory_order_acquire));
   }

@@ -24,11 +24,12 @@ struct Allowance {
   std::atomic<Int> bytes_left;  ///< Relaxed: it only counts.
 };
 
-/// A step as its caller puts it together.
+/// As in a `Record`.
 struct Step {
-  std::vector<Int> indices;
-  std::vector<Key> reads;
-  std::vector<Key> writes;
+  int statement;
+  std::uint8_t index_words;
+  std::uint32_t read_words;
+  std::span<const Int> words;
 };
 
 /// The records of one thread.
@@ -52,11 +53,11 @@ class alignas(64) Recorder {
   void start(Int time) { activity_start_ = time; }
   void stop(Int time) { turn_to(Activity::working, time); }
 
-  /// An empty step, to fill and then add.
-  Step& new_step();
-  void add_gate(int statement);
+  /// Where the caller may put a step's words together.
+  std::vector<Int> draft;
+  void add_gate(const Step& step);
   /// A fragment that never ends stays in the trace, as unfinished.
-  void begin_fragment(int statement, bool is_users_code);
+  void begin_fragment(const Step& step, bool is_users_code);
   void end_fragment(Int start, Int duration);
 
   void turn_to(Activity next) {
@@ -70,13 +71,14 @@ class alignas(64) Recorder {
   void received(Key message);
   void sample_memory(Int time, Int live_bytes);
 
-  [[nodiscard]] ThreadTrace snapshot() const;
+  /// Its totals count what is under way until `time`.
+  [[nodiscard]] ThreadTrace snapshot(Int time) const;
 
  private:
   struct Chunk;
 
   void turn_to(Activity next, Int time);
-  Record* add_step(Kind kind, int statement, Int start, Int duration);
+  Record* add_step(Kind kind, const Step& step, Int start, Int duration);
   void add(Kind kind, int subject, Int start, Int duration, std::initializer_list<Int> words);
   /// Null if the record is to be left out. Otherwise the caller fills in the words and calls `commit`.
   Record* reserve(const Record& head);
@@ -86,15 +88,13 @@ class alignas(64) Recorder {
   PageSource pages_;  ///< With small pages, faults would be a quarter of the cost of tracing.
   std::unique_ptr<Chunk> first_;
   Chunk* last_;
-  Step step_;
   bool is_in_window_;
   Key last_key_;
 
   Activity activity_ = Activity::idle;
   Int activity_start_ = 0;
   Record* running_ = nullptr;
-  Int last_end_ =
-      0;  ///< Of a fragment. It stands in for the start of the next until that ends, to save reading the clock.
+  Int running_since_ = 0;  ///< At the earliest: it is the last time known, to save reading the clock.
   int running_statement_ = -1;
   bool runs_users_code_ = false;
   Int sampled_bytes_ = -1;

@@ -22,6 +22,10 @@ constexpr Key mix(Key key, Int part) {
   return static_cast<Key>(bits ^ (bits >> 32));
 }
 
+/// Where chains of `mix` begin. They must be far from each other and from small numbers, which indices could reach.
+inline constexpr Key kRootKey = 0x243f6a8885a308d3;
+inline constexpr Key kThreadsKey = 0x13198a2e03707344;
+
 /// The variable that numbers an instance's pieces of code. Other variables are positions in `Program::variables`.
 inline constexpr Int kPiece = -1;
 inline constexpr const char* kPieceName = "piece";

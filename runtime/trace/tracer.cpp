@@ -79,10 +79,9 @@ Tracer::Tracer(const Program& program, Int threads, Window window, std::size_t l
   for (Recorder& recorder : recorders_) recorder.start(start_.own);
 }
 
-RankTrace Tracer::snapshot() const {
-  const Int time = now();
+RankTrace Tracer::snapshot(Int time) const {
   RankTrace trace{transport_.rank(), start_, {time, time - start_.own + start_.common, 0}};
-  for (const Recorder& recorder : recorders_) trace.threads.push_back(recorder.snapshot());
+  for (const Recorder& recorder : recorders_) trace.threads.push_back(recorder.snapshot(time));
   return trace;
 }
 
@@ -90,7 +89,7 @@ std::vector<RankTrace> Tracer::gather(std::uint64_t peak_live_bytes) {
   const Int time = now();
   for (Recorder& recorder : recorders_) recorder.stop(time);
   const Reading later = compare_clocks(transport_);
-  RankTrace own = snapshot();
+  RankTrace own = snapshot(time);
   own.end = {time, time - later.own + later.common, later.error};
   own.peak_live_bytes = peak_live_bytes;
   recorders_.clear();

@@ -20,7 +20,7 @@ class Tracer {
   std::vector<RankTrace> gather(std::uint64_t peak_live_bytes);
 
   /// What this rank has recorded so far. It needs no other rank, and the threads may still be running.
-  [[nodiscard]] RankTrace snapshot() const;
+  [[nodiscard]] RankTrace snapshot(Int time) const;
 
  private:
   Transport& transport_;

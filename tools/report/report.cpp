@@ -9,8 +9,8 @@
 #include "tools/report/input/read_trace.hpp"
 #include "tools/report/page/page.hpp"
 #include "tools/report/summary.hpp"
-#include "tools/report/words.hpp"
 #include "tools/tune/curve.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tools {
 namespace {

@@ -16,4 +16,4 @@ add_library(
   tune.cpp
   tuned_layout.cpp)
 target_compile_options(mdlfrag_tune PRIVATE -O0) # json.hpp is slow to optimise, and the trials take the time.
-target_link_libraries(mdlfrag_tune PRIVATE mdlfrag_run mdlfrag_support fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(mdlfrag_tune PRIVATE mdlfrag_run mdlfrag_words mdlfrag_support fmt::fmt nlohmann_json::nlohmann_json)

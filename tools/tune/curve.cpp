@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "tools/tune/standings.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tune {
 namespace {
@@ -42,28 +43,28 @@ std::string bar_text(double seconds, double fastest) {
 Cells time_cells(const Point& point, double fastest) {
   const std::string runs = std::to_string(point.trials.size());
   if (const Trial* failure = failure_of(point)) {
-    return {to_text(failure->outcome), "", runs, printable(failure->reason)};
+    return {to_text(failure->outcome), "", runs, words::one_line(failure->reason)};
   }
   if (const std::optional<Spread> spread = spread_of(point)) {
-    const std::string range = time_text(spread->fastest) + " - " + time_text(spread->slowest);
-    return {time_text(spread->median), spread->trials > 1 ? range : "", runs, bar_text(spread->median, fastest)};
+    const std::string range = words::duration(spread->fastest) + " - " + words::duration(spread->slowest);
+    return {words::duration(spread->median), spread->trials > 1 ? range : "", runs, bar_text(spread->median, fastest)};
   }
   if (point.trials.empty()) return {"", "", runs, "not run"};
   const double seconds = point.trials.back().seconds;
-  return {"> " + time_text(seconds), "", runs, bar_text(seconds, fastest) + " cut off"};
+  return {"> " + words::duration(seconds), "", runs, bar_text(seconds, fastest) + " cut off"};
 }
 
 std::string one_curve_text(const Tuning& tuning, std::vector<const Point*> points, double fastest) {
   std::ranges::sort(points, [](const Point* a, const Point* b) { return a->values < b->values; });
   std::vector<Cells> rows(1);
   const Values columns = tunables_of(tuning, *points.front());
-  for (const auto& column : columns) rows[0].push_back(printable(column.first));
+  for (const auto& column : columns) rows[0].push_back(words::one_line(column.first));
   rows[0].insert(rows[0].end(), {"median", "range", "runs", ""});
   for (const Point* point : points) {
     Cells& row = rows.emplace_back();
     for (const auto& column : columns) {
       const auto found = point->values.find(column.first);
-      row.push_back(found == point->values.end() ? "" : printable(to_text(found->second)));
+      row.push_back(found == point->values.end() ? "" : words::one_line(to_text(found->second)));
     }
     for (std::string& cell : time_cells(*point, fastest)) row.push_back(std::move(cell));
     if (is_best(tuning, *point)) row.back() += " best";
@@ -83,16 +84,16 @@ std::string layouts_text(const Tuning& tuning, const Standings& standings, const
     for (const Point* point : curves.at(best.layout)) {
       if (!point->is_default) continue;
       const double seconds = standings.seconds(point - tuning.points.data());
-      untuned = std::isinf(seconds) ? time_cells(*point, best.seconds).front() : time_text(seconds);
+      untuned = std::isinf(seconds) ? time_cells(*point, best.seconds).front() : words::duration(seconds);
     }
     const double ratio = winner->seconds > 0 ? best.seconds / winner->seconds : 1;
-    rows.push_back({std::to_string(best.layout.ranks), std::to_string(best.layout.threads), time_text(best.seconds),
-                    fmt::format("{:.2f}", ratio), untuned, to_text(best.tunables)});
+    rows.push_back({std::to_string(best.layout.ranks), std::to_string(best.layout.threads),
+                    words::duration(best.seconds), fmt::format("{:.2f}", ratio), untuned, to_text(best.tunables)});
   }
   if (winner == nullptr) return "No trial has succeeded.\n";
   const std::string values = winner->tunables.empty() ? "" : to_text(winner->tunables) + " on ";
   return fmt::format("{}\nBest: {}{}, {}\n", table_text(rows), values, to_text(winner->layout),
-                     time_text(winner->seconds));
+                     words::duration(winner->seconds));
 }
 
 std::string problem_text(const Tuning& tuning, const Standings& standings, const Values& problem,
@@ -114,18 +115,6 @@ std::string problem_text(const Tuning& tuning, const Standings& standings, const
 
 }  // namespace
 
-std::string time_text(double seconds) {
-  if (seconds >= 99.95) return fmt::format("{:.0f} s", seconds);
-  const char* unit = "s";
-  for (const char* smaller : {"ms", "us"}) {
-    if (seconds >= 0.9995) break;
-    seconds *= 1000;
-    unit = smaller;
-  }
-  const int decimals = int(seconds < 99.95) + int(seconds < 9.995);
-  return fmt::format("{:.{}f} {}", seconds, decimals, unit);
-}
-
 std::string curve_text(const Tuning& tuning) {
   std::map<Values, Curves> problems;
   std::size_t trials = 0;
@@ -134,10 +123,10 @@ std::string curve_text(const Tuning& tuning) {
     trials += point.trials.size();
   }
   std::string text =
-      fmt::format("{}{}{}\n{}{} of {} trials in {} on {}, {} CPUs\n", printable(tuning.program),
+      fmt::format("{}{}{}\n{}{} of {} trials in {} on {}, {} CPUs\n", words::one_line(tuning.program),
                   tuning.parameters.empty() ? "" : " ", to_text(tuning.parameters),
                   tuning.complete ? "A " : "An unfinished ", tuning.is_sweep ? "sweep" : "search", trials,
-                  time_text(tuning.seconds), printable(tuning.machine.processor), tuning.machine.cpus);
+                  words::duration(tuning.seconds), words::one_line(tuning.machine.processor), tuning.machine.cpus);
   const Standings standings(tuning.points);
   for (const auto& [problem, curves] : problems) text += problem_text(tuning, standings, problem, curves);
   return text;

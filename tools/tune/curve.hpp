@@ -10,7 +10,4 @@ namespace frag::tune {
 /// For each problem, a curve for each layout and a table that compares the layouts. Ends with a newline.
 std::string curve_text(const Tuning& tuning);
 
-/// Three significant digits and a unit, as `12.3 ms`.
-std::string time_text(double seconds);
-
 }  // namespace frag::tune

@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "tools/run/usage_error.hpp"
-#include "tools/tune/curve.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tune {
 namespace {
@@ -32,10 +32,10 @@ std::string telling_line(const std::string& errors) {
 }
 
 std::string reason_of(const Finished& finished) {
-  if (finished.overdue) return "it was still running after " + time_text(finished.seconds);
+  if (finished.overdue) return "it was still running after " + words::duration(finished.seconds);
   const std::string end = WIFSIGNALED(finished.status) ? strsignal(WTERMSIG(finished.status))
                                                        : fmt::format("exit status {}", WEXITSTATUS(finished.status));
-  const std::string line = printable(telling_line(finished.errors).substr(0, kLongestReason));
+  const std::string line = words::one_line(telling_line(finished.errors).substr(0, kLongestReason));
   return line.empty() ? end : fmt::format("{} ({})", line, end);
 }
 
@@ -123,8 +123,9 @@ Trial Executable::run(const Values& settings, Layout layout, double hopeless_sec
              settings.empty() ? "" : " on ", to_text(layout));
   try {
     Trial trial = take_trial(settings, layout, hopeless_seconds);
-    fmt::print(stderr, "{}\n",
-               trial.outcome == Outcome::Ok ? time_text(trial.seconds) : to_text(trial.outcome) + ": " + trial.reason);
+    fmt::print(
+        stderr, "{}\n",
+        trial.outcome == Outcome::Ok ? words::duration(trial.seconds) : to_text(trial.outcome) + ": " + trial.reason);
     return trial;
   } catch (...) {
     fmt::print(stderr, "stopped\n");

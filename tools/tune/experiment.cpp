@@ -13,6 +13,9 @@ constexpr double kHopeless = 3;
 /// Times the best of another layout with as many CPUs. A layout is given more rope, since its own curve is wanted.
 constexpr double kHopelessLayout = 10;
 
+/// Times a point's own time. No noise reaches this.
+constexpr double kHung = 10;
+
 constexpr int kWidestField = 4;
 
 double cpus_of(Layout layout) { return static_cast<double>(layout.ranks) * layout.threads; }
@@ -84,6 +87,7 @@ void Experiment::measure(PointId point) {
 }
 
 double Experiment::hopeless_seconds(PointId point) const {
+  if (const std::optional<Spread> own = spread_of(points_[point])) return kHung * own->median;
   const Layout layout = points_[point].layout;
   const Values problem = problem_of(record_, points_[point]);
   double limit = std::numeric_limits<double>::infinity();

@@ -13,6 +13,7 @@
 #include "support/output_file.hpp"
 #include "tools/tune/results.hpp"
 #include "tools/tune/subject.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tune {
 namespace {
@@ -50,7 +51,7 @@ auto read_json(const std::string& text, const std::string& source, const char* f
   } catch (const std::invalid_argument& error) {
     problem = fmt::format("is damaged: {}", error.what());
   }
-  throw std::runtime_error(printable(fmt::format("{} {}", source, problem)));
+  throw std::runtime_error(words::one_line(fmt::format("{} {}", source, problem)));
 }
 
 Value read_value(const Json& json) {

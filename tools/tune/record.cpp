@@ -8,6 +8,7 @@
 
 #include "tools/run/command.hpp"
 #include "tools/tune/standings.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tune {
 namespace {
@@ -50,7 +51,7 @@ void resume(Tuning& record, const std::string& path, double timeout_seconds) {
   }
 
   if (const std::string other = difference(earlier, record); !other.empty()) {
-    throw std::runtime_error(printable(fmt::format("`{}` holds trials for {}; {}", path, other, kRemedy)));
+    throw std::runtime_error(words::one_line(fmt::format("`{}` holds trials for {}; {}", path, other, kRemedy)));
   }
 
   // Where nothing ran, the cause lay outside the points, and may have been put right.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "tools/words.hpp"
+
 namespace frag::tune {
 
 std::string to_text(const Value& value) {
@@ -15,7 +17,7 @@ std::string to_text(const Values& values) {
   std::string text;
   for (const auto& [name, value] : values)
     text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, to_text(value));
-  return printable(std::move(text));
+  return words::one_line(text);
 }
 
 std::string to_text(Layout layout) {
@@ -27,12 +29,6 @@ std::string to_text(Layout layout) {
 std::string to_text(Outcome outcome) {
   constexpr std::array kNames = {"ok", "failed", "timeout", "cut-off"};
   return kNames.at(static_cast<std::size_t>(outcome));
-}
-
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, ' ');
-  return text;
 }
 
 double median_of(std::vector<double> numbers) {
@@ -53,6 +49,8 @@ std::optional<Spread> spread_of(const Point& point) {
 const Trial* failure_of(const Point& point) {
   for (const Trial& trial : point.trials) {
     if (trial.outcome == Outcome::Failed || trial.outcome == Outcome::Timeout) return &trial;
+    // It has finished before or since, so it was not just slow.
+    if (trial.outcome == Outcome::CutOff && spread_of(point)) return &trial;
   }
   return nullptr;
 }

@@ -25,9 +25,6 @@ std::string to_text(const Values& values);
 /// As `1 rank x 2 threads`.
 std::string to_text(Layout layout);
 
-/// With blanks for control characters, which would act on a terminal.
-std::string printable(std::string text);
-
 struct Machine {
   std::string processor;
   int cpus = 1;

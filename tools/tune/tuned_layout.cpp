@@ -18,20 +18,15 @@ double distance_between(const std::string& given, const std::string& measured) {
 
 }  // namespace
 
-std::optional<Layout> tuned_layout(const Tuning& tuning, const tools::Command& program, std::optional<int> ranks,
+std::optional<Layout> tuned_layout(const Tuning& tuning, const Values& problem, std::optional<int> ranks,
                                    std::optional<int> threads) {
-  std::map<std::string, std::string> given;
-  for (std::size_t i = 1; i < program.size() && program[i] != "--"; ++i) {
-    const std::size_t equals = program[i].find('=');
-    if (equals != std::string::npos) given[program[i].substr(0, equals)] = program[i].substr(equals + 1);
-  }
   std::optional<Layout> nearest;
   double least = 0;
   for (const Best& best : tuning.best) {
     if (best.layout != Layout{ranks.value_or(best.layout.ranks), threads.value_or(best.layout.threads)}) continue;
     double distance = 0;
     for (const auto& [name, value] : best.parameters) {
-      if (given.contains(name)) distance += distance_between(given.at(name), to_text(value));
+      if (problem.contains(name)) distance += distance_between(to_text(problem.at(name)), to_text(value));
     }
     if (nearest && distance >= least) continue;
     nearest = best.layout;

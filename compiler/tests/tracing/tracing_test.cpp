@@ -81,6 +81,7 @@ TEST_P(Tracing, GivesEachFragmentItsIndicesLineAndInputs) {
 
 TEST_P(Tracing, FollowsDependencesThroughSubsTestsAndRecursion) {
   EXPECT_EQ(Traced(GetParam(), "case=chains n=70").longest_chain("step"), 140);
+  EXPECT_EQ(Traced(GetParam(), "case=main").longest_chain("step"), 3);
   EXPECT_EQ(Traced(GetParam(), "case=tests n=9").longest_chain("step"), 10);
   EXPECT_EQ(Traced(GetParam(), "case=tree n=5 --general-path").longest_chain("step"), 5);
 }
@@ -167,7 +168,7 @@ TEST_P(Tracing, KeepsToARangeOfIterationsAlsoInsideSubs) {
 
 TEST_P(Tracing, SurvivesAFailedRun) {
   const std::pair<std::string, const char*> failures[] = {{"n=0", "no such thing"},
-                                                          {"n=" + std::to_string(SIGINT), "interrupted"},
+                                                          {"n=" + std::to_string(SIGTERM), "interrupted"},
                                                           {"n=" + std::to_string(SIGSEGV), "has crashed"}};
   for (const auto& [argument, cause] : failures) {
     const Traced trace(GetParam(), "case=failing " + argument);
@@ -178,6 +179,13 @@ TEST_P(Tracing, SurvivesAFailedRun) {
   const Traced stuck(GetParam(), "case=stuck n=3");
   EXPECT_THAT(stuck.data["error"].get<std::string>(), HasSubstr("`never`"));
   EXPECT_EQ(stuck.longest_chain("step"), 6);
+}
+
+TEST(Trace, SurvivesACrashOfAllThreadsAndCountsWhatWasUnderWay) {
+  const Traced trace({1, 4}, "case=crashes n=" + std::to_string(SIGSEGV));
+  EXPECT_EQ(trace.result.status, 128 + SIGSEGV);
+  EXPECT_GT(trace.total("threads", "computing"), 0);
+  EXPECT_EQ(Traced({1, 2}, "case=failing n=" + std::to_string(SIGTERM)).result.status, 128 + SIGTERM);
 }
 
 TEST(Trace, AlignsClocksThatDiffer) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/report/words.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tools {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "tools/report/words.hpp"
+#include "tools/words.hpp"
 
 namespace frag::tools {
 namespace {

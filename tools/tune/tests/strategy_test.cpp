@@ -67,6 +67,23 @@ TEST_P(NoisySearch, LandsNearTheBestInAThirdOfASweepsTime) {
 
 INSTANTIATE_TEST_SUITE_P(FromTheDefault, NoisySearch, testing::Values(2, 26, 128, 2048));
 
+TEST(Search, NeverChoosesAPointThatHangsNowAndThen) {
+  Model model = bowl_model(tunable("m", 16, 1, 64), 16);
+  model.slowness = [](int) { return 1; };
+  ASSERT_EQ(found(model.tune(), "m"), 16);
+  const int last_run = model.runs;
+  int hangs_of_the_best = 0;
+  for (int hung = 0; hung < last_run; ++hung) {
+    Model hanging = bowl_model(tunable("m", 16, 1, 64), 16);
+    hanging.slowness = [hung](int run) { return run == hung ? 1e9 : 1; };
+    const Tuning tuning = hanging.tune();
+    const Point& winner = point_at(tuning, tuning.best.at(0).tunables, tuning.best[0].layout);
+    EXPECT_THAT(winner.trials, testing::Each(testing::Field(&Trial::outcome, Outcome::Ok))) << hung;
+    hangs_of_the_best += point_at(tuning, {{"m", 16}}, {1, 2}).trials.back().outcome != Outcome::Ok ? 1 : 0;
+  }
+  EXPECT_GE(hangs_of_the_best, 2);
+}
+
 TEST(Search, CrossesAVastRange) {
   for (const auto& [start, best] : {std::pair(1, 3e7), std::pair(1000000000, 5.0)}) {
     Model model = bowl_model(tunable("m", start, 1, 1000000000), best);

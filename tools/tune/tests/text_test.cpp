@@ -81,22 +81,22 @@ Tuning sample_tuning() {
 }
 
 TEST(Curve, ShowsEachLayoutAndComparesThem) {
-  EXPECT_EQ(curve_text(sample_tuning()), R"(heat M=1000 eps=1 title=a "b" 
+  EXPECT_EQ(curve_text(sample_tuning()), R"(heat M=1000 eps=1 title=a "b"�
 An unfinished sweep of 7 trials in 12.3 s on Z80, 2 CPUs
 
 1 rank x 2 threads
-    m    median            range  runs
-    4    1.00 s                      1  ######################## (default)
-   16    500 ms  400 ms - 625 ms     3  ############ best
-   64  > 2.00 s                      1  ###################################> cut off
-  256    failed                      1  out of memory
+    m  median            range  runs
+    4     1 s                      1  ######################## (default)
+   16  500 ms  400 ms - 625 ms     3  ############ best
+   64   > 2 s                      1  ###################################> cut off
+  256  failed                      1  out of memory
 
 2 ranks x 1 thread
   m  median  range  runs
   4  750 ms            1  ################## best (default)
 
   ranks  threads    best  ratio  default
-      1        2  500 ms   1.00   1.00 s  m=16
+      1        2  500 ms   1.00      1 s  m=16
       2        1  750 ms   1.50   750 ms  m=4
 
 Best: m=16 on 1 rank x 2 threads, 500 ms
@@ -159,11 +159,11 @@ TEST(TuningFile, GivesTimeoutsAnotherTryOnlyWithMoreTime) {
 TEST(TunedLayout, IsTheFastestThatFitsForTheNearestProblem) {
   const auto best = [](int size, Layout layout) { return Best{.parameters = {{"M", size}}, .layout = layout}; };
   const Tuning tuning{.best = {best(100, {1, 4}), best(100, {4, 1}), best(1000000, {4, 1}), best(1000000, {2, 2})}};
-  EXPECT_EQ(tuned_layout(tuning, {"heat", "M=200"}, {}, {}), (Layout{1, 4}));
-  EXPECT_EQ(tuned_layout(tuning, {"heat", "M=200", "M=5e4"}, {}, {}), (Layout{4, 1}));
-  EXPECT_EQ(tuned_layout(tuning, {"heat", "M=5e4"}, 2, {}), (Layout{2, 2}));
-  EXPECT_EQ(tuned_layout(tuning, {"heat", "M=200"}, {}, 1), (Layout{4, 1}));
-  EXPECT_EQ(tuned_layout(tuning, {"heat"}, 3, {}), std::nullopt);
+  EXPECT_EQ(tuned_layout(tuning, {{"M", 200}}, {}, {}), (Layout{1, 4}));
+  EXPECT_EQ(tuned_layout(tuning, {{"M", 50000}}, {}, {}), (Layout{4, 1}));
+  EXPECT_EQ(tuned_layout(tuning, {{"M", 50000}}, 2, {}), (Layout{2, 2}));
+  EXPECT_EQ(tuned_layout(tuning, {{"M", 200}}, {}, 1), (Layout{4, 1}));
+  EXPECT_EQ(tuned_layout(tuning, {}, 3, {}), std::nullopt);
 }
 
 }  // namespace

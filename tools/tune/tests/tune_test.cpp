@@ -110,6 +110,7 @@ class InterruptedTune : public Tune, public testing::WithParamInterface<std::pai
 TEST_P(InterruptedTune, LosesNothingAndContinues) {
   const std::string arguments = "--sweep m=1..256:x4 fault=" + GetParam().first;
   EXPECT_EQ(tune(arguments).status, 128 + GetParam().second);
+  EXPECT_THAT(folder.read("children"), testing::ContainsRegex("[0-9]"));
   EXPECT_TRUE(children_are_gone());
   EXPECT_FALSE(saved().complete);
   EXPECT_EQ(trials_at(4).size(), 1U);

@@ -1,11 +1,11 @@
-#include "tools/report/words.hpp"
+#include "tools/words.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-namespace frag::tools::words {
+namespace frag::words {
 namespace {
 
 constexpr std::string_view kReplacement = "\uFFFD";
@@ -88,4 +88,10 @@ std::string for_terminal(std::string_view text) {
   return shown;
 }
 
-}  // namespace frag::tools::words
+std::string one_line(std::string_view text) {
+  std::string line = for_terminal(text);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+}  // namespace frag::words

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace frag::tools::words {
+namespace frag::words {
 
 /// Three digits in the unit that suits, as `0.4 µs` or `1.25 s`.
 std::string duration(double seconds);
@@ -27,4 +27,7 @@ std::string valid_utf8(std::string_view text);
 /// Valid UTF-8 with no control characters but line feeds.
 std::string for_terminal(std::string_view text);
 
-}  // namespace frag::tools::words
+/// Likewise, with blanks for line feeds.
+std::string one_line(std::string_view text);
+
+}  // namespace frag::words
