@@ -54,6 +54,14 @@ bool is_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
+bool is_same_file(const std::string& first, const std::string& second) {
+  std::error_code unknown;
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, unknown), unknown);
+  };
+  return !is_stream(first) && !resolved(first).empty() && resolved(first) == resolved(second);
+}
+
 std::error_code check_replaceable(const std::string& path) {
   std::error_code unknown;
   if (path.empty()) return std::make_error_code(std::errc::no_such_file_or_directory);

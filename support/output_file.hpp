@@ -15,6 +15,9 @@ std::error_code write_text(std::FILE* stream, std::string_view text);
 /// Whether the stream leads to a terminal that can redraw a line.
 bool is_terminal(std::FILE* stream);
 
+/// Whether replacing one path would replace the other, whether or not they exist yet.
+bool is_same_file(const std::string& first, const std::string& second);
+
 /// Why replace_file() would fail now. It leaves no trace.
 std::error_code check_replaceable(const std::string& path);
 

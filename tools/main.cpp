@@ -125,8 +125,10 @@ CLI::App& add_tune(CLI::App& app, tune::Options& options) {
 CLI::App& add_report(CLI::App& app, ReportOptions& options) {
   CLI::App& command = *app.add_subcommand("report", "Explain a trace, or draw a tuning file");
   command.add_option("FILE", options.input, "From a program's --trace, or from mdl-frag tune")->required();
-  add_option(command, "-o,--output", "PAGE.html", "Also write a self-contained page",
-             [&](const std::string& text) { options.output = parse_path("-o", text); });
+  add_option(command, "-o,--output", "PAGE.html", "Also write a self-contained page", [&](const std::string& text) {
+    options.output = parse_path("-o", text);
+    if (text.ends_with(".json")) throw UsageError("-o names an HTML page, and will not replace a .json file");
+  });
   return command;
 }
 
@@ -140,9 +142,11 @@ Command program_of(const CLI::App& command, const Command& rest) {
   if (program.front().starts_with('-')) {
     throw UsageError(
         fmt::format("unknown option `{0}`; a program's options follow its name, and a launcher's go in "
-                    "--launcher 'mpirun {0}'",
+                    "--launcher 'mpirun ...'",
                     program.front()));
   }
+  if (program.front().ends_with(".fa") || program.front().ends_with(".mdl"))
+    throw UsageError(fmt::format("`{}` is a source file; build it with mdl-fragc first", program.front()));
   program.front() = find_program(program.front());
   return program;
 }

@@ -37,13 +37,21 @@ template <class Code>
 Int run_timed(Worker& worker, const NodePlan& plan, const Code& code) {
   const Running running(worker, plan);
   const Int start = trace::now();
-  code();
-  const Int elapsed = trace::now() - start;
-  if (Recorder* const recorder = Recorder::current) {
-    recorder->end_fragment(start, elapsed);
-    recorder->sample_memory(start + elapsed, worker.rank.pool.live_bytes());
+  const auto end = [&] {
+    const Int elapsed = trace::now() - start;
+    if (Recorder* const recorder = Recorder::current) {
+      recorder->end_fragment(start, elapsed);
+      recorder->sample_memory(start + elapsed, worker.rank.pool.live_bytes());
+    }
+    return elapsed;
+  };
+  try {
+    code();
+  } catch (...) {
+    end();
+    throw;
   }
-  return elapsed;
+  return end();
 }
 
 }  // namespace frag::rt

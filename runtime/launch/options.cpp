@@ -8,6 +8,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "runtime/launch/arguments.hpp"
+#include "support/output_file.hpp"
 
 namespace frag::rt {
 namespace {
@@ -43,8 +44,22 @@ TraceRange parse_trace_range(const std::string& text) {
   const std::optional<Int> last = dots == std::string_view::npos ? first : parse_integer(values.substr(dots + 2));
   if (equals == std::string::npos || equals == 0 || !first || !last || *first > *last)
     throw UsageError(
-        fmt::format("--trace-range must be a counter and its values, as in t=100..110, but is `{}`", text));
+        fmt::format("--trace-range must be a counter and a rising range, as in t=100..110, but is `{}`", text));
   return {text, text.substr(0, equals), *first, *last};
+}
+
+void refuse_to_overwrite(const Options& options) {
+  const std::pair<const char*, std::optional<std::string>> files[] = {{"--trace", options.trace_path},
+                                                                      {"--stats", options.stats_path},
+                                                                      {"the file of --tuned", options.tuned_path},
+                                                                      {"the program itself", "/proc/self/exe"}};
+  for (const auto* output : {&files[0], &files[1]}) {
+    for (const auto* other = output + 1; output->second && other != std::end(files); ++other) {
+      if (other->second && is_same_file(*output->second, *other->second))
+        throw UsageError(fmt::format("{} would replace `{}`, which is {}{}", output->first, *output->second,
+                                     other == &files[1] ? "also the file of " : "", other->first));
+    }
+  }
 }
 
 /// Not a negative number, nor the `-` that stands for a standard stream.
@@ -53,6 +68,10 @@ bool looks_like_option(const std::string& word) {
 }
 
 [[noreturn]] void reject_option(std::string_view word, Table<ParameterInfo> parameters) {
+  if (word == "-n" || word == "-t")
+    throw UsageError(fmt::format(
+        "`{0}` is an option of mdl-frag run, and goes before the program's name; parameters are written name=value",
+        word));
   const std::string_view setting = word.substr(word.starts_with("--") ? 2 : 1);
   const std::string_view name = setting.substr(0, setting.find('='));
   if (std::ranges::find(parameters, name, &ParameterInfo::name) == parameters.end()) {
@@ -80,10 +99,8 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--tuned", options.tuned_path);
   add_text(app, "--trace", options.trace_path);
   add_text(app, "--trace-range", trace_range);
-  const CLI::Option* const trace_limit = app.add_option("--trace-limit", options.trace_limit)
-                                             ->take_last()
-                                             ->transform(CLI::AsSizeValue(false))
-                                             ->check(CLI::Range(kLeastTraceBytes, kMostTraceBytes));
+  const CLI::Option* const trace_limit =
+      app.add_option("--trace-limit", options.trace_limit)->take_last()->transform(CLI::AsSizeValue(false));
   app.add_flag("--describe", options.describe)->disable_flag_override();
   const CLI::Option* const progress = app.add_flag("--progress,!--no-progress")->disable_flag_override()->take_last();
   app.add_option("--stack", options.stack_bytes)
@@ -108,9 +125,12 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   options.threads = parse_count("--threads", threads, kMostThreads);
   options.max_open = parse_count("--max-open", max_open, kMostOpenRegions);
   if (progress->count() != 0) options.progress = progress->as<bool>();
+  if (options.trace_limit < kLeastTraceBytes || options.trace_limit > kMostTraceBytes)
+    throw UsageError("--trace-limit must be a size from 1M to 1T");
   if (trace_range) options.trace_range = parse_trace_range(*trace_range);
   if (!options.trace_path && (trace_range || trace_limit->count() != 0))
     throw UsageError(fmt::format("{} needs --trace FILE", trace_range ? "--trace-range" : "--trace-limit"));
+  refuse_to_overwrite(options);
   return options;
 }
 

@@ -105,7 +105,11 @@ TEST_F(Launching, NamedParametersAndOptions) {
       {"--trace /", "1 ! heat: error: cannot write `/`: Is a directory"},
       {"--trace-limit 2M", "2 ! heat: error: --trace-limit needs --trace FILE"},
       {"--trace-range 1..2",
-       "2 ! heat: error: --trace-range must be a counter and its values, as in t=100..110, but is `1..2`"},
+       "2 ! heat: error: --trace-range must be a counter and a rising range, as in t=100..110, but is `1..2`"},
+      {"--tuned t --trace ./t", "2 ! heat: error: --trace would replace `./t`, which is the file of --tuned"},
+      {"--stats t --trace t", "2 ! heat: error: --trace would replace `t`, which is also the file of --stats"},
+      {"--stats /proc/self/exe",
+       "2 ! heat: error: --stats would replace `/proc/self/exe`, which is the program itself"},
       {"--tuned /", "2 ! heat: error: cannot read `/`: Is a directory"},
       {"--stats /", "1 ! heat: error: cannot write `/`: Is a directory"},
   };

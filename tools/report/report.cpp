@@ -1,6 +1,5 @@
 #include "tools/report/report.hpp"
 
-#include <filesystem>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -40,8 +39,7 @@ Report make_report(const std::string& input, bool with_page) {
 void write_report(const ReportOptions& options) {
   const bool with_page = !options.output.empty();
   if (with_page) {
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(options.input, options.output, either_is_missing)) {
+    if (is_same_file(options.output, options.input)) {
       throw std::runtime_error(fmt::format("cannot write {}: the page would replace its own input", options.output));
     }
     check_written(check_replaceable(options.output), options.output);

@@ -13,12 +13,16 @@
 namespace frag::tune {
 namespace {
 
+std::string words_of(const Tuning& tuning) {
+  return tuning.command.empty() ? "none" : tools::shell_text(tuning.command);
+}
+
 /// Empty if both are the same experiment.
 std::string difference(const Tuning& earlier, const Tuning& record) {
   if (earlier.program != record.program) return fmt::format("the program `{}`", earlier.program);
   if (earlier.fingerprint != record.fingerprint) {
     if (earlier.command == record.command) return "another build of the program";
-    return fmt::format("other arguments ({})", tools::shell_text(earlier.command));
+    return fmt::format("other arguments ({}, not {})", words_of(earlier), words_of(record));
   }
   if (earlier.machine != record.machine) {
     return fmt::format("another machine ({}, {} CPUs)", earlier.machine.processor, earlier.machine.cpus);
@@ -57,12 +61,17 @@ void resume(Tuning& record, const std::string& path, double timeout_seconds) {
   // Where nothing ran, the cause lay outside the points, and may have been put right.
   if (std::ranges::none_of(earlier.points, [](const Point& point) { return spread_of(point).has_value(); })) return;
 
+  // Likewise where every point that had finished has failed since.
+  const bool retries_failures = std::ranges::all_of(
+      earlier.points, [](const Point& point) { return failure_of(point) != nullptr || !spread_of(point); });
+
   record.seconds = earlier.seconds;
   record.points = std::move(earlier.points);
   for (Point& point : record.points) {
     point.values.insert(earlier.parameters.begin(), earlier.parameters.end());
     std::erase_if(point.trials, [&](const Trial& trial) {
-      return trial.round == 0 || (trial.outcome == Outcome::Timeout && trial.seconds < timeout_seconds);
+      return trial.round == 0 || (trial.outcome == Outcome::Failed && retries_failures) ||
+             (trial.outcome == Outcome::Timeout && trial.seconds < timeout_seconds);
     });
   }
 }

@@ -126,6 +126,8 @@ int measure_and_print(const Options& options) {
 
   const std::string path =
       options.output.empty() ? fs::path(options.program[0]).filename().string() + ".tuning.json" : options.output;
+  if (is_same_file(path, options.program[0]))
+    throw tools::UsageError(fmt::format("-o would replace `{}`, which is the program itself", path));
   check_output(path);
   executable.set_scratch_file(fs::absolute(path + ".trial"));
   Tuning record = empty_record(options, program);
@@ -142,6 +144,7 @@ int measure_and_print(const Options& options) {
     write_tuning(path, published(record));
   };
   Experiment experiment(executable, record, varied, save);
+  const std::size_t earlier_trials = count_trials(record);
   int signal = 0;
   try {
     if (axes.empty()) {
@@ -154,7 +157,9 @@ int measure_and_print(const Options& options) {
     }
     record.complete = true;
   } catch (const OutOfTime&) {
-    fmt::print(stderr, "The time budget is spent. The same command continues from here.\n");
+    fmt::print(stderr, "The time budget is spent{}\n",
+               count_trials(record) > earlier_trials ? ". The same command continues from here."
+                                                     : ", and was too short for a single trial. Raise --budget.");
   } catch (const Interruption& interruption) {
     signal = interruption.signal;
     fmt::print(stderr, "Interrupted. The same command continues from here.\n");
@@ -166,7 +171,9 @@ int measure_and_print(const Options& options) {
     throw std::system_error(error, "cannot write the standard output");
   }
   if (!result.best.empty()) {
-    fmt::print(stderr, "To use the result, add --tuned {}\n", tools::shell_text({path}));
+    tools::Command use = tools::with_arguments(options.program, {"--tuned", path});
+    if (!options.launcher.empty()) use.insert(use.begin(), {"--launcher", tools::shell_text(options.launcher)});
+    fmt::print(stderr, "To use the result: mdl-frag run {}\n", tools::shell_text(use));
   } else if (signal == 0) {
     throw std::runtime_error("no trial succeeded");
   }

@@ -54,6 +54,10 @@ class Diagnostician {
         unexplained_idling_(analysis.time.idle / workers_) {}
 
   std::vector<Diagnosis> run() {
+    if (std::ssize(analysis_.ranks) < trace_.ranks)
+      return {{Kind::none, 0, "No diagnosis", "It would need the times of all ranks."}};
+    if (!trace_.range.empty() && trace_.events.fragments.empty())
+      return {{Kind::none, 0, "No diagnosis", "No fragment ran in this range. Trace the run again with another."}};
     check_runtime();
     check_path_and_balance();
     check_communication();

@@ -111,6 +111,16 @@ TEST(Diagnosis, TooFineGuessesNoDirection) {
   expect_only(trace, Kind::too_fine, 50, "Fragments average 0.4 µs: make them larger with a or b");
 }
 
+TEST(Diagnosis, NeedsAllRanksAndSomeFragment) {
+  const std::string ranged = harness::replaced(TraceText(1, 2, 100).text(), R"("range":"")", R"("range":"t=9")");
+  EXPECT_EQ(analysis_of(ranged).diagnoses.at(0).kind, Kind::none);
+  const std::string crashed = harness::replaced(TraceText(1, 1, 100).text(), R"("ranks":1)", R"("ranks":2)");
+  EXPECT_EQ(analysis_of(harness::replaced(crashed, R"("peak_live_bytes":[)", R"("peak_live_bytes":[0,)"))
+                .diagnoses.at(0)
+                .kind,
+            Kind::none);
+}
+
 TEST(Diagnosis, TheCostOfTracingIsNoFault) {
   expect_only(evenly_spaced(1, 1.2), Kind::all_clear, 0,
               "No bottleneck stands out: workers compute for 83% of the time");

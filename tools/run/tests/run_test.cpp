@@ -132,7 +132,7 @@ TEST_F(RunCommand, RefusesWrongUsage) {
   const std::vector<std::pair<Words, std::string>> mistakes = {
       {{}, "name a program"},
       {words("-n 0 ./heat"), "-n must be"},
-      {words("--hostfile hosts ./heat"), "--launcher 'mpirun --hostfile'"},
+      {words("--hostfile hosts ./heat"), "--launcher 'mpirun ...'"},
       {words("-t 2 ./heat --threads 3"), "disagree"},
       {words("-n 2 ./heat :"), "NAME=:"},
       {{"--launcher", "mpirun -np 2", "./heat"}, "with -n"},

@@ -156,6 +156,21 @@ TEST(TuningFile, GivesTimeoutsAnotherTryOnlyWithMoreTime) {
   EXPECT_THAT((std::array{kept(10), kept(20)}), ElementsAre(1, 0));
 }
 
+TEST(TuningFile, ForgetsFailuresOnlyIfTheyLeaveNoWinner) {
+  const harness::ScratchFolder folder;
+  const auto kept_failures = [&](const Tuning& tuning) {
+    write_tuning(folder / "file", tuning);
+    Tuning record{.program = tuning.program, .machine = tuning.machine};
+    resume(record, folder / "file", 1);
+    EXPECT_EQ(record.points.size(), tuning.points.size());
+    return std::ranges::count_if(record.points, [](const Point& point) { return failure_of(point) != nullptr; });
+  };
+  Tuning tuning = sample_tuning();
+  EXPECT_EQ(kept_failures(tuning), 1);
+  for (Point& point : tuning.points) point.trials.push_back({Outcome::Failed, 0, "its input is gone", 9});
+  EXPECT_EQ(kept_failures(tuning), 0);
+}
+
 TEST(TunedLayout, IsTheFastestThatFitsForTheNearestProblem) {
   const auto best = [](int size, Layout layout) { return Best{.parameters = {{"M", size}}, .layout = layout}; };
   const Tuning tuning{.best = {best(100, {1, 4}), best(100, {4, 1}), best(1000000, {4, 1}), best(1000000, {2, 2})}};

@@ -138,7 +138,7 @@ TEST_F(Tune, KeepsAFileFromAnotherExperiment) {
   folder.write("out", "My thesis.");
   expect_refusal("", "is not JSON");
   EXPECT_EQ(tune("-o out --sweep m=8 --restart").status, 0);
-  expect_refusal("--sweep m=9", "other arguments (--sweep m=8)");
+  expect_refusal("--sweep m=9", "other arguments (--sweep m=8, not --sweep m=9)");
   folder.write("a mock", folder.read("a mock") + "# Rebuilt.\n");
   expect_refusal("--sweep m=8", "another build");
 }
@@ -156,6 +156,8 @@ TEST_F(Tune, RefusesWrongUsageBeforeAnyTrial) {
     EXPECT_EQ(run.status, 2) << arguments;
     EXPECT_THAT(run.errors, HasSubstr(message));
   }
+  EXPECT_THAT(harness::run({MDL_FRAG_PROGRAM, "tune", "./a mock", "-o", "a mock", "--restart"}, folder.path()).errors,
+              HasSubstr("the program itself"));
   EXPECT_THAT(tune("-o missing/out").errors, HasSubstr("cannot write `missing/out`"));
   EXPECT_THAT(harness::run({MDL_FRAG_PROGRAM, "tune", "./none"}, folder.path()).errors,
               HasSubstr("cannot run `./none`"));
