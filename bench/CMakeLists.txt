@@ -10,7 +10,10 @@ foreach(example iade nbody poisson)
 endforeach()
 
 mdlfrag_add_program(bench-messages SOURCES messages/messages.mdl messages/messages.cpp)
-mdlfrag_add_program(bench-spin SOURCES tracing/spin.fa tracing/spin.cpp)
+add_library(spin_fragment OBJECT spin/spin.cpp)
+target_link_libraries(spin_fragment PRIVATE mdlfrag_fragments)
+mdlfrag_add_program(bench-spin SOURCES spin/spin.fa OBJECTS spin_fragment)
+mdlfrag_add_program(bench-uneven SOURCES spin/uneven.fa OBJECTS spin_fragment)
 add_executable(messages-mpi twins/messages_mpi.cpp)
 target_link_libraries(messages-mpi PRIVATE mdlfrag_twin)
 
@@ -25,7 +28,7 @@ target_compile_options(bench-compare PRIVATE -O0) # It only waits for other prog
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness CLI11::CLI11 fmt::fmt)
 add_dependencies(bench-compare iade iade-mpi nbody nbody-mpi poisson poisson_spmd poisson-mpi vlasov
-                 bench-messages messages-mpi bench-fragments bench-spin mdl-fragc mdl-frag)
+                 bench-messages messages-mpi bench-fragments bench-spin bench-uneven mdl-fragc mdl-frag)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(bench_test SOURCES tests/bench_test.cpp LIBRARIES mdlfrag_harness)

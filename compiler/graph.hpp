@@ -113,6 +113,7 @@ struct Node {
   int carried_name = kNone;  ///< Of a loop whose iterations wait for each other: a name through which they do.
   bool descending = false;
   bool prints = false;
+  bool movable = false;  ///< See `rt::NodeInfo::kMovable`.
   Share share = Share::team;
   Spread spread = Spread::none;
   Bounds spread_over;   ///< The range whose blocks go to the workers. Loops that share it are aligned.

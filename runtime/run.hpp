@@ -23,6 +23,7 @@ class Tracer;
 struct Settings {
   bool oversubscribed = false;       ///< More workers than cores: an idle worker yields instead of spinning.
   bool general_path = false;         ///< Store every arc, also those that could be pushed.
+  bool balances = true;              ///< Move calls and fragments to workers that have run out.
   Int max_open = Int{1} << 20;       ///< Open regions of one worker, past which no window widens.
   Int window = 0;                    ///< The first window of every loop; 0 leaves it to the loop's shape.
   Int credit_bytes = Int{32} << 20;  ///< What a statement may have waiting for readers, on one rank, at first.
@@ -47,8 +48,10 @@ struct RankStats {
   std::uint64_t bytes_sliced = 0;   ///< Cut out of blocks for slices at their producers.
   std::uint64_t values_stored = 0;  ///< Put on the general path.
   std::uint64_t peak_live_bytes = 0;
-  double seconds = 0;       ///< From the start of the run to its end, without the process's start-up.
-  double code_seconds = 0;  ///< In the user's code, summed over the workers.
+  double seconds = 0;                 ///< From the start of the run to its end, without the process's start-up.
+  double code_seconds = 0;            ///< In the user's code, summed over the workers.
+  std::uint64_t fragments_moved = 0;  ///< Run here for another rank, on their own.
+  std::uint64_t calls_moved = 0;      ///< Run here for another worker, with all that is inside them.
 };
 
 /// The same on all ranks.

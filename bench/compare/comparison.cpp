@@ -27,6 +27,7 @@ struct Contender {
   bool is_twin = false;
   std::vector<Figures> rounds;
   std::vector<double> overheads;  ///< Of two workers, in per cent.
+  std::vector<double> moved;      ///< Per cent of the fragments.
   harness::Run latest;
 };
 
@@ -59,6 +60,7 @@ void run_once(Contender& contender) {
     contender.rounds.push_back({run.printed("seconds"), run.seconds, run.printed("peak_resident_bytes") / kMegabyte});
   } else {
     const harness::Statistics statistics = harness::read_statistics(stats);
+    contender.moved.push_back(100 * statistics.totals.at("fragments_moved") / statistics.totals.at("fragments"));
     contender.overheads.push_back(100 * (1 - statistics.totals.at("code_seconds") / (2 * statistics.seconds)));
     contender.rounds.push_back(
         {statistics.seconds, run.seconds, statistics.totals.at("peak_resident_bytes") / kMegabyte});
@@ -167,6 +169,29 @@ void measure_tracing(int rounds) {
       million.rounds[0][0], million.rounds[0][1], megabytes(traced[1]), report.seconds,
       megabytes(folder / "page.html"));
   std::fflush(stdout);
+}
+
+void measure_balancing(int rounds) {
+  const std::string program = "bench-uneven";
+  for (const char* text : {"case=recursion n=100000 microseconds=10", "case=loop n=1000", "case=stencil n=1000"}) {
+    const Words arguments = harness::words(text);
+    std::array contenders{Contender{"1 worker", Words{PROGRAM_FOLDER "/" + program, "--threads", "1"} + arguments},
+                          on_two_threads(program, arguments), on_two_ranks(program, arguments),
+                          on_two_ranks(program, arguments + Words{"--no-balancing"})};
+    contenders.back().name = "likewise, unbalanced";
+    for (int round = 0; round < rounds; ++round) {
+      for (std::size_t turn = 0; turn < contenders.size(); ++turn)
+        run_once(contenders.at((round + turn) % contenders.size()));
+      for (const Contender& contender : contenders)
+        check_agreement({.name = text, .results = {"count"}}, contender, contenders[0]);
+    }
+    fmt::print("\n{} {}\nMedians of {} rounds; x is the ratio to one worker.\n", program, text, rounds);
+    for (const Contender& contender : contenders) {
+      fmt::print("{:<22}{:<31}{:.1f}% of the fragments moved singly\n", contender.name,
+                 cell(contender, contenders[0], 0), median_of(contender.moved).value);
+    }
+    std::fflush(stdout);
+  }
 }
 
 }  // namespace bench

@@ -26,4 +26,7 @@ void measure_overhead(const std::string& program, const harness::Words& argument
 /// Prints what `--trace` adds to a run of 10 microsecond fragments, and how long a million take to become a report.
 void measure_tracing(int rounds);
 
+/// Prints how near two cores come to half of one core's time on uneven work, with and without balancing.
+void measure_balancing(int rounds);
+
 }  // namespace bench

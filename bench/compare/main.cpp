@@ -17,6 +17,7 @@ using harness::Words;
 constexpr const char* kFragmentCost = "fragment-cost";
 constexpr const char* kVlasov = "vlasov";
 constexpr const char* kTracing = "tracing";
+constexpr const char* kBalancing = "balancing";
 constexpr const char* kCompile = "compile";
 
 /// Sized for over a second on two cores. IADE's results do not depend on the subdomains, so they must be equal.
@@ -45,7 +46,7 @@ void measure_fragment_cost(int rounds) {
 int run_benchmarks(int argc, char** argv) {
   Words names;
   for (const bench::Comparison& comparison : comparisons()) names.push_back(comparison.name);
-  names.insert(names.end(), {kVlasov, kFragmentCost, kTracing, kCompile});
+  names.insert(names.end(), {kVlasov, kFragmentCost, kTracing, kBalancing, kCompile});
 
   int rounds = 15;
   Words chosen = names;
@@ -64,6 +65,7 @@ int run_benchmarks(int argc, char** argv) {
   if (std::ranges::count(chosen, kVlasov) > 0) bench::measure_overhead(kVlasov, words("Nx=1024 Nv=1024"), rounds);
   if (std::ranges::count(chosen, kFragmentCost) > 0) measure_fragment_cost(rounds);
   if (std::ranges::count(chosen, kTracing) > 0) bench::measure_tracing(rounds);
+  if (std::ranges::count(chosen, kBalancing) > 0) bench::measure_balancing(rounds);
   if (std::ranges::count(chosen, kCompile) > 0) bench::measure_compilation(rounds);
   return 0;
 }

@@ -220,6 +220,7 @@ class ProgramWriter {
         kSpreads.at(static_cast<std::size_t>(node.spread)),
         flags("NodeInfo",
               {{node.prints, "kPrints"},
+               {node.movable, "kMovable"},
                {node.descending, "kDescending"},
                {node.is_loop() && nests(node), "kNests"},
                {graph_.starts_instances(node), "kOpensAll"},

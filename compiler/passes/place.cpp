@@ -13,6 +13,7 @@ struct Needs {
   bool prints = false;
   bool has_loop = false;
   bool spreads = false;
+  bool recurses = false;
   ExprId rank = kNone;     ///< The constant locator of some code.
   bool scattered = false;  ///< Locators that vary or differ.
 
@@ -27,6 +28,7 @@ struct Needs {
     prints |= other.prints;
     has_loop |= other.has_loop;
     spreads |= other.spreads;
+    recurses |= other.recurses;
     scattered |= other.scattered;
     if (other.rank != kNone) locate(expressions, other.rank);
   }
@@ -84,6 +86,7 @@ class Placer {
       needs.locate(graph_.expressions, node.locator);
     } else {
       (node.function == kNone ? needs.moves_values : needs.free_code) = true;
+      node.movable = node.kind == NodeKind::code && !graph_.functions[node.function].declaration.routine;
     }
     return needs;
   }
@@ -128,7 +131,9 @@ class Placer {
     if (node.kind == NodeKind::for_loop) spread_loop(node, needs);
     needs.has_loop |= node.is_loop();
     needs.spreads |= node.spread != Spread::none;
+    needs.recurses |= node.recursive;
     node.prints = needs.prints;
+    node.movable = needs.recurses && (node.recursive || node.is_loop()) && !needs.prints && needs.rank == kNone;
     if (node.kind == NodeKind::test) {  // Every worker that runs the loop must learn where it ends.
       node.share = Share::team;
       return needs;

@@ -134,13 +134,15 @@ std::string survey_waiting(Rank& rank) {
   std::uint64_t count = 0;
   for (const auto& worker : rank.workers) {
     const std::size_t most = waits.size() + kMostDescribed;
-    walk_unfinished(*worker->root, [&](NodeState& node, bool) {
+    const auto survey = [&](NodeState& node, bool) {
       count += node.plan->kind == NodeKind::instance ? 1 : 0;
       if (node.phase != Phase::waiting) return Visit::descend;
       count += node.team.anchor == worker->id ? 1 : 0;
       if (waits.size() < most) blaming(rank.program, node, [&] { describe(*worker, node, waits); });
       return Visit::skip;
-    });
+    };
+    walk_unfinished(*worker->root, survey);
+    for (Region* guest : worker->guests.regions()) walk_unfinished(*guest, survey);
     if (worker->residents) worker->residents->describe(waits);
   }
   Packet packet;

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "runtime/core/region.hpp"
 
@@ -14,6 +15,13 @@ inline Region* holder_of(Region& region, const AccessInfo& access) {
   Region* holder = &region;
   for (int up = access.up; up > 0; --up) holder = holder->up();
   return holder;
+}
+
+/// The region that declares an access's name, and that name.
+inline std::pair<Region*, const NamePlan*> target_of(const NodeState& node, const AccessPlan& access) {
+  Region* const holder = holder_of(*node.region, access);
+  if ((access.flags & AccessInfo::kParameter) == 0) return {holder, &access.target};
+  return {holder->names()[access.name].scope, holder->names()[access.name].name};
 }
 
 /// Whether a read is on the general path.

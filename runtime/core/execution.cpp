@@ -46,28 +46,14 @@ void release_held(Worker& worker) {
 }
 
 /// However much is ready here, another worker may be waiting for what is held or still folded.
-[[gnu::noinline]] void tick_before_fragment(Worker& worker, const NodePlan& plan) {
+/// Returns false if the fragment is not to run now.
+[[gnu::noinline]] bool tick_before_fragment(Worker& worker, NodeState& fragment) {
   tick(worker);
-  if (plan.cost > kLongFragment) finish_copies(worker);
+  if (worker.balancer.attend(fragment)) return false;
+  if (fragment.plan->cost > kLongFragment) finish_copies(worker);
   if (worker.credit.is_holding()) release_held(worker);
   if (worker.ranks * worker.workers > 1) unfold_one(worker);
-}
-
-/// Short fragments are timed ever more rarely, and each then stands for those before it. Long ones are always timed,
-/// and so are all in a traced run.
-[[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment) {
-  NodePlan& plan = *fragment.plan;
-  constexpr int kLongestUntimed = 255;
-  const bool is_users_code = (plan.flags & NodeInfo::kUsersCode) != 0;
-  Recorder* const recorder = Recorder::current;
-  if (recorder != nullptr) recorder->begin_fragment(step_of(*recorder, worker, fragment), is_users_code);
-  const Int elapsed = run_timed(
-      worker, plan, [&] { plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot); });
-  if (is_users_code) worker.stats.code_seconds += 1e-9 * static_cast<double>(elapsed * (1 + plan.times_timed));
-  plan.cost = elapsed + kStepCost;
-  plan.times_timed =
-      plan.cost > kTickPeriod || recorder != nullptr ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
-  plan.until_timed = plan.times_timed;
+  return true;
 }
 
 [[noreturn]] void blame_unset(Worker& worker, NodeState& fragment, int access, Int member) {
@@ -88,14 +74,30 @@ void release_held(Worker& worker) {
   }
 }
 
+[[gnu::always_inline]] inline void complete(Worker& worker, NodeState& fragment) {
+  const NodePlan& plan = *fragment.plan;
+  Value* const slots = fragment.region->own_slots();
+  if (plan.hint_count != 0) [[unlikely]] {
+    send_hints(worker, fragment);  // Ahead of the outputs, so that a reader which they lead to comes later.
+  }
+  for (const AccessPlan* output = plan.outputs; output != plan.outputs_end; ++output) {
+    if ((output->flags & AccessInfo::kSet) != 0) [[unlikely]] {
+      publish_set(worker, fragment, *output);
+    } else {
+      publish_output(worker, fragment, *output, 0, slots[output->slot]);
+    }
+  }
+  for (Value& slot : std::span(slots + plan.first_slot, plan.slot_count)) slot.reset();
+  finish(worker, fragment);
+}
+
 /// Returns false if the run is stopping.
 [[gnu::always_inline]] inline bool run_fragment(Worker& worker, NodeState& fragment) {
   NodePlan& plan = *fragment.plan;
   if ((worker.until_tick -= plan.cost) < 0) [[unlikely]] {
-    tick_before_fragment(worker, plan);
+    if (!tick_before_fragment(worker, fragment)) return true;
   }
-  Value* const slots = fragment.region->own_slots();
-  Value* const own_slots = slots + plan.first_slot;
+  Value* const own_slots = fragment.region->own_slots() + plan.first_slot;
   if (--plan.until_timed >= 0) [[likely]] {
     const Running running(worker, plan);
     plan.evaluate(worker, *fragment.region, own_slots);
@@ -109,18 +111,7 @@ void release_held(Worker& worker) {
   if (plan.kind == NodeKind::print) [[unlikely]] {
     worker.printer.add(fragment, own_slots[0]);
   }
-  if (plan.hint_count != 0) [[unlikely]] {
-    send_hints(worker, fragment);  // Ahead of the outputs, so that a reader which they lead to comes later.
-  }
-  for (const AccessPlan* output = plan.outputs; output != plan.outputs_end; ++output) {
-    if ((output->flags & AccessInfo::kSet) != 0) [[unlikely]] {
-      publish_set(worker, fragment, *output);
-    } else {
-      publish_output(worker, fragment, *output, 0, slots[output->slot]);
-    }
-  }
-  for (Value& slot : std::span(own_slots, plan.slot_count)) slot.reset();
-  finish(worker, fragment);
+  complete(worker, fragment);
   return true;
 }
 
@@ -188,6 +179,11 @@ void read_letter(Worker& worker) {
     worker.credit.charge(worker.id, letter->node, letter->range.first);
   } else if (letter->errand >= Errand::message) {
     worker.residents->deliver(std::move(letter));
+  } else if (letter->errand >= Errand::guest) {
+    if (letter->errand == Errand::guest) worker.balancer.received_from(letter->sender);
+    worker.guests.serve(std::move(letter));
+  } else if (letter->errand == Errand::appetite) {
+    worker.balancer.hear(*letter);
   } else {
     serve_store(worker, std::move(letter));
   }
@@ -195,8 +191,30 @@ void read_letter(Worker& worker) {
 
 }  // namespace
 
+// Short fragments are timed ever more rarely, and each then stands for those before it. Long ones are always timed,
+// and so are all in a traced run.
+[[gnu::noinline]] void call_timed(Worker& worker, NodeState& fragment) {
+  NodePlan& plan = *fragment.plan;
+  constexpr int kLongestUntimed = 255;
+  const bool is_users_code = (plan.flags & NodeInfo::kUsersCode) != 0;
+  Recorder* const recorder = Recorder::current;
+  if (recorder != nullptr) recorder->begin_fragment(step_of(*recorder, worker, fragment), is_users_code);
+  const Int elapsed = run_timed(
+      worker, plan, [&] { plan.evaluate(worker, *fragment.region, fragment.region->slots + plan.first_slot); });
+  if (is_users_code) worker.stats.code_seconds += 1e-9 * static_cast<double>(elapsed * (1 + plan.times_timed));
+  worker.balancer.weigh(fragment, elapsed);
+  plan.cost = elapsed + kStepCost;
+  plan.times_timed =
+      plan.cost > kTickPeriod || recorder != nullptr ? 0 : std::min(plan.times_timed + 1, kLongestUntimed);
+  plan.until_timed = plan.times_timed;
+}
+
+void complete_fragment(Worker& worker, NodeState& fragment) { complete(worker, fragment); }
+
 bool has_work(Worker& worker) {
+  if (worker.guests.fragments() > 0) return true;
   if (worker.root == nullptr || !worker.inbox.empty() || !worker.mail.empty() || can_unfold(worker)) return true;
+  if (worker.ready.empty() && worker.balancer.has_backlog()) worker.balancer.settle();
   if (worker.ready.empty() && worker.credit.is_holding()) release_held(worker);
   if (worker.ready.empty() && worker.residents) worker.residents->wake_one();
   if (worker.ready.empty()) recall_deferred(worker, SIZE_MAX);
@@ -209,7 +227,8 @@ bool serve(Worker& worker, bool helper) {
   bool worked = false;
   for (bool enough = false; !enough && !worker.stopping.load(std::memory_order_relaxed);) {
     if (!worker.inbox.empty()) worker.inbox.take(worker.mail);
-    if (worker.root != nullptr && worker.mail.empty() && worker.ready.empty() && !can_unfold(worker)) {
+    if (worker.root != nullptr && worker.mail.empty() && worker.ready.empty() && !can_unfold(worker) &&
+        worker.guests.fragments() == 0) {
       tick(worker);
       if (!has_work(worker)) break;
       continue;
@@ -225,6 +244,11 @@ bool serve(Worker& worker, bool helper) {
     } else if (!worker.ready.empty()) {
       enough = run_ready(worker, helper) && helper;
       continue;
+    } else if (worker.guests.fragments() > 0) {
+      if (worker.guests.fragments() <= 2) worker.balancer.ask();  // Its home answers only between its own fragments.
+      tick(worker);
+      worker.guests.run_fragment();
+      enough = helper;
     } else {
       // What has just been written goes out first: unfolding is only ever ahead of need.
       if ((worker.until_tick -= kStepCost) < 0 || !worker.postbag.empty()) tick(worker);

@@ -12,4 +12,10 @@ bool serve(Worker& worker, bool helper);
 /// Whether `serve` would find something to do. It may move a fragment that can go on to the ready stack.
 bool has_work(Worker& worker);
 
+/// Runs a fragment's code, and learns what it costs.
+void call_timed(Worker& worker, NodeState& fragment);
+
+/// For a fragment whose code has run: writes its outputs, and finishes it.
+void complete_fragment(Worker& worker, NodeState& fragment);
+
 }  // namespace frag::rt

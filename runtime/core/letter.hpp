@@ -33,7 +33,13 @@ enum class Errand : std::uint8_t {
   // About the scope at the letter's path.
   scope_left,  ///< One of its team of `target` workers has finished it.
   scope_ended,
-  credit,  ///< The debt of account `node` changes by `range.first`.
+  credit,    ///< The debt of account `node` changes by `range.first`.
+  appetite,  ///< For the worker's `Balancer`, which defines `target`.
+  // Between the home of the node at `cookie` and its host.
+  guest,       ///< With the node's path and surroundings.
+  for_guest,   ///< Into the call, with route `target`.
+  from_guest,  ///< For name parameter `target` of the call.
+  guest_done,  ///< With a fragment's slots.
   // For the worker's `Residents`.
   message,
   loan,  ///< Only between ranks. Its last three indices are a `Loan`, which is complete when the letter arrives.
@@ -93,6 +99,9 @@ struct Letter : Heading {
 class LetterQueue {
  public:
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
+
+  /// The others follow by `next`.
+  [[nodiscard]] const Letter* front() const { return first_; }
 
   void push(LetterPtr letter) {
     letter->next = nullptr;

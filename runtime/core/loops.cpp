@@ -95,8 +95,10 @@ void start_loop(Worker& worker, Loop& loop) {
 }
 
 void open_up_to(Worker& worker, Loop& loop, Int position) {
-  while (loop.cursor <= position && loop.cursor < loop.allowed && has_room(loop)) open_next(worker, loop);
+  while (loop.cursor <= position && can_open_next(loop)) open_next(worker, loop);
 }
+
+bool can_open_next(const Loop& loop) { return loop.cursor < loop.allowed && has_room(loop); }
 
 void advance_cursor(Worker& worker, Loop& loop) {
   if (loop.cursor >= loop.allowed) {

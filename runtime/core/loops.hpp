@@ -14,7 +14,9 @@ namespace frag::rt {
 
 void start_loop(Worker& worker, Loop& loop);
 
-/// For a loop at the front of `Worker::unfoldable`.
+bool can_open_next(const Loop& loop);
+
+/// For a loop in `Worker::unfoldable`.
 void advance_cursor(Worker& worker, Loop& loop);
 
 /// Opens the next iteration, if all that this takes is a spare region. Does not resume what waits for it.

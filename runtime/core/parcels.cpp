@@ -5,6 +5,12 @@
 namespace frag::rt {
 namespace {
 
+Heading heading_for(const NodeState& node, Errand errand, int target, Range range) {
+  return {.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
+}
+
+}  // namespace
+
 LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& parcel) {
   const Value& value = *parcel.value;
   const std::size_t bytes = value.has_buffer() ? value.buffer().size : 0;
@@ -14,12 +20,6 @@ LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& p
   heading.charge = kLetterCharge + static_cast<Int>(bytes < kChargedBlockBytes ? bytes : 0);
   return Letter::make(heading, path, {parcel.index, static_cast<std::size_t>(parcel.count)}, value);
 }
-
-Heading heading_for(const NodeState& node, Errand errand, int target, Range range) {
-  return {.errand = errand, .settled = true, .node = node.plan->number, .target = target, .range = range};
-}
-
-}  // namespace
 
 LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parcel& parcel) {
   LetterPtr letter = letter_for(

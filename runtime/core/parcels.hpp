@@ -7,6 +7,9 @@
 
 namespace frag::rt {
 
+/// Posting it charges the credit.
+LetterPtr letter_for(Heading heading, std::span<const Int> path, const Parcel& parcel);
+
 /// A letter that goes on with `route` on this worker; in a loop, at each of `positions`.
 LetterPtr waiting_letter(Worker& worker, int route, Range positions, const Parcel& parcel);
 

@@ -12,12 +12,14 @@ namespace frag::rt {
 
 struct BlockPlan;
 struct Region;
+struct WayHome;
 
 /// Where the values of a name go.
 struct NamePlan {
   int id;  ///< Into `Program::names`.
   bool stored;
-  Route route;  ///< Null if no arc is pushed.
+  Route route;              ///< Null if no arc is pushed.
+  const WayHome* way_home;  ///< Of a guest's name parameter; otherwise null.
 };
 
 struct AccessPlan : AccessInfo {
@@ -42,6 +44,8 @@ struct NodePlan : NodeInfo {
   Int cost;         ///< Of a fragment, in nanoseconds, when last timed. Until then it is taken to be long.
   int until_timed;  ///< Runs before it is timed again.
   int times_timed;
+  Int last_weighed;      ///< See `Balancer::weigh`,
+  bool is_worth_moving;  ///< likewise.
   bool was_held;
   Int copies_granted;  ///< The last allowance of take-overs by copy,
   Int copies_left;     ///< and what remains of it.

@@ -21,6 +21,7 @@ enum class Phase : std::uint8_t {
   waiting,   ///< For inputs, or (a call) for its turn.
   active,    ///< Ready, running, or with regions open.
   released,  ///< Ready again, after its statement's credit held it back.
+  away,      ///< It runs on another worker.
   done,
   skipped,    ///< A gate whose condition was false.
   elsewhere,  ///< This worker is not in the node's team.
@@ -33,7 +34,8 @@ struct NodeState {
   Phase phase;
   union {
     Int missing;       ///< Inputs still to come, while it waits;
-    NodeState* below;  ///< then the next on the ready stack.
+    NodeState* below;  ///< then the next on the ready stack;
+    Int host;          ///< or the worker that has it, while it is away.
   };
 
   [[nodiscard]] bool is_over() const { return phase >= Phase::done; }
@@ -131,7 +133,8 @@ struct Region : Frame {
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;
-  bool is_simple;    ///< To start it again, only its counts need setting.
+  bool is_simple;  ///< To start it again, only its counts need setting.
+  bool is_replica;
   bool sees_stored;  ///< Some name parameter in sight is on the general path.
   RegionKeys keys;
 

@@ -218,6 +218,7 @@ void enter(Context& context, Frame& region, int node, int route, int matched, co
   if (child_of(worker, branch) == nullptr && branch.phase == Phase::waiting) {
     branch.waiting.push(waiting_letter(worker, route, {}, inner));
   } else if (branch.child == nullptr) {
+    if (branch.phase == Phase::away) follow_call(worker, branch, route, inner);
     forward(worker, branch, branch.team, Errand::enter, route, {}, inner);
   } else if (branch.plan->kind == NodeKind::recursive_call && branch.child->pending > 0) {
     if (branch.waiting.empty()) ++branch.child->pending;  // Until `unfold_one` takes it on.

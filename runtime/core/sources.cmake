@@ -1,10 +1,12 @@
 target_sources(mdlfrag_runtime PRIVATE
+  core/balancer.cpp
   core/blame.cpp
   core/cells.cpp
   core/credit.cpp
   core/diagnosis.cpp
   core/execution.cpp
   core/fold.cpp
+  core/guests.cpp
   core/letter.cpp
   core/loops.cpp
   core/parcels.cpp
@@ -14,6 +16,7 @@ target_sources(mdlfrag_runtime PRIVATE
   core/range.cpp
   core/rank.cpp
   core/region.cpp
+  core/replica.cpp
   core/routing.cpp
   core/run.cpp
   core/store.cpp

@@ -62,6 +62,7 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
 void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
   IndexBuffer buffer;
   const Element element = find_element(worker, writer, output, member, buffer);
+  if (element.name->way_home != nullptr) return write_home(worker, writer, element, value);
   ++worker.stats.values_stored;
   ++writer.region->pending;
   send_home(worker, element,
@@ -81,7 +82,7 @@ void send_hints(Worker& worker, NodeState& node) {
   for (const AccessPlan& hint : std::span(node.plan->outputs_end, node.plan->hint_count)) {
     IndexBuffer buffer;
     const Element element = find_element(worker, node, hint, 0, buffer);
-    if (!element.name->stored) continue;
+    if (!element.name->stored || element.name->way_home != nullptr) continue;
     const bool is_counted = (hint.flags & AccessInfo::kCounted) != 0;
     const Int awaited = is_counted ? node.plan->extent(worker, *node.region, hint.number).last : node.team.size;
     ++node.region->pending;

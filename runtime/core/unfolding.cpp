@@ -68,19 +68,6 @@ void decide_gate(Worker& worker, Branch& gate) {
   finish(worker, gate, Phase::skipped);
 }
 
-void bind_names(Worker& worker, Branch& call) {
-  for (int k = 0; k < call.plan->output_count; ++k) {
-    IndexBuffer buffer;
-    const Element element = find_element(worker, call, call.plan->outputs[k], 0, buffer);
-    NameBinding& binding = call.child->names()[k];
-    binding = {element.scope, element.name, element.count, nullptr, is_stored(*call.region, call.plan->outputs[k])};
-    call.child->sees_stored |= binding.stored;
-    if (element.count == 0) continue;
-    binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices().size_bytes()));
-    std::ranges::copy(element.indices(), binding.prefix);
-  }
-}
-
 }  // namespace
 
 Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) {
@@ -132,7 +119,20 @@ void activate(Worker& worker, NodeState& node) {
   }
 }
 
-void open_call(Worker& worker, Branch& call) {
+void bind_names(Worker& worker, const Control& call, Region& body) {
+  for (int k = 0; k < call.plan->output_count; ++k) {
+    IndexBuffer buffer;
+    const Element element = find_element(worker, call, call.plan->outputs[k], 0, buffer);
+    NameBinding& binding = body.names()[k];
+    binding = {element.scope, element.name, element.count, nullptr, is_stored(*call.region, call.plan->outputs[k])};
+    body.sees_stored |= binding.stored;
+    if (element.count == 0) continue;
+    binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices().size_bytes()));
+    std::ranges::copy(element.indices(), binding.prefix);
+  }
+}
+
+void prepare_call(Worker& worker, Branch& call) {
   const NodePlan& plan = *call.plan;
   call.unlink();
   call.child = &new_region(worker, *plan.body_plan, &call, call.team);
@@ -145,9 +145,13 @@ void open_call(Worker& worker, Branch& call) {
            static_cast<long long>(worker.open_regions()));
     }
     plan.evaluate(worker, *call.region, call.child->slots);
-    bind_names(worker, call);
+    bind_names(worker, call, *call.child);
   });
   call.phase = Phase::active;
+}
+
+void open_call(Worker& worker, Branch& call) {
+  prepare_call(worker, call);
   start_region(worker, *call.child);
   resume_waiting(worker, call);
 }
@@ -174,6 +178,7 @@ void unfold_one(Worker& worker) {
 void retire_branch(Worker& worker, Branch& branch) {
   if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
     recycle(*std::exchange(branch.child, nullptr));
+  if (branch.region->is_replica) return worker.guests.see_off(branch);
   finish_control(worker, branch);
 }
 

@@ -55,6 +55,10 @@ inline void recycle(Region& region) {
 /// Called when the node's last input has come.
 void activate(Worker& worker, NodeState& node);
 
+/// Sets the name parameters in the region of a call.
+void bind_names(Worker& worker, const Control& call, Region& body);
+/// Makes the call's region, and does not start it.
+void prepare_call(Worker& worker, Branch& call);
 void open_call(Worker& worker, Branch& call);
 
 /// Opens one more region, if anything may be unfolded.

@@ -5,6 +5,11 @@
 
 namespace frag::rt {
 
+Control* ControlList::before(const Control* node) const {
+  Link* const previous = node == nullptr ? head_.previous : node->previous;
+  return previous == &head_ ? nullptr : static_cast<Control*>(previous);
+}
+
 std::vector<Control*> ControlList::nodes() const {
   std::vector<Control*> all;
   for (Link* link = head_.next; link != &head_; link = link->next) all.push_back(static_cast<Control*>(link));

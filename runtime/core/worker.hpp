@@ -10,8 +10,10 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/core/balancer.hpp"
 #include "runtime/core/cells.hpp"
 #include "runtime/core/credit.hpp"
+#include "runtime/core/guests.hpp"
 #include "runtime/core/inbox.hpp"
 #include "runtime/core/post.hpp"
 #include "runtime/core/printer.hpp"
@@ -45,6 +47,8 @@ class ControlList {
   [[nodiscard]] bool empty() const { return head_.next == &head_; }
   [[nodiscard]] Control& front() const { return *static_cast<Control*>(head_.next); }
   void push_front(Control& node) { node.link_after(head_); }
+  /// The next towards the front, or null. For null, the last.
+  [[nodiscard]] Control* before(const Control* node) const;
   [[nodiscard]] std::vector<Control*> nodes() const;
 
  private:
@@ -77,6 +81,8 @@ struct Worker : Context {
   Credit credit;
   Postbag postbag;
   Cells cells{*this};
+  Guests guests{*this};
+  Balancer balancer{*this};
   std::unique_ptr<Residents> residents;  ///< Null unless the program has instances.
   Int readers_started = 0;               ///< Of those whose inputs may be stored.
   Printer printer;

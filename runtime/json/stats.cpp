@@ -16,7 +16,7 @@ constexpr int kStatsVersion = 1;
 Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_bytes) {
   // A structured binding, so that a new field does not compile until it is listed here.
   const auto& [fragments, stolen, regions, messages, bytes_sent, bytes_copied, bytes_sliced, values_stored,
-               peak_live_bytes, seconds, code_seconds] = stats;
+               peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved] = stats;
   return {{"rank", rank},
           {"fragments", fragments},
           {"stolen", stolen},
@@ -29,6 +29,8 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
           {"peak_live_bytes", peak_live_bytes},
           {"seconds", seconds},
           {"code_seconds", code_seconds},
+          {"fragments_moved", fragments_moved},
+          {"calls_moved", calls_moved},
           {"peak_resident_bytes", resident_bytes}};
 }
 

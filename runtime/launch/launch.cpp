@@ -118,6 +118,7 @@ class Launch {
   int run(const Runner& runner) {
     Settings settings;
     settings.oversubscribed = plan_.oversubscribed;
+    settings.balances = options_.balances;
     settings.general_path = options_.general_path;
     settings.max_open = options_.max_open.value_or(settings.max_open);
     settings.stack_bytes = options_.stack_bytes.value_or(settings.stack_bytes);

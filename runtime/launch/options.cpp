@@ -93,6 +93,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   app.set_help_flag();
   const CLI::Option* const help = app.add_flag("-h,--help")->disable_flag_override();
   const CLI::Option* const general_path = app.add_flag("--general-path")->disable_flag_override();
+  const CLI::Option* const no_balancing = app.add_flag("--no-balancing")->disable_flag_override();
   add_text(app, "--threads", threads);
   add_text(app, "--max-open", max_open);
   add_text(app, "--stats", options.stats_path);
@@ -121,6 +122,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   }
   options.words.insert(options.words.end(), separator, arguments.end());
   options.help = help->count() != 0;
+  options.balances = no_balancing->count() == 0;
   options.general_path = general_path->count() != 0;
   options.threads = parse_count("--threads", threads, kMostThreads);
   options.max_open = parse_count("--max-open", max_open, kMostOpenRegions);

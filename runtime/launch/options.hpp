@@ -22,6 +22,7 @@ struct TraceRange {
 struct Options {
   bool help = false;
   bool describe = false;
+  bool balances = true;
   bool general_path = false;
   std::optional<Int> threads;
   std::optional<Int> max_open;

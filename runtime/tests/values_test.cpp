@@ -213,7 +213,20 @@ TEST(Wire, ReadsWhatWasWritten) {
   }
   EXPECT_TRUE(reader.at_end());
   EXPECT_THROW(reader.get<char>(), Failure);
-  EXPECT_THROW(writer.put_value(Value::set(1)), Failure);
+}
+
+TEST(Wire, CarriesSetsInsideSets) {
+  const Value outer = Value::set(3);
+  outer.members()[0] = Value(Int{7});
+  outer.members()[2] = Value::set(1);
+  outer.members()[2].members()[0] = Value::string("inner", 5);
+  Packet packet;
+  WireWriter(packet).put_value(outer);
+  const Value read = WireReader(packet).get_value();
+  ASSERT_EQ(read.member_count(), 3);
+  EXPECT_EQ(read.members()[0].integer(), 7);
+  EXPECT_EQ(read.members()[1].kind(), Value::Kind::unset);
+  EXPECT_STREQ(read.members()[2].members()[0].text(), "inner");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "runtime/values/wire.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace frag::rt {
 namespace {
@@ -32,7 +33,11 @@ void WireWriter::grow(std::vector<std::byte>& bytes, std::size_t count) {
 }
 
 void WireWriter::put_buffer(const Value& value) {
-  if (value.kind() == Value::Kind::set) fail("internal error: a set cannot be sent to another rank");
+  if (value.kind() == Value::Kind::set) {
+    put(value.member_count());
+    for (const Value& member : std::span(value.members(), value.member_count())) put_value(member);
+    return;
+  }
   Buffer& buffer = value.buffer();
   if (buffer.size > kInlineValueBytes) {
     put(BufferHeader{1, static_cast<std::uint32_t>(attach(packet_.attachments, value))});
@@ -44,6 +49,11 @@ void WireWriter::put_buffer(const Value& value) {
 }
 
 Value WireReader::get_buffer(Value::Kind kind) {
+  if (kind == Value::Kind::set) {
+    Value set = Value::set(get<std::size_t>());
+    for (Value& member : std::span(set.members(), set.member_count())) member = get_value();
+    return set;
+  }
   const auto header = get<BufferHeader>();
   if (header.attached != 0) return packet_.attachments.at(header.number);
   Value value = Value::uninitialised(kind, header.number, get<ElementType>());

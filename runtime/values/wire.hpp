@@ -40,7 +40,7 @@ class WireWriter {
     put_array(text.data(), text.size());
   }
 
-  /// Anything but a set. A buffer is attached to a packet once, however often it is put.
+  /// A buffer is attached to a packet once, however often it is put.
   void put_value(const Value& value) {
     put(value.kind());
     if (value.kind() == Value::Kind::integer) {

@@ -23,6 +23,12 @@ void bump(frag::InOut<Int> block) {
 }
 FRAG_REGISTER(bump);
 
+void bump_slowly(Int microseconds, frag::InOut<Int> block) {
+  std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+  bump(block);
+}
+FRAG_REGISTER(bump_slowly);
+
 void peek(frag::In<Int> block, frag::Out<Int> first) { first = block.present() ? block.front() : 0; }
 FRAG_REGISTER(peek);
 

@@ -100,6 +100,7 @@ struct NodeInfo {
     kNests = 4,       ///< A loop that contains loops or calls.
     kOpensAll = 8,    ///< A loop that has no window.
     kUsersCode = 16,  ///< A fragment that calls a code fragment.
+    kMovable = 32,    ///< It may run on any rank: such a fragment, a recursive call, or a loop around one.
   };
 
   NodeKind kind;

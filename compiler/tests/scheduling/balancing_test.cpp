@@ -1,0 +1,68 @@
+// Work that moves between workers, against closed forms. Costly fragments sleep, so a busy machine changes little.
+#include <gmock/gmock.h>
+
+#include "harness/run.hpp"
+
+namespace harness {
+namespace {
+
+Statistics run_irregular(Layout layout, const std::string& arguments, long expected) {
+  const ScratchFolder folder;
+  const Run result = run(launch(IRREGULAR_PROGRAM, layout) + words(arguments + " --stats s.json"), folder.path());
+  EXPECT_EQ(result.output, std::to_string(expected) + "\n") << arguments << result.errors;
+  return read_statistics(folder / "s.json");
+}
+
+class Balancing : public testing::TestWithParam<Layout> {};
+INSTANTIATE_TEST_SUITE_P(Layouts, Balancing, testing::Values(Layout{1, 3}, Layout{2, 1}, Layout{5, 1}, Layout{2, 2}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Balancing, SpreadsARecursionAndRunsEachFragmentOnce) {
+  Statistics spread = run_irregular(GetParam(), "case=halves n=1000", 1000 * 1001 / 2);
+  EXPECT_GT(spread.totals["calls_moved"], 0);
+  EXPECT_GT(spread.least["fragments"], 0);
+  EXPECT_EQ(spread.totals["fragments"], 3 * 1000 - 1 + 2);
+}
+
+TEST_P(Balancing, WritesThroughTheNamesOfCallsThatHaveMoved) {
+  EXPECT_GT(run_irregular(GetParam(), "case=scatter n=600", 600L * 601 * 1201 / 6).totals["calls_moved"], 0);
+}
+
+TEST_P(Balancing, TakesCallsOutOfLoops) {
+  EXPECT_GT(run_irregular(GetParam(), "case=binomial n=10", 1024).totals["calls_moved"], 0);
+}
+
+TEST_P(Balancing, ReportsFailuresAsIfNothingHadMoved) {
+  for (const char* fault : {"case=throws", "case=gap"}) {
+    const Words arguments = words("n=300 bad=222") + Words{fault};
+    const std::string expected = run(launch(IRREGULAR_PROGRAM, {1, 1}) + arguments).errors;
+    ASSERT_THAT(expected, testing::HasSubstr("note: in this call of `halves`"));
+    const harness::Run result = run(launch(IRREGULAR_PROGRAM, GetParam()) + arguments);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.errors, testing::StartsWith(expected));
+  }
+}
+
+TEST(Balance, MovesTheCostlyFragmentsOfALoopUnlessTheirBlocksAreTooLarge) {
+  EXPECT_GT(run_irregular({2, 1}, "case=lopsided n=800 pause=1000", 800 * 805 / 2).totals["fragments_moved"], 0);
+  EXPECT_LT(run_irregular({2, 1}, "case=heavy n=80 pause=100", 80 * 85 / 2).totals["bytes_sent"], 30e6);
+}
+
+TEST(Balance, ObeysLocatorsAndItsSwitch) {
+  for (const char* arguments : {"case=located", "case=halves --no-balancing"}) {
+    Statistics still = run_irregular({2, 1}, std::string("n=200 ") + arguments, 200 * 201 / 2);
+    EXPECT_EQ(still.totals["calls_moved"] + still.totals["fragments_moved"], 0) << arguments;
+  }
+  run_irregular({3, 1}, "case=halves n=200 --general-path", 200 * 201 / 2);
+}
+
+TEST(Balance, MemoryFollowsTheDepthOfARecursion) {
+  const auto peak = [](int order) {
+    return run_irregular({2, 1}, "case=binomial pause=0 n=" + std::to_string(order), 1L << order)
+        .totals["peak_resident_bytes"];
+  };
+  EXPECT_LT(peak(20), peak(12) + 5e6);
+}
+
+}  // namespace
+}  // namespace harness

@@ -1,0 +1,185 @@
+#include "runtime/core/balancer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/core/element.hpp"
+#include "runtime/core/loops.hpp"
+#include "runtime/core/rank.hpp"
+#include "runtime/trace/records.hpp"
+
+namespace frag::rt {
+namespace {
+
+// Work moves to another rank only if it takes several times as long as its travel. In nanoseconds:
+constexpr Int kLeastCost = 50'000;
+constexpr Int kCostOfAByte = 4;
+
+constexpr int kMostLookedAt = 32;  // Of the calls and loops.
+
+constexpr std::size_t kLeastBacklog = 4;  // Fewer fragments are the usual scatter of a balanced step.
+constexpr std::size_t kEnoughBacklog = 16;
+constexpr int kMostTicks = 256;  // For which a backlog is gathered.
+
+Int bytes_of(const Value& value) {
+  if (!value.has_buffer()) return 0;
+  if (value.kind() != Value::Kind::set) return static_cast<Int>(value.buffer().size);
+  Int bytes = 0;
+  for (const Value& member : std::span(value.members(), value.member_count())) bytes += bytes_of(member);
+  return bytes;
+}
+
+Int bytes_in_slots(const NodeState& node) {
+  Int bytes = 0;
+  for (const Value& slot : std::span(node.region->slots + node.plan->first_slot, node.plan->slot_count))
+    bytes += bytes_of(slot);
+  return bytes;
+}
+
+/// The store knows a scope by the workers that have it open, and a host is not among them.
+bool passes_stored_names(const NodeState& call) {
+  return std::any_of(call.plan->outputs, call.plan->outputs_end, [&](const AccessPlan& argument) {
+    const NamePlan& name = *target_of(call, argument).second;
+    return name.stored && name.way_home == nullptr;
+  });
+}
+
+bool is_movable(const NodePlan& plan) { return (plan.flags & NodeInfo::kMovable) != 0; }
+
+template <class Visitor>
+void for_each_bit(std::uint32_t mask, const Visitor& visit) {
+  for (; mask != 0; mask &= mask - 1) visit(mask & -mask);
+}
+
+}  // namespace
+
+Balancer::Balancer(Worker& worker) : worker_(worker), last_gift_(trace::now()) {
+  if (!worker.rank.settings.balances || worker.program.make_residents != nullptr) return;
+  for (int bit = 1; bit < worker.ranks * worker.workers; bit *= 2) {
+    if ((worker.id ^ bit) >= worker.ranks * worker.workers) continue;
+    neighbours_ |= bit;
+    if (!worker.rank.has_worker(worker.id ^ bit)) abroad_ |= bit;
+  }
+  const auto recurses = [](const NodeInfo& node) {
+    return node.kind == NodeKind::recursive_call && (node.flags & NodeInfo::kMovable) != 0;
+  };
+  has_offered_ = std::ranges::any_of(worker.program.nodes, recurses);
+  if (has_offered_) offering_ = neighbours_;
+}
+
+void Balancer::tell(std::uint32_t neighbours, Word word) {
+  for_each_bit(neighbours, [&](std::uint32_t bit) {
+    post(worker_, Letter::make({.errand = Errand::appetite, .target = static_cast<int>(word)}, {}, {}, {}),
+         worker_.id ^ static_cast<int>(bit));
+  });
+}
+
+void Balancer::hear(const Letter& letter) {
+  const auto bit = static_cast<std::uint32_t>(letter.sender ^ worker_.id);
+  switch (static_cast<Word>(letter.target)) {
+    case Word::offer:
+      offering_ |= bit;
+      break;
+    case Word::ask:
+      hungry_ |= bit;
+      break;
+    case Word::withdraw:
+      hungry_ &= ~bit;
+  }
+}
+
+void Balancer::received_from(int neighbour) { asked_ &= ~static_cast<std::uint32_t>(neighbour ^ worker_.id); }
+
+bool Balancer::ask() {
+  const std::uint32_t unasked = offering_ & ~asked_;
+  tell(unasked, Word::ask);
+  asked_ |= unasked;
+  return unasked != 0;
+}
+
+// The lesser of two times counts, since a thread that loses its CPU makes any fragment long.
+void Balancer::weigh(const NodeState& fragment, Int nanoseconds) {
+  NodePlan& plan = *fragment.plan;
+  if (abroad_ == 0 || !is_movable(plan) || plan.writes_sets) return;
+  const Int cost = std::min(nanoseconds, std::exchange(plan.last_weighed, nanoseconds));
+  plan.is_worth_moving = cost >= kLeastCost && cost >= kLeastCost + kCostOfAByte * bytes_in_slots(fragment);
+  if (plan.is_worth_moving && !std::exchange(has_offered_, true)) tell(abroad_, Word::offer);
+}
+
+bool Balancer::share(NodeState& next) {
+  tell(std::exchange(asked_, 0), Word::withdraw);
+  for_each_bit(hungry_, [&](std::uint32_t bit) {
+    if (give_call(worker_.id ^ static_cast<int>(bit))) hungry_ &= ~bit;
+  });
+  const bool keeps = may_keep(next);
+  if (keeps) backlog_.push_back(&next);
+  if (!backlog_.empty() && (backlog_.size() == kEnoughBacklog || ++ticks_with_backlog_ == kMostTicks)) settle();
+  if (!worker_.postbag.empty()) exchange_packets(worker_);
+  return keeps;
+}
+
+// Within a rank, threads take each other's fragments where they lie.
+bool Balancer::may_keep(const NodeState& fragment) {
+  const NodePlan& plan = *fragment.plan;
+  if ((hungry_ & abroad_) == 0 || !plan.is_worth_moving) return false;
+  if (passes_ > 0) {
+    --passes_;
+    return false;
+  }
+  return kCostOfAByte * bytes_in_slots(fragment) < plan.cost && may_be_replicated(fragment);
+}
+
+void Balancer::settle() {
+  const std::uint32_t hungry = hungry_ & abroad_;
+  const std::size_t share = backlog_.size() / (std::popcount(hungry) + 1);
+  for_each_bit(backlog_.size() >= kLeastBacklog && share > 0 ? hungry : 0, [&](std::uint32_t bit) {
+    for (std::size_t given = 0; given < share; ++given, backlog_.pop_back())
+      send_away(worker_, *backlog_.back(), worker_.id ^ static_cast<int>(bit));
+    hungry_ &= ~bit;
+  });
+  passes_ = (hungry_ & abroad_) != 0 ? backlog_.size() : 0;
+  for (; !backlog_.empty(); backlog_.pop_back()) {
+    worker_.fragments_on_credit -= backlog_.back()->plan->was_held ? 1 : 0;  // It will be counted again.
+    worker_.ready.push(*backlog_.back());
+  }
+  ticks_with_backlog_ = 0;
+  if (!worker_.postbag.empty()) exchange_packets(worker_);
+}
+
+// Nothing tells what a call will cost. So its inputs may take a part of the time since the last gift.
+bool Balancer::try_to_give(Control& node, int host) {
+  if (node.plan->kind != NodeKind::recursive_call || !is_movable(*node.plan) || node.phase != Phase::waiting ||
+      node.team.size != 1 || passes_stored_names(node) || !may_be_replicated(node)) {
+    return false;
+  }
+  const Int time = trace::now();
+  if (!worker_.rank.has_worker(host)) {
+    Int bytes = 0;
+    for (const Letter* letter = static_cast<Branch&>(node).waiting.front(); letter != nullptr; letter = letter->next)
+      bytes += bytes_of(letter->value);
+    if (kCostOfAByte * bytes > time - last_gift_) return false;
+  }
+  last_gift_ = time;
+  send_away(worker_, node, host);
+  return true;
+}
+
+// The oldest is nearest to the top of the recursion, and likely the largest. The newest stays.
+bool Balancer::give_call(int host) {
+  ControlList& unfoldable = worker_.unfoldable;
+  Control* node = unfoldable.before(nullptr);
+  for (int looked = 0; node != nullptr && looked < kMostLookedAt; ++looked, node = unfoldable.before(node)) {
+    const Control* const newest = &unfoldable.front();
+    if (!node->plan->is_loop()) {
+      if (node != newest && try_to_give(*node, host)) return true;
+      continue;
+    }
+    auto& loop = static_cast<Loop&>(*node);
+    if (!is_movable(*loop.plan) || !loop.is_private || !can_open_next(loop)) continue;
+    advance_cursor(worker_, loop);
+    return &unfoldable.front() != newest && try_to_give(unfoldable.front(), host);
+  }
+  return false;
+}
+
+}  // namespace frag::rt

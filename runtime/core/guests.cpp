@@ -1,0 +1,136 @@
+#include "runtime/core/guests.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/execution.hpp"
+#include "runtime/core/parcels.hpp"
+#include "runtime/core/routing.hpp"
+#include "runtime/core/takeover.hpp"
+#include "runtime/core/unfolding.hpp"
+
+namespace frag::rt {
+namespace {
+
+std::span<Value> slots_of(const NodeState& node) {
+  return {node.region->slots + node.plan->first_slot, static_cast<std::size_t>(node.plan->slot_count)};
+}
+
+NodeState& node_at(const Letter& letter) { return *std::bit_cast<NodeState*>(letter.cookie); }
+
+}  // namespace
+
+void send_away(Worker& worker, NodeState& node, int host) {
+  Value surroundings = surroundings_of(node);
+  for (Value& slot : slots_of(node)) slot.reset();
+  node.phase = Phase::away;
+  node.host = host;
+  const Heading heading{.errand = Errand::guest, .cookie = std::bit_cast<std::uintptr_t>(&node)};
+  post(worker, Letter::make(heading, path_of(node), {}, std::move(surroundings)), host);
+  if (node.plan->is_fragment()) return;
+
+  auto& call = static_cast<Branch&>(node);
+  call.unlink();
+  while (LetterPtr letter = call.waiting.pop()) {
+    follow_call(worker, call, letter->target, letter->parcel());
+    discard(worker, std::move(letter));
+  }
+}
+
+void follow_call(Worker& worker, const Branch& call, int route, const Parcel& parcel) {
+  const Heading heading{.errand = Errand::for_guest, .target = route, .cookie = std::bit_cast<std::uintptr_t>(&call)};
+  post(worker, letter_for(heading, {}, parcel), static_cast<int>(call.host));
+}
+
+void write_home(Worker& worker, const NodeState& writer, const Element& element, const Value& value) {
+  const Parcel parcel{element.index, &value, nullptr, element.count, worker.id, writer.plan->statement, false, false};
+  const auto [guest, parameter] = *element.name->way_home;
+  post(worker, letter_for({.errand = Errand::from_guest, .target = parameter, .cookie = guest->cookie}, {}, parcel),
+       guest->home);
+}
+
+void Guests::serve(LetterPtr letter) {
+  if (letter->errand == Errand::guest) {
+    admit(*letter);
+  } else if (letter->errand == Errand::from_guest) {
+    write_for_guest(*letter);
+  } else if (letter->errand == Errand::guest_done) {
+    welcome_back(*letter);
+  } else if (const auto found = calls_.find({letter->sender, letter->cookie}); found != calls_.end()) {
+    const NodeState& call = found->second->replica.node();
+    enter(host_, *call.region, call.plan->number, letter->target, 0, letter->parcel());
+  }
+  discard(host_, std::move(letter));
+}
+
+void Guests::admit(Letter& letter) {
+  auto guest = std::make_unique<Guest>(host_, letter);
+  if (guest->replica.node().plan->is_fragment()) return fragments_.push_back(std::move(guest));
+
+  auto& call = static_cast<Branch&>(guest->replica.node());
+  Guest& kept = *(calls_[{guest->home, guest->cookie}] = std::move(guest));
+  ++host_.stats.calls_moved;
+  prepare_call(host_, call);
+  for (int parameter = 0; parameter < call.plan->output_count; ++parameter) {
+    NameBinding& binding = call.child->names()[parameter];
+    // As a stored name with no route, it leaves the path of ordinary writes at a test that they make anyway.
+    binding.name = &kept.names.emplace_back(
+        NamePlan{binding.name->id, true, nullptr, &kept.ways.emplace_back(WayHome{&kept, parameter})});
+  }
+  start_region(host_, *call.child);
+}
+
+void Guests::write_for_guest(const Letter& letter) {
+  const NodeState& call = node_at(letter);
+  const auto [scope, name] = target_of(call, call.plan->outputs[letter.target]);
+  if (name->way_home != nullptr) {
+    write_home(host_, call, {scope, name, letter.indices().data(), letter.index_count}, letter.value);
+  } else if (name->route != nullptr) {
+    name->route(host_, *scope, letter.parcel());
+  }
+}
+
+void Guests::welcome_back(Letter& letter) {
+  NodeState& node = node_at(letter);
+  node.phase = Phase::active;
+  if (!node.plan->is_fragment()) return finish_control(host_, static_cast<Control&>(node));
+  std::move(letter.value.members(), letter.value.members() + node.plan->slot_count, slots_of(node).begin());
+  blaming(host_.program, node, [&] { complete_fragment(host_, node); });
+}
+
+void Guests::run_fragment() {
+  const std::unique_ptr<Guest> guest = std::move(fragments_.front());
+  fragments_.pop_front();
+  NodeState& fragment = guest->replica.node();
+  const NodePlan& plan = *fragment.plan;
+  blaming(host_.program, fragment, [&] {
+    for (const AccessPlan& input : std::span(plan.accesses, plan.outputs)) {
+      if ((input.flags & AccessInfo::kInPlace) != 0) unshare(host_, fragment.region->slots[input.slot]);
+    }
+    call_timed(host_, fragment);
+  });
+  ++host_.stats.fragments;
+  ++host_.stats.fragments_moved;
+  Value outputs = Value::set(plan.slot_count);
+  for (const AccessPlan& output : std::span(plan.outputs, plan.outputs_end))
+    outputs.members()[output.slot - plan.first_slot] = std::move(fragment.region->slots[output.slot]);
+  post(host_, Letter::make({.errand = Errand::guest_done, .cookie = guest->cookie}, {}, {}, std::move(outputs)),
+       guest->home);
+}
+
+void Guests::see_off(Branch& call) {
+  const auto entry =
+      std::ranges::find_if(calls_, [&](const auto& other) { return &other.second->replica.node() == &call; });
+  post(host_, Letter::make({.errand = Errand::guest_done, .cookie = entry->second->cookie}, {}, {}, {}),
+       entry->second->home);
+  calls_.erase(entry);
+}
+
+std::vector<Region*> Guests::regions() const {
+  std::vector<Region*> regions;
+  for (const auto& [key, guest] : calls_) regions.push_back(static_cast<Branch&>(guest->replica.node()).child);
+  return regions;
+}
+
+}  // namespace frag::rt
