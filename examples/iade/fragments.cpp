@@ -77,6 +77,34 @@ void cg_black(Scheme scheme, InOut x, InOut r, InOut z, In z_red, In left, Out c
   change = iade::cg_black(scheme.value(), x, r, z, z_red, left.value());
 }
 
+void precondition_red(Scheme scheme, In l, In r, Out z, Out y) {
+  iade::precondition_red(scheme.value(), l, r, z.allocate(r.size()), y.allocate(r.size()));
+}
+
+void precondition_black(Scheme scheme, In l, In r, In z_red, In y_red, In left, Out z) {
+  iade::precondition_black(scheme.value(), l, r, z_red, y_red, left.value(), z.allocate(r.size()));
+}
+
+void dot(In a_red, In a_black, In b_red, In b_black, Out product) {
+  product = iade::dot(a_red, b_red) + iade::dot(a_black, b_black);
+}
+
+void redirect(double beta, In z_red, In z_black, InOut p_red, InOut p_black) {
+  iade::redirect(beta, z_red, p_red);
+  iade::redirect(beta, z_black, p_black);
+}
+
+void multiply(Scheme scheme, In p_red, In p_black, In left, In right, Out q_red, Out q_black) {
+  const iade::RedBlack<iade::Values> p{p_red, p_black};
+  iade::multiply(scheme.value(), p, {left.value(), right.value()}, allocate_like(p, q_red, q_black));
+}
+
+void descend(double alpha, In p_red, In p_black, In q_red, In q_black, InOut x_red, InOut x_black, InOut r_red,
+             InOut r_black, Out change) {
+  change = std::max(iade::descend(alpha, p_red, q_red, x_red, r_red),
+                    iade::descend(alpha, p_black, q_black, x_black, r_black));
+}
+
 void measure_error(std::string_view data, double time, Int unknowns, Int m, Int j, In x_red, In x_black, Out error) {
   error = iade::error(profile_of(data), time, {unknowns, m, j}, {x_red, x_black});
 }
@@ -103,6 +131,12 @@ FRAG_REGISTER(iade_red);
 FRAG_REGISTER(iade_black);
 FRAG_REGISTER(cg_red);
 FRAG_REGISTER(cg_black);
+FRAG_REGISTER(precondition_red);
+FRAG_REGISTER(precondition_black);
+FRAG_REGISTER(dot);
+FRAG_REGISTER(redirect);
+FRAG_REGISTER(multiply);
+FRAG_REGISTER(descend);
 FRAG_REGISTER(measure_error);
 FRAG_REGISTER(value_at);
 FRAG_REGISTER(interleave);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 namespace iade {
 namespace {
@@ -210,6 +211,46 @@ double cg_red(const Scheme& scheme, Results x, Results residual, Values z, Resul
 double cg_black(const Scheme& scheme, Results x, Results residual, Results z, Values red_z, double ghost) {
   Largest change;
   for_black(x.size(), red_z, red_z, ghost, cg_point(scheme, x, residual, z, change));
+  return change.value();
+}
+
+void precondition_red(const Scheme& scheme, Values l, Values residual, Results z, Results y) {
+  for (std::size_t k = 0; k < z.size(); ++k) {
+    y[k] = half_step(scheme, l[k], residual[k], 0, 0, 0);
+    z[k] = full_step(scheme, l[k], residual[k], 0, y[k], 0);
+  }
+}
+
+void precondition_black(const Scheme& scheme, Values l, Values residual, Values red_z, Values red_y, double ghost,
+                        Results z) {
+  for_black(z.size(), red_y, red_z, ghost, [=](std::size_t k, double left_y, double right_z) {
+    const double y = half_step(scheme, l[k], residual[k], left_y, 0, right_z);
+    z[k] = full_step(scheme, l[k], residual[k], left_y, y, right_z);
+  });
+}
+
+double dot(Values a, Values b) { return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0); }
+
+void redirect(double beta, Values z, Results p) {
+  for (std::size_t k = 0; k < p.size(); ++k) p[k] = z[k] + beta * p[k];
+}
+
+void multiply(const Scheme& scheme, RedBlack<Values> p, Ghosts ghosts, RedBlack<Results> q) {
+  const auto point = [&scheme](Values own_p, Results own_q) {
+    return [=](std::size_t k, double left, double right) { own_q[k] = times_a(scheme, left, own_p[k], right); };
+  };
+  for_red(p.red.size(), p.black, p.black, ghosts.right, point(p.red, q.red));
+  for_black(p.black.size(), p.red, p.red, ghosts.left, point(p.black, q.black));
+}
+
+double descend(double alpha, Values p, Values q, Results x, Results residual) {
+  Largest change;
+  for (std::size_t k = 0; k < x.size(); ++k) {
+    const double new_x = x[k] + alpha * p[k];
+    change.add(new_x - x[k]);
+    x[k] = new_x;
+    residual[k] -= alpha * q[k];
+  }
   return change.value();
 }
 

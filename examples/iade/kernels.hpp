@@ -90,6 +90,21 @@ double cg_red(const Scheme& scheme, Results x, Results residual, Values z, Resul
               double ghost);
 double cg_black(const Scheme& scheme, Results x, Results residual, Results z, Values red_z, double ghost);
 
+// The steps of conjugate gradients.
+
+/// Together, z becomes the x of one IADE iteration from x = y = 0 with the residual as f. `ghost` is of y.
+void precondition_red(const Scheme& scheme, Values l, Values residual, Results z, Results y);
+void precondition_black(const Scheme& scheme, Values l, Values residual, Values red_z, Values red_y, double ghost,
+                        Results z);
+
+double dot(Values a, Values b);
+/// p = z + beta p.
+void redirect(double beta, Values z, Results p);
+/// q = A p.
+void multiply(const Scheme& scheme, RedBlack<Values> p, Ghosts ghosts, RedBlack<Results> q);
+/// x += alpha p, and residual -= alpha q. Returns the largest change, as a sweep does.
+double descend(double alpha, Values p, Values q, Results x, Results residual);
+
 /// The largest distance of x from the solution of the differential equation at `time`.
 double error(Profile profile, double time, const Subdomain& subdomain, RedBlack<Values> x);
 

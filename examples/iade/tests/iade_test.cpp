@@ -47,26 +47,26 @@ TEST(Iade, MatchesDirectSolves) {
     double x_at_tenth;
     double x_mid;
     double error;
-    double rb_iterations;
-    double point_iterations;
+    std::array<double, 3> iterations;  ///< Of rb, point and flex.
   };
   const std::vector<Row> rows{
-      {9, "theta=0.5 data=parabola steps=50", 0.027584078525, 0.089263953089, 1.7411e-3, 918, 918},
-      {99, "", 0.305983113168, 0.990182154178, 3.2139e-6, 305, 305},
-      {99, "data=parabola", 0.352064536776, 0.992, 6.3013e-5, 305, 305},
-      {99, "lambda=1 theta=0.5 steps=1000", 0.115182396074, 0.372738063508, 3.0225e-5, 15180, 15371},
-      {999, "lambda=1 theta=0.5 data=parabola", 0.35984, 0.99984, 1.5237e-7, 248, 267},
-      {999, "lambda=2 theta=0.5 data=parabola r=1.4", 0.35968, 0.99968, 1.4525e-7, 2381, 2472},
-      {999, "lambda=2 theta=0.5 data=parabola", 0.35968, 0.99968, 1.4525e-7, 429, 424},
+      {9, "theta=0.5 data=parabola steps=50", 0.027584078525, 0.089263953089, 1.7411e-3, {918, 918, 567}},
+      {99, "", 0.305983113168, 0.990182154178, 3.2139e-6, {305, 305, 180}},
+      {99, "data=parabola", 0.352064536776, 0.992, 6.3013e-5, {305, 305, 200}},
+      {99, "lambda=1 theta=0.5 steps=1000", 0.115182396074, 0.372738063508, 3.0225e-5, {15180, 15371, 9000}},
+      {999, "lambda=1 theta=0.5 data=parabola", 0.35984, 0.99984, 1.5237e-7, {248, 267, 162}},
+      {999, "lambda=2 theta=0.5 data=parabola r=1.4", 0.35968, 0.99968, 1.4525e-7, {2381, 2472, 424}},
+      {999, "lambda=2 theta=0.5 data=parabola", 0.35968, 0.99968, 1.4525e-7, {429, 424, 261}},
   };
   const ScratchFolder folder;
   for (const Row& row : rows) {
-    for (const std::string variant : {"rb", "point"}) {
+    std::size_t column = 0;
+    for (const std::string variant : {"rb", "point", "flex"}) {
       const std::string size = std::to_string(row.unknowns);
       const Words arguments = words(row.arguments) + Words{"M=" + size, "m=3", "eps=1e-12", "variant=" + variant};
       SCOPED_TRACE(testing::PrintToString(arguments));
       const auto run = run_example(arguments + Words{"save=" + folder / "x.npy"});
-      expect_iterations(run, variant == "rb" ? row.rb_iterations : row.point_iterations);
+      expect_iterations(run, row.iterations.at(column++));
       EXPECT_NEAR(run.printed("x_mid"), row.x_mid, 1e-9);
       EXPECT_NEAR(run.printed("error"), row.error, 1e-4 * row.error);
       EXPECT_NEAR(read_npy(folder / "x.npy", "(" + size + ",)").at(row.unknowns / 10), row.x_at_tenth, 1e-9);
@@ -92,6 +92,17 @@ TEST(Iade, ConvergesAsTheAccelerationParameterDictates) {
         expect_iterations(run, iterations.at(k));
       }
     }
+  }
+}
+
+TEST(Iade, FlexGivesTheSameBitsOnAnyRanksAndCopiesNothing) {
+  const ScratchFolder folder;
+  const Words arguments = words("M=200001 steps=3 variant=flex data=parabola") + Words{"--stats", folder / "s.json"};
+  const auto expected = run_example(arguments, 1, 1);
+  EXPECT_NEAR(expected.printed("error"), run_example(arguments + Words{"variant=rb"}).printed("error"), 1e-13);
+  for (const auto& [ranks, threads] : {std::pair{1, 3}, {2, 1}, {5, 1}}) {
+    EXPECT_EQ(run_example(arguments, ranks, threads).output, expected.output);
+    expect_in_place_on_the_fast_path(folder / "s.json");
   }
 }
 
