@@ -19,7 +19,7 @@ constexpr int kMostLookedAt = 32;  // Of the calls and loops.
 
 constexpr std::size_t kLeastBacklog = 4;  // Fewer fragments are the usual scatter of a balanced step.
 constexpr std::size_t kEnoughBacklog = 16;
-constexpr int kMostTicks = 256;  // For which a backlog is gathered.
+constexpr int kMostSteps = 128;  // Ticks and opened regions for which a backlog is gathered.
 
 Int bytes_of(const Value& value) {
   if (!value.has_buffer()) return 0;
@@ -91,6 +91,7 @@ void Balancer::hear(const Letter& letter) {
 void Balancer::received_from(int neighbour) { asked_ &= ~static_cast<std::uint32_t>(neighbour ^ worker_.id); }
 
 bool Balancer::ask() {
+  if (!worker_.unfoldable.empty()) return false;  // It has more than it may open.
   const std::uint32_t unasked = offering_ & ~asked_;
   tell(unasked, Word::ask);
   asked_ |= unasked;
@@ -113,9 +114,13 @@ bool Balancer::share(NodeState& next) {
   });
   const bool keeps = may_keep(next);
   if (keeps) backlog_.push_back(&next);
-  if (!backlog_.empty() && (backlog_.size() == kEnoughBacklog || ++ticks_with_backlog_ == kMostTicks)) settle();
+  age();
   if (!worker_.postbag.empty()) exchange_packets(worker_);
   return keeps;
+}
+
+void Balancer::age() {
+  if (has_backlog() && (backlog_.size() >= kEnoughBacklog || ++steps_with_backlog_ >= kMostSteps)) settle();
 }
 
 // Within a rank, threads take each other's fragments where they lie.
@@ -134,7 +139,7 @@ void Balancer::settle() {
   const std::size_t share = backlog_.size() / (std::popcount(hungry) + 1);
   for_each_bit(backlog_.size() >= kLeastBacklog && share > 0 ? hungry : 0, [&](std::uint32_t bit) {
     for (std::size_t given = 0; given < share; ++given, backlog_.pop_back())
-      send_away(worker_, *backlog_.back(), worker_.id ^ static_cast<int>(bit));
+      worker_.guests.send_away(*backlog_.back(), worker_.id ^ static_cast<int>(bit));
     hungry_ &= ~bit;
   });
   passes_ = (hungry_ & abroad_) != 0 ? backlog_.size() : 0;
@@ -142,7 +147,7 @@ void Balancer::settle() {
     worker_.fragments_on_credit -= backlog_.back()->plan->was_held ? 1 : 0;  // It will be counted again.
     worker_.ready.push(*backlog_.back());
   }
-  ticks_with_backlog_ = 0;
+  steps_with_backlog_ = 0;
   if (!worker_.postbag.empty()) exchange_packets(worker_);
 }
 
@@ -160,21 +165,23 @@ bool Balancer::try_to_give(Control& node, int host) {
     if (kCostOfAByte * bytes > time - last_gift_) return false;
   }
   last_gift_ = time;
-  send_away(worker_, node, host);
+  worker_.guests.send_away(node, host);
   return true;
 }
 
 // The oldest is nearest to the top of the recursion, and likely the largest. The newest stays.
 bool Balancer::give_call(int host) {
   ControlList& unfoldable = worker_.unfoldable;
-  Control* node = unfoldable.before(nullptr);
-  for (int looked = 0; node != nullptr && looked < kMostLookedAt; ++looked, node = unfoldable.before(node)) {
+  Control* next = unfoldable.before(nullptr);
+  for (int looked = 0; next != nullptr && looked < kMostLookedAt; ++looked) {
+    Control* const node = std::exchange(next, unfoldable.before(next));
     const Control* const newest = &unfoldable.front();
     if (!node->plan->is_loop()) {
       if (node != newest && try_to_give(*node, host)) return true;
       continue;
     }
     auto& loop = static_cast<Loop&>(*node);
+    if (loop.cursor >= loop.allowed) loop.unlink();
     if (!is_movable(*loop.plan) || !loop.is_private || !can_open_next(loop)) continue;
     advance_cursor(worker_, loop);
     return &unfoldable.front() != newest && try_to_give(unfoldable.front(), host);

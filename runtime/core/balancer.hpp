@@ -32,6 +32,8 @@ class Balancer {
   [[nodiscard]] bool has_backlog() const { return !backlog_.empty(); }
   /// Divides the backlog between those who ask and this worker's ready stack.
   void settle();
+  /// Settles a backlog that is large or old.
+  void age();
 
   /// Learns from a fragment that has just been timed, and still has its inputs and outputs.
   void weigh(const NodeState& fragment, Int nanoseconds);
@@ -58,7 +60,7 @@ class Balancer {
   std::uint32_t hungry_ = 0;
   bool has_offered_ = false;
   std::vector<NodeState*> backlog_;
-  int ticks_with_backlog_ = 0;
+  int steps_with_backlog_ = 0;
   std::size_t passes_ = 0;  ///< Fragments that must run before another is kept, since nothing came of keeping them.
   Int last_gift_;           ///< By `trace::now`.
 };

@@ -241,18 +241,21 @@ bool serve(Worker& worker, bool helper) {
       open_root(worker);
     } else if (!worker.mail.empty()) {
       read_letter(worker);
-    } else if (!worker.ready.empty()) {
-      enough = run_ready(worker, helper) && helper;
-      continue;
-    } else if (worker.guests.fragments() > 0) {
-      if (worker.guests.fragments() <= 2) worker.balancer.ask();  // Its home answers only between its own fragments.
+    } else if (worker.guests.fragments() > 0) {  // They go first, since their home cannot get them back.
+      // It answers only between its own fragments, so it is asked in time.
+      if (worker.guests.fragments() <= 2 && worker.ready.empty()) worker.balancer.ask();
       tick(worker);
       worker.guests.run_fragment();
       enough = helper;
+      continue;
+    } else if (!worker.ready.empty()) {
+      enough = run_ready(worker, helper) && helper;
+      continue;
     } else {
       // What has just been written goes out first: unfolding is only ever ahead of need.
       if ((worker.until_tick -= kStepCost) < 0 || !worker.postbag.empty()) tick(worker);
       unfold_one(worker);
+      if (worker.balancer.has_backlog()) worker.balancer.age();
     }
     retire_finished(worker);
   }

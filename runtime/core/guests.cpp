@@ -21,20 +21,21 @@ NodeState& node_at(const Letter& letter) { return *std::bit_cast<NodeState*>(let
 
 }  // namespace
 
-void send_away(Worker& worker, NodeState& node, int host) {
+void Guests::send_away(NodeState& node, int host) {
+  ++away_;
   Value surroundings = surroundings_of(node);
   for (Value& slot : slots_of(node)) slot.reset();
   node.phase = Phase::away;
   node.host = host;
   const Heading heading{.errand = Errand::guest, .cookie = std::bit_cast<std::uintptr_t>(&node)};
-  post(worker, Letter::make(heading, path_of(node), {}, std::move(surroundings)), host);
+  post(worker_, Letter::make(heading, path_of(node), {}, std::move(surroundings)), host);
   if (node.plan->is_fragment()) return;
 
   auto& call = static_cast<Branch&>(node);
   call.unlink();
   while (LetterPtr letter = call.waiting.pop()) {
-    follow_call(worker, call, letter->target, letter->parcel());
-    discard(worker, std::move(letter));
+    follow_call(worker_, call, letter->target, letter->parcel());
+    discard(worker_, std::move(letter));
   }
 }
 
@@ -43,9 +44,8 @@ void follow_call(Worker& worker, const Branch& call, int route, const Parcel& pa
   post(worker, letter_for(heading, {}, parcel), static_cast<int>(call.host));
 }
 
-void write_home(Worker& worker, const NodeState& writer, const Element& element, const Value& value) {
-  const Parcel parcel{element.index, &value, nullptr, element.count, worker.id, writer.plan->statement, false, false};
-  const auto [guest, parameter] = *element.name->way_home;
+void write_home(Worker& worker, const WayHome& way, const Parcel& parcel) {
+  const auto [guest, parameter] = way;
   post(worker, letter_for({.errand = Errand::from_guest, .target = parameter, .cookie = guest->cookie}, {}, parcel),
        guest->home);
 }
@@ -59,44 +59,45 @@ void Guests::serve(LetterPtr letter) {
     welcome_back(*letter);
   } else if (const auto found = calls_.find({letter->sender, letter->cookie}); found != calls_.end()) {
     const NodeState& call = found->second->replica.node();
-    enter(host_, *call.region, call.plan->number, letter->target, 0, letter->parcel());
+    enter(worker_, *call.region, call.plan->number, letter->target, 0, letter->parcel());
   }
-  discard(host_, std::move(letter));
+  discard(worker_, std::move(letter));
 }
 
 void Guests::admit(Letter& letter) {
-  auto guest = std::make_unique<Guest>(host_, letter);
+  auto guest = std::make_unique<Guest>(worker_, letter);
   if (guest->replica.node().plan->is_fragment()) return fragments_.push_back(std::move(guest));
 
   auto& call = static_cast<Branch&>(guest->replica.node());
   Guest& kept = *(calls_[{guest->home, guest->cookie}] = std::move(guest));
-  ++host_.stats.calls_moved;
-  prepare_call(host_, call);
+  ++worker_.stats.calls_moved;
+  prepare_call(worker_, call);
   for (int parameter = 0; parameter < call.plan->output_count; ++parameter) {
     NameBinding& binding = call.child->names()[parameter];
     // As a stored name with no route, it leaves the path of ordinary writes at a test that they make anyway.
     binding.name = &kept.names.emplace_back(
         NamePlan{binding.name->id, true, nullptr, &kept.ways.emplace_back(WayHome{&kept, parameter})});
   }
-  start_region(host_, *call.child);
+  start_region(worker_, *call.child);
 }
 
 void Guests::write_for_guest(const Letter& letter) {
   const NodeState& call = node_at(letter);
   const auto [scope, name] = target_of(call, call.plan->outputs[letter.target]);
   if (name->way_home != nullptr) {
-    write_home(host_, call, {scope, name, letter.indices().data(), letter.index_count}, letter.value);
+    write_home(worker_, *name->way_home, letter.parcel());
   } else if (name->route != nullptr) {
-    name->route(host_, *scope, letter.parcel());
+    name->route(worker_, *scope, letter.parcel());
   }
 }
 
 void Guests::welcome_back(Letter& letter) {
   NodeState& node = node_at(letter);
+  --away_;
   node.phase = Phase::active;
-  if (!node.plan->is_fragment()) return finish_control(host_, static_cast<Control&>(node));
+  if (!node.plan->is_fragment()) return finish_control(worker_, static_cast<Control&>(node));
   std::move(letter.value.members(), letter.value.members() + node.plan->slot_count, slots_of(node).begin());
-  blaming(host_.program, node, [&] { complete_fragment(host_, node); });
+  blaming(worker_.program, node, [&] { complete_fragment(worker_, node); });
 }
 
 void Guests::run_fragment() {
@@ -104,25 +105,26 @@ void Guests::run_fragment() {
   fragments_.pop_front();
   NodeState& fragment = guest->replica.node();
   const NodePlan& plan = *fragment.plan;
-  blaming(host_.program, fragment, [&] {
+  blaming(worker_.program, fragment, [&] {
     for (const AccessPlan& input : std::span(plan.accesses, plan.outputs)) {
-      if ((input.flags & AccessInfo::kInPlace) != 0) unshare(host_, fragment.region->slots[input.slot]);
+      if ((input.flags & AccessInfo::kInPlace) != 0) unshare(worker_, fragment.region->slots[input.slot]);
     }
-    call_timed(host_, fragment);
+    call_timed(worker_, fragment);
   });
-  ++host_.stats.fragments;
-  ++host_.stats.fragments_moved;
+  if (worker_.stopping.load(std::memory_order_relaxed)) return;  // Relaxed as for the worker's own fragments.
+  ++worker_.stats.fragments;
+  ++worker_.stats.fragments_moved;
   Value outputs = Value::set(plan.slot_count);
   for (const AccessPlan& output : std::span(plan.outputs, plan.outputs_end))
     outputs.members()[output.slot - plan.first_slot] = std::move(fragment.region->slots[output.slot]);
-  post(host_, Letter::make({.errand = Errand::guest_done, .cookie = guest->cookie}, {}, {}, std::move(outputs)),
+  post(worker_, Letter::make({.errand = Errand::guest_done, .cookie = guest->cookie}, {}, {}, std::move(outputs)),
        guest->home);
 }
 
 void Guests::see_off(Branch& call) {
   const auto entry =
       std::ranges::find_if(calls_, [&](const auto& other) { return &other.second->replica.node() == &call; });
-  post(host_, Letter::make({.errand = Errand::guest_done, .cookie = entry->second->cookie}, {}, {}, {}),
+  post(worker_, Letter::make({.errand = Errand::guest_done, .cookie = entry->second->cookie}, {}, {}, {}),
        entry->second->home);
   calls_.erase(entry);
 }

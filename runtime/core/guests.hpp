@@ -16,8 +16,6 @@
 
 namespace frag::rt {
 
-struct Element;
-
 /// Where a guest's name parameter leads.
 struct WayHome {
   const struct Guest* guest;
@@ -35,23 +33,21 @@ struct Guest {
   std::deque<NamePlan> names;  ///< and the name that it is bound to here.
 };
 
-// At home.
-
-/// For an unopened call, or a ready fragment that has left the ready stack.
-void send_away(Worker& worker, NodeState& node, int host);
-
 /// Like `enter`, for a call that is away.
 void follow_call(Worker& worker, const Branch& call, int route, const Parcel& parcel);
 
-// At the host.
-
 /// Writes an element whose name has a `way_home`.
-void write_home(Worker& worker, const NodeState& writer, const Element& element, const Value& value);
+void write_home(Worker& worker, const WayHome& way, const Parcel& parcel);
 
-/// Under the worker's lock.
+/// A worker's guests, and its nodes that are guests elsewhere. Under its lock.
 class Guests {
  public:
-  explicit Guests(Worker& host) : host_(host) {}
+  explicit Guests(Worker& worker) : worker_(worker) {}
+
+  /// For an unopened call, or a ready fragment that has left the ready stack.
+  void send_away(NodeState& node, int host);
+  /// Whether it has any call as a guest, or any node away.
+  [[nodiscard]] bool is_involved() const { return away_ > 0 || !calls_.empty(); }
 
   /// Acts on a letter of one of the guests' errands, at either end.
   void serve(LetterPtr letter);
@@ -71,7 +67,8 @@ class Guests {
   void write_for_guest(const Letter& letter);
   void welcome_back(Letter& letter);
 
-  Worker& host_;
+  Worker& worker_;
+  Int away_ = 0;
   std::deque<std::unique_ptr<Guest>> fragments_;
   std::map<std::pair<int, std::uintptr_t>, std::unique_ptr<Guest>> calls_;  ///< By home and cookie.
 };

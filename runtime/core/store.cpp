@@ -62,7 +62,10 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
 void put(Worker& worker, NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
   IndexBuffer buffer;
   const Element element = find_element(worker, writer, output, member, buffer);
-  if (element.name->way_home != nullptr) return write_home(worker, writer, element, value);
+  if (element.name->way_home != nullptr) {
+    return write_home(worker, *element.name->way_home,
+                      {element.index, &value, nullptr, element.count, worker.id, writer.plan->statement, false, false});
+  }
   ++worker.stats.values_stored;
   ++writer.region->pending;
   send_home(worker, element,

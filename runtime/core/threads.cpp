@@ -194,6 +194,7 @@ void carry_out(Rank& rank, Verdict verdict) {
     }
     if (verdict == Verdict::widen_likely_windows || verdict == Verdict::widen_all_windows) {
       worker->opened_in_vain = 0;
+      if (worker->open_regions() >= worker->call_window && !worker->unfoldable.empty()) worker->call_window *= 2;
       if (worker->open_regions() < rank.settings.max_open)
         widen_windows(*worker, verdict == Verdict::widen_all_windows);
     }

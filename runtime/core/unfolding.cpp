@@ -164,7 +164,9 @@ void unfold_one(Worker& worker) {
     return;
   }
   auto& call = static_cast<Branch&>(node);
-  if (call.child == nullptr) {
+  if (call.child == nullptr && worker.guests.is_involved() && worker.open_regions() >= worker.call_window) {
+    worker.opened_in_vain = kMostOpenedInVain;
+  } else if (call.child == nullptr) {
     open_call(worker, call);
   } else {  // A recursive call, with values that went no further so as not to exhaust the stack.
     call.unlink();

@@ -91,7 +91,10 @@ struct Worker : Context {
   std::chrono::nanoseconds progress_shown{};  ///< When, from the run's start.
   std::uint64_t regions_retired = 0;
   Int opened_in_vain = 0;  ///< Iterations since the last fragment or letter.
-  Int until_tick = 0;      ///< Nanoseconds of work, by estimate.
+  /// Open regions past which it opens no call while it has guests or nodes away. It may be waiting for them, and
+  /// nothing else would keep it from unfolding a whole recursion meanwhile.
+  Int call_window = 8192;
+  Int until_tick = 0;  ///< Nanoseconds of work, by estimate.
   std::uint64_t letters_read = 0;
   std::uint64_t fragments_on_credit = 0;  ///< Run by statements that have been held back.
   int running = 0;
