@@ -21,8 +21,8 @@ class Balancer {
  public:
   explicit Balancer(Worker& worker);
 
-  /// For an idle worker. Returns whether it has sent any request.
-  bool ask();
+  /// For an idle worker: asks those of its rank, and with `abroad` all. Returns whether it has sent any request.
+  bool ask(bool abroad);
 
   /// For the tick before a fragment of this worker's own. Returns true if it has kept the fragment.
   ///

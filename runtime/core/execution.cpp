@@ -243,7 +243,7 @@ bool serve(Worker& worker, bool helper) {
       read_letter(worker);
     } else if (worker.guests.fragments() > 0) {  // They go first, since their home cannot get them back.
       // It answers only between its own fragments, so it is asked in time.
-      if (worker.guests.fragments() <= 2 && worker.ready.empty()) worker.balancer.ask();
+      if (worker.guests.fragments() <= 2 && worker.ready.empty()) worker.balancer.ask(/*abroad=*/true);
       tick(worker);
       worker.guests.run_fragment();
       enough = helper;

@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 
 // How long a thread has been idle before it...
 constexpr auto kBeforeHelping = 10us;     // looks at the other workers, which costs each a cache miss;
-constexpr auto kBeforeAsking = 50us;      // asks its neighbours for work;
+constexpr auto kBeforeAsking = 50us;      // asks other ranks for work;
 constexpr auto kBeforeReporting = 100us;  // takes part in a wave;
 constexpr auto kBeforeSleeping = 1ms;     // sleeps, which costs 50 us or more to undo;
 constexpr auto kBeforeSleepingIfCrowded = 200us;
@@ -52,9 +52,9 @@ class Thread {
     if (!std::exchange(is_idle_, true)) idle_since_ = last_look_ = awake_since_ = now_;
     if (now_ - last_look_ < kBeforeHelping) return false;
     last_look_ = now_;
-    if (has_own_ && now_ - idle_since_ >= kBeforeAsking) {
+    if (has_own_) {
       const std::lock_guard lock(own_.lock);
-      guarded([&] { return own_.running == 0 && own_.balancer.ask(); });
+      guarded([&] { return own_.running == 0 && own_.balancer.ask(/*abroad=*/now_ - idle_since_ >= kBeforeAsking); });
     }
     if (!help()) return false;
     is_idle_ = false;
@@ -165,7 +165,8 @@ void report_if_idle(Rank& rank, Thread& thread) {
   Report report{.failed = rank.stopping ? 1 : 0};
   for (const auto& worker : rank.workers) {
     const auto is_busy = [&] {
-      return has_work(*worker) || !worker->postbag.empty() || rank.has_debt_changes || worker->balancer.ask();
+      return has_work(*worker) || !worker->postbag.empty() || rank.has_debt_changes ||
+             worker->balancer.ask(/*abroad=*/true);
     };
     if (worker->running > 0 || (report.failed == 0 && thread.guarded(is_busy))) {
       worker->is_idle.store(false, std::memory_order_relaxed);

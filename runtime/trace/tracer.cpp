@@ -59,7 +59,7 @@ Packet packed(const RankTrace& trace) {
   return packet;
 }
 
-RankTrace unpacked(Packet packet) {
+RankTrace unpacked(const Packet& packet) {
   WireReader reader(packet);
   RankTrace trace{reader.get<int>(), reader.get<Reading>(), reader.get<Reading>(), reader.get<std::uint64_t>()};
   while (!reader.at_end()) {
@@ -101,8 +101,8 @@ std::vector<RankTrace> Tracer::gather(std::uint64_t peak_live_bytes) {
     transport_.send(0, packed(own));
   }
   while (transport_.is_transferring() || (!ranks.empty() && std::ssize(ranks) < transport_.ranks())) {
-    if (std::optional<Packet> packet = transport_.poll()) {
-      ranks.push_back(unpacked(*std::move(packet)));
+    if (const std::optional<Packet> packet = transport_.poll()) {
+      ranks.push_back(unpacked(*packet));
     } else {
       std::this_thread::yield();
     }

@@ -83,6 +83,7 @@ TEST_P(Tracing, FollowsDependencesThroughSubsTestsAndRecursion) {
   EXPECT_EQ(Traced(GetParam(), "case=chains n=70").longest_chain("step"), 140);
   EXPECT_EQ(Traced(GetParam(), "case=main").longest_chain("step"), 3);
   EXPECT_EQ(Traced(GetParam(), "case=tests n=9").longest_chain("step"), 10);
+  EXPECT_EQ(Traced(GetParam(), "case=tree n=10").longest_chain("step"), 10) << "whether or not calls move";
   EXPECT_EQ(Traced(GetParam(), "case=tree n=5 --general-path").longest_chain("step"), 5);
 }
 
