@@ -24,7 +24,7 @@ struct WayHome {
 
 struct Guest {
   Guest(Worker& host, Letter& arrival)
-      : home(arrival.sender), cookie(arrival.cookie), replica(host, arrival.path(), std::move(arrival.value)) {}
+      : home(arrival.sender), cookie(arrival.cookie), replica(host, arrival.path(), arrival.value) {}
 
   const int home;
   const std::uintptr_t cookie;  ///< The node's address there.

@@ -43,7 +43,7 @@ Value surroundings_of(const NodeState& node) {
   return set;
 }
 
-Replica::Replica(Worker& worker, std::span<const Int> path, Value surroundings) {
+Replica::Replica(Worker& worker, std::span<const Int> path, const Value& surroundings) {
   Value* member = surroundings.members();
   for (std::size_t step = 0; step < path.size(); step += 2) {
     auto* const owner = static_cast<Control*>(node_);

@@ -4,6 +4,8 @@
 // else in them. So the node's expressions, its messages and its place in a trace are what they would have been at home.
 #pragma once
 
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "runtime/core/region.hpp"
@@ -23,7 +25,8 @@ Value surroundings_of(const NodeState& node);
 
 class Replica {
  public:
-  Replica(Worker& worker, std::span<const Int> path, Value surroundings);
+  /// Empties the members of `surroundings`.
+  Replica(Worker& worker, std::span<const Int> path, const Value& surroundings);
   Replica(const Replica&) = delete;
   Replica& operator=(const Replica&) = delete;
   ~Replica() = default;
