@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <iostream>
 
@@ -35,6 +36,17 @@ void flush_and_crash(int signal, siginfo_t* cause, void* /*context*/) {
   sigaction(signal, &earlier_actions[signal], nullptr);
   if (cause->si_code <= 0) std::raise(signal);  // It was sent. A fault comes again by itself.
 }
+
+/// oneTBB's own finaliser crashes if it runs on one of its threads.
+void end_before_libraries(int status, void* /*argument*/) {
+  if (running_settings == nullptr || gettid() == getpid()) return;
+  flush();
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
+/// This early, so that `exit` in a code fragment still destroys the user's globals first.
+__attribute__((constructor(103))) void watch_exit() { on_exit(end_before_libraries, nullptr); }
 
 /// A run that is told to stop has a trace to save, so it stops between fragments. If it is told again it ends at once,
 /// but not within a second: `timeout` and launchers send one signal in several ways.

@@ -158,19 +158,22 @@ int main() { return 3; }
 
 TEST_F(LunaCpp, OutputSurvivesEveryEnd) {
   write_file("a.fa", R"(C++ head ${<END}
+#include <unistd.h>
 #include <csignal>
 END
 C++ sub finish(string how) ${{
+  while (*how == 'w' && gettid() == getpid()) pause();  // So another thread takes the second call.
   std::cout << "last words";
   if (*how == 'a') abort();
   if (*how == 's') raise(SIGSEGV);
-  if (*how == 'e') exit(7);
+  if (*how == 'e' || *how == 'w') exit(7);
   if (*how == 't') ABORT("thrown");
 $}}
-sub main(string how) { finish(how); }
+sub main(string how) { finish(how); if how == "w" finish(how); }
 )");
   output_of("mdl-fragc a.fa");
-  for (const auto& [how, status] : {std::pair{"a", 134}, {"s", 139}, {"e", 7}, {"t", 1}, {"n", 0}}) {
+  for (const auto& [how, status] :
+       {std::pair{"a", 134}, {"s", 139}, {"e", 7}, {"w --threads 2", 7}, {"t", 1}, {"n", 0}}) {
     const harness::Run ended = run(std::string("ulimit -c 0; ASAN_OPTIONS=handle_segv=0 ./a.out ") + how);
     EXPECT_EQ(ended.output, "last words") << how;
     EXPECT_EQ(ended.status, status) << how;
