@@ -29,7 +29,7 @@ class Delayed final : public frag::rt::Transport {
     while (std::optional<frag::rt::Packet> packet = network_.poll()) {
       Clock::time_point due;
       const std::size_t size = packet->bytes.size() - sizeof due;
-      std::memcpy(&due, &packet->bytes[size], sizeof due);
+      std::memcpy(&due, packet->bytes.data() + size, sizeof due);
       packet->bytes.resize(size);
       early_.emplace_back(due, std::move(*packet));
     }

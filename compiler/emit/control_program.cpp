@@ -14,6 +14,7 @@
 #include "compiler/emit/node_code.hpp"
 #include "compiler/emit/route_code.hpp"
 #include "compiler/expression_text.hpp"
+#include "compiler/patterns.hpp"
 
 namespace frag::compiler {
 namespace {
@@ -204,6 +205,23 @@ class ProgramWriter {
     });
   }
 
+  /// Whether the block has only fragments and `for` loops, down to the last, and none is steered by the counter.
+  [[nodiscard]] bool keeps_its_shape(int block, int counter) const {
+    const auto varies = [&](ExprId id) { return id != kNone && graph_.expressions.uses_variable(id, counter); };
+    return std::ranges::all_of(graph_.blocks[block].nodes, [&](int id) {
+      const Node& node = graph_.nodes[id];
+      const std::array steering{
+          node.locator, node.home, node.bounds.first, node.bounds.last, node.spread_over.first, node.spread_over.last};
+      return std::ranges::none_of(steering, varies) &&
+             (node.is_fragment() || (node.kind == NodeKind::for_loop && keeps_its_shape(node.body, counter)));
+    });
+  }
+
+  [[nodiscard]] bool is_steady(const Node& node) const {
+    return node.kind == NodeKind::for_loop && (node.spread == Spread::none || node.spread == Spread::workers) &&
+           nests(node) && keeps_its_shape(node.body, counter_of(graph_, node));
+  }
+
   [[nodiscard]] bool sets_priorities(const Node& node) const {
     return std::ranges::any_of(graph_.blocks[node.body].nodes, [&](int id) {
       const Node& inner = graph_.nodes[id];
@@ -251,6 +269,7 @@ class ProgramWriter {
         file_.function("void", "indices", "const Context& c, const Frame& r, int access, Int member, Int* out",
                        indices_body(graph_, node)),
         file_.function("Range", "extent", "const Context& c, const Frame& r, int access", extent_body(graph_, node)),
+        file_.function("Int", "count_inputs", "const Context& c, Frame& r", count_inputs_body(graph_, node)),
         file_.function("Int", "locator", "const Context& c, const Frame& r", locator_body(graph_, node)),
         file_.function("Home", "home", "const Context& c, const Frame& r", home_body(graph_, node)),
         file_.function("double", "priority", "const Context& c, const Frame& r", priority_body(graph_, node)),
@@ -266,6 +285,7 @@ class ProgramWriter {
         flags("NodeInfo", {{node.prints, "kPrints"},
                            {node.movable, "kMovable"},
                            {node.descending, "kDescending"},
+                           {is_steady(node), "kSteady"},
                            {node.is_loop() && nests(node) && !offers_choice(node), "kNests"},
                            {graph_.starts_instances(node), "kOpensAll"}}),
         node.body, node.first_slot, node.slot_count, accesses_.size(), node.inputs.size(), node.outputs.size(),

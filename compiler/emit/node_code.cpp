@@ -253,6 +253,23 @@ std::string extent_body(const Graph& graph, const Node& node) {
   return for_each_access(graph, node, of_access, of_hint);
 }
 
+std::string count_inputs_body(const Graph& graph, const Node& node) {
+  ExpressionWriter writer(graph, node.block);
+  std::string statements;
+  for (const Access& input : node.inputs) {
+    const int slot = node.first_slot + input.slot;
+    if (input.when != kNone) {
+      statements += fmt::format("if (!{}) {{ new (r.slots + {}) Value(Value::absent()); --count; }} ",
+                                writer.checked(input.when), slot);
+    } else if (input.counter != kNone) {
+      const std::array bounds{writer.checked(input.members.first), writer.checked(input.members.last)};
+      statements += fmt::format("count += make_set(r.slots[{}], {}) - 1; ", slot, fmt::join(bounds, ", "));
+    }
+  }
+  if (statements.empty()) return {};
+  return fmt::format(" {}Int count = {}; {}return count; ", writer.declarations(" "), node.inputs.size(), statements);
+}
+
 std::string locator_body(const Graph& graph, const Node& node) {
   if (node.locator == kNone) return {};
   ExpressionWriter writer(graph, node.block);

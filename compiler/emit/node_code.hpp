@@ -11,6 +11,7 @@ namespace frag::compiler {
 std::string evaluate_body(const Graph& graph, const Node& node);
 std::string indices_body(const Graph& graph, const Node& node);
 std::string extent_body(const Graph& graph, const Node& node);
+std::string count_inputs_body(const Graph& graph, const Node& node);
 std::string locator_body(const Graph& graph, const Node& node);
 std::string home_body(const Graph& graph, const Node& node);
 std::string priority_body(const Graph& graph, const Node& node);

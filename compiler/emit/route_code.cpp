@@ -1,6 +1,7 @@
 #include "compiler/emit/route_code.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -25,10 +26,51 @@ class RouteWriter {
   std::string body() {
     std::string steps;
     for (const Step& step : route_.steps) steps += fmt::format("  {}\n", step_code(step));
-    return fmt::format("\n  {}\n{}", writer_.declarations(" "), steps);
+    std::string indices = "const int count = p.count;";
+    for (std::size_t k = 0; k < most_indices(); ++k) {
+      if (steps.find(index_name(k)) != std::string::npos)
+        indices += fmt::format(" const Int {0} = count > {1} ? p.index[{1}] : 0;", index_name(k), k);
+    }
+    return fmt::format("\n  {}{}\n{}", writer_.declarations(" "), indices, steps);
   }
 
  private:
+  [[nodiscard]] std::size_t most_indices() const {
+    std::size_t most = 0;
+    for (const Step& step : route_.steps) {
+      for (const Pattern& pattern : step.patterns) most = std::max(most, pattern.size());
+      const bool is_feed = step.kind == Step::Kind::feed;
+      if (is_feed || (step.kind == Step::Kind::enter && graph_.nodes[step.node].kind == NodeKind::call)) {
+        const Node& node = graph_.nodes[step.node];
+        most = std::max(most, (is_feed ? node.inputs : node.outputs)[step.access].indices.size());
+      }
+    }
+    return most;
+  }
+
+  /// Null unless the step feeds an input that is no set.
+  [[nodiscard]] const Access* single_input(const Step& step) const {
+    if (step.kind != Step::Kind::feed) return nullptr;
+    const Access& input = graph_.nodes[step.node].inputs[step.access];
+    return input.counter == kNone ? &input : nullptr;
+  }
+
+  /// Whether an element that the step feeds is sure to be no later step's, as in a stencil.
+  [[nodiscard]] bool ends_route(const Step& step) const {
+    constexpr std::ptrdiff_t kMostCompared = 32;
+    const Pattern& own = single_input(step)->indices;
+    const auto differ = [&](ExprId a, ExprId b) {
+      const Offset left = graph_.expressions.split_offset(a);
+      const Offset right = graph_.expressions.split_offset(b);
+      return left.base == right.base && left.amount != right.amount && is_computable(graph_.expressions, a);
+    };
+    const Step* const end = route_.steps.data() + route_.steps.size();
+    return end - &step <= kMostCompared && std::all_of(&step + 1, end, [&](const Step& later) {
+             const Access* const input = single_input(later);
+             return input != nullptr && !std::ranges::equal(own, input->indices, std::not_fn(differ));
+           });
+  }
+
   [[nodiscard]] std::ptrdiff_t number_of(int node) const {
     const std::vector<int>& nodes = graph_.blocks[graph_.nodes[node].block].nodes;
     return std::ranges::lower_bound(nodes, node) - nodes.begin();
@@ -53,7 +95,8 @@ class RouteWriter {
       return input.counter == kNone ? fmt::format("feed({}, p)", place)
                                     : fmt::format("feed_member({}, {}, p)", place, member);
     };
-    if (input.counter == kNone) return fmt::format("if ({}) {};", exact, call("0"));
+    if (input.counter == kNone)
+      return fmt::format("if ({}) {}{};", exact, ends_route(step) ? "return " : "", call("0"));
 
     Solver solver(graph_, writer_, input.counter, input.members);
     const std::string first = writer_.lenient(input.members.first);
@@ -79,9 +122,9 @@ class RouteWriter {
                          row_of_[step.route]);
     }
     const Pattern& prefix = node.outputs[step.access].indices;
-    std::string matches = fmt::format("p.count >= {}", prefix.size());
+    std::string matches = fmt::format("count >= {}", prefix.size());
     for (std::size_t k = 0; k < prefix.size(); ++k)
-      matches += fmt::format(" && p.index[{}] == {}", k, writer_.lenient(prefix[k]));
+      matches += fmt::format(" && {} == {}", index_name(k), writer_.lenient(prefix[k]));
     return fmt::format("if ({}) enter({}, {}, {}, p);", matches, at(step), row_of_[step.route], prefix.size());
   }
 
@@ -118,16 +161,12 @@ class RouteWriter {
       return fmt::format("{{\n    Ranges k;\n{}    offer({}, {}, k.data(), k.size(), p);\n  }}", additions, at(step),
                          row_of_[step.route]);
     }
-    if (const auto& [filter, code, is_point] = *ways.begin(); ways.size() == 1 && is_point) {
-      return fmt::format("if ({0}) offer({1}, {2}, kRoutes[{2}], {3}, p);", filter, at(step), row_of_[step.route],
-                         code);
-    }
     constexpr std::size_t kMostPoints = 4;  // The code grows with their square.
     if (ways.size() <= kMostPoints && std::ranges::all_of(ways, [](const Way& way) { return std::get<bool>(way); }))
       return offer_points(step, ways);
     std::string ranges;
     for (const auto& [filter, code, is_point] : ways) {
-      ranges += fmt::format("\n        {} ? {} : kNoIntegers,", filter, Candidates{code, is_point}.range());
+      ranges += fmt::format("\n        {} ? Range({}) : Range{{0, -1}},", filter, Candidates{code, is_point}.range());
     }
     return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, p);\n  }}", ranges, at(step),
                        row_of_[step.route], ways.size());

@@ -50,9 +50,11 @@ Candidates combine(Op op, const Candidates& a, const Candidates& b) {
   return {fmt::format("({} {} {})", a.code, op == Op::add ? '+' : '-', b.code), true};
 }
 
-Candidates index_of_parcel(std::size_t k) { return {fmt::format("p.index[{}]", k), true}; }
+Candidates index_of_parcel(std::size_t k) { return {index_name(k), true}; }
 
 }  // namespace
+
+std::string index_name(std::size_t k) { return fmt::format("index{}", k); }
 
 bool Solver::is_known(ExprId id) const { return is_computable(e_, id) && !e_.uses_variable(id, counter_); }
 
@@ -135,6 +137,8 @@ Candidates Solver::invert(ExprId id, const Candidates& target) {
     if (!is_invertible(e_, other, counter_)) return solved;
     return intersect(solved, invert(other, invert_sum(expr, 1 - operand, target)));
   }
+  if (expr.op == Op::bit_xor && target.is_point)
+    return invert(inner, {fmt::format("({} ^ {})", target.code, writer_.lenient(other)), true});
   const Candidates before{
       fmt::format("range::before_{}({}, {})", range_name(expr.op), target.range(), writer_.lenient(other))};
   // Undoing a product or a quotient would fill the gaps of the endless progression that a remainder comes from.
@@ -166,13 +170,13 @@ std::string Solver::is_found_here() {
 }
 
 std::string Solver::filter(const Pattern& pattern, bool tight) {
-  std::string condition = fmt::format("p.count == {}", pattern.size());
+  std::string condition = fmt::format("count == {}", pattern.size());
   for (std::size_t k = 0; k < pattern.size(); ++k) {
     if (is_known(pattern[k])) {
-      condition += fmt::format(" && p.index[{}] == {}", k, writer_.lenient(pattern[k]));
+      condition += fmt::format(" && {} == {}", index_name(k), writer_.lenient(pattern[k]));
     } else if (tight && !is_invertible(e_, pattern[k], counter_)) {
       const Candidates values = values_of(pattern[k]);
-      if (values.code != kAll) condition += fmt::format(" && range::contains({}, p.index[{}])", values.range(), k);
+      if (values.code != kAll) condition += fmt::format(" && range::contains({}, {})", values.range(), index_name(k));
     }
   }
   return condition;

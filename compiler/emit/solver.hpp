@@ -21,6 +21,9 @@ struct Candidates {
   [[nodiscard]] std::string range() const { return is_point ? "range::point(" + code + ")" : code; }
 };
 
+/// A route keeps its parcel's indices in locals of these names, and their number in `count`.
+std::string index_name(std::size_t k);
+
 class Solver {
  public:
   /// `counter` takes the values in `bounds`; it is kNone where there is nothing to solve for.

@@ -101,7 +101,7 @@ void Columns::lead(Loop& loop) {
   if (stage_ == Stage::choosing && loop.blocks == watched_) return freeze_around(loop);
   const bool shuffles = worker_.rank.settings.shuffle != 0;
   if (stage_ == Stage::surveying || stage_ == Stage::freezing || !has_worked_) return;
-  if (!shuffles && (++loops_started_ < kLeastLoops || trace::now() - last_survey_ < period_)) return;
+  if (!shuffles && (++loops_started_ % kLeastLoops != 0 || trace::now() - last_survey_ < period_)) return;
   if (costliest_ != watched_) uneven_surveys_ = alert_surveys_ = 0;
   stage_ = Stage::surveying;
   tell_all(uneven_surveys_ > 0 || alert_surveys_ > 0 ? Word::detailed_survey : Word::survey,

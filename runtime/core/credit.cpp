@@ -41,11 +41,13 @@ int Credit::open_accounts(int count) {
 void Credit::charge_other(int worker, int account, Int change) {
   constexpr Int kWorthReporting = Int{256} << 10;
   const Int key = Int{worker} << 32 | account;
-  if (last_unreported_ == nullptr || last_unreported_->first != key)
-    last_unreported_ = &*unreported_.try_emplace(key).first;
-  Int& sum = last_unreported_->second;
-  sum += change;
-  if (std::abs(sum) >= kWorthReporting) change_debt(rank_, {worker, account, std::exchange(sum, 0)});
+  if (key != last_key_) {
+    unreported_[std::exchange(last_key_, key)] = last_unreported_;
+    last_unreported_ = unreported_[key];
+  }
+  last_unreported_ += change;
+  if (std::abs(last_unreported_) >= kWorthReporting)
+    change_debt(rank_, {worker, account, std::exchange(last_unreported_, 0)});
 }
 
 void Credit::charge_block(int account, const Value& block) {

@@ -97,8 +97,10 @@ class Credit {
   int worker_;
   std::vector<Account> accounts_;
   std::map<int, std::deque<NodeState*>> held_;
+  // By debtor and account. The last that was charged is kept apart, which saves most lookups.
   std::unordered_map<Int, Int> unreported_;
-  std::pair<const Int, Int>* last_unreported_ = nullptr;
+  Int last_key_ = -1;
+  Int last_unreported_ = 0;
 };
 
 }  // namespace frag::rt

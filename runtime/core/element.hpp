@@ -113,13 +113,4 @@ void for_each_output(const Context& context, const NodeState& fragment, const Vi
   }
 }
 
-/// Fails if the set would be too large.
-inline Value new_set(Range members) {
-  constexpr std::uint64_t kMostMembers = 1 << 26;
-  if (members.empty()) return Value::set(0);
-  const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
-  if (others >= kMostMembers) fail("a set may have at most %d members", static_cast<int>(kMostMembers));
-  return Value::set(others + 1);
-}
-
 }  // namespace frag::rt

@@ -160,8 +160,9 @@ bool postpone(Worker& worker, NodeState& fragment) {
   if (plan.takes_over) take_over_inputs(worker, node);
   worker.fragments_on_credit += plan.was_held ? 1 : 0;
   for (const AccessPlan& output : std::span(plan.outputs, plan.writes_sets ? plan.output_count : 0)) {
-    if ((output.flags & AccessInfo::kSet) != 0)
-      node.region->slots[output.slot] = new_set(members_of(worker, node, output.number));
+    if ((output.flags & AccessInfo::kSet) == 0) continue;
+    const Range members = members_of(worker, node, output.number);
+    make_set(node.region->slots[output.slot], members.first, members.last);
   }
   return true;
 }

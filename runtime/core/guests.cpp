@@ -38,7 +38,7 @@ void Guests::send_away(NodeState& node, int host) {
 
 void follow_call(Worker& worker, const Branch& call, int route, const Parcel& parcel) {
   const Heading heading{.errand = Errand::for_guest, .target = route, .cookie = std::bit_cast<std::uintptr_t>(&call)};
-  post(worker, letter_for(heading, {}, parcel), static_cast<int>(call.host));
+  post(worker, letter_for(heading, parcel), static_cast<int>(call.host));
 }
 
 void write_home(Worker& worker, const WayHome& way, WriteSite site, const Parcel& parcel) {
@@ -47,7 +47,7 @@ void write_home(Worker& worker, const WayHome& way, WriteSite site, const Parcel
                         .target = parameter,
                         .range = {site.statement, site.access, site.call},
                         .cookie = guest->cookie};
-  post(worker, letter_for(heading, {}, parcel), guest->home);
+  post(worker, letter_for(heading, parcel), guest->home);
 }
 
 void Guests::serve(LetterPtr letter) {

@@ -1,19 +1,17 @@
 #include "runtime/core/inbox.hpp"
 
-#include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace frag::rt {
-namespace {
-
-/// The cache lines after the one that the reader watches, as far as most letters reach.
-std::array<const void*, 2> usual_rest_of(const void* slot) {
-  return {static_cast<const std::byte*>(slot) + 64, static_cast<const std::byte*>(slot) + 128};
-}
-
-}  // namespace
 
 void Inbox::push(LetterPtr letter) {
+  // Written piece by piece, the slot would go back and forth between the cores.
+  std::array<std::byte, kMostBytes> bytes;
+  std::byte* end = bytes.data();
+  const bool fits = letter->most_encoded_bytes() <= kMostBytes;
+  if (fits) letter->encode(end);
+  const std::size_t size = end - bytes.data();
   {
     const std::lock_guard lock(senders_);
     if (!overflow_.empty()) return overflow_.push(std::move(letter));
@@ -21,18 +19,17 @@ void Inbox::push(LetterPtr letter) {
     const auto is_full = [&] { return filled_ - known_taken_ >= kSlots - 1; };
     if (is_full()) known_taken_ = taken_.load(std::memory_order_acquire);
     Slot& slot = slots_[filled_ % kSlots];
-    const std::span<const Int> words = letter->words();
-    const bool overflows = is_full() || words.size() > slot.words.size();
+    const bool overflows = is_full() || !fits;
     if (overflows) {
       overflow_.push(std::move(letter));
     } else {
-      std::ranges::copy(words, slot.words.begin());
-      slot.heading = static_cast<const Heading&>(*letter);
+      if (size > kBytesInFirstLine)
+        std::memcpy(&slot.letter[kBytesInFirstLine], &bytes[kBytesInFirstLine], size - kBytesInFirstLine);
+      std::memcpy(slot.letter.data(), bytes.data(), kBytesInFirstLine);
       new (&slot.value) Value(std::move(letter->value));
     }
     slot.is_mark = overflows;
     slot.turn.store(++filled_, std::memory_order_release);
-    for (const void* line : usual_rest_of(&slots_[filled_ % kSlots])) claim(line);
   }
   wake();
 }
@@ -43,7 +40,6 @@ void Inbox::read(LetterQueue& queue, const Action& read_slot) {
   for (std::uint64_t turn = first + 1; turn <= first + kSlots; ++turn) {
     Slot& slot = slots_[(turn - 1) % kSlots];
     if (slot.turn.load(std::memory_order_acquire) != turn) return;
-    for (const void* line : usual_rest_of(&slot)) __builtin_prefetch(line);
     std::unique_lock lock(senders_, std::defer_lock);
     if (slot.is_mark) {
       lock.lock();
@@ -57,9 +53,8 @@ void Inbox::read(LetterQueue& queue, const Action& read_slot) {
 
 void Inbox::take(LetterQueue& queue) {
   read(queue, [&](Slot& slot) {
-    const std::span<const Int> words(slot.words.data(), slot.heading.path_size + slot.heading.index_count);
-    LetterPtr letter =
-        Letter::make(slot.heading, words.first(slot.heading.path_size), words.last(slot.heading.index_count), {});
+    const std::byte* next = slot.letter.data();
+    LetterPtr letter = Letter::decode(next);
     // A number is left in the slot, since writing there would cost another trip of its cache line.
     letter->value = slot.value.has_buffer() ? std::move(slot.value) : slot.value;
     queue.push(std::move(letter));

@@ -14,9 +14,9 @@ namespace frag::rt {
 
 /// The letters on their way to a worker from the others of its rank, and the place where its thread sleeps.
 ///
-/// A letter is copied into a ring and out again. Then the only memory that changes cores is the slot which the reader
-/// is already watching. One that is too long, or finds the ring full, goes to a queue, and so do all after it until the
-/// reader has come to its mark in the ring.
+/// A letter is encoded into a ring. Then the only memory that changes cores is, for most, the cache line that the
+/// reader is already watching. One that is too long, or finds the ring full, goes to a queue, and so do all after it
+/// until the reader has come to its mark in the ring.
 ///
 /// Threads: any may push and wake; the holder of the worker's lock takes; the worker's own thread sleeps.
 class Inbox {
@@ -43,13 +43,14 @@ class Inbox {
 
  private:
   static constexpr std::size_t kSlots = 64;
+  static constexpr std::size_t kMostBytes = 359;
+  static constexpr std::size_t kBytesInFirstLine = 39;
 
   struct alignas(128) Slot {
     std::atomic<std::uint64_t> turn{0};  ///< How many had been filled, with this one. It publishes the rest.
     Value value;
     bool is_mark = false;
-    Heading heading;
-    std::array<Int, 19> words;
+    std::array<std::byte, kMostBytes> letter;
   };
 
   template <class Action>

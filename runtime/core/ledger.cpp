@@ -69,7 +69,7 @@ std::string second_write_text(const Program& program, const Path& scope, const B
 
 Packet packet_of_text(std::string_view text) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(text));
-  return {{bytes.begin(), bytes.end()}, {}};
+  return {Bytes(bytes), {}};
 }
 
 std::string books_of(const Rank& rank) {

@@ -1,53 +1,74 @@
 #include "runtime/core/letter.hpp"
 
 #include <algorithm>
-#include <new>
 #include <utility>
-
-#include "runtime/memory/heap.hpp"
-#include "runtime/values/wire.hpp"
 
 namespace frag::rt {
 namespace {
 
-std::size_t bytes_of(const Heading& heading) {
-  return sizeof(Letter) + (heading.path_size + heading.index_count) * sizeof(Int);
-}
-
-LetterPtr allocate(const Heading& heading, Value value) {
-  return LetterPtr(new (Heap::allocate_record(bytes_of(heading)))
-                       Letter{heading, nullptr, std::move(value), nullptr, 0});
-}
-
-Int* words_of(Letter& letter) { return reinterpret_cast<Int*>(&letter + 1); }
+constexpr int kSettled = 1;
+constexpr int kFailed = 2;
+constexpr int kWide = 4;  // It has a cookie, or a range that is no single point.
 
 }  // namespace
-
-void LetterDeleter::operator()(Letter* letter) const noexcept {
-  const std::size_t bytes = bytes_of(*letter);
-  letter->~Letter();
-  Heap::free_record(letter, bytes);
-}
 
 LetterPtr Letter::make(const Heading& heading, std::span<const Int> path, std::span<const Int> indices, Value value) {
   Heading sized = heading;
   sized.path_size = static_cast<int>(path.size());
   sized.index_count = static_cast<int>(indices.size());
-  LetterPtr letter = allocate(sized, std::move(value));
-  std::ranges::copy(indices, std::ranges::copy(path, words_of(*letter)).out);
+  LetterPtr letter = allocate(sized);
+  letter->value = std::move(value);
+  std::ranges::copy(indices, std::ranges::copy(path, letter->first_word()).out);
   return letter;
 }
 
-void Letter::write(WireWriter& writer) const {
-  writer.put<Heading>(*this);
-  writer.put_value(value);
-  writer.put_array(words().data(), words().size());
+void Letter::encode(std::byte*& end) const {
+  std::byte* out = end;
+  const auto put = [&](Int number) { put_number(out, number); };
+  const bool is_wide = cookie != 0 || range.first != range.last || range.step != 1;
+  put(path_size);
+  put(index_count);
+  put(static_cast<Int>(errand));
+  put((settled ? kSettled : 0) | (failed ? kFailed : 0) | (is_wide ? kWide : 0));
+  put(node);
+  put(target);
+  put(sender);
+  put(debtor_worker);
+  put(debtor_account + 1);
+  put(charge);
+  put(range.first);
+  if (is_wide) {
+    put(range.last);
+    put(range.step);
+    put(static_cast<Int>(cookie));
+  }
+  for (const Int word : words()) put(word);
+  end = out;
 }
 
-LetterPtr Letter::read(WireReader& reader) {
-  const auto heading = reader.get<Heading>();
-  LetterPtr letter = allocate(heading, reader.get_value());
-  reader.get_array(words_of(*letter), heading.path_size + heading.index_count);
+LetterPtr Letter::decode(const std::byte*& next) {
+  const std::byte* in = next;
+  const int path_size = get_number<int>(in);
+  const int index_count = get_number<int>(in);
+  LetterPtr letter = allocate({.path_size = path_size, .index_count = index_count});
+  letter->errand = get_number<Errand>(in);
+  const int flags = get_number<int>(in);
+  letter->settled = (flags & kSettled) != 0;
+  letter->failed = (flags & kFailed) != 0;
+  letter->node = get_number<int>(in);
+  letter->target = get_number<int>(in);
+  letter->sender = get_number<int>(in);
+  letter->debtor_worker = get_number<int>(in);
+  letter->debtor_account = get_number<int>(in) - 1;
+  letter->charge = get_number(in);
+  letter->range = range::point(get_number(in));
+  if ((flags & kWide) != 0) {
+    letter->range.last = get_number(in);
+    letter->range.step = get_number(in);
+    letter->cookie = get_number<std::uintptr_t>(in);
+  }
+  for (Int& word : std::span(letter->first_word(), path_size + index_count)) word = get_number(in);
+  next = in;
   return letter;
 }
 

@@ -3,15 +3,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
 #include <utility>
 
 #include <frag/detail/control.hpp>
 
-namespace frag::rt {
+#include "runtime/memory/heap.hpp"
+#include "runtime/values/wire.hpp"
 
-class WireReader;
-class WireWriter;
+namespace frag::rt {
 
 enum class Errand : std::uint8_t {
   // For the region at the letter's path.
@@ -20,7 +21,8 @@ enum class Errand : std::uint8_t {
   feed,    ///< Input `target` of `node`; `range.first` is the member.
   enter,   ///< Into `node` with route `target`.
   signal,  ///< Another member of its team has finished the gate `node`.
-  offer,   ///< To the counter values `range` of `node`, with route `target`.
+  offer,   ///< To the counter values `range` of `node`, with route `target`. Unless it is settled, its reader acts for
+           ///< a team, which is in `cookie`.
   // For the home of a stored element of name `node`, whose scope is at the letter's path.
   put,             ///< By statement `range.first`.
   hint,            ///< Access `target` of statement `range.last`, which waits for `range.first` readers or workers.
@@ -52,7 +54,6 @@ enum class Errand : std::uint8_t {
   loan,  ///< Only between ranks. Its last three indices are a `Loan`, which is complete when the letter arrives.
 };
 
-/// The part of a letter that travels as it is.
 struct Heading {
   Errand errand;
   bool settled;
@@ -77,26 +78,50 @@ using LetterPtr = std::unique_ptr<Letter, LetterDeleter>;
 
 /// One allocation: the path and the indices follow it.
 struct Letter : Heading {
+  static constexpr std::size_t kHeadingNumbers = 14;
+
   Letter* next;
   Value value;
   std::shared_ptr<Subscription> subscription;  ///< It stays on its worker.
-  int path_done;
+  int path_done = 0;
 
+  /// With as many words as the heading says, which the caller sets.
+  static LetterPtr allocate(const Heading& heading) {
+    auto* const letter = new (Heap::allocate_record(bytes_for(heading))) Letter;
+    static_cast<Heading&>(*letter) = heading;
+    return LetterPtr(letter);
+  }
+  static std::size_t bytes_for(const Heading& heading) {
+    return sizeof(Letter) + (heading.path_size + heading.index_count) * sizeof(Int);
+  }
   static LetterPtr make(const Heading& heading, std::span<const Int> path, std::span<const Int> indices, Value value);
-  static LetterPtr read(WireReader& reader);
-  void write(WireWriter& writer) const;
+
+  // How it travels, apart from its value.
+  [[nodiscard]] std::size_t most_encoded_bytes() const {
+    return (kHeadingNumbers + words().size()) * kMostBytesOfANumber;
+  }
+  void encode(std::byte*& end) const;
+  static LetterPtr decode(const std::byte*& next);
+
   [[nodiscard]] LetterPtr clone() const { return make(*this, path(), indices(), value); }
 
   /// The path, then the indices.
   [[nodiscard]] std::span<const Int> words() const {
     return {reinterpret_cast<const Int*>(this + 1), static_cast<std::size_t>(path_size + index_count)};
   }
+  [[nodiscard]] Int* first_word() { return reinterpret_cast<Int*>(this + 1); }
   [[nodiscard]] std::span<const Int> path() const { return words().first(path_size); }
   [[nodiscard]] std::span<const Int> indices() const { return words().last(index_count); }
   [[nodiscard]] Parcel parcel() const {
     return {indices().data(), &value, subscription.get(), index_count, debtor_worker, debtor_account, settled, failed};
   }
 };
+
+inline void LetterDeleter::operator()(Letter* letter) const noexcept {
+  const std::size_t bytes = Letter::bytes_for(*letter);
+  letter->~Letter();
+  Heap::free_record(letter, bytes);
+}
 
 // The two containers are part of regions: zero bytes are an empty one, and it must be emptied before it is freed.
 

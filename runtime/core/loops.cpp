@@ -33,20 +33,38 @@ bool has_room(const Loop& loop) {
          (loop.cursor - loop.oldest) / windows_ahead < loop.plan->window;
 }
 
+void open_region(Worker& worker, Loop& loop) {
+  const Int counter = loop.counter_at(loop.cursor);
+  const bool starts_again = loop.spares != nullptr && loop.own_map == nullptr;
+  Region* iteration = loop.spares;
+  if (starts_again) {
+    loop.spares = iteration->next;
+    iteration->retired = false;
+    ++worker.stats.regions;
+  } else {
+    iteration =
+        &new_region(worker, *loop.body, &loop, loop.is_private ? Team::of_one(worker.id) : loop.team_of(counter));
+  }
+  new (iteration->slots) Value(counter);
+  iteration->position = loop.cursor;
+  loop.at(loop.cursor++) = iteration;
+  ++loop.unfinished;
+  starts_again ? start_again(worker, *iteration) : start_region(worker, *iteration);
+}
+
 void open_next(Worker& worker, Loop& loop) {
   const Int position = loop.cursor;
   if (position - loop.kept == loop.ring_size) grow_ring(loop);
-  if (!open_spare(worker, loop)) {
-    const Int counter = loop.counter_at(position);
-    const Team team = loop.is_private ? Team::of_one(worker.id) : loop.team_of(counter);
-    Region& iteration = new_region(worker, *loop.plan->body_plan, &loop, team);
-    new (iteration.slots) Value(counter);
-    iteration.position = position;
-    loop.at(loop.cursor++) = &iteration;
-    ++loop.unfinished;
-    start_region(worker, iteration);
-  }
+  if (!open_spare(worker, loop)) open_region(worker, loop);
   if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
+}
+
+void begin_iterations(Worker& worker, Loop& loop) {
+  if (loop.team.size > 1) worker.columns.attend(loop);
+  loop.kept = loop.oldest = loop.cursor = loop.start;
+  if (loop.start == loop.end) return finish_control(worker, loop);
+  loop.phase = Phase::active;
+  worker.unfoldable.push_front(loop);
 }
 
 Int count_of(Int first, Int last) {
@@ -113,14 +131,17 @@ void start_loop(Worker& worker, Loop& loop) {
     loop.end = own.empty() ? 0 : own.last + 1;
     loop.allowed = 0;
   }
-  if (loop.team.size > 1) worker.columns.attend(loop);
-  loop.kept = loop.oldest = loop.cursor;
-  if (loop.cursor == loop.end) {
-    finish_control(worker, loop);
-    return;
+  loop.start = loop.cursor;
+  begin_iterations(worker, loop);
+}
+
+void rewind_loop(Worker& worker, Loop& loop) {
+  for (; loop.kept < loop.cursor; ++loop.kept) {
+    if (Region* const old = loop.at(loop.kept)) recycle_iteration(loop, *old);
   }
-  loop.phase = Phase::active;
-  worker.unfoldable.push_front(loop);
+  delete std::exchange(loop.own_map, nullptr);
+  loop.is_frozen = loop.is_blocked = false;
+  begin_iterations(worker, loop);
 }
 
 void open_up_to(Worker& worker, Loop& loop, Int position) {
@@ -163,7 +184,7 @@ void retire_shared_iteration(Loop& loop, Region& iteration) {
   iteration.retired = true;
   while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
   for (; loop.kept < loop.oldest - loop.plan->window; ++loop.kept) {
-    if (Region* const old = loop.at(loop.kept)) destroy(old);
+    if (Region* const old = loop.at(loop.kept)) recycle_iteration(loop, *old);
   }
 }
 

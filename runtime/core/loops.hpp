@@ -14,6 +14,8 @@
 namespace frag::rt {
 
 void start_loop(Worker& worker, Loop& loop);
+/// Likewise for a finished one that has no map, with the bounds that it had.
+void rewind_loop(Worker& worker, Loop& loop);
 
 /// Whether an iteration could open, if the window had room. Both first move the cursor past other workers' positions.
 bool has_next(const Worker& worker, Loop& loop);
@@ -29,7 +31,7 @@ inline void unblock(Worker& worker, Loop& loop) {
 void advance_cursor(Worker& worker, Loop& loop);
 
 /// Opens the next iteration, if all that this takes is a spare region. Does not resume what waits for it.
-inline bool open_spare(Worker& worker, Loop& loop) {
+[[gnu::always_inline]] inline bool open_spare(Worker& worker, Loop& loop) {
   const Int position = loop.cursor;
   if (!loop.is_private || position >= loop.allowed || loop.unfinished >= loop.plan->window ||
       position - loop.kept >= loop.ring_size)
@@ -48,6 +50,12 @@ inline bool open_spare(Worker& worker, Loop& loop) {
 /// Opens the iterations up to and including `position`, as far as the window and the tests allow.
 void open_up_to(Worker& worker, Loop& loop, Int position);
 
+/// Frees an iteration that has left the ring, or keeps it as a spare.
+inline void recycle_iteration(Loop& loop, Region& iteration) {
+  if (!loop.plan->is_steady || loop.own_map != nullptr || loop.region->map != nullptr) return recycle(iteration);
+  iteration.next = std::exchange(loop.spares, &iteration);
+}
+
 void retire_shared_iteration(Loop& loop, Region& iteration);
 
 inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
@@ -59,7 +67,7 @@ inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
       }
       loop.kept = loop.oldest = oldest;
     }
-    recycle(iteration);
+    recycle_iteration(loop, iteration);
   } else {
     retire_shared_iteration(loop, iteration);
   }

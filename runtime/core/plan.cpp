@@ -50,8 +50,7 @@ void Plan::plan_node(NodePlan& node, const Settings& settings) {
     accesses_[node.first_access + k].number = k;
   node.outputs = node.accesses + node.input_count;
   node.outputs_end = node.outputs + node.output_count;
-  node.has_plain_inputs =
-      !any_flag(node.accesses, node.outputs, AccessInfo::kSet | AccessInfo::kOptional | AccessInfo::kStored);
+  node.has_stored_inputs = any_flag(node.accesses, node.outputs, AccessInfo::kStored);
   node.takes_over = any_flag(node.accesses, node.outputs, AccessInfo::kInPlace);
   node.writes_sets = any_flag(node.outputs, node.outputs_end, AccessInfo::kSet);
   node.is_plain_fragment = node.is_fragment() && node.kind != NodeKind::instance && !node.takes_over &&
@@ -61,6 +60,7 @@ void Plan::plan_node(NodePlan& node, const Settings& settings) {
   if ((node.flags & NodeInfo::kOpensAll) != 0) node.window = INT32_MAX;
   if (settings.shuffle != 0 && node.kind == NodeKind::for_loop && node.spread == Spread::none)
     node.band = static_cast<Int>(settings.shuffle % 5);
+  node.is_steady = (node.flags & NodeInfo::kSteady) != 0 && !has_priorities && kReusesMemory;
   node.cost = kUntimedCost;
 }
 
@@ -81,7 +81,7 @@ Plan::Plan(const Program& program, const Settings& settings)
     BlockPlan& block = blocks_[id] = {info};
     block.bytes = sizeof(Region) + info.slot_count * sizeof(Value) + info.name_count * sizeof(NameBinding);
     block.nodes = nodes_.data() + info.first_node;
-    block.has_plain_inputs = block.is_easy_to_blank = true;
+    block.is_easy_to_blank = true;
     block.is_stored_scope = settings.general_path ? info.declares_names : info.declares_stored_names;
     block.heads = heads_.data() + info.first_node;
     for (int number = 0; number < info.node_count; ++number) {
@@ -94,7 +94,7 @@ Plan::Plan(const Program& program, const Settings& settings)
       block.is_easy_to_blank &=
           !node.is_loop() && node.map == nullptr && (node.kind != NodeKind::gate || node.output_count == 0);
       block.has_control |= !node.is_fragment();
-      block.has_plain_inputs &= node.has_plain_inputs;
+      block.has_stored_inputs |= node.has_stored_inputs;
     }
     if (has_priorities) continue;  // A spare would keep its priority.
     if (!kReusesMemory && (block.has_control || block.name_count > 0)) continue;
@@ -105,6 +105,7 @@ Plan::Plan(const Program& program, const Settings& settings)
   for (const NodePlan& node : nodes_) {
     if (node.is_call()) node.body_plan->is_sub = true;
   }
+  for (BlockPlan& block : blocks_) block.is_flat = !block.has_control && !block.is_sub && block.node_count > 0;
 }
 
 Plan::~Plan() {

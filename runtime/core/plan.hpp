@@ -37,8 +37,9 @@ struct NodePlan : NodeInfo {
   const AccessPlan* accesses;
   const AccessPlan* outputs;
   const AccessPlan* outputs_end;  ///< The hints start here.
-  bool has_plain_inputs;          ///< None is a set, optional or stored.
-  bool is_plain_fragment;         ///< It needs nothing of `prepare` in execution.cpp, and has never been held back.
+  bool has_stored_inputs;
+  bool is_plain_fragment;  ///< It needs nothing of `prepare` in execution.cpp, and has never been held back.
+  bool is_steady;          ///< A loop whose iterations can start again.
   bool takes_over;
   bool writes_sets;
 
@@ -62,9 +63,10 @@ struct BlockPlan : BlockInfo {
   std::size_t bytes;
   NodePlan* nodes;
   const std::size_t* heads;  ///< For `Frame`.
-  bool has_plain_inputs;     ///< Every node has.
+  bool has_stored_inputs;    ///< Some node has.
   bool has_control;          ///< Some node is not a fragment.
   bool is_sub;               ///< It is the body of one.
+  bool is_flat;              ///< It has neither, and is not empty. Its spares are simple regions.
   bool is_easy_to_blank;     ///< It has no loop, no map, and no gate with outputs.
   bool is_stored_scope;      ///< It declares a name that is stored.
 

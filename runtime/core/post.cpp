@@ -12,7 +12,14 @@ namespace frag::rt {
 namespace {
 
 /// In a traced run it follows a packet's letters, and then comes the packet's key.
-constexpr Recipients kEndOfLetters{-1, -1};
+constexpr Recipients kEndOfLetters{0, 0};
+
+void put_recipients(std::byte*& out, Recipients recipients) {
+  put_number(out, recipients.first);
+  put_number(out, recipients.end);
+}
+
+Recipients get_recipients(const std::byte*& in) { return {get_number<int>(in), get_number<int>(in)}; }
 
 /// A block that is a debt of its own on each rank that receives it.
 bool carries_debt(const Letter& letter) {
@@ -33,7 +40,7 @@ void flush(Worker& worker) {
     worker.stats.bytes_sent += bytes;
     if (Recorder* const recorder = Recorder::current) {
       const trace::Key key = recorder->new_key();
-      WireWriter(packet).put(kEndOfLetters);
+      WireWriter(packet).put_directly(2, [](std::byte*& out) { put_recipients(out, kEndOfLetters); });
       WireWriter(packet).put(key);
       recorder->sent(key, destination, static_cast<Int>(bytes));
     }
@@ -54,8 +61,11 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
     WireWriter(entry->second).put(PacketKind::letters);
   }
   WireWriter writer(entry->second);
-  writer.put(recipients);
-  letter.write(writer);
+  writer.put_directly(2 * kMostBytesOfANumber + letter.most_encoded_bytes(), [&](std::byte*& out) {
+    put_recipients(out, recipients);
+    letter.encode(out);
+  });
+  writer.put_value(letter.value);
   if (letter.errand == Errand::loan)
     std::memcpy(&entry->second.loans.emplace_back(), letter.indices().last(3).data(), sizeof(Loan));
   if (std::exchange(worker.postbag.owes_answer, false) || entry->second.bytes.size() >= kFullBytes ||
@@ -66,7 +76,6 @@ void batch(Worker& worker, const Letter& letter, Recipients recipients) {
 /// Each message makes its rank responsible for the upper half of the ranks that remain.
 void batch_for_tree(Worker& worker, const Letter& letter, Recipients recipients) {
   const auto per_rank = static_cast<int>(worker.workers);
-  if (recipients.first + 1 == recipients.end) return batch(worker, letter, recipients);
   while (recipients.first < recipients.end) {
     const int middle_rank = (recipients.first / per_rank + (recipients.end - 1) / per_rank + 1) / 2;
     const int middle = std::max(recipients.first, middle_rank * per_rank);
@@ -75,7 +84,19 @@ void batch_for_tree(Worker& worker, const Letter& letter, Recipients recipients)
   }
 }
 
-void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipped) {
+/// To a worker of this rank.
+void give(Worker& worker, int id, LetterPtr letter) {
+  if (id == worker.id) {
+    worker.mail.push(std::move(letter));
+  } else if (guards_sends(worker)) {
+    worker.postbag.held.emplace_back(id, std::move(letter));
+    worker.until_tick = 0;
+  } else {
+    worker.rank.worker(id).inbox.push(std::move(letter));
+  }
+}
+
+[[gnu::noinline]] void spread(Worker& worker, LetterPtr letter, Recipients recipients, int skipped) {
   const int first_here = worker.rank.first_worker;
   const int end_here = first_here + static_cast<int>(worker.workers);
   if (recipients.first < first_here)
@@ -87,23 +108,23 @@ void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipp
       worker.rank.shelves.hear(letter->range.first, letter->sender, std::move(letter->value));
     return;
   }
-  const auto give = [&](int id, LetterPtr copy) {
-    if (id == worker.id) {
-      worker.mail.push(std::move(copy));
-    } else if (guards_sends(worker)) {
-      worker.postbag.held.emplace_back(id, std::move(copy));
-      worker.until_tick = 0;
-    } else {
-      worker.rank.worker(id).inbox.push(std::move(copy));
-    }
-  };
   int previous = -1;
   for (int id = std::max(recipients.first, first_here); id < std::min(recipients.end, end_here); ++id) {
     if (id == skipped) continue;
-    if (previous >= 0) give(previous, letter->clone());
+    if (previous >= 0) give(worker, previous, letter->clone());
     previous = id;
   }
-  if (previous >= 0) give(previous, std::move(letter));
+  if (previous >= 0) give(worker, previous, std::move(letter));
+}
+
+void hand_out(Worker& worker, LetterPtr letter, Recipients recipients, int skipped) {
+  if (recipients.first + 1 != recipients.end || letter->errand == Errand::improve) {
+    spread(worker, std::move(letter), recipients, skipped);
+  } else if (!worker.rank.has_worker(recipients.first)) {
+    batch(worker, *letter, recipients);
+  } else if (recipients.first != skipped) {
+    give(worker, recipients.first, std::move(letter));
+  }
 }
 
 void assume_debt(Rank& rank, const Letter& letter) {
@@ -116,7 +137,7 @@ void assume_debt(Rank& rank, const Letter& letter) {
   buffer.debtor_account = letter.debtor_account;
 }
 
-void unpack(Worker& worker, Packet packet) {
+void unpack(Worker& worker, Packet& packet) {
   WireReader reader(packet);
   const auto kind = reader.get<PacketKind>();
   Rank& rank = worker.rank;
@@ -135,12 +156,13 @@ void unpack(Worker& worker, Packet packet) {
   // No letter is handed out before the packet has let go of its attachments, which their readers may take over.
   auto& arrived = worker.postbag.arrived;
   while (!reader.at_end()) {
-    const auto recipients = reader.get<Recipients>();
-    if (recipients.first == kEndOfLetters.first) {
+    const Recipients recipients = reader.get_directly(get_recipients);
+    if (recipients.end == kEndOfLetters.end) {
       Recorder::current->received(reader.get<trace::Key>());
       break;
     }
-    const Letter& letter = *arrived.emplace_back(recipients, Letter::read(reader)).second;
+    Letter& letter = *arrived.emplace_back(recipients, reader.get_directly(Letter::decode)).second;
+    letter.value = reader.get_value();
     if (carries_debt(letter)) assume_debt(rank, letter);
   }
   packet.attachments.clear();
@@ -217,8 +239,8 @@ void exchange_packets(Worker& worker) {
     std::optional<Packet> packet = rank.transport.poll();
     if (!packet) break;
     ++arrived;
-    unpack(worker, std::move(*packet));
-    flush(worker);
+    unpack(worker, *packet);
+    if (!worker.postbag.empty()) flush(worker);
     if (worker.ready.empty() && !worker.mail.empty()) break;  // It has been waiting, and will be back soon.
   }
   const bool transfers = rank.transport.is_transferring();

@@ -27,7 +27,6 @@ struct Postbag {
   std::vector<std::pair<int, Packet>> outgoing;  ///< The packets that a worker is still filling, by destination rank.
   std::vector<std::pair<Recipients, LetterPtr>> arrived;  ///< The letters of the packet that it is reading.
   std::vector<std::pair<int, LetterPtr>> held;  ///< For other workers of the rank, until the packets have left.
-  Path path;                                    ///< Of the letter that it is writing.
   /// A packet has come since its last letter. Its sender may be waiting, so the next letter leaves without company.
   bool owes_answer = false;
 

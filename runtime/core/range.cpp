@@ -118,7 +118,7 @@ Range max(Range a, Range b) {
 
 Range before_multiply(Range result, Int known) { return before_scaling(result, known); }
 
-Range before_divide(Range result, Int known) {
+Range before_any_divide(Range result, Int known) {
   if (known == 0 || result.empty()) return kNoIntegers;
   const Wide size = magnitude(known);
   const Wide first = known > 0 ? result.first : -Wide{result.last};

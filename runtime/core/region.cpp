@@ -1,7 +1,5 @@
 #include "runtime/core/region.hpp"
 
-#include <algorithm>
-
 #include "runtime/memory/heap.hpp"
 
 namespace frag::rt {
@@ -20,6 +18,7 @@ void dismantle_control(Region& region, Region*& doomed) {
     if (node.is_loop()) {
       auto& loop = region.state<Loop>(node);
       for (Int position = loop.kept; position < loop.cursor; ++position) doom(loop.at(position));
+      while (loop.spares != nullptr) doom(std::exchange(loop.spares, loop.spares->next));
       if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
       loop.waiting.clear();
       loop.exits.clear();
@@ -34,18 +33,9 @@ void dismantle_control(Region& region, Region*& doomed) {
 
 }  // namespace
 
-void find_path(const Region& region, Path& path) {
-  path.clear();
-  for (const Region* level = &region; level->owner != nullptr; level = level->up()) {
-    path.push_back(level->owner->plan->is_loop() ? level->counter() : 0);
-    path.push_back(level->owner->plan->number);
-  }
-  std::ranges::reverse(path);
-}
-
 Path path_of(const Region& region) {
-  Path path;
-  find_path(region, path);
+  Path path(path_size(region));
+  write_path(region, path.data() + path.size());
   return path;
 }
 

@@ -67,6 +67,7 @@ struct Loop : Control, Iterations {
   const Map* map;   ///< If set, it deals the iterations in place of `blocks`, and some positions may be others'.
   bool is_private;  ///< The team of each of this worker's iterations is this worker alone.
   Int end;          ///< Of this worker's positions.
+  Int start;        ///< Likewise.
   Int allowed;      ///< At most `end`: positions from here on wait for a test, or begin another worker's stretch.
 
   // kept <= oldest <= cursor <= end
@@ -75,6 +76,7 @@ struct Loop : Control, Iterations {
   bool is_blocked;
   bool is_frozen;      ///< It opens nothing until its team has agreed on a new map.
   int first_survey;    ///< See columns.hpp.
+  Region* spares;      ///< Of a steady loop: finished iterations, which can start again with their teams and bounds.
   LetterHeap waiting;  ///< By the position that each needs.
   LetterHeap exits;    ///< By the position at which each hopes that the `while` ends.
 
@@ -146,8 +148,19 @@ inline Region& iteration_of(const NodeState& node) {
 }
 
 Path path_of(const Region& region);
-/// Likewise, into memory that is there.
-void find_path(const Region& region, Path& path);
+inline int path_size(const Region& region) {
+  int size = 0;
+  for (const Region* level = &region; level->owner != nullptr; level = level->up()) size += 2;
+  return size;
+}
+/// Writes it into the words before `end`.
+inline void write_path(const Region& region, Int* end) {
+  for (const Region* level = &region; level->owner != nullptr; level = level->up()) {
+    const NodePlan& owner = *level->owner->plan;
+    *--end = owner.is_loop() ? level->counter() : 0;
+    *--end = owner.number;
+  }
+}
 /// Its region's, then its number. Such paths sort in text and index order.
 Path path_of(const NodeState& node);
 

@@ -28,80 +28,108 @@ Region* child_of(Worker& worker, Branch& branch) {
   return branch.child;
 }
 
-/// Takes a value into the positions of `positions` that are open, and returns the rest.
-Range visit_open(Worker& worker, Loop& loop, int route, Range positions, const Parcel& parcel) {
+// Ranges and parcels pass by reference here. A copy of what was just written field by field would have to wait for all
+// earlier stores, which may include one to another core's inbox.
+
+/// Takes a value into those of `positions` that are open, and removes them.
+void visit_open(Worker& worker, Loop& loop, int route, Range& positions, const Parcel& parcel) {
+  const Route go_on = worker.program.routes[route];
   for (; positions.first < loop.cursor; positions.first += positions.step) {
-    if (Region* const iteration = loop.at(positions.first)) run_route(worker, route, *iteration, parcel);
-    if (positions.first == positions.last) return kNoIntegers;
+    if (Region* const iteration = loop.at(positions.first)) go_on(worker, *iteration, parcel);
+    if (positions.first >= positions.last) {
+      positions.last = positions.first - 1;
+      return;
+    }
   }
-  return positions;
 }
 
-/// The first of `positions` that is the worker's, or one past them all.
-Int first_own(const Worker& worker, const Loop& loop, Range positions) {
+void skip_to_own(const Worker& worker, const Loop& loop, Range& positions) {
   while (loop.has_gaps() && !positions.empty() && loop.map->worker_of(loop.counter_at(positions.first)) != worker.id)
     positions.first += positions.step;
-  return positions.first;
 }
 
 /// The smallest team that has those of all the iterations, of which the first has `low`.
-Team teams_of(const Loop& loop, Range counters, Team low) {
+Team teams_of(const Loop& loop, const Range& counters, Team low) {
   if (loop.has_gaps()) return loop.map->workers_of(counters);
   const Team high = loop.team_of(counters.last);
   return {low.first, high.first + high.size - low.first};
 }
 
-/// `counters` lies within the loop's.
-void offer_range(Worker& worker, Loop& loop, int route, Range counters, Parcel parcel) {
-  const bool is_point = counters.first == counters.last;
-  const Int a = loop.position_of(counters.first);
-  const Int b = loop.position_of(counters.last);
-  const Range all{std::min(a, b), std::max(a, b), counters.step};
-  std::shared_ptr<Subscription> subscription;
-  if (!parcel.settled && loop.team.size > 1) {
-    const Team low = loop.team_of(counters.first);
-    const Team readers = is_point ? low : teams_of(loop, counters, low);
-    const bool has_the_regions = readers.has_members_of(low) && low.contains(worker.id) && all.first >= loop.kept;
-    if (!has_the_regions) {
-      forward(worker, loop, readers, Errand::offer, route, counters, parcel);
-      parcel.settled = true;
-    } else if (!is_point && low.size > 1 && parcel.subscription == nullptr) {
-      subscription = subscription_to(loop, route, counters, parcel);
-      parcel.subscription = subscription.get();
-    }
-  }
-  if (all.last < loop.kept || all.first >= loop.end) return;
-  Range positions = is_point ? all : range::intersect(all, {loop.kept, loop.end - 1});
-  positions.first = first_own(worker, loop, positions);
+/// Serves the worker's own among the `positions`.
+void offer_here(Worker& worker, Loop& loop, int route, Range& positions, const Parcel& parcel) {
+  if (positions.last < loop.kept || positions.first >= loop.end) return;
+  range::narrow(positions, loop.kept, loop.end - 1);
+  skip_to_own(worker, loop, positions);
   if (positions.empty()) return;
   // Opening a few iterations now costs less than a letter that waits for each in turn.
   constexpr Int kFew = 16;
-  if (positions.last >= loop.cursor && (is_point || (!loop.body->has_control && positions.last - loop.cursor < kFew)))
+  if (positions.last >= loop.cursor &&
+      (positions.first == positions.last || (!loop.body->has_control && positions.last - loop.cursor < kFew)))
     open_up_to(worker, loop, positions.last);
-  positions = visit_open(worker, loop, route, positions, parcel);
-  positions.first = first_own(worker, loop, positions);
-  if (!positions.empty() && positions.first < loop.end) {
+  visit_open(worker, loop, route, positions, parcel);
+  skip_to_own(worker, loop, positions);
+  if (!positions.empty() && positions.first < loop.end)
     loop.waiting.push(positions.first, waiting_letter(worker, route, positions, parcel));
-  }
 }
 
-[[gnu::noinline]] void offer_unchecked(Worker& worker, Loop& loop, int route, Range counters, const Parcel& parcel) {
-  if (loop.phase == Phase::elsewhere) {
-    forward(worker, loop, loop.team, Errand::offer, route, counters, parcel);
-    return;
+/// `counters` lies within the loop's.
+void offer_range(Worker& worker, Loop& loop, int route, const Range& counters, const Parcel& parcel) {
+  const Int a = loop.position_of(counters.first);
+  const Int b = loop.position_of(counters.last);
+  Range positions{std::min(a, b), std::max(a, b), counters.step};
+  const bool are_own =
+      loop.is_private && loop.map == nullptr && positions.first >= loop.kept && positions.last < loop.end;
+  if (parcel.settled || loop.team.size == 1 || are_own) return offer_here(worker, loop, route, positions, parcel);
+
+  const Team low = loop.team_of(counters.first);
+  const Team readers = a == b ? low : teams_of(loop, counters, low);
+  Parcel onward{parcel.index,         parcel.value,          parcel.subscription, parcel.count,
+                parcel.debtor_worker, parcel.debtor_account, parcel.settled,      parcel.failed};
+  std::shared_ptr<Subscription> subscription;
+  const bool has_the_regions = readers.has_members_of(low) && low.contains(worker.id) && positions.first >= loop.kept;
+  if (!has_the_regions) {
+    forward(worker, loop, readers, Errand::offer, route, counters, parcel);
+    onward.settled = true;
+  } else if (a != b && low.size > 1 && parcel.subscription == nullptr) {
+    subscription = subscription_to(loop, route, counters, parcel);
+    onward.subscription = subscription.get();
   }
-  const bool is_inside = counters.first >= loop.counters.first && counters.last <= loop.counters.last;
-  if (!is_inside) counters = range::intersect(counters, loop.counters);
+  offer_here(worker, loop, route, positions, onward);
+}
+
+/// Changes `counters`.
+[[gnu::noinline]] void offer_several(Worker& worker, Loop& loop, int route, Range& counters, const Parcel& parcel) {
+  if (loop.phase == Phase::elsewhere) return forward(worker, loop, loop.team, Errand::offer, route, counters, parcel);
+  range::narrow(counters, loop.counters.first, loop.counters.last);
   if (!counters.empty()) offer_range(worker, loop, route, counters, parcel);
 }
 
-[[gnu::noinline]] Region* open_or_offer_point(Worker& worker, Loop& loop, int route, Int counter,
-                                              const Parcel& parcel) {
+/// For an iteration that is not open here, and takes more than a spare region to open.
+[[gnu::noinline]] void offer_to_closed(Worker& worker, Loop& loop, int route, Int counter, const Parcel& parcel) {
+  if (loop.phase == Phase::elsewhere)
+    return forward(worker, loop, loop.team, Errand::offer, route, range::point(counter), parcel);
+  if (counter < loop.counters.first || counter > loop.counters.last) return;
+  if (const Team team = loop.team_of(counter); !team.contains(worker.id))
+    return hand_over(worker, loop, team, route, counter, parcel);
+  offer_range(worker, loop, route, range::point(counter), parcel);
+}
+
+[[gnu::noinline]] Region* open_spares_or_offer(Worker& worker, Loop& loop, int route, Int counter,
+                                               const Parcel& parcel) {
   const Int position = loop.position_of(counter);
-  if (position >= loop.cursor && position < loop.allowed) open_up_to(worker, loop, position);
+  while (!loop.waiting.has_due(loop.cursor) && open_spare(worker, loop)) {
+    if (position < loop.cursor) [[likely]]
+      return loop.at(position);
+  }
+  open_up_to(worker, loop, position);
   Region* const iteration = loop.open_at(position);
-  if (iteration == nullptr) offer_unchecked(worker, loop, route, range::point(counter), parcel);
+  if (iteration == nullptr) offer_to_closed(worker, loop, route, counter, parcel);
   return iteration;
+}
+
+void offer_unchecked(Worker& worker, Loop& loop, int route, Range& counters, const Parcel& parcel) {
+  if (counters.first != counters.last) return offer_several(worker, loop, route, counters, parcel);
+  offer(worker, *loop.region, loop.plan->number, route, worker.program.routes[route], counters.first, parcel);
 }
 
 /// Follows the rest of a letter's path from `region`. Returns null if the letter has been left waiting or has ended.
@@ -145,6 +173,8 @@ void deliver_from(Worker& worker, Region& start, LetterPtr letter) {
     } else {
       run_route(worker, letter->target, *region, parcel);
     }
+  } else if (letter && letter->errand == Errand::offer && !letter->settled) {
+    pass_to_team(worker, *letter);
   }
   if (letter) discard(worker, std::move(letter));
 }
@@ -178,9 +208,9 @@ void resume_waiting(Worker& worker, Loop& loop, Int position) {
     }
     // A value for many iterations is held once, by a letter that moves along with the cursor.
     run_route(worker, letter->target, *loop.at(position), letter->parcel());
-    const Range& range = letter->range;
-    if (const Int next = first_own(worker, loop, {position + range.step, range.last, range.step}); next <= range.last) {
-      loop.waiting.push(next, std::move(letter));
+    Range rest{position + letter->range.step, letter->range.last, letter->range.step};
+    if (skip_to_own(worker, loop, rest); !rest.empty()) {
+      loop.waiting.push(rest.first, std::move(letter));
     } else {
       discard(worker, std::move(letter));
     }
@@ -254,13 +284,10 @@ Frame* open_or_offer(Context& context, Frame& region, int node, int route, Int c
   auto& worker = static_cast<Worker&>(context);
   auto& loop = static_cast<Loop&>(head_of<Iterations>(region, node));
   const Int position = loop.position_of(counter);
-  while (position >= loop.cursor && position < loop.allowed && !loop.waiting.has_due(loop.cursor) &&
-         open_spare(worker, loop)) {
-    if (position < loop.cursor) [[likely]]
-      return loop.at(position);
-  }
-  if (loop.phase != Phase::elsewhere && (counter < loop.counters.first || counter > loop.counters.last)) return nullptr;
-  return open_or_offer_point(worker, loop, route, counter, parcel);
+  if (position >= loop.cursor && position < loop.allowed)
+    return open_spares_or_offer(worker, loop, route, counter, parcel);
+  offer_to_closed(worker, loop, route, counter, parcel);
+  return nullptr;
 }
 
 void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel) {
@@ -277,19 +304,22 @@ void offer(Context& context, Frame& region, int node, int route, Range* counters
     return;
   }
   if (count == 1 && counters->step == 1) return offer_unchecked(worker, loop, route, *counters, parcel);
-  Range* end = counters;
-  for (const Range& asked : std::span(counters, count)) {
-    *end = loop.phase == Phase::elsewhere || asked.empty() ? asked : range::intersect(asked, loop.counters);
-    if (!end->empty()) ++end;
+  Range* const end = counters + count;
+  for (Range& asked : std::span(counters, end)) {
+    if (loop.phase != Phase::elsewhere) range::narrow(asked, loop.counters.first, loop.counters.last);
   }
-  std::sort(counters, end, [](const Range& a, const Range& b) { return a.first < b.first; });
-  for (const Range* next = counters; next != end;) {
-    Range merged = *next++;
-    while (next != end && next->first <= merged.last) merged = range::hull(merged, *next++);
+  const auto starts_earlier = [](const Range& a, const Range& b) { return a.first < b.first; };
+  if (!std::is_sorted(counters, end, starts_earlier)) std::sort(counters, end, starts_earlier);
+  for (Range* next = counters; next != end;) {
+    Range& merged = *next++;
+    if (merged.empty()) continue;
+    for (; next != end && next->first <= merged.last; ++next) {
+      if (!next->empty()) merged = range::hull(merged, *next);
+    }
     // Two far ends, as a periodic boundary gives, concern nobody between them.
     if (merged.step > 1 && merged.first != merged.last && merged.first + merged.step == merged.last) {
-      offer_unchecked(worker, loop, route, range::point(merged.first), parcel);
-      merged.first = merged.last;
+      Range near = range::point(std::exchange(merged.first, merged.last));
+      offer_unchecked(worker, loop, route, near, parcel);
     }
     offer_unchecked(worker, loop, route, merged, parcel);
   }

@@ -42,3 +42,5 @@ target_sources(mdlfrag_runtime PRIVATE
   core/watching.cpp
   core/wavefront.cpp
   core/worker.cpp)
+# Reading two fresh fields as one vector stalls until every earlier store is done, also one to another core's inbox.
+target_compile_options(mdlfrag_runtime PRIVATE -fno-tree-slp-vectorize)

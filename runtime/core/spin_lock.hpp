@@ -14,15 +14,6 @@ inline void relax() {
 #endif
 }
 
-/// Takes a cache line from other cores ahead of a write.
-inline void claim(const void* address) {
-#if defined(__x86_64__)
-  asm("prefetchw (%0)" : : "r"(address));  // GCC would emit it only for a named processor.
-#else
-  __builtin_prefetch(address, 1);
-#endif
-}
-
 /// For state that one thread nearly always has to itself: unlocking is a plain store, unlike a mutex's.
 class SpinLock {
  public:

@@ -16,31 +16,21 @@
 namespace frag::rt {
 namespace {
 
-[[gnu::noinline]] void fetch_members(Worker& worker, NodeState& node, const AccessPlan& access, Range members) {
-  for (Int member = 0; member <= members.last - members.first; ++member)
-    fetch(worker, node, access, members.first, member);
+/// Asks for the inputs that are not pushed.
+[[gnu::noinline]] void fetch_inputs(Worker& worker, NodeState& node) {
+  ++worker.readers_started;
+  for (const AccessPlan& access : std::span(node.plan->accesses, node.plan->outputs)) {
+    if (!is_stored(*node.region, access)) continue;
+    const Range members = members_of(worker, node, access.number);
+    for (Int member = 0; !members.empty() && member <= members.last - members.first; ++member)
+      fetch(worker, node, access, members.first, member);
+  }
 }
 
-/// Counts the inputs that the node will get, and asks for those that are not pushed.
 void await_inputs(Worker& worker, NodeState& node) {
-  ++worker.readers_started;
-  const int may_be_stored = AccessInfo::kStored | (node.region->sees_stored ? AccessInfo::kParameter : 0);
-  const int unusual = AccessInfo::kSet | AccessInfo::kOptional | may_be_stored;
-  Int missing = node.plan->input_count;
-  for (const AccessPlan& access : std::span(node.plan->accesses, node.plan->outputs)) {
-    if ((access.flags & unusual) == 0) continue;
-    const Range members = members_of(worker, node, access.number);
-    if ((access.flags & AccessInfo::kSet) != 0) {
-      node.region->slots[access.slot] = new_set(members);
-      missing += static_cast<Int>(node.region->slots[access.slot].member_count()) - 1;
-    } else if (members.empty()) {
-      node.region->slots[access.slot] = Value::absent();
-      --missing;
-    }
-    if ((access.flags & may_be_stored) != 0 && !members.empty() && is_stored(*node.region, access))
-      fetch_members(worker, node, access, members);
-  }
-  node.missing = missing;
+  node.missing = count_inputs(worker, node);
+  if (node.plan->has_stored_inputs || node.region->sees_stored) fetch_inputs(worker, node);
+  if (node.missing == 0) activate(worker, node);
 }
 
 void start_node(Worker& worker, NodeState& node) {
@@ -56,12 +46,7 @@ void start_node(Worker& worker, NodeState& node) {
   }
   ++node.region->pending;
   if (!plan.is_fragment()) static_cast<Control&>(node).body = plan.body_plan;
-  if (plan.has_plain_inputs && !node.region->sees_stored) {
-    node.missing = plan.input_count;
-  } else {
-    await_inputs(worker, node);
-  }
-  if (node.missing == 0) activate(worker, node);
+  await_inputs(worker, node);
 }
 
 bool evaluate_gate(Worker& worker, Branch& gate) {
@@ -116,7 +101,7 @@ void decide_gate(Worker& worker, Branch& gate) {
 }  // namespace
 
 Region& new_bare_region(BlockPlan& block, Control* owner) {
-  if (Region* const spare = block.has_control || block.is_sub ? pop_spare(block) : nullptr) {
+  if (Region* const spare = block.is_flat ? nullptr : pop_spare(block)) {
     spare->parent = owner == nullptr ? nullptr : owner->region;
     spare->owner = owner;
     return *spare;
@@ -138,10 +123,8 @@ Region& new_region(Worker& worker, BlockPlan& block, Control* owner, Team team) 
   region.priority = priority;
   if (team.size > 1 && owner != nullptr) region.map = map_under(*owner);
   region.sees_stored = !block.is_sub && owner->region->sees_stored;
-  region.is_simple =
-      team.size == 1 && !block.is_sub && !region.sees_stored && !block.has_control && block.node_count > 0;
+  region.is_simple = block.is_flat && team.size == 1 && !region.sees_stored;
   ++worker.stats.regions;
-
   return region;
 }
 
@@ -158,19 +141,45 @@ void start_region(Worker& worker, Region& region) {
   release(worker, region);
 }
 
-void start_spare_with_varying_inputs(Worker& worker, Region& spare) {
-  const std::span<NodeState> nodes = fragments_of(spare);
-  for (NodeState& node : nodes) node.phase = Phase::waiting;  // Before any can fail.
-  for (auto next = nodes.end(); next != nodes.begin();) {
-    NodeState& node = *--next;
-    blaming(worker.program, node, [&] { await_inputs(worker, node); });
-    if (node.missing == 0) make_ready(worker, node);
+void start_again(Worker& worker, Region& region) {
+  if (Recorder::current != nullptr) give_keys(region);
+  region.pending = 1;
+  NodeState* node = nullptr;
+  try {
+    for (int number = region.block->node_count - 1; number >= 0; --number) {
+      node = &region.state(number);
+      if (node->phase == Phase::elsewhere) continue;
+      ++region.pending;
+      node->phase = Phase::waiting;
+      node->plan->is_loop() ? rewind_loop(worker, static_cast<Loop&>(*node)) : await_inputs(worker, *node);
+    }
+  } catch (...) {
+    blame_start(worker, *node);
   }
+  release(worker, region);
+}
+
+void blame_start(Worker& worker, NodeState& node) {
+  // What has not started again must not look finished.
+  for (int number = 0; number < node.plan->number; ++number) {
+    if (NodeState& other = node.region->state(number); other.phase == Phase::done) other.phase = Phase::waiting;
+  }
+  blame_for_exception(worker.program, node);
+}
+
+Int make_set(Value& slot, Int first, Int last) {
+  const Range members{first, last};
+  constexpr std::uint64_t kMostMembers = 1 << 26;
+  const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
+  if (!members.empty() && others >= kMostMembers)
+    fail("a set may have at most %d members", static_cast<int>(kMostMembers));
+  slot = Value::set(members.empty() ? 0 : others + 1);
+  return static_cast<Int>(slot.member_count());
 }
 
 void blank_or_destroy(Region& region) {
   BlockPlan& block = *region.block;
-  const bool is_of_use = (block.has_control || block.is_sub) && block.is_easy_to_blank && region.team.size == 1;
+  const bool is_of_use = !block.is_flat && block.is_easy_to_blank && region.team.size == 1;
   if (!is_of_use || block.room_for_spares == 0) return destroy(&region);
   release_values(region);
   for (const NodePlan& plan : std::span(block.nodes, block.node_count)) {

@@ -38,11 +38,10 @@ inline void keep_spare(Region& region) {
 /// Like `new_region`, for a loop or gate of this worker alone; null if there is no simple spare.
 inline Region* take_spare(Worker& worker, Control& owner) {
   BlockPlan& block = *owner.body;
-  Region* const region = block.has_control || owner.region->sees_stored ? nullptr : pop_spare(block);
+  Region* const region = !block.is_flat || owner.region->sees_stored ? nullptr : pop_spare(block);
   if (region == nullptr) return nullptr;
   region->parent = owner.region;
   region->owner = &owner;
-  region->pending = block.node_count;
   ++worker.stats.regions;
   return region;
 }
@@ -53,17 +52,32 @@ inline std::span<NodeState> fragments_of(Region& spare) {
   return {end - spare.block->node_count, end};
 }
 
-void start_spare_with_varying_inputs(Worker& worker, Region& spare);
+/// Like `start_region`, for a finished one whose nodes keep their teams, and whose loops keep their bounds.
+void start_again(Worker& worker, Region& region);
 
-/// Like `start_region`.
-inline void start_spare(Worker& worker, Region& spare) {
-  if (!spare.block->has_plain_inputs) return start_spare_with_varying_inputs(worker, spare);
+inline Int count_inputs(const Worker& worker, const NodeState& node) {
+  return node.plan->count_inputs == nullptr ? node.plan->input_count : node.plan->count_inputs(worker, *node.region);
+}
+
+/// Inside a `catch`, for a spare whose start has failed at `node`.
+[[noreturn]] void blame_start(Worker& worker, NodeState& node);
+
+/// The same for a simple region.
+[[gnu::always_inline]] inline void start_spare(Worker& worker, Region& spare) {
+  if (spare.block->has_stored_inputs) [[unlikely]]
+    return start_again(worker, spare);
   const std::span<NodeState> nodes = fragments_of(spare);
-  for (auto next = nodes.end(); next != nodes.begin();) {
-    NodeState& node = *--next;
-    node.phase = Phase::waiting;
-    node.missing = node.plan->input_count;
-    if (node.missing == 0) make_ready(worker, node);
+  spare.pending = spare.block->node_count;
+  auto next = nodes.end();
+  try {
+    do {
+      NodeState& node = *--next;
+      node.phase = Phase::waiting;
+      node.missing = count_inputs(worker, node);
+      if (node.missing == 0) make_ready(worker, node);
+    } while (next != nodes.begin());
+  } catch (...) {
+    blame_start(worker, *next);
   }
 }
 

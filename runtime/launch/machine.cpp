@@ -178,8 +178,7 @@ std::vector<RankMachine> gather_machines(Transport& transport, const RankMachine
   std::vector<RankMachine> machines;
   for (const std::string& text :
        transport.all_gather({reinterpret_cast<const char*>(packet.bytes.data()), packet.bytes.size()})) {
-    const auto* const bytes = reinterpret_cast<const std::byte*>(text.data());
-    packet.bytes.assign(bytes, bytes + text.size());
+    packet.bytes = Bytes(std::as_bytes(std::span(text)));
     WireReader reader(packet);
     RankMachine& machine = machines.emplace_back();
     machine.host = reader.get_text();

@@ -41,11 +41,12 @@ void unframe(Packet& packet, const Footer& footer) {
   std::vector<Value> attachments(footer.attachments);
   for (std::size_t index = 0; index < attachments.size(); ++index) {
     Shape shape{};
-    std::memcpy(&shape, &packet.bytes[own_bytes + index * sizeof shape], sizeof shape);
+    std::memcpy(&shape, packet.bytes.data() + own_bytes + index * sizeof shape, sizeof shape);
     attachments[index] = Value::uninitialised(shape.kind, shape.bytes, {shape.element_kind, shape.element_size});
   }
   packet.loans.resize(footer.loans);
-  if (footer.loans > 0) std::memcpy(packet.loans.data(), &packet.bytes[before_loans], footer.loans * sizeof(Loan));
+  if (footer.loans > 0)
+    std::memcpy(packet.loans.data(), packet.bytes.data() + before_loans, footer.loans * sizeof(Loan));
   packet.bytes.resize(own_bytes);
   packet.attachments = std::move(attachments);
 }

@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 /// A packet between ranks, where it holds no rank's buffers.
 struct Transit {
-  std::vector<std::byte> framed;
+  Bytes framed;
   std::vector<std::byte> contents;  ///< Of all attachments and loans, joined.
 };
 

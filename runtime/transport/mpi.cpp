@@ -1,7 +1,7 @@
 // A packet starts with one head message, which lands in a ring of receives posted in advance. A small packet is all in
-// its head. A larger body, and then each attachment and loan, follows in pieces under a second tag, and is received
-// straight into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one
-// peer's packets in turn, so two tags serve for any number of packets.
+// its head, whose last byte says whether it is framed. A larger body, and then each attachment and loan, follows in
+// pieces under a second tag, and is received straight into its final place. MPI keeps the order of one sender's
+// messages with one tag, and both sides take one peer's packets in turn, so two tags serve for any number of packets.
 //
 // MPI's default error handler ends the job, so no call's result needs a check.
 #include "runtime/transport/mpi.hpp"
@@ -21,6 +21,7 @@
 
 #include "runtime/transport/framing.hpp"
 #include "runtime/transport/mpi_session.hpp"
+#include "runtime/values/wire.hpp"
 
 namespace frag::rt {
 namespace {
@@ -34,6 +35,8 @@ constexpr std::size_t kSlots = 16;
 constexpr std::size_t kLocalPieceBytes = std::size_t{128} << 10;
 constexpr std::size_t kMostLocalPieces = 256;
 constexpr std::chrono::microseconds kPatience{50};
+
+enum class Head : std::uint8_t { bare, framed };
 
 bool is_complete(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
   int complete = 0;
@@ -72,6 +75,13 @@ struct Arrival : Transfer {
   Footer footer{};
   Next next = Next::body;  ///< The receives to post when `requests` are complete.
 };
+
+Arrival arrival_of(std::span<const std::byte> head, Head kind) {
+  if (kind == Head::bare) return {{{Bytes(head)}}, {}, Arrival::Next::nothing};
+  const Footer footer = footer_before(head.data() + head.size());
+  const std::span<const std::byte> body = head.first(head.size() - sizeof footer);
+  return {{{Bytes(body)}}, footer, body.size() == footer.body_bytes ? Arrival::Next::attachments : Arrival::Next::body};
+}
 
 class MpiTransport final : public Transport {
  public:
@@ -187,6 +197,12 @@ void MpiTransport::send(int destination, Packet packet) {
     } else {
       outbox.waiting.push_back(std::move(packet));
     }
+  } else if (packet.attachments.empty() && packet.loans.empty() && packet.bytes.size() < limits_.slot_bytes) {
+    WireWriter(packet).put(Head::bare);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(packet.bytes.data(), static_cast<int>(packet.bytes.size()), MPI_BYTE, destination, kHeadTag,
+              communicator_, &request);
+    if (!is_complete(request)) outboxes_[destination].started.push_back({std::move(packet), {request}});
   } else if (Transfer transfer = start_send(destination, std::move(packet)); !is_over(transfer)) {
     outboxes_[destination].started.push_back(std::move(transfer));
   }
@@ -194,11 +210,12 @@ void MpiTransport::send(int destination, Packet packet) {
 
 Transfer MpiTransport::start_send(int destination, Packet packet) {
   frame(packet);
+  WireWriter(packet).put(Head::framed);
   Transfer transfer{std::move(packet)};
-  std::vector<std::byte>& bytes = transfer.packet.bytes;
-  const std::size_t head_bytes = bytes.size() <= limits_.slot_bytes ? bytes.size() : sizeof(Footer);
+  const Bytes& bytes = transfer.packet.bytes;
+  const std::size_t head_bytes = bytes.size() <= limits_.slot_bytes ? bytes.size() : sizeof(Footer) + sizeof(Head);
   const std::size_t rest = bytes.size() - head_bytes;
-  MPI_Isend(&bytes[rest], static_cast<int>(head_bytes), MPI_BYTE, destination, kHeadTag, communicator_,
+  MPI_Isend(bytes.data() + rest, static_cast<int>(head_bytes), MPI_BYTE, destination, kHeadTag, communicator_,
             &transfer.requests.emplace_back());
   post_pieces(MPI_Isend, destination, bytes.data(), rest, transfer);
   post_attachments(MPI_Isend, destination, &Loan::from, transfer);
@@ -241,7 +258,7 @@ void MpiTransport::advance_sends() {
 }
 
 std::optional<Packet> MpiTransport::poll() {
-  advance_sends();
+  if (!outboxes_.empty()) advance_sends();
   if (set_aside_.empty()) return receive();
   Packet packet = std::move(set_aside_.front());
   set_aside_.pop_front();
@@ -262,20 +279,14 @@ std::optional<Packet> MpiTransport::receive() {
 
     int head_bytes = 0;
     MPI_Get_count(&status, MPI_BYTE, &head_bytes);
-    const std::byte* const head = slot(oldest_slot_);
-    Arrival arrival;
-    arrival.footer = footer_before(head + head_bytes);
-    arrival.packet.bytes.assign(head, head + head_bytes - sizeof(Footer));
+    const std::span<const std::byte> head(slot(oldest_slot_), head_bytes - sizeof(Head));
     spent_slot_ = &slot_requests_[oldest_slot_];
     oldest_slot_ = (oldest_slot_ + 1) % kSlots;
     ++heads_received_;
 
-    if (arrival.packet.bytes.size() == arrival.footer.body_bytes) {
-      if (arrival.footer.attachments + arrival.footer.loans == 0 && !arrivals_.contains(status.MPI_SOURCE))
-        return std::move(arrival.packet);
-      arrival.next = Arrival::Next::attachments;
-    }
-    arrivals_[status.MPI_SOURCE].push_back(std::move(arrival));
+    const auto kind = static_cast<Head>(head.data()[head.size()]);
+    if (kind == Head::bare && !arrivals_.contains(status.MPI_SOURCE)) return Packet{Bytes(head)};
+    arrivals_[status.MPI_SOURCE].push_back(arrival_of(head, kind));
   }
 }
 

@@ -9,6 +9,8 @@
 
 #include <frag/detail/value.hpp>
 
+#include "runtime/transport/bytes.hpp"
+
 namespace frag::rt {
 
 /// Bytes that go from the sender's own memory straight to an address that the receiver has given. Both must leave
@@ -21,7 +23,7 @@ struct Loan {
 
 /// A batch of messages for one rank.
 struct Packet {
-  std::vector<std::byte> bytes;
+  Bytes bytes;
   /// Strings and blocks that travel from their own buffers into new ones of the same kind and element type, with no
   /// packing. The transport holds each until it has left.
   std::vector<Value> attachments;

@@ -1,13 +1,9 @@
 #include "runtime/values/wire.hpp"
 
-#include <algorithm>
 #include <span>
 
 namespace frag::rt {
 namespace {
-
-/// Spares a packet of a few messages the first rounds of doubling.
-constexpr std::size_t kFirstCapacity = 512;
 
 /// Follows the kind of a string or block.
 struct BufferHeader {
@@ -27,10 +23,6 @@ std::size_t attach(std::vector<Value>& attachments, const Value& value) {
 }
 
 }  // namespace
-
-void WireWriter::grow(std::vector<std::byte>& bytes, std::size_t count) {
-  bytes.reserve(std::max({kFirstCapacity, bytes.size() + count, 2 * bytes.size()}));
-}
 
 void WireWriter::put_buffer(const Value& value) {
   if (value.kind() == Value::Kind::set) {

@@ -4,10 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <string_view>
 #include <type_traits>
-#include <vector>
 
 #include <frag/detail/value.hpp>
 
@@ -17,6 +15,28 @@ namespace frag::rt {
 
 /// A larger string or block travels as an attachment.
 inline constexpr std::size_t kInlineValueBytes = 1024;
+
+/// A number takes a byte for each seven bits, so that a usual message fits one cache line.
+inline constexpr std::size_t kMostBytesOfANumber = 10;
+
+inline void put_number(std::byte*& out, Int number) {
+  auto bits = static_cast<std::uint64_t>(number);
+  for (; bits >= 128; bits >>= 7) [[unlikely]]* out++ = static_cast<std::byte>(bits | 128);
+  *out++ = static_cast<std::byte>(bits);
+}
+
+template <class T = Int>
+T get_number(const std::byte*& in) {
+  auto bits = static_cast<std::uint64_t>(*in++);
+  if (bits >= 128) [[unlikely]] {
+    bits -= 128;
+    for (std::uint64_t shift = 7, digit = 128; digit >= 128; shift += 7) {
+      digit = static_cast<std::uint64_t>(*in++);
+      bits |= (digit & 127) << shift;
+    }
+  }
+  return static_cast<T>(bits);
+}
 
 /// Appends to a packet. It has no state of its own, so each message may make a new one.
 class WireWriter {
@@ -32,7 +52,15 @@ class WireWriter {
   template <class T>
   void put_array(const T* items, std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>);
-    append(reinterpret_cast<const std::byte*>(items), count * sizeof(T));
+    packet_.bytes.append(items, count * sizeof(T));
+  }
+
+  /// Lets `write(std::byte*& out)` add up to `most` bytes.
+  template <class Write>
+  void put_directly(std::size_t most, const Write& write) {
+    std::byte* out = packet_.bytes.room_for(most);
+    write(out);
+    packet_.bytes.resize(out - packet_.bytes.data());
   }
 
   void put_text(std::string_view text) {
@@ -53,18 +81,6 @@ class WireWriter {
   }
 
  private:
-  /// Once the compiler knows that there is room, the insertion of a small item is a store and an addition.
-  __attribute__((flatten)) void append(const std::byte* first, std::size_t count) {
-    std::vector<std::byte>& bytes = packet_.bytes;
-    const auto room = [&] {
-      return static_cast<std::size_t>(bytes.data() + bytes.capacity() - std::to_address(bytes.end()));
-    };
-    if (room() < count) [[unlikely]]
-      grow(bytes, count);
-    if (room() < count) __builtin_unreachable();
-    bytes.insert(bytes.end(), first, first + count);
-  }
-  static void grow(std::vector<std::byte>& bytes, std::size_t count);
   void put_buffer(const Value& value);
 
   Packet& packet_;
@@ -87,6 +103,15 @@ class WireReader {
   void get_array(T* items, std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>);
     if (count != 0) std::memcpy(items, take(count * sizeof(T)), count * sizeof(T));
+  }
+
+  /// Returns `read(const std::byte*& in)`, which takes what `put_directly` has added.
+  template <class Read>
+  auto get_directly(const Read& read) {
+    const std::byte* in = next_;
+    auto item = read(in);
+    take(in - next_);
+    return item;
   }
 
   /// Points into the packet.

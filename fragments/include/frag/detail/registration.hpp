@@ -140,24 +140,41 @@ class Argument<InOut<T>> {
   InOut<T> view_;
 };
 
+/// Uninitialised elements, of which a few need no allocation.
+template <class T>
+class Scratch {
+ public:
+  explicit Scratch(std::size_t count)
+      : elements(count <= kFew ? std::span(reinterpret_cast<T*>(few_), count) : allocate<T>(many_, count)) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() = default;
+
+ private:
+  static constexpr std::size_t kFew = 16;
+  alignas(T) std::byte few_[kFew * sizeof(T)];
+  rt::Value many_;
+
+ public:
+  const std::span<T> elements;
+};
+
 template <Element T>
 class Argument<InSet<T>> {
  public:
   static constexpr char kKind = 'V';
   Argument(rt::Value& slot, int position)
-      : views_(allocate<In<T>>(view_storage_, slot.member_count())), position_(position) {
-    const std::span<Converted<T>> converted = allocate<Converted<T>>(converted_storage_, views_.size());
-    for (std::size_t k = 0; k < views_.size(); ++k) {
+      : views_(slot.member_count()), converted_(slot.member_count()), position_(position) {
+    for (std::size_t k = 0; k < views_.elements.size(); ++k) {
       const Source member{slot.members() + k, position, static_cast<int>(k)};
-      views_[k] = In<T>(elements_of<T>(member, converted[k]), member);
+      views_.elements[k] = In<T>(elements_of<T>(member, converted_.elements[k]), member);
     }
   }
-  [[nodiscard]] InSet<T> get() const { return {views_, position_}; }
+  [[nodiscard]] InSet<T> get() const { return {views_.elements, position_}; }
 
  private:
-  rt::Value view_storage_;
-  rt::Value converted_storage_;
-  std::span<In<T>> views_;
+  Scratch<In<T>> views_;
+  Scratch<Converted<T>> converted_;
   int position_;
 };
 

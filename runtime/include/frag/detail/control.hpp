@@ -112,6 +112,7 @@ struct NodeInfo {
     kNests = 4,       ///< A loop that contains loops or calls.
     kOpensAll = 8,    ///< A loop that has no window.
     kMovable = 16,  ///< It may run on any rank: a call of a pure code fragment, a recursive call, or a loop around one.
+    kSteady = 32,   ///< A loop around `for` loops and fragments, whose teams and bounds do not depend on its counter.
   };
 
   NodeKind kind;
@@ -133,6 +134,9 @@ struct NodeInfo {
   /// Writes the indices of an access (counted within the node), for the member with the given counter value.
   void (*indices)(const Context&, const Frame&, int access, Int member, Int* out);
   Range (*extent)(const Context&, const Frame&, int access);
+  /// Prepares the slots of the inputs that are sets or absent, and returns how many values are to come. Null if that is
+  /// one for each input.
+  Int (*count_inputs)(const Context&, Frame&);
   Int (*locator)(const Context&, const Frame&);
   Home (*home)(const Context&, const Frame&);             ///< Moves the anchor to the worker of that iteration.
   double (*priority)(const Context&, const Frame&);       ///< Of a gate, for all that is inside it. Lower is sooner.
@@ -203,6 +207,9 @@ const Program& control_program();
 /// Like an assignment to a slot, with no temporary to compile.
 inline void set(Value& slot, Int number) { slot = Value(number); }
 inline void set(Value& slot, double number) { slot = Value(number); }
+
+/// Makes the slot a set of unset members, and returns their number. Fails if it would be too large.
+Int make_set(Value& slot, Int first, Int last);
 
 /// One fragment of a reduction's tree: for each member of the set in `slots[1]`, `slots[0]` becomes the member combined
 /// with `slots[0]`.

@@ -31,8 +31,18 @@ inline bool contains(Range range, Int value) {
 Range intersect_sparse(Range a, Range b);
 inline Range intersect(Range a, Range b) {
   if (a.step != 1 || b.step != 1) return intersect_sparse(a, b);
-  const Range both{a.first > b.first ? a.first : b.first, a.last < b.last ? a.last : b.last};
-  return both.empty() ? kNoIntegers : both;
+  const Int first = a.first > b.first ? a.first : b.first;
+  const Int last = a.last < b.last ? a.last : b.last;
+  return {first > last ? 0 : first, first > last ? -1 : last};
+}
+/// Intersects in place.
+inline void narrow(Range& range, Int first, Int last) {
+  if (range.step != 1) [[unlikely]] {
+    if (!range.empty()) range = intersect_sparse(range, {first, last});
+    return;
+  }
+  if (range.first < first) range.first = first;
+  if (range.last > last) range.last = last;
 }
 Range hull(Range a, Range b);
 Range at_most(Range range);   ///< Everything up to its last member.
@@ -52,7 +62,13 @@ Range max(Range a, Range b);
 
 // Backwards: the `x` for which `x op known` lies in `result`.
 Range before_multiply(Range result, Int known);
-Range before_divide(Range result, Int known);
+Range before_any_divide(Range result, Int known);
+inline Range before_divide(Range result, Int known) {
+  constexpr Int kSmall = Int{1} << 31;
+  if (known <= 0 || known >= kSmall || result.first <= 0 || result.last >= kSmall || result.empty())
+    return before_any_divide(result, known);
+  return {result.first * known, result.last * known + known - 1};
+}
 Range before_remainder(Range result, Int known);
 Range before_shift_left(Range result, Int known);
 Range before_shift_right(Range result, Int known);

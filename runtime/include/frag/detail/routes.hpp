@@ -100,7 +100,7 @@ inline void offer(Context& context, Frame& region, int node, int route, Route go
 
 /// Goes on with `route` inside a gate or call, without the first `matched` indices, once that is open.
 void enter(Context& context, Frame& region, int node, int route, int matched, const Parcel& parcel);
-/// Goes on with `route` once in each iteration that any of the ranges holds, once that is open. Reorders the ranges.
+/// Goes on with `route` once in each iteration that any of the ranges holds, once that is open. Changes the ranges.
 void offer(Context& context, Frame& region, int node, int route, Range* counters, int count, const Parcel& parcel);
 /// Goes on with `route` in the same region, unless a `while` turns out to end at another counter value. `nodes` leads
 /// to that loop through `depth` gates and calls.
