@@ -5,6 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "bench/compare/median.hpp"
+
 namespace bench {
 namespace {
 
@@ -84,6 +86,11 @@ void check_agreement(const Contender& contender, const Contender& other, const W
                                            name, actual, fmt::join(other.command, " "), expected));
     }
   }
+}
+
+const Contender& best_of(std::span<const Contender> contenders, const char* figure) {
+  return *std::ranges::min_element(contenders, {},
+                                   [&](const Contender& each) { return median_of(each.figures.at(figure)).value; });
 }
 
 void race(Contenders& contenders, int rounds, const Words& results, double tolerance) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,9 @@ void take_turns(Contenders& contenders, int rounds, const std::function<void(Con
 
 /// Throws unless both have printed the numbers `names`, within `tolerance` of each other.
 void check_agreement(const Contender& contender, const Contender& other, const harness::Words& names, double tolerance);
+
+/// The one whose `figure` has the lowest median.
+const Contender& best_of(std::span<const Contender> contenders, const char* figure);
 
 /// Measures them by turns, and checks each run against the first contender's.
 void race(Contenders& contenders, int rounds, const harness::Words& results, double tolerance = 0);

@@ -4,7 +4,6 @@
 
 #include "bench/compare/cases.hpp"
 #include "bench/compare/contender.hpp"
-#include "bench/compare/median.hpp"
 
 namespace bench {
 namespace {
@@ -57,9 +56,7 @@ Table compare(const Comparison& comparison, int rounds) {
     contenders.push_back(layout(comparison.program, comparison.arguments));
   race(contenders, rounds, comparison.results, comparison.tolerance);
 
-  const Contender& best = *std::ranges::min_element(contenders, {}, [](const Contender& contender) {
-    return std::pair(!contender.is_peer, median_of(contender.figures.at(kSeconds)).value);
-  });
+  const Contender& best = best_of(std::span(contenders).first(comparison.peers.size()), kSeconds);
   Table table{fmt::format("{}: {} {}", comparison.name, comparison.program, fmt::join(comparison.arguments, " ")),
               best.name};
   for (const Contender& contender : contenders) {

@@ -11,7 +11,6 @@
 
 #include "bench/compare/cases.hpp"
 #include "bench/compare/contender.hpp"
-#include "bench/compare/median.hpp"
 #include "bench/graphs/graph.hpp"
 #include "bench/twins/peer.hpp"
 
@@ -102,9 +101,7 @@ class Search {
 
 /// The last contender is ours, and the others are its peers.
 Table against_best(const std::string& title, std::span<const Contender> contenders) {
-  const Contender& best =
-      *std::ranges::min_element(contenders.first(contenders.size() - 1), {},
-                                [](const Contender& peer) { return median_of(peer.figures.at(kMetg)).value; });
+  const Contender& best = best_of(contenders.first(contenders.size() - 1), kMetg);
   Table table{title, best.name};
   for (const Contender& contender : contenders) {
     table.add(contender.name, kMetg, contender.figures.at(kMetg),

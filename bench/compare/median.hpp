@@ -15,7 +15,7 @@ struct Median {
   double confidence;  ///< The chance that `low..high` holds the true median: at least 0.95 from six samples on.
 };
 
-/// Requires 1 to 1000 samples.
+/// Requires a sample. Past about 1000 of them, the interval is their whole span.
 inline Median median_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const std::size_t count = samples.size();
@@ -24,7 +24,7 @@ inline Median median_of(std::vector<double> samples) {
   double chance = std::pow(0.5, count);
   double miss = chance;
   std::size_t dropped = 0;
-  for (;; ++dropped) {
+  for (; chance > 0; ++dropped) {
     chance *= static_cast<double>(count - dropped) / static_cast<double>(dropped + 1);
     if (2 * (miss + chance) > 0.05) break;
     miss += chance;

@@ -40,9 +40,7 @@ Table count(const std::string& program, Words (*arguments_for)(int), const std::
     const auto add = [&](const std::string& column, const char* figure, double unit) {
       Samples counts = spread.statistics.by_rank.at(figure);
       for (double& each : counts) each /= unit;
-      const auto middle = counts.begin() + ranks / 2;
-      std::ranges::nth_element(counts, middle);
-      table.add(spread.name, column, {*middle});
+      table.add(spread.name, column, {median_of(counts).value});
       table.add(spread.name, "most " + column, {std::ranges::max(counts)});
     };
     for (const char* figure : {"fragments", "regions", "messages"}) add(figure, figure, spread.latest.printed(steps));
@@ -63,8 +61,8 @@ Tables measure_growth(int rounds) {
     const char* name;
     const char* few;
     const char* many;
-  } ways[] = {{"More sweeps", "N=64 px=16 py=16 sweeps=1000", "N=64 px=16 py=16 sweeps=10000"},
-              {"More tiles", "N=128 px=32 py=32 sweeps=200", "N=404 px=101 py=101 sweeps=200"}};
+  } ways[] = {{"More sweeps", "N=64 px=16 py=16 sweeps=500", "N=64 px=16 py=16 sweeps=5000"},
+              {"More tiles", "N=128 px=32 py=32 sweeps=100", "N=404 px=101 py=101 sweeps=100"}};
   Table table{"Ten times the fragments: poisson with tiles of 4 x 4 points, in seconds", "a tenth of the fragments"};
   for (const auto& [name, few, many] : ways) {
     for (const auto layout : {on_two_threads, on_two_ranks}) {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
 #include <span>
 #include <stdexcept>
+
+#include "support/resident_memory.hpp"
 
 namespace twin {
 namespace {
@@ -51,15 +52,6 @@ void Arguments::finish() const {
   if (!unread_.empty()) throw std::invalid_argument(fmt::format("unknown parameter `{}`", unread_.begin()->first));
 }
 
-std::int64_t peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  std::int64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
-
 void print_answer(const Answer& answer, std::int64_t bytes) {
   fmt::print("{}seconds = {}\npeak_resident_bytes = {}\n", answer.lines, answer.seconds, bytes);
 }
@@ -72,7 +64,7 @@ int run_alone(int argc, char** argv, const std::function<Answer(Arguments&)>& so
   try {
     Arguments arguments(argc, argv);
     const Answer answer = solve(arguments);
-    print_answer(answer, peak_resident_bytes());
+    print_answer(answer, frag::peak_resident_bytes());
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());

@@ -46,9 +46,6 @@ struct Answer {
   double seconds;
 };
 
-/// The kernel's figure that `--stats` reports too.
-std::int64_t peak_resident_bytes();
-
 /// Prints the lines, then `seconds` and `peak_resident_bytes`.
 void print_answer(const Answer& answer, std::int64_t bytes);
 

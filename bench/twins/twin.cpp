@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include "support/resident_memory.hpp"
+
 namespace twin {
 
 int run(int argc, char** argv, const std::function<std::string(Arguments&, World)>& solve) {
@@ -16,7 +18,7 @@ int run(int argc, char** argv, const std::function<std::string(Arguments&, World
     MPI_Barrier(MPI_COMM_WORLD);
     const Stopwatch watch;
     const Answer answer{solve(arguments, world), watch.seconds()};
-    std::int64_t bytes = peak_resident_bytes();
+    std::int64_t bytes = frag::peak_resident_bytes();
     MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     if (world.rank == 0) print_answer(answer, bytes);
   } catch (const std::exception& error) {

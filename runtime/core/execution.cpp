@@ -249,7 +249,7 @@ void read_letter(Worker& worker) {
   const Int estimate = elapsed * (1 + plan.times_timed);
   if (is_users_code) worker.stats.code_seconds += 1e-9 * static_cast<double>(estimate);
   worker.balancer.weigh(fragment, elapsed);
-  if (is_users_code) fit_band(fragment, settings.wavefront_bytes);
+  if (is_users_code) fit_band(fragment, settings.wavefront_bytes, worker.open_regions());
   plan.cost = settings.repeatable ? kLongFragment : elapsed + kStepCost;
   // A fixed period could fall on the same column in every step.
   const int longest_untimed = 255 - static_cast<int>(elapsed % 8);

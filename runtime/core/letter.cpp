@@ -77,12 +77,18 @@ bool LetterHeap::comes_later(const Entry& a, const Entry& b) {
 }
 
 bool LetterHeap::has_point() const {
-  return std::any_of(entries_, entries_ + size_, [](const Entry& entry) {
-    return entry.letter->errand != Errand::resume || entry.letter->range.first == entry.letter->range.last;
-  });
+  const auto is_point = [](const Letter* letter) {
+    return letter->errand != Errand::resume || letter->range.first == letter->range.last;
+  };
+  for (const Letter* letter = in_order_.front(); letter != nullptr; letter = letter->next) {
+    if (is_point(letter)) return true;
+  }
+  return std::any_of(entries_, entries_ + size_, [&](const Entry& entry) { return is_point(entry.letter); });
 }
 
 void LetterHeap::push(Int position, LetterPtr letter) {
+  letter->due = position;
+  if (in_order_.empty() || in_order_.back()->due <= position) return in_order_.push(std::move(letter));
   if (size_ == capacity_) {
     const std::size_t capacity = std::max<std::size_t>(8, 2 * capacity_);
     auto* const entries = static_cast<Entry*>(Heap::allocate_record(capacity * sizeof(Entry)));
@@ -96,11 +102,22 @@ void LetterHeap::push(Int position, LetterPtr letter) {
 }
 
 LetterPtr LetterHeap::pop() {
+  if (size_ == 0 || (!in_order_.empty() && in_order_.front()->due <= entries_[0].position)) {
+    LetterPtr letter = in_order_.pop();
+    if (Letter* const next = letter->next) {  // A long queue has left the cache.
+      __builtin_prefetch(next);
+      __builtin_prefetch(&next->next);
+      __builtin_prefetch(next->first_word());
+    }
+    return letter;
+  }
   std::pop_heap(entries_, entries_ + size_, [](const Entry& a, const Entry& b) { return comes_later(a, b); });
   return LetterPtr(entries_[--size_].letter);
 }
 
 void LetterHeap::clear() noexcept {
+  while (in_order_.pop()) {
+  }
   if (entries_ == nullptr) return;
   for (std::size_t k = 0; k < size_; ++k) LetterDeleter()(entries_[k].letter);
   Heap::free_record(entries_, capacity_ * sizeof(Entry));

@@ -83,6 +83,7 @@ struct Letter : Heading {
   Letter* next;
   Value value;
   std::shared_ptr<Subscription> subscription;  ///< It stays on its worker.
+  Int due;                                     ///< The position that it waits for, in a `LetterHeap`.
   int path_done = 0;
 
   /// With as many words as the heading says, which the caller sets.
@@ -132,6 +133,7 @@ class LetterQueue {
 
   /// The others follow by `next`.
   [[nodiscard]] const Letter* front() const { return first_; }
+  [[nodiscard]] const Letter* back() const { return last_; }
 
   void push(LetterPtr letter) {
     letter->next = nullptr;
@@ -157,10 +159,13 @@ class LetterQueue {
   Letter* last_;
 };
 
-/// Lowest position first, and within a position first in, first out.
+/// Lowest position first, and within a position first in, first out. Most come in that order, and pass through a queue.
 class LetterHeap {
  public:
-  [[nodiscard]] bool has_due(Int position) const { return size_ != 0 && entries_[0].position <= position; }
+  [[nodiscard]] bool has_due(Int position) const {
+    return (!in_order_.empty() && in_order_.front()->due <= position) ||
+           (size_ != 0 && entries_[0].position <= position);
+  }
   /// Whether some letter is for one position only.
   [[nodiscard]] bool has_point() const;
   void push(Int position, LetterPtr letter);
@@ -175,7 +180,8 @@ class LetterHeap {
   };
   static bool comes_later(const Entry& a, const Entry& b);
 
-  Entry* entries_;
+  LetterQueue in_order_;
+  Entry* entries_;  ///< A heap of the others.
   std::size_t size_;
   std::size_t capacity_;
   std::uint64_t pushed_;

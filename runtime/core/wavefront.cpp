@@ -8,13 +8,13 @@ namespace frag::rt {
 namespace {
 
 /// The loop that repeats the spread loops around the fragment, or null.
-NodePlan* loop_over_time(const NodeState& fragment) {
+const Loop* loop_over_time(const NodeState& fragment) {
   constexpr int kMostLevels = 16;
   bool is_in_column = false;
   const Control* node = fragment.region->owner;
   for (int level = 0; level < kMostLevels && node != nullptr; ++level, node = node->region->owner) {
     if (!node->plan->is_loop()) continue;
-    if (is_in_column && node->plan->spread == Spread::none) return node->plan;
+    if (is_in_column && node->plan->spread == Spread::none) return static_cast<const Loop*>(node);
     is_in_column |= node->plan->spread != Spread::none;
   }
   return nullptr;
@@ -22,14 +22,18 @@ NodePlan* loop_over_time(const NodeState& fragment) {
 
 }  // namespace
 
-void fit_band(const NodeState& fragment, Int cache_bytes) {
-  constexpr Int kLeastBytes = Int{64} << 10;  // A whole window of smaller columns fits any cache.
+void fit_band(const NodeState& fragment, Int cache_bytes, Int open_regions) {
+  constexpr Int kLeastBytes = Int{64} << 10;  // A whole window of smaller columns fits any cache,
+  constexpr Int kLeastRegions = 2048;         // and so do fewer regions.
+  constexpr Int kBytesOfARegion = 1024;       // With its letters and small values.
   const Int bytes = bytes_in_slots(fragment);
-  NodePlan* const loop = bytes >= kLeastBytes ? loop_over_time(fragment) : nullptr;
-  if (loop == nullptr || loop->kind != NodeKind::for_loop) return;
+  const Loop* const loop = bytes >= kLeastBytes || open_regions >= kLeastRegions ? loop_over_time(fragment) : nullptr;
+  if (loop == nullptr || loop->plan->kind != NodeKind::for_loop) return;
+  const Int bytes_of_regions = kBytesOfARegion * open_regions / std::max<Int>(loop->unfinished, 1);
   // Half a window, so that a worker can go on with the next band while the edge of this one waits for a neighbour.
-  const Int band = std::max<Int>(1, std::min(cache_bytes / bytes, loop->window / 2));
-  if (loop->band == 0 || band < loop->band) loop->band = band;
+  const Int band =
+      std::max<Int>(2, std::min(cache_bytes / std::max({bytes, bytes_of_regions, Int{1}}), loop->plan->window / 2));
+  if (loop->plan->band == 0 || band < loop->plan->band) loop->plan->band = band;
 }
 
 }  // namespace frag::rt

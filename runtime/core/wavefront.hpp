@@ -3,7 +3,7 @@
 // The newest ready fragment runs first, so the open iterations of such a loop advance together, as a wavefront over
 // the columns. That needs the iterations to open in bands: one that opened alone would sweep all columns by itself.
 // So a band's first iteration opens only when the worker has nothing ready, and the others when a value comes for them.
-// A band is as deep as the cache has room for columns.
+// A band is as deep as the cache has room for columns, and for the regions of whole iterations.
 #pragma once
 
 #include "runtime/core/region.hpp"
@@ -16,6 +16,6 @@ inline bool begins_band(const Loop& loop) {
 }
 
 /// Learns from a fragment that has just run, and still has its inputs and outputs.
-void fit_band(const NodeState& fragment, Int cache_bytes);
+void fit_band(const NodeState& fragment, Int cache_bytes, Int open_regions);
 
 }  // namespace frag::rt

@@ -1,7 +1,6 @@
 #include "runtime/json/stats.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include <nlohmann/json.hpp>
 
@@ -36,17 +35,6 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
 }
 
 }  // namespace
-
-std::uint64_t peak_resident_bytes() {
-  // Not getrusage, whose figure includes the parent's memory at the time of the fork.
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  std::uint64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
 
 std::string stats_json(const ParameterTables& tables, const Context& context, const std::vector<RankStats>& ranks,
                        const std::vector<std::uint64_t>& resident_bytes) {

@@ -9,9 +9,6 @@
 
 namespace frag::rt {
 
-/// The most memory that this process has had resident.
-std::uint64_t peak_resident_bytes();
-
 /// `resident_bytes` has an entry for each rank.
 std::string stats_json(const ParameterTables& tables, const Context& context, const std::vector<RankStats>& ranks,
                        const std::vector<std::uint64_t>& resident_bytes);

@@ -20,6 +20,7 @@
 #include "runtime/launch/trace_output.hpp"
 #include "runtime/launch/tuned.hpp"
 #include "support/output_file.hpp"
+#include "support/resident_memory.hpp"
 
 namespace frag::rt {
 namespace {

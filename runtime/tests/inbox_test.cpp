@@ -1,6 +1,9 @@
 #include "runtime/core/inbox.hpp"
 
+#include <random>
+#include <set>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -45,6 +48,45 @@ TEST(Inbox, KeepsEachSendersOrderThroughAFullRing) {
     }
   }
   EXPECT_TRUE(inbox.empty());
+}
+
+TEST(Inbox, KeepsNumbersOfEverySize) {
+  Inbox inbox;
+  LetterQueue queue{};
+  for (const Int number : {Int{0}, Int{127}, Int{128}, Int{-1}, Int{1} << 35, INT64_MAX, INT64_MIN}) {
+    const auto small = static_cast<int>(number % INT32_MAX);
+    const std::vector<Int> words(number == INT64_MIN ? 10 : 2, number);
+    const Heading sent{Errand::loan, true,  false,           small,
+                       small,        small, {number, -1, 3}, static_cast<std::uintptr_t>(number),
+                       small,        -1,    number};
+    inbox.push(Letter::make(sent, words, words, {}));
+    inbox.take(queue);
+    const LetterPtr got = queue.pop();
+    const auto fields = [](const Heading& h) {
+      return std::tie(h.errand, h.settled, h.failed, h.node, h.target, h.sender, h.range.first, h.range.last,
+                      h.range.step, h.cookie, h.debtor_worker, h.debtor_account, h.charge);
+    };
+    EXPECT_EQ(fields(*got), fields(sent)) << number;
+    EXPECT_TRUE(std::ranges::equal(got->path(), words) && std::ranges::equal(got->indices(), words)) << number;
+  }
+}
+
+TEST(LetterHeap, SortsByPositionAndThenByArrival) {
+  std::minstd_rand dice(1);
+  LetterHeap heap{};
+  std::set<std::pair<Int, int>> expected;
+  for (int number = 0; number < 5000; ++number) {
+    if (expected.empty() || dice() % 2 == 0) {
+      const auto position = static_cast<Int>(number / 50 + dice() % 4);
+      heap.push(position, Letter::make({.node = number}, {}, {}, {}));
+      expected.emplace(position, number);
+      continue;
+    }
+    const auto [position, first] = expected.extract(expected.begin()).value();
+    EXPECT_TRUE(heap.has_due(position) && !heap.has_due(position - 1));
+    EXPECT_EQ(heap.pop()->node, first);
+  }
+  heap.clear();
 }
 
 TEST(Inbox, LetsGoOfWhatNobodyTakes) {

@@ -72,16 +72,6 @@ Value as_number(const Value& value) {
 Int negate(Int a) { return subtract(0, a); }
 Int abs(Int a) { return a < 0 ? negate(a) : a; }
 
-Int divide(Int a, Int b) {
-  if (b == 0) fail("division by zero");
-  return b == -1 ? negate(a) : a / b;
-}
-
-Int remainder(Int a, Int b) {
-  if (b == 0) fail("division by zero");
-  return b == -1 ? 0 : a % b;
-}
-
 Int shift_left(Int a, Int b) {
   check_shift(b);
   const Int shifted = a << b;

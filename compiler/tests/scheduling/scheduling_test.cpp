@@ -101,6 +101,21 @@ TEST(Messages, ALoopsConstantTravelsOnce) {
   EXPECT_THAT(run_shape("far_constants", 5000, {2, 1})["bytes_sent"], testing::DoubleNear(800'000, 10'000));
 }
 
+TEST(Messages, GoToOneRankOfTheNextRow) {
+  constexpr int kSteps = 100;
+  constexpr int kRanks = 12;
+  constexpr int kBytesOfALetter = 48;  // At most.
+  EXPECT_LT(run_shape("grid", kSteps, {kRanks, 1})["bytes_sent"], 2 * kBytesOfALetter * kSteps * kRanks);
+}
+
+TEST(Messages, ReachTheirReaderThroughAnotherWorkerOfItsRow) {
+  for (const Layout layout : {Layout{1, 6}, Layout{3, 2}}) run_shape("skewed_grid", 2000, layout);
+}
+
+TEST(Loops, ThoseDeepInsideAnIterationGetNewBounds) {
+  for (const Layout layout : {Layout{1, 1}, Layout{1, 2}}) run_shape("growing_nest", 60, layout);
+}
+
 TEST(Stealing, IdleThreadsTakeALopsidedLoad) { EXPECT_GT(run_shape("lopsided", 60, {1, 2})["stolen"], 0); }
 
 struct Fault {

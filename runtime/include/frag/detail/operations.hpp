@@ -21,8 +21,15 @@ inline Int multiply(Int a, Int b) {
 }
 Int negate(Int a);
 Int abs(Int a);
-Int divide(Int a, Int b);  ///< Truncates towards zero, as does `remainder`.
-Int remainder(Int a, Int b);
+/// Truncates towards zero, as does `remainder`.
+inline Int divide(Int a, Int b) {
+  if (b == 0) fail("division by zero");
+  return b == -1 ? negate(a) : a / b;
+}
+inline Int remainder(Int a, Int b) {
+  if (b == 0) fail("division by zero");
+  return b == -1 ? 0 : a % b;
+}
 Int shift_left(Int a, Int b);   ///< `a` times 2 to the `b`, for `b` in 0..63.
 Int shift_right(Int a, Int b);  ///< Rounds down, for `b` in 0..63.
 Int bit_width(Int a);           ///< Of `a` taken as unsigned.
