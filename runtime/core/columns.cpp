@@ -232,6 +232,7 @@ void Columns::thaw(const Letter& letter) {
   const Map* const old = latest_map(*loop, watched_);
   const Range had = old != nullptr ? old->stretch_of(worker_.id, all, false)
                                    : watched_.share_of(worker_.id, loop->team, Spread::workers);
+  drop_spares(*loop);  // Their loops are dealt the old way.
   loop->own_map =
       new Map{watched_, loop->team, {}, false, loop->region->map, from, std::unique_ptr<Map>(loop->own_map)};
   std::vector<Map::Run>& runs = loop->own_map->runs;

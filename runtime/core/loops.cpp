@@ -35,11 +35,10 @@ bool has_room(const Loop& loop) {
 
 void open_region(Worker& worker, Loop& loop) {
   const Int counter = loop.counter_at(loop.cursor);
-  const bool starts_again = loop.spares != nullptr && loop.own_map == nullptr;
+  const bool starts_again = loop.spares != nullptr;
   Region* iteration = loop.spares;
   if (starts_again) {
     loop.spares = iteration->next;
-    iteration->retired = false;
     ++worker.stats.regions;
   } else {
     iteration =
@@ -47,6 +46,7 @@ void open_region(Worker& worker, Loop& loop) {
   }
   new (iteration->slots) Value(counter);
   iteration->position = loop.cursor;
+  iteration->retired = false;
   loop.at(loop.cursor++) = iteration;
   ++loop.unfinished;
   starts_again ? start_again(worker, *iteration) : start_region(worker, *iteration);
@@ -177,6 +177,10 @@ void advance_cursor(Worker& worker, Loop& loop) {
     worker.blocked.push_front(loop);
     loop.is_blocked = true;
   }
+}
+
+void drop_spares(Loop& loop) {
+  while (loop.spares != nullptr) destroy(std::exchange(loop.spares, loop.spares->next));
 }
 
 // It is kept for a window more, as `retire_branch` keeps a shared region.

@@ -56,6 +56,8 @@ inline void recycle_iteration(Loop& loop, Region& iteration) {
   iteration.next = std::exchange(loop.spares, &iteration);
 }
 
+void drop_spares(Loop& loop);
+
 void retire_shared_iteration(Loop& loop, Region& iteration);
 
 inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
@@ -74,6 +76,8 @@ inline void retire_iteration(Worker& worker, Loop& loop, Region& iteration) {
   --loop.unfinished;
   if (loop.oldest == loop.end) {
     loop.unlink();
+    if (loop.spares != nullptr && (loop.region->owner == nullptr || !loop.region->owner->plan->is_steady))
+      drop_spares(loop);
     finish_control(worker, loop);
   } else if (loop.is_blocked) {
     unblock(worker, loop);

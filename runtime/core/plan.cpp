@@ -60,7 +60,7 @@ void Plan::plan_node(NodePlan& node, const Settings& settings) {
   if ((node.flags & NodeInfo::kOpensAll) != 0) node.window = INT32_MAX;
   if (settings.shuffle != 0 && node.kind == NodeKind::for_loop && node.spread == Spread::none)
     node.band = static_cast<Int>(settings.shuffle % 5);
-  node.is_steady = (node.flags & NodeInfo::kSteady) != 0 && !has_priorities && kReusesMemory;
+  node.is_steady = (node.flags & NodeInfo::kSteady) != 0 && !has_priorities;
   node.cost = kUntimedCost;
 }
 

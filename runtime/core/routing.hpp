@@ -2,6 +2,7 @@
 //
 // A value goes down the writer's own regions for as long as the writer has them. Where a region is not open yet it
 // waits there; where the writer is not in the team it is posted to that team, and each member takes it on from there.
+// For one iteration of a spread loop, a single member does that for all: see `hand_over`.
 #pragma once
 
 #include "runtime/core/element.hpp"

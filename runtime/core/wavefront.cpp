@@ -29,10 +29,14 @@ void fit_band(const NodeState& fragment, Int cache_bytes, Int open_regions) {
   const Int bytes = bytes_in_slots(fragment);
   const Loop* const loop = bytes >= kLeastBytes || open_regions >= kLeastRegions ? loop_over_time(fragment) : nullptr;
   if (loop == nullptr || loop->plan->kind != NodeKind::for_loop) return;
-  const Int bytes_of_regions = kBytesOfARegion * open_regions / std::max<Int>(loop->unfinished, 1);
   // Half a window, so that a worker can go on with the next band while the edge of this one waits for a neighbour.
-  const Int band =
-      std::max<Int>(2, std::min(cache_bytes / std::max({bytes, bytes_of_regions, Int{1}}), loop->plan->window / 2));
+  const Int deepest = loop->plan->window / 2;
+  Int band = std::max<Int>(1, std::min(cache_bytes / std::max<Int>(bytes, 1), deepest));
+  // With fewer iterations open, most regions may be another loop's.
+  if (loop->unfinished >= deepest && open_regions >= kLeastRegions) {
+    const Int bytes_of_iteration = kBytesOfARegion * open_regions / std::max<Int>(loop->unfinished, 1);
+    band = std::min(band, std::max<Int>(2, cache_bytes / (bytes_of_iteration + 1)));
+  }
   if (loop->plan->band == 0 || band < loop->plan->band) loop->plan->band = band;
 }
 

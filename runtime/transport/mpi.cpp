@@ -202,7 +202,11 @@ void MpiTransport::send(int destination, Packet packet) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Isend(packet.bytes.data(), static_cast<int>(packet.bytes.size()), MPI_BYTE, destination, kHeadTag,
               communicator_, &request);
-    if (!is_complete(request)) outboxes_[destination].started.push_back({std::move(packet), {request}});
+    if (is_complete(request)) {
+      ++completions_;
+    } else {
+      outboxes_[destination].started.push_back({std::move(packet), {request}});
+    }
   } else if (Transfer transfer = start_send(destination, std::move(packet)); !is_over(transfer)) {
     outboxes_[destination].started.push_back(std::move(transfer));
   }
