@@ -2,6 +2,7 @@
 
 option(MDLFRAG_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MDLFRAG_WERROR "Treat warnings as errors" OFF)
+option(MDLFRAG_UNITY "Compile each target, and each folder of the runtime, as one translation unit" OFF)
 set(MDLFRAG_SANITIZE "" CACHE STRING "Sanitizers for everything, programs included: address,undefined or thread")
 option(MDLFRAG_SANITIZE_COMPILER "With MDLFRAG_SANITIZE, instrument the compiler's own code too" ON)
 
@@ -34,6 +35,23 @@ foreach(flag IN LISTS MDLFRAG_SANITIZE_FLAGS)
 endforeach()
 add_link_options(${MDLFRAG_SANITIZE_FLAGS})
 include_directories(${PROJECT_SOURCE_DIR})
+
+if(MDLFRAG_UNITY)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
+# For a library of which a program links only the object files that it needs: MDLFRAG_UNITY joins no more than a folder.
+# Files with `mpi` as a word of their name stay apart, since a host program may be linked without MPI.
+function(mdlfrag_join_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${MDLFRAG_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    if(NOT source MATCHES "[/_]mpi[._]" AND source MATCHES "^([a-z_]+)/")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
 
 if(MDLFRAG_TESTS)
   enable_testing()

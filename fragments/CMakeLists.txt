@@ -5,7 +5,7 @@ target_compile_options(mdlfrag_sparse_kernels PRIVATE ${MDLFRAG_PORTABLE_FLAGS} 
 add_library(mdlfrag_fragments STATIC elements.cpp luna/df.cpp luna/objects.cpp npy/file.cpp npy/fragments.cpp
                                      npy/header.cpp sparse/inspector_fragments.cpp sparse/solver_fragments.cpp
                                      $<TARGET_OBJECTS:mdlfrag_sparse_kernels>)
-set_target_properties(mdlfrag_fragments PROPERTIES UNITY_BUILD OFF) # A program links only what it needs.
+mdlfrag_join_by_folder(mdlfrag_fragments)
 target_include_directories(mdlfrag_fragments PUBLIC include)
 target_link_libraries(mdlfrag_fragments PUBLIC mdlfrag_runtime)
 

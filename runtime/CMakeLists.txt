@@ -63,11 +63,11 @@ set_target_properties(mdlfrag_runtime_json PROPERTIES UNITY_BUILD ON)
 
 # The scheduler: target_sources(mdlfrag_runtime PRIVATE core/...).
 include(core/sources.cmake)
+mdlfrag_join_by_folder(mdlfrag_runtime)
 
 add_library(mdlfrag_main STATIC launch/main.cpp launch/signal_stack.cpp launch/signals.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime)
-# A program links only the object files that it needs.
-set_target_properties(mdlfrag_runtime mdlfrag_main PROPERTIES UNITY_BUILD OFF)
+set_target_properties(mdlfrag_main PROPERTIES UNITY_BUILD OFF) # A program may bring its own `main`.
 
 if(MDLFRAG_TESTS)
   add_subdirectory(tests)
