@@ -1,49 +1,57 @@
-# Building and running .fa programs.
+# Building and running .fa programs in this tree.
 
 # What mdl-fragc gives the user's C++ by default. --portable leaves out the host flag.
 set(MDLFRAG_PORTABLE_FLAGS -O3 -fno-math-errno)
 set(MDLFRAG_HOST_FLAG -march=native)
 set(MDLFRAG_PROGRAM_FLAGS ${MDLFRAG_PORTABLE_FLAGS} ${MDLFRAG_HOST_FLAG})
 
-# One executable file, for tests: ${MDLFRAG_MPIRUN} -np 3 PROGRAM ARGUMENTS...
-set(MDLFRAG_MPIRUN ${PROJECT_BINARY_DIR}/local-mpirun)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/local-mpirun.sh.in ${MDLFRAG_MPIRUN} @ONLY)
-# Likewise, with each rank in a network namespace of its own.
-set(MDLFRAG_HOSTS_MPIRUN ${PROJECT_BINARY_DIR}/hosts-mpirun)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/hosts-mpirun.sh.in ${MDLFRAG_HOSTS_MPIRUN} @ONLY)
+# The files behind mdlfrag_runtime and mdlfrag_fragments. A shared library goes by its soname, which outlasts the
+# upgrades that keep its interface.
+set(MDLFRAG_SYSTEM_LIBRARIES ${MPI_CXX_LIBRARIES})
+foreach(target TBB::tbb fmt::fmt Boost::context)
+  get_target_property(library ${target} LOCATION)
+  get_target_property(configurations ${target} IMPORTED_CONFIGURATIONS)
+  foreach(configuration IN LISTS configurations)
+    get_target_property(location ${target} IMPORTED_LOCATION_${configuration})
+    get_target_property(soname ${target} IMPORTED_SONAME_${configuration})
+    if(soname AND location STREQUAL library)
+      cmake_path(REPLACE_FILENAME library ${soname})
+    endif()
+  endforeach()
+  list(APPEND MDLFRAG_SYSTEM_LIBRARIES ${library})
+endforeach()
 
-# mdlfrag_add_program(NAME SOURCES a.fa b.cpp ... [OBJECTS object_library ...] [OPTIONS flag ...])
-#
-# A target that builds bin/NAME with mdl-fragc. OPTIONS are mdl-fragc's.
-function(mdlfrag_add_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;OBJECTS;OPTIONS")
-  if(ARG_UNPARSED_ARGUMENTS OR NOT ARG_SOURCES)
-    message(FATAL_ERROR "usage: mdlfrag_add_program(NAME SOURCES ... [OBJECTS ...] [OPTIONS ...])")
+# How to link with them, with a run-time path for those in unusual places.
+set(MDLFRAG_SYSTEM_LINK_FLAGS -pthread ${MDLFRAG_SYSTEM_LIBRARIES})
+foreach(library IN LISTS MDLFRAG_SYSTEM_LIBRARIES)
+  cmake_path(GET library PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND MDLFRAG_SYSTEM_LINK_FLAGS -Wl,-rpath,${folder})
   endif()
+endforeach()
+list(REMOVE_DUPLICATES MDLFRAG_SYSTEM_LINK_FLAGS)
 
-  set(inputs)
-  foreach(source IN LISTS ARG_SOURCES)
-    cmake_path(ABSOLUTE_PATH source NORMALIZE)
-    list(APPEND inputs ${source})
-  endforeach()
-  foreach(library IN LISTS ARG_OBJECTS)
-    list(APPEND inputs $<TARGET_OBJECTS:${library}>)
-  endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/add_program.cmake)
+set(MDLFRAG_OPTIONS ${MDLFRAG_WARNINGS})
 
-  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
-  set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}.d) # Included files, modules and headers.
-  add_custom_command(
-    OUTPUT ${program}
-    COMMAND mdl-fragc ${inputs} ${MDLFRAG_WARNINGS} ${ARG_OPTIONS} --no-auto-sources --depfile ${depfile} -o ${program}
-    DEPENDS mdl-fragc mdlfrag_main mdlfrag_fragments mdlfrag_runtime ${ARG_OBJECTS} ${inputs}
-    DEPFILE ${depfile}
-    COMMENT "Building program ${name}"
-    COMMAND_EXPAND_LISTS VERBATIM)
-  add_custom_target(${name} ALL DEPENDS ${program})
-endfunction()
-
-# The same for a program that only tests use: it builds tests/NAME.
+# mdlfrag_add_program for what only tests use: it builds tests/NAME.
 function(mdlfrag_add_test_program)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
   mdlfrag_add_program(${ARGV})
 endfunction()
+
+if(MDLFRAG_TESTS OR MDLFRAG_EXAMPLES)
+  # The launchers need to know whose options to give.
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher_version ERROR_QUIET)
+  if(launcher_version MATCHES HYDRA)
+    set(MDLFRAG_MPI mpich)
+  else()
+    set(MDLFRAG_MPI openmpi)
+  endif()
+  # One executable file, for tests: ${MDLFRAG_MPIRUN} -np 3 PROGRAM ARGUMENTS...
+  set(MDLFRAG_MPIRUN ${PROJECT_BINARY_DIR}/local-mpirun)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/local-mpirun.sh.in ${MDLFRAG_MPIRUN} @ONLY)
+  # Likewise, with each rank in a network namespace of its own.
+  set(MDLFRAG_HOSTS_MPIRUN ${PROJECT_BINARY_DIR}/hosts-mpirun)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/hosts-mpirun.sh.in ${MDLFRAG_HOSTS_MPIRUN} @ONLY)
+endif()

@@ -1,20 +1,33 @@
 # Language level, warnings, output folders and the helpers that every folder's CMakeLists.txt uses.
 
-option(MDLFRAG_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MDLFRAG_TESTS "Build the tests, and the examples and benchmarks that they run" ${PROJECT_IS_TOP_LEVEL})
+option(MDLFRAG_EXAMPLES "Build the examples and benchmarks even without the tests" OFF)
 option(MDLFRAG_WERROR "Treat warnings as errors" OFF)
 option(MDLFRAG_UNITY "Compile each target, and each folder of the runtime, as one translation unit" OFF)
 set(MDLFRAG_SANITIZE "" CACHE STRING "Sanitizers for everything, programs included: address,undefined or thread")
 option(MDLFRAG_SANITIZE_COMPILER "With MDLFRAG_SANITIZE, instrument the compiler's own code too" ON)
 
-if(NOT CMAKE_BUILD_TYPE)
+get_property(has_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(has_configurations)
+  message(FATAL_ERROR "mdl-frag cannot be built with ${CMAKE_GENERATOR}. Use Ninja or Unix Makefiles.")
+endif()
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}") # The build type is the enclosing project's to choose.
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# mdl-fragc finds what programs need relative to itself, so the build folder is laid out like an installation.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_DEBUG_POSTFIX "")
+# Not include itself: in /usr they would be system headers, and mdl-fragc could not see which of them a source includes.
+set(MDLFRAG_INCLUDE_FOLDER include/mdl-frag)
+set(MDLFRAG_MODULE_FOLDER share/mdl-frag/modules)
 set(MDLFRAG_TEST_FOLDER ${PROJECT_BINARY_DIR}/tests) # For every program that only tests use.
 
 set(MDLFRAG_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)

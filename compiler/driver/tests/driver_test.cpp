@@ -150,7 +150,7 @@ sub main() { df x; square(7, x); greet(x); }
 )");
   write_file("square.cpp", kSquareCode);
   write_file("greet.cpp", "#include <cstdio>\nextern \"C\" void greet(int n) { std::printf(\"got %d\\n\", n); }\n");
-  output_of("$CXX -std=c++20 -c -I'" DRIVER_FOLDER "/../include' square.cpp && ar rcs libsquare.a square.o");
+  output_of("$CXX -std=c++20 -c -I'" DRIVER_FOLDER "/../include/mdl-frag' square.cpp && ar rcs libsquare.a square.o");
   output_of("$CXX -shared -fPIC greet.cpp -o libgreet.so && rm *.cpp");
   for (const std::string inputs : {"square.o ./libgreet.so", "-L . -lsquare -l greet -Wl,-rpath,."}) {
     EXPECT_EQ(output_of("mdl-fragc a.fa " + inputs + " && ./a.out"), "got 49\n");

@@ -1,0 +1,16 @@
+# A user's project. The tests copy it out of the checkout.
+cmake_minimum_required(VERSION 3.22)
+project(sample LANGUAGES CXX)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(mdlfrag GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${TAG})
+  FetchContent_MakeAvailable(mdlfrag)
+else()
+  find_package(mdlfrag 0.1 REQUIRED)
+endif()
+
+mdlfrag_add_program(squares SOURCES squares.fa square.cpp)
+install(TARGETS squares)
+
+mdlfrag_add_program(ring SOURCES ring.mdl ring.cpp OPTIONS -O0)

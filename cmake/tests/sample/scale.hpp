@@ -1,0 +1,3 @@
+#pragma once
+
+inline constexpr long kScale = 1;
