@@ -4,6 +4,8 @@
 
 #include <frag/detail/elements.hpp>
 
+#include "runtime/values/failure.hpp"
+
 namespace frag::detail {
 namespace {
 
@@ -52,6 +54,18 @@ std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool w
     }
   }
   fail_type(source, wanted);
+}
+
+void* object_in(Source source, const rt::ObjectType& wanted) {
+  const rt::Value& value = *source.value;
+  if (value.kind() == Kind::absent) return nullptr;
+  try {
+    if (void* const object = value.kind() == Kind::object ? rt::open_object(value, wanted) : nullptr) return object;
+  } catch (const rt::Failure& failure) {
+    rt::fail("%s cannot be read: %s", place(source).c_str(), failure.what());
+  }
+  rt::fail("%s holds %s, but the C++ function reads it as an object of type `%.*s`", place(source).c_str(),
+           rt::describe(value), static_cast<int>(wanted.name_length), wanted.name);
 }
 
 void fail_type(Source source, rt::ElementType wanted) {

@@ -42,8 +42,10 @@ add_library(
   values/arithmetic.cpp
   values/blocks.cpp
   values/failure.cpp
+  values/image.cpp
   values/lists.cpp
   values/numpy.cpp
+  values/objects.cpp
   values/text.cpp
   values/total.cpp
   values/value.cpp

@@ -196,7 +196,7 @@ class DF {
     DF holder;  // `object` may lie in this DF's buffer.
     ::new (holder.create<Object>(1)) Object(std::forward<T>(object));
     if (!std::is_trivially_destructible<Object>::value) {
-      holder.adopt(sizeof(Object), [](void* address) { static_cast<Object*>(address)->~Object(); });
+      holder.adopt([](void* address) { static_cast<Object*>(address)->~Object(); });
     }
     *this = holder;
   }
@@ -244,10 +244,10 @@ class DF {
   long long integer_that_fits(std::size_t size, bool is_signed) const;
   void* allocate(std::size_t count, std::size_t element_size, luna::detail::Element element);
   void* elements(std::size_t element_size) const;
-  /// Like `elements`, but refuses an object that another rank has set.
+  /// Like `elements`, for a type with a destructor.
   void* objects(std::size_t object_size) const;
-  /// Has the object in the buffer destroyed once nothing holds the buffer.
-  void adopt(std::size_t object_size, void (*destroy)(void*));
+  /// Has the object in the buffer destroyed by its last holder.
+  void adopt(void (*destroy)(void*));
 
   alignas(8) unsigned char storage_[16];  ///< One value of the runtime.
 };

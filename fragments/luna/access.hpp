@@ -20,4 +20,7 @@ struct Access {
 inline frag::rt::Value& value_of(DF& df) { return *std::launder(static_cast<frag::rt::Value*>(Access::storage(df))); }
 inline const frag::rt::Value& value_of(const DF& df) { return value_of(const_cast<DF&>(df)); }
 
+/// The buffer in which the object of `DF::set` lies. Fails for any other object, and for one from another rank.
+frag::rt::Buffer& storage_of_object(const frag::rt::Value& value);
+
 }  // namespace luna::detail

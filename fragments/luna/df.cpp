@@ -9,6 +9,7 @@
 #include <frag/detail/operations.hpp>
 
 #include "fragments/luna/access.hpp"
+#include "runtime/values/objects.hpp"
 
 namespace rt = frag::rt;
 using Kind = rt::Value::Kind;
@@ -33,6 +34,14 @@ const rt::Value& expect(const DF& df, Kind kind) {
   rt::fail("a DF holds %s, but the C++ function reads it as %s", rt::describe(value), wanted);
 }
 
+rt::Buffer& buffer_of(const DF& df) {
+  const rt::Value& value = value_of(df);
+  return value.kind() == Kind::object ? luna::detail::storage_of_object(value) : expect(df, Kind::block).buffer();
+}
+
+/// What follows the header of a serialized DF, if it has a buffer.
+rt::Value serialized(const rt::Value& value) { return value.kind() == Kind::object ? rt::image_of(value) : value; }
+
 /// The number that `read` finds in a string, which it must use up.
 template <class Read>
 auto parse(const rt::Value& string, const char* wanted, Read read) {
@@ -45,7 +54,7 @@ auto parse(const rt::Value& string, const char* wanted, Read read) {
   return number;
 }
 
-/// What a serialized DF begins with. The bytes of a string or buffer follow.
+/// What a serialized DF begins with. The bytes of a string, a buffer or an image follow.
 struct Header {
   Kind kind = Kind::unset;
   rt::ElementType element;
@@ -123,7 +132,7 @@ void* DF::allocate(std::size_t count, std::size_t element_size, luna::detail::El
 }
 
 void* DF::elements(std::size_t element_size) const {
-  rt::Buffer& buffer = expect(*this, value_of(*this).kind() == Kind::string ? Kind::string : Kind::block).buffer();
+  rt::Buffer& buffer = value_of(*this).kind() == Kind::string ? value_of(*this).buffer() : buffer_of(*this);
   // Code calls getData in its inner loops, where a division would show.
   if ((std::has_single_bit(element_size) ? buffer.size & (element_size - 1) : buffer.size % element_size) != 0) {
     rt::fail("a DF holds %zu bytes, but the C++ function reads it in elements of %zu", buffer.size, element_size);
@@ -143,7 +152,7 @@ std::string DF::get_string() const {
   return {string.text(), string.buffer().size - 1};
 }
 
-std::size_t DF::get_size() const { return expect(*this, Kind::block).buffer().size; }
+std::size_t DF::get_size() const { return value_of(*this).kind() == Kind::object ? getSize() : buffer_of(*this).size; }
 
 int DF::cast_int() const {
   const rt::Value& value = value_of(*this);
@@ -167,6 +176,7 @@ ValueType DF::get_type() const noexcept {
     case Kind::string:
       return TYPE_STRING;
     case Kind::block:
+    case Kind::object:
       return TYPE_VALUE;
     default:
       return TYPE_UNDEFINED;
@@ -180,6 +190,7 @@ std::string DF::to_string() const {
     return std::string("DF<") + kTypes[get_type()] + (is_set() ? ">(" + cast_string() + ')' : ">");
   }
   std::string text = "DF<size=" + std::to_string(get_size()) + ">(";
+  if (value_of(*this).kind() == Kind::object) return text + "object)";
   for (const unsigned char byte : std::span(getData<unsigned char>(), std::min(get_size(), kBytesShown))) {
     if (text.back() != '(') text += ", ";
     text += {"0123456789ABCDEF"[byte / 16], "0123456789ABCDEF"[byte % 16]};
@@ -188,7 +199,7 @@ std::string DF::to_string() const {
 }
 
 std::size_t DF::get_serialization_size() const {
-  return sizeof(Header) + (value_of(*this).has_buffer() ? getSize() : 0);
+  return sizeof(Header) + (value_of(*this).has_buffer() ? serialized(value_of(*this)).buffer().size : 0);
 }
 
 std::size_t DF::serialize(void* bytes, std::size_t room) const {
@@ -198,9 +209,10 @@ std::size_t DF::serialize(void* bytes, std::size_t room) const {
   if (value.kind() == Kind::integer) header.word = value.integer();
   if (value.kind() == Kind::real) header.word = std::bit_cast<std::uint64_t>(value.real());
   if (value.has_buffer()) {
-    header.element = value.buffer().element;
-    header.word = getSize();
-    std::memcpy(static_cast<std::byte*>(bytes) + sizeof header, get_data(), getSize());
+    const rt::Value contents = serialized(value);
+    header.element = contents.buffer().element;
+    header.word = contents.buffer().size;
+    std::memcpy(static_cast<std::byte*>(bytes) + sizeof header, contents.buffer().data(), header.word);
   }
   std::memcpy(bytes, &header, sizeof header);
   return get_serialization_size();
@@ -213,12 +225,13 @@ std::size_t DF::deserialize(const void* bytes, std::size_t room) {
   rt::Value value;
   if (header.kind == Kind::integer) value = rt::Value(static_cast<rt::Int>(header.word));
   if (header.kind == Kind::real) value = rt::Value(std::bit_cast<double>(header.word));
-  if (header.kind == Kind::string || header.kind == Kind::block) {
+  if (header.kind == Kind::string || header.kind == Kind::block || header.kind == Kind::object) {
     require_room(std::max(header.word, header.word + sizeof header), room);
-    value = rt::Value::uninitialised(header.kind, header.word, header.element);
+    value =
+        rt::Value::uninitialised(header.kind == Kind::string ? Kind::string : Kind::block, header.word, header.element);
     std::memcpy(value.buffer().data(), static_cast<const std::byte*>(bytes) + sizeof header, header.word);
   }
-  value_of(*this) = std::move(value);
+  value_of(*this) = header.kind == Kind::object ? rt::object_from(std::move(value)) : std::move(value);
   return get_serialization_size();
 }
 

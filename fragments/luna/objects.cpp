@@ -1,7 +1,8 @@
-// C++ objects with destructors in buffers, for `DF::set`.
-//
-// The runtime frees buffers as plain bytes. So a table keeps a share in each, and destroys those whose share is the
-// last.
+// C++ objects with destructors, for `DF::set`. They are the runtime's objects, of one type that cannot be loaded.
+#include "runtime/values/objects.hpp"
+
+#include <string_view>
+
 #include "fragments/luna/access.hpp"
 
 namespace rt = frag::rt;
@@ -9,52 +10,51 @@ using luna::detail::value_of;
 
 namespace {
 
-struct Object {
-  rt::Value holder;
+struct LunaObject {
+  rt::Value block;  ///< The user's object lies in it.
   void (*destroy)(void*);
 };
 
-struct Objects {
-  std::mutex mutex;
-  std::unordered_map<const void*, Object> by_address;  ///< Under `mutex`.
-  std::size_t next_sweep = 0;                          ///< Under `mutex`: the size at which to look for unused ones.
-};
+rt::Buffer& storage_of(const void* object) { return static_cast<const LunaObject*>(object)->block.buffer(); }
 
-/// Never destroyed, since a global DF may be used later.
-Objects& table() {
-  static auto* const objects = new Objects;
-  return *objects;
+void destroy_with_storage(void* object) {
+  const std::unique_ptr<LunaObject> owned(static_cast<LunaObject*>(object));
+  owned->destroy(storage_of(object).data());
+}
+
+/// They are of no use elsewhere, but let --check-races see a change.
+void save_own_bytes(rt::Stream& stream, void* object) {
+  rt::Buffer& storage = storage_of(object);
+  std::memcpy(stream.take(storage.size), storage.data(), storage.size);
+}
+
+constexpr std::string_view kName = "DF";
+constexpr rt::ObjectType kLunaType{.name = kName.data(),
+                                   .name_length = kName.size(),
+                                   .destroy = destroy_with_storage,
+                                   .serialize = save_own_bytes,
+                                   .weigh = [](const void* object) { return storage_of(object).size; }};
+
+[[noreturn]] void fail_elsewhere() {
+  rt::fail("the C++ function reads an object with a destructor, which can be read only on the rank that set it");
 }
 
 }  // namespace
 
-void DF::adopt(std::size_t object_size, void (*destroy)(void*)) {
-  rt::Buffer& buffer = value_of(*this).buffer();
-  // What tells it from a buffer of `create`, which holds such types as bytes.
-  buffer.element = {rt::ElementKind::structure, static_cast<std::uint32_t>(object_size)};
+rt::Buffer& luna::detail::storage_of_object(const rt::Value& value) {
+  if (const void* const object = rt::open_object(value, kLunaType)) return storage_of(object);
+  if (rt::type_name_of(value) == kName) fail_elsewhere();
+  rt::fail("a DF holds %s, which only frag::In and frag::InOut can read", rt::describe(value));
+}
 
-  std::vector<Object> unused;
-  {
-    Objects& objects = table();
-    const std::scoped_lock lock(objects.mutex);
-    objects.by_address.emplace(buffer.data(), Object{value_of(*this), destroy});
-    if (objects.by_address.size() < objects.next_sweep) return;
-    for (auto entry = objects.by_address.begin(); entry != objects.by_address.end();) {
-      const auto current = entry++;
-      if (!current->second.holder.is_shared())
-        unused.push_back(std::move(objects.by_address.extract(current).mapped()));
-    }
-    objects.next_sweep = 2 * objects.by_address.size();
-  }
-  for (const Object& object : unused) object.destroy(object.holder.buffer().data());  // The user's code: no lock.
+void DF::adopt(void (*destroy)(void*)) {
+  value_of(*this) = rt::make_object(kLunaType, new LunaObject{value_of(*this), destroy});
 }
 
 void* DF::objects(std::size_t object_size) const {
-  void* const address = elements(object_size);
-  if (value_of(*this).buffer().element.kind != rt::ElementKind::structure) return address;
-  const std::scoped_lock lock(table().mutex);
-  if (!table().by_address.contains(address)) {
-    rt::fail("the C++ function reads an object with a destructor, which can be read only on the rank that set it");
-  }
-  return address;
+  const rt::Value& value = value_of(*this);
+  // `create` holds such types as bytes. A capture of version 1 holds them as structures.
+  if (value.kind() == rt::Value::Kind::block && value.buffer().element.kind == rt::ElementKind::structure)
+    fail_elsewhere();
+  return elements(object_size);
 }

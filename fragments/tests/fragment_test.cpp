@@ -264,11 +264,13 @@ TEST(Registration, GivesOneErrorForEachUnsupportedSignature) {
       void c(int, float) {}         FRAG_REGISTER(c);
       struct Owner { ~Owner(); };
       void d(frag::In<Owner>) {}    FRAG_REGISTER(d);
-      void e(frag::Out<int*>) {}    FRAG_REGISTER(e);)",
+      void e(frag::Out<int*>) {}    FRAG_REGISTER(e);
+      struct Holder { int* pointer; void serialize(frag::Archive& archive) { archive(pointer); } };)",
                                        "-O0", "-g0");
   const auto parameter = HasSubstr("FRAG_REGISTER: a parameter must be");
+  const auto hook = HasSubstr("this type cannot be sent to another rank; give it");
   EXPECT_THAT(find_all(outcome.errors, "error: ", '\n'),
-              ElementsAre(HasSubstr("a function that returns void"), parameter, parameter, parameter, parameter));
+              ElementsAre(HasSubstr("a function that returns void"), parameter, parameter, parameter, hook, hook));
 }
 
 }  // namespace

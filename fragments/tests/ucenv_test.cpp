@@ -113,7 +113,8 @@ TEST(DF, HoldsObjectsAndDestroysThoseThatNothingHolds) {
   DF kept;
   kept.set(token);
   for (int step = 0; step < 1000; ++step) DF().set(token);
-  EXPECT_LT(token.use_count(), 10);
+  EXPECT_EQ(token.use_count(), 2);
+  EXPECT_EQ(kept.getSize(), sizeof token);
   EXPECT_EQ(**kept.getData<std::shared_ptr<int>>(), 7);
 
   std::vector<char> bytes(kept.get_serialization_size());

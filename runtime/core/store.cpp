@@ -53,7 +53,7 @@ void accept_fetched(Worker& worker, NodeState& reader, Letter& letter) {
     value = blaming(worker.program, reader,
                     [&] { return cut_slice(worker, value, worker.program.cuts[input.cut](worker, *reader.region)); });
   // The store keeps its own share to the end of the scope, so waiting to be the last holder is of no use.
-  if ((input.flags & AccessInfo::kInPlace) != 0) unshare(worker, value);
+  if ((input.flags & AccessInfo::kInPlace) != 0) blaming(worker.program, reader, [&] { unshare(worker, value); });
   fill(worker, reader, letter.target, letter.range.first, std::move(value));
 }
 

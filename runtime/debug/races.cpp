@@ -8,6 +8,7 @@
 #include "runtime/core/element.hpp"
 #include "runtime/memory/allocation_hook.hpp"
 #include "runtime/values/elements.hpp"
+#include "runtime/values/objects.hpp"
 
 namespace frag::rt {
 namespace {
@@ -38,10 +39,8 @@ Value deep_copy(const Value& value) {
   return copy;
 }
 
-/// LuNA's C++ objects are known by their address, so the function gets the original, and the copy is for comparing.
-bool may_hold_object(const Value& value) {
-  return value.kind() == Value::Kind::block && value.buffer().element.kind == ElementKind::structure;
-}
+/// Then the function gets the original, and the copy is for comparing.
+bool has_no_readable_copy(const Value& value) { return value.kind() == Value::Kind::object && is_irreplaceable(value); }
 
 /// Empty if they are equal, and otherwise the end of a sentence.
 std::optional<std::string> difference(const Value& first, const Value& second) {
@@ -64,10 +63,9 @@ class Trial {
     std::vector<Value> before(inputs.size());
     std::vector<Value> given(inputs.size());
     for (const AccessPlan& input : inputs) {
-      if ((input.flags & AccessInfo::kInPlace) != 0) continue;
       before[input.number] = fragment.region->slots[input.slot];
-      if (may_hold_object(slot(input))) std::swap(slot(input), before[input.number]);
-      given[input.number] = slot(input);
+      if (has_no_readable_copy(before[input.number])) std::swap(slot(input), before[input.number]);
+      if ((input.flags & AccessInfo::kInPlace) == 0) given[input.number] = slot(input);
     }
     {
       const AllocationHook::Scope scope(&filler);

@@ -7,7 +7,9 @@
 #include <frag/detail/operations.hpp>
 
 #include "runtime/values/elements.hpp"
+#include "runtime/values/image.hpp"
 #include "runtime/values/numpy.hpp"
+#include "runtime/values/objects.hpp"
 #include "support/output_file.hpp"
 
 namespace frag::rt {
@@ -26,13 +28,18 @@ std::string value_text(const Value& value) {
                      printed(slice(value, -kShownAtEachEnd, -1)), type);
 }
 
-/// Elements that NumPy lacks become rows of bytes.
+/// Elements that NumPy lacks become rows of bytes, and an object the bytes that its hook saves.
 void save_numpy(const std::string& path, const Value& value) {
   if (!value.has_buffer()) {
     const bool is_real = value.kind() == Value::Kind::real;
     const void* const number = is_real ? static_cast<const void*>(&value.real()) : &value.integer();
     return save_file(path, {numpy_header(*numpy_type(is_real ? kNumberType<double> : kNumberType<Int>), 1),
                             {static_cast<const char*>(number), sizeof(Int)}});
+  }
+  if (value.kind() == Value::Kind::object) {
+    const Value image = image_of(value);
+    const std::string_view bytes = whole_parts_of(image).bytes;
+    return save_file(path, {numpy_header(*numpy_type({}), bytes.size()), bytes});
   }
   const std::string_view data =
       value.kind() == Value::Kind::string ? text_of(value) : std::string_view(value.text(), value.buffer().size);

@@ -11,18 +11,21 @@
 
 #include "runtime/json/description.hpp"
 #include "runtime/launch/arguments.hpp"
+#include "runtime/values/image.hpp"
+#include "runtime/values/objects.hpp"
 
 namespace frag::rt {
 namespace {
 
-constexpr int kNewestCaptureVersion = 1;
+constexpr int kNewestCaptureVersion = 2;  // It has added objects.
 constexpr std::string_view kCaptureStart =
     "\x66"
     "format\x70"
     "mdl-frag-capture";  // After the head of the map.
 
 // In the order of their enumerations.
-constexpr std::array<std::string_view, 7> kValueKinds{"unset", "absent", "int", "real", "string", "block", "set"};
+constexpr std::array<std::string_view, 8> kValueKinds{"unset",  "absent", "int", "real",
+                                                      "string", "block",  "set", "object"};
 constexpr std::array<std::string_view, 5> kElementKinds{"bytes", "structure", "signed", "unsigned", "floating"};
 
 template <class Kind, std::size_t kCount>
@@ -39,6 +42,11 @@ Json slot_json(const Value& value) {
   if (value.kind() == Value::Kind::set) {
     Json& members = json["members"] = Json::array();
     for (const Value& member : std::span(value.members(), value.member_count())) members.push_back(slot_json(member));
+  } else if (value.kind() == Value::Kind::object) {
+    const Value image = image_of(value);
+    const ImageParts parts = whole_parts_of(image);
+    json["type"] = parts.type;
+    json["data"] = Json::binary(std::vector<std::uint8_t>(parts.bytes.begin(), parts.bytes.end()));
   } else if (value.has_buffer()) {
     Buffer& buffer = value.buffer();
     const auto* const data = reinterpret_cast<const std::uint8_t*>(buffer.data());
@@ -61,13 +69,21 @@ Value slot_in(const Json& json) {
     return set;
   }
   const Json::binary_t& data = json.at("data").get_binary();
-  if (kind == Value::Kind::string) return Value::string(reinterpret_cast<const char*>(data.data()), data.size());
+  const std::string_view bytes(reinterpret_cast<const char*>(data.data()), data.size());
+  if (kind == Value::Kind::string) return Value::string(bytes.data(), bytes.size());
+  if (kind == Value::Kind::object)
+    return object_from(make_image({json.at("type").get<std::string>(), bytes.size(), bytes}));
   const ElementType element{kind_named<ElementKind>(kElementKinds, json.at("element")), json.at("element_bytes")};
   if (element.size == 0 || data.size() % element.size != 0)
     throw std::invalid_argument("a block has no whole number of elements");
   Value block = Value::block(data.size() / element.size, element);
   std::ranges::copy(data, reinterpret_cast<std::uint8_t*>(block.buffer().data()));
   return block;
+}
+
+bool holds_object(const Value& value) {
+  if (value.kind() != Value::Kind::set) return value.kind() == Value::Kind::object;
+  return std::any_of(value.members(), value.members() + value.member_count(), holds_object);
 }
 
 Capture::Output output_in(const Json& json, const std::vector<Value>& slots) {
@@ -82,10 +98,10 @@ Capture::Output output_in(const Json& json, const std::vector<Value>& slots) {
 }  // namespace
 
 std::string capture_bytes(const Capture& capture) {
-  Json json{{"format", "mdl-frag-capture"}, {"version", kNewestCaptureVersion},
-            {"program", capture.program},   {"signature", capture.signature},
-            {"place", capture.place},       {"fragment", capture.fragment},
-            {"outputs", Json::array()},     {"slots", Json::array()}};
+  const int version = std::ranges::any_of(capture.slots, holds_object) ? kNewestCaptureVersion : 1;
+  Json json{{"format", "mdl-frag-capture"},   {"version", version},     {"program", capture.program},
+            {"signature", capture.signature}, {"place", capture.place}, {"fragment", capture.fragment},
+            {"outputs", Json::array()},       {"slots", Json::array()}};
   for (const auto& [slot, member, element] : capture.outputs)
     json["outputs"].push_back({{"slot", slot}, {"member", member}, {"element", element}});
   for (const Value& slot : capture.slots) json["slots"].push_back(slot_json(slot));

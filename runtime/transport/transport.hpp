@@ -25,8 +25,8 @@ struct Loan {
 struct Packet {
   Bytes bytes;
   /// Strings and blocks that travel from their own buffers into new ones of the same kind and element type, with no
-  /// packing. The transport holds each until it has left.
-  std::vector<Value> attachments;
+  /// packing. The transport holds each until it has left. A WireReader turns images into objects here.
+  mutable std::vector<Value> attachments;
   std::vector<Loan> loans;
 };
 

@@ -39,7 +39,7 @@ bool visit_numbers(const Value& value, Visit visit) {
                       std::uint32_t{}, std::uint16_t{}, std::uint8_t{});
 }
 
-/// Bit for bit. Neither is a set.
+/// Bit for bit; of objects, what their hooks save. Neither is a set.
 bool is_same(const Value& a, const Value& b);
 
 /// The integer or real that `value` counts as in an expression. Fails if there is none.

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "runtime/values/elements.hpp"
+#include "runtime/values/objects.hpp"
 
 namespace frag::rt {
 namespace {
@@ -66,10 +67,14 @@ std::string element_noun(ElementType element) {
   return "byte";
 }
 
-const char* describe_collection(std::string_view collection, std::size_t count, std::string_view noun) {
+const char* kept_for_thread(std::string description) {
   thread_local std::string text;
-  text = fmt::format("a {} of {} {}{}", collection, count, noun, count == 1 ? "" : "s");
+  text = std::move(description);
   return text.c_str();
+}
+
+const char* describe_collection(std::string_view collection, std::size_t count, std::string_view noun) {
+  return kept_for_thread(fmt::format("a {} of {} {}{}", collection, count, noun, count == 1 ? "" : "s"));
 }
 
 }  // namespace
@@ -101,6 +106,8 @@ const char* describe(const Value& value) {
       return describe_collection("block", element_count(value), element_noun(value.buffer().element));
     case Kind::set:
       return describe_collection("set", value.member_count(), "value");
+    case Kind::object:
+      return kept_for_thread("an object of type `" + type_name_of(value) + '`');
     case Kind::unset:
       break;
   }

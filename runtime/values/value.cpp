@@ -8,6 +8,7 @@
 #include "runtime/memory/allocation_hook.hpp"
 #include "runtime/memory/heap.hpp"
 #include "runtime/values/elements.hpp"
+#include "runtime/values/objects.hpp"
 
 namespace frag::rt {
 namespace {
@@ -57,7 +58,10 @@ void Value::release() noexcept {
   // A sole holder need not count down: nobody is left who could make a copy. Release publishes this holder's use of
   // the data to the acquire of whoever frees the buffer or takes it over.
   if (is_shared() && __atomic_fetch_sub(&payload_.buffer->holders, 1, __ATOMIC_ACQ_REL) > 1) return;
-  if (kind_ == Kind::set) std::destroy_n(members(), member_count());
+  if (kind_ >= Kind::set) [[unlikely]] {
+    if (kind_ == Kind::set) std::destroy_n(members(), member_count());
+    if (kind_ == Kind::object) destroy_object(buffer());
+  }
   Heap::free_buffer(payload_.buffer);
 }
 
@@ -65,10 +69,12 @@ bool is_same(const Value& a, const Value& b) {
   if (a.kind() != b.kind() || a.kind() <= Value::Kind::absent) return a.kind() == b.kind();
   if (a.kind() == Value::Kind::real) return std::bit_cast<Int>(a.real()) == std::bit_cast<Int>(b.real());
   if (!a.has_buffer()) return a.integer() == b.integer();
+  if (a.kind() == Value::Kind::object) return is_same_object(a, b);
   return a.buffer().size == b.buffer().size && std::memcmp(a.buffer().data(), b.buffer().data(), a.buffer().size) == 0;
 }
 
 Value duplicate(const Value& value) {
+  if (value.kind() == Value::Kind::object) return duplicate_object(value);
   if (value.kind() != Value::Kind::string && value.kind() != Value::Kind::block) return value;
   Buffer& source = value.buffer();
   Value copy = Value::uninitialised(value.kind(), source.size, source.element);

@@ -9,7 +9,9 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 
+#include <frag/archive.hpp>
 #include <frag/detail/elements.hpp>
 #include <frag/detail/registration.hpp>
 #include <frag/detail/value.hpp>
@@ -24,9 +26,9 @@
 
 namespace frag {
 
-/// A `value` parameter: the elements of a block, a scalar as one element, or the characters of a string.
+/// A `value` parameter: the elements of a block, a scalar as one element, the characters of a string, or an object.
 template <class T>
-class In : public std::span<const T> {
+class In : public detail::View<const T> {
  public:
   /// An optional input that is left out.
   In() = default;
@@ -42,19 +44,22 @@ class In : public std::span<const T> {
     return this->front();
   }
 
+  [[nodiscard]] const T& operator*() const requires detail::Object<T> { return value(); }
+  const T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
+
  private:
   template <class>
   friend class detail::Argument;
   friend class Out<T>;
 
-  In(std::span<const T> elements, detail::Source source) : std::span<const T>(elements), source_(source) {}
+  In(std::span<const T> elements, detail::Source source) : detail::View<const T>(elements), source_(source) {}
 
   detail::Source source_;
 };
 
 /// A `value -> name` parameter: an input that the function overwrites, and that then is the output.
 template <class T>
-class InOut : public std::span<T> {
+class InOut : public detail::View<T> {
  public:
   /// The only element. Ends the run unless there is exactly one.
   [[nodiscard]] T& value() const {
@@ -62,10 +67,13 @@ class InOut : public std::span<T> {
     return this->front();
   }
 
+  [[nodiscard]] T& operator*() const requires detail::Object<T> { return value(); }
+  T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
+
  private:
   friend class detail::Argument<InOut>;
 
-  InOut(std::span<T> elements, detail::Source source) : std::span<T>(elements), source_(source) {}
+  InOut(std::span<T> elements, detail::Source source) : detail::View<T>(elements), source_(source) {}
 
   detail::Source source_;
 };
@@ -78,12 +86,23 @@ class Out {
   Out& operator=(const Out&) = delete;  // It would look like copying the value.
 
   /// Makes the output a block of `count` uninitialised elements, aligned to 64 bytes.
-  std::span<T> allocate(std::size_t count) { return detail::allocate<T>(*slot_, count); }
+  std::span<T> allocate(std::size_t count) requires detail::Element<T> { return detail::allocate<T>(*slot_, count); }
 
-  /// A number becomes a scalar, which .fa expressions can use; a structure becomes a block of one.
+  /// A number becomes a scalar, which .fa expressions can use; a structure becomes a block of one; an object is copied.
   Out& operator=(const T& value) {
     *slot_ = detail::to_value(value);
     return *this;
+  }
+
+  Out& operator=(T&& object) requires detail::Object<T> {
+    emplace(std::move(object));
+    return *this;
+  }
+
+  /// Makes the output a new object, which the function may go on to change.
+  template <class... Arguments>
+  T& emplace(Arguments&&... arguments) requires detail::Object<T> {
+    return detail::emplace<T>(*slot_, std::forward<Arguments>(arguments)...);
   }
 
   /// `Out<char>` also takes a string: a `const char*`, a std::string or a std::string_view.
@@ -98,13 +117,12 @@ class Out {
     return *this;
   }
 
-  /// Makes the output the same value as an input. No block is copied.
+  /// Makes the output the same value as an input. No block or object is copied.
   void share(const In<T>& input) {
     if (!input.present()) detail::fail_absent(input.source_);
-    if (detail::Number<T> && detail::is_scalar(*input.source_.value)) {
-      *this = input.front();
-    } else {
-      *slot_ = *input.source_.value;
+    *slot_ = *input.source_.value;
+    if constexpr (detail::Number<T>) {
+      if (detail::is_scalar(*slot_)) *this = input.front();
     }
   }
 

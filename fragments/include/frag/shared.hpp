@@ -19,7 +19,9 @@ class Accumulator {
  public:
   void add(const T& term) const { rt::shared::add(*part_, detail::to_value(term)); }
   /// One term that is a block.
-  void add_block(std::span<const T> term) const { rt::shared::add(*part_, detail::to_block(term)); }
+  void add_block(std::span<const T> term) const requires detail::Element<T> {
+    rt::shared::add(*part_, detail::to_block(term));
+  }
 
  private:
   friend class detail::Argument<Accumulator>;
@@ -29,7 +31,7 @@ class Accumulator {
   rt::shared::Part* part_;
 };
 
-/// A `monotonic` parameter, of one number or structure. Each thread needs its own copy of the view.
+/// A `monotonic` parameter, of one number, structure or object. Each thread needs its own copy of the view.
 template <class T>
 class Monotonic {
  public:
@@ -70,7 +72,7 @@ class Monotonic {
 
 /// A `state` parameter: this rank's copy, to read and change. No other fragment of the rank uses any state meanwhile.
 template <class T>
-class State : public std::span<T> {
+class State : public detail::View<T> {
  public:
   /// The only element. Ends the run unless there is exactly one.
   [[nodiscard]] T& value() const {
@@ -78,17 +80,20 @@ class State : public std::span<T> {
     return this->front();
   }
 
+  [[nodiscard]] T& operator*() const requires detail::Object<T> { return value(); }
+  T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
+
  private:
   friend class detail::Argument<State>;
 
-  State(std::span<T> elements, detail::Source source) : std::span<T>(elements), source_(source) {}
+  State(std::span<T> elements, detail::Source source) : detail::View<T>(elements), source_(source) {}
 
   detail::Source source_;
 };
 
 namespace detail {
 
-template <Element T>
+template <Content T>
 class Argument<Accumulator<T>> {
  public:
   static constexpr char kKind = 'A';
@@ -99,7 +104,7 @@ class Argument<Accumulator<T>> {
   Accumulator<T> view_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<Monotonic<T>> {
  public:
   static constexpr char kKind = 'M';
@@ -123,7 +128,7 @@ class StateLock {
   rt::shared::Part& part_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<State<T>> {
  public:
   static constexpr char kKind = 'S';
@@ -131,11 +136,7 @@ class Argument<State<T>> {
       : lock_(rt::shared::part(slot.integer())),
         view_(elements_of<T>({&lock_.value, position}, converted_), {&lock_.value, position}) {}
   [[nodiscard]] State<T> get() const { return view_; }
-  void finish() {
-    if constexpr (Number<T>) {
-      if (is_scalar(lock_.value)) lock_.value = to_scalar(converted_);
-    }
-  }
+  void finish() { store_change<T>(lock_.value, converted_); }
 
  private:
   StateLock lock_;

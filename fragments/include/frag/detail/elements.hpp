@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
+#include <frag/archive.hpp>
+#include <frag/detail/object.hpp>
 #include <frag/detail/value.hpp>
 
 namespace frag::detail {
@@ -17,10 +20,31 @@ concept Integer = std::is_integral_v<T> && sizeof(T) <= sizeof(rt::Int);
 template <class T>
 concept Number = Integer<T> || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// A type of which a data fragment holds one object, which only its hook turns into bytes.
+template <class T>
+concept Object = std::is_class_v<T> && std::is_same_v<T, std::decay_t<T>> &&
+    (!std::is_trivially_copyable_v<T> || HasHook<T>);
+
 /// A type whose bytes mean the same on another rank, and that a buffer can align.
 template <class T>
 concept Element = std::is_trivially_copyable_v<T> && std::is_same_v<T, std::decay_t<T>> && !std::is_pointer_v<T> &&
-                  alignof(T) <= alignof(rt::Buffer);
+                  alignof(T) <= alignof(rt::Buffer) && !Object<T>;
+
+/// What a data fragment can be read as.
+template <class T>
+concept Content = Element<T> || Object<T>;
+
+/// A span of one object or none. It is hidden, since its `size()` would be taken for the object's.
+template <class T>
+class SoleObject : protected std::span<T> {
+ protected:
+  SoleObject() = default;
+  explicit SoleObject(std::span<T> object) : std::span<T>(object) {}
+};
+
+/// The base of a parameter that reads T, which may be const.
+template <class T>
+using View = std::conditional_t<Object<std::remove_const_t<T>>, SoleObject<T>, std::span<T>>;
 
 /// std::string or std::string_view, recognised without their headers.
 template <class T>
@@ -55,6 +79,9 @@ struct Source {
 /// The bytes of an input that is neither a block of `wanted` nor a scalar that converts to it: none if it is absent,
 /// and otherwise those of an untyped block, a string, or anything that is read as bytes. Fails on the rest.
 std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool wants_text);
+
+/// Null if the input is absent. Fails unless it is an object of that type.
+void* object_in(Source source, const rt::ObjectType& wanted);
 
 inline bool is_scalar(const rt::Value& value) {
   return value.kind() == rt::Value::Kind::integer || value.kind() == rt::Value::Kind::real;
@@ -94,7 +121,7 @@ template <class T>
 using Converted = std::conditional_t<Number<T>, T, char>;
 
 /// The elements of an input. A scalar is converted into `converted`, which the result then points at.
-template <class T>
+template <Element T>
 [[gnu::always_inline]] inline std::span<T> elements_of(Source source, Converted<T>& converted) {
   const rt::Value& value = *source.value;
   if (value.kind() == rt::Value::Kind::block && value.buffer().element == element_type<T>()) {
@@ -108,6 +135,30 @@ template <class T>
   }
   const std::span<std::byte> bytes = untyped_bytes(source, element_type<T>(), std::is_same_v<T, char>);
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+template <Object T>
+std::span<T> elements_of(Source source, Converted<T>& /*converted*/) {
+  T* const object = static_cast<T*>(object_in(source, ObjectFunctions<T>::kType));
+  return {object, object != nullptr ? 1U : 0U};
+}
+
+/// Ends the change of a value whose elements were got with `converted`.
+template <class T>
+[[gnu::always_inline]] inline void store_change(rt::Value& value, [[maybe_unused]] const Converted<T>& converted) {
+  if constexpr (Number<T>) {
+    if (is_scalar(value)) value = to_scalar(converted);
+  } else if constexpr (Object<T>) {
+    rt::note_change(value);
+  }
+}
+
+/// Makes `value` a new object.
+template <Object T, class... Arguments>
+T& emplace(rt::Value& value, Arguments&&... arguments) {
+  T* const object = new T(std::forward<Arguments>(arguments)...);
+  value = rt::make_object(ObjectFunctions<T>::kType, object);
+  return *object;
 }
 
 /// Makes `value` an uninitialised block.
@@ -125,11 +176,13 @@ rt::Value to_block(std::span<const T> elements) {
   return block;
 }
 
-/// A number becomes a scalar, and a structure a block of one.
+/// A number becomes a scalar, a structure a block of one, and an object a copy.
 template <class T>
 rt::Value to_value(const T& element) {
   if constexpr (Number<T>) {
     return to_scalar(element);
+  } else if constexpr (Object<T>) {
+    return rt::make_object(ObjectFunctions<T>::kType, new T(element));
   } else {
     return to_block(std::span(&element, 1));
   }

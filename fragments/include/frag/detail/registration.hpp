@@ -49,7 +49,7 @@ class Argument {
   static_assert(!std::is_same_v<P, P>,
                 "FRAG_REGISTER: a parameter must be an integer, double, const char*, std::string, std::string_view, "
                 "or frag::In, Out, InOut, InSet, OutSet, Accumulator, Monotonic or State "
-                "of a number or plain structure, "
+                "of a number, a plain structure or a class with a `serialize` hook, "
                 "and be passed by value or by const reference");
 
  public:
@@ -98,7 +98,7 @@ class Argument<P> {
   const rt::Value* slot_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<In<T>> {
  public:
   static constexpr char kKind = 'v';
@@ -110,29 +110,26 @@ class Argument<In<T>> {
   In<T> view_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<Out<T>> {
  public:
   static constexpr char kKind = 'n';
   Argument(rt::Value& slot, int /*position*/) : view_(slot) {}
   [[nodiscard]] Out<T> get() const { return view_; }
+  void finish() requires Object<T> { rt::note_change(*view_.slot_); }
 
  private:
   Out<T> view_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<InOut<T>> {
  public:
   static constexpr char kKind = 't';
   Argument(rt::Value& slot, int position)
       : slot_(&slot), view_(elements_of<T>({&slot, position}, converted_), {&slot, position}) {}
   [[nodiscard]] InOut<T> get() const { return view_; }
-  void finish() {
-    if constexpr (Number<T>) {
-      if (is_scalar(*slot_)) *slot_ = to_scalar(converted_);
-    }
-  }
+  void finish() { store_change<T>(*slot_, converted_); }
 
  private:
   rt::Value* slot_;
@@ -159,7 +156,7 @@ class Scratch {
   const std::span<T> elements;
 };
 
-template <Element T>
+template <Content T>
 class Argument<InSet<T>> {
  public:
   static constexpr char kKind = 'V';
@@ -178,12 +175,15 @@ class Argument<InSet<T>> {
   int position_;
 };
 
-template <Element T>
+template <Content T>
 class Argument<OutSet<T>> {
  public:
   static constexpr char kKind = 'N';
   Argument(rt::Value& slot, int position) : view_({slot.members(), slot.member_count()}, position) {}
   [[nodiscard]] OutSet<T> get() const { return view_; }
+  void finish() requires Object<T> {
+    for (rt::Value& member : view_.members_) rt::note_change(member);
+  }
 
  private:
   OutSet<T> view_;

@@ -21,7 +21,8 @@ struct ElementType {
   friend bool operator==(ElementType, ElementType) = default;
 };
 
-/// A counted allocation: this header, then `size` bytes aligned to 64.
+/// A counted allocation: this header, then `size` bytes aligned to 64. Only an object's `size` is not that of its data,
+/// but its weight: what it counts as in credits, limits and the cost of moving it.
 ///
 /// Threads: `holders` is changed atomically by anyone. The rest is written only by a sole holder.
 struct alignas(64) Buffer {
@@ -38,11 +39,11 @@ struct alignas(64) Buffer {
   [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
 };
 
-/// Nothing, a number, or a share in a string, a block or a set of values. Sixteen zero bytes are an unset value.
+/// Nothing, a number, or a share in a string, a block, a set of values or an object. Sixteen zero bytes are unset.
 class Value {
  public:
   /// `absent` is an optional input whose condition is false.
-  enum class Kind : std::uint8_t { unset, absent, integer, real, string, block, set };
+  enum class Kind : std::uint8_t { unset, absent, integer, real, string, block, set, object };
 
   Value() = default;
   explicit Value(Int number) : payload_{.integer = number}, kind_(Kind::integer) {}
@@ -106,7 +107,7 @@ class Value {
   Kind kind_ = Kind::unset;
 };
 
-/// A string or block with the same contents and no other holder.
+/// A string, block or object with the same contents and no other holder.
 Value duplicate(const Value& value);
 
 /// For messages: "an integer", "a block of 12 doubles". Valid until the calling thread's next call.
