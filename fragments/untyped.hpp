@@ -13,6 +13,8 @@ struct Untyped {
 using AnyIn = Untyped<'v'>;
 using AnyOut = Untyped<'n'>;
 using AnyInOut = Untyped<'t'>;
+using AnyInSet = Untyped<'V'>;
+using AnyOutSet = Untyped<'N'>;
 
 template <char kLetter>
 class detail::Argument<Untyped<kLetter>> {

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include "fragments/sparse/course.hpp"
+#include "fragments/vector/kernels.hpp"
 
 namespace twin {
 
@@ -24,10 +25,10 @@ std::int64_t solve_by_cg(const frag::sparse::Vectors& v, std::span<const double>
   while (course.goes_on()) {
     sparse::turn(v, course.alpha(), course.beta());
     apply();
-    const double pq = summed(sparse::dot(v.p, v.q));
+    const double pq = summed(frag::vector::dot(v.p, v.q));
     course.advance(pq, summed(sparse::descend(v, course.step_length(pq))));
   }
-  sparse::add_multiple(course.alpha(), v.p, v.x);
+  frag::vector::axpy(course.alpha(), v.p, v.x);
   return course.iterations();
 }
 

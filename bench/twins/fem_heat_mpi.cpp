@@ -161,7 +161,7 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   const auto error_at = [&](double time) {
     fem::deviation(time, w, u, p);
     multiply_p(mass, q);
-    return std::sqrt(twin::summed(sparse::dot(p, q)));
+    return std::sqrt(twin::summed(frag::vector::dot(p, q)));
   };
 
   fem::stationary_source(w, p);
@@ -179,7 +179,7 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
     multiply_p(mass, b);
     std::ranges::copy(u, p.begin());
     multiply_p(a, q);
-    fem::subtract(q, b);
+    frag::vector::axpy(-1, q, b);
     iterations += improve_u();
   }
   return fmt::format(

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "bench/twins/cg.hpp"
@@ -67,9 +68,9 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
     std::ranges::fill(q, 0);
     iterations +=
         twin::solve_by_cg({.x = z, .r = r, .p = std::span(whole_p).subspan(first, rows), .q = q}, x, 0, 25, apply);
-    const auto [xz, zz] = twin::summed(std::array{sparse::dot(x, z), sparse::dot(z, z)});
+    const auto [xz, zz] = twin::summed(std::array{frag::vector::dot(x, z), frag::vector::dot(z, z)});
     zeta.push_back(problem.shift + 1 / xz);
-    nas_cg::normalise(zz, z);
+    frag::vector::scale(1 / std::sqrt(zz), z);
     x.swap(z);
   }
   return fmt::format("iterations = {}\nfirst_zeta = {:.17g}\nzeta = {:.17g}\n", iterations, zeta.front(), zeta.back());

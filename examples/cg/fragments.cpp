@@ -1,7 +1,6 @@
 // The code fragments of cg.fa.
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -29,8 +28,6 @@ void check_output(const std::string& save, const std::string& file, const std::s
   if (const std::error_code error = frag::check_replaceable(save))
     throw std::system_error(error, "cannot write " + save);
 }
-
-void is_npy(const std::string& path, Out<int> answer) { answer = path.ends_with(".npy") ? 1 : 0; }
 
 void store_rows(std::span<const Entry> entries, Int first, Int end, Out<Int> starts, Out<std::int32_t> columns,
                 Out<double> values) {
@@ -71,21 +68,9 @@ void write_vector(const std::string& path, frag::InSet<double> blocks) {
   if (error) throw std::system_error(error, "cannot write " + path);
 }
 
-void constant(std::size_t rows, double entry, Out<double> block) { std::ranges::fill(block.allocate(rows), entry); }
-
-void subtract(In<double> x, frag::InOut<double> y) {
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] -= x[i];
-}
-
-void root_of_ratio(double square, double unit, Out<double> root) { root = std::sqrt(square) / std::sqrt(unit); }
-
 }  // namespace
 
 FRAG_REGISTER_IMPURE(check_output);
-FRAG_REGISTER(is_npy);
 FRAG_REGISTER_IMPURE(read_matrix);
 FRAG_REGISTER_IMPURE(read_vector);
 FRAG_REGISTER_IMPURE(write_vector);
-FRAG_REGISTER(constant);
-FRAG_REGISTER(subtract);
-FRAG_REGISTER(root_of_ratio);

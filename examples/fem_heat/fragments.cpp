@@ -61,8 +61,6 @@ void explicit_terms(double time, double dt, In<double> w, In<double> u, Out<doub
   fem::explicit_terms(time, dt, w, u, v.allocate(u.size()));
 }
 
-void subtract(In<double> x, InOut<double> y) { fem::subtract(x, y); }
-
 void deviation(double time, In<double> w, In<double> u, Out<double> e) {
   fem::deviation(time, w, u, e.allocate(u.size()));
 }
@@ -77,6 +75,5 @@ FRAG_REGISTER(assemble);
 FRAG_REGISTER(stationary_source);
 FRAG_REGISTER(implicit_matrix);
 FRAG_REGISTER(explicit_terms);
-FRAG_REGISTER(subtract);
 FRAG_REGISTER(deviation);
 FRAG_REGISTER(root);

@@ -95,10 +95,6 @@ void explicit_terms(double time, double dt, std::span<const double> w, std::span
   for (std::size_t i = 0; i < v.size(); ++i) v[i] = 2 * u[i] + factor * w[i];
 }
 
-void subtract(std::span<const double> x, std::span<double> y) {
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] -= x[i];
-}
-
 void deviation(double time, std::span<const double> w, std::span<const double> u, std::span<double> e) {
   const double factor = std::exp(-time);
   for (std::size_t i = 0; i < e.size(); ++i) e[i] = u[i] - factor * w[i];

@@ -28,9 +28,6 @@ void implicit_matrix(double dt, std::span<const double> mass, std::span<double> 
 /// v = 2 u + dt s(time + dt/2), for the s whose solution is exp(-t) w.
 void explicit_terms(double time, double dt, std::span<const double> w, std::span<const double> u, std::span<double> v);
 
-/// y -= x.
-void subtract(std::span<const double> x, std::span<double> y);
-
 /// e = u - exp(-time) w.
 void deviation(double time, std::span<const double> w, std::span<const double> u, std::span<double> e);
 

@@ -31,10 +31,7 @@ void make_rows(std::string_view size_class, frag::In<Term> terms, int blocks, in
   std::ranges::fill(ones.allocate(end - first), 1);
 }
 
-void normalise(double square, frag::InOut<double> z) { nas_cg::normalise(square, z); }
-
 }  // namespace
 
 FRAG_REGISTER(draw_terms);
 FRAG_REGISTER(make_rows);
-FRAG_REGISTER(normalise);

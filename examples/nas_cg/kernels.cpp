@@ -76,9 +76,4 @@ void Rows::fill(std::span<std::int32_t> columns, std::span<double> values) const
   }
 }
 
-void normalise(double square, std::span<double> z) {
-  const double factor = 1 / std::sqrt(square);
-  for (double& entry : z) entry *= factor;
-}
-
 }  // namespace nas_cg

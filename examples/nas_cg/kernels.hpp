@@ -48,7 +48,4 @@ class Rows {
   std::vector<std::vector<int>> terms_at_;  ///< For each row, the terms that have it as their position.
 };
 
-/// Divides by the root of `square`.
-void normalise(double square, std::span<double> z);
-
 }  // namespace nas_cg

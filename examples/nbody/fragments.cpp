@@ -24,8 +24,6 @@ void publish(std::span<const double> numbers, Out<double> block) {
   std::ranges::copy(numbers, block.allocate(numbers.size()).begin());
 }
 
-void is_npy(std::string_view path, Out<int> answer) { answer = path.ends_with(".npy") ? 1 : 0; }
-
 void read_text_table(const std::string& path, Out<double> table, Out<std::size_t> rows) {
   const std::vector<double> numbers = nbody::read_text_table(path);
   publish(numbers, table);
@@ -70,7 +68,6 @@ void potential_energy(double softening, int same, In<PointMass> targets, In<Poin
 
 }  // namespace
 
-FRAG_REGISTER(is_npy);
 FRAG_REGISTER_IMPURE(read_text_table);
 FRAG_REGISTER(named_table);
 FRAG_REGISTER(cut_rows);

@@ -14,6 +14,8 @@ namespace {
 using rt::Int;
 using std::to_string;
 
+void frag_npy_has_extension(const std::string& path, Out<int> answer) { answer = path.ends_with(".npy") ? 1 : 0; }
+
 // Reading.
 
 void frag_npy_rows(const char* path, Out<std::uint64_t> rows) { rows = read_header(InputFile(path)).array.rows; }
@@ -97,6 +99,7 @@ void frag_npy_publish(const char* path, const char* draft, In<Extent> total, std
 }  // namespace
 
 // Only what handles the draft as a whole is impure, which keeps it on one rank. The rest may run wherever its block is.
+FRAG_REGISTER(frag_npy_has_extension);
 FRAG_REGISTER(frag_npy_rows);
 FRAG_REGISTER(frag_npy_columns);
 FRAG_REGISTER(frag_npy_read);

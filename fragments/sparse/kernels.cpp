@@ -1,27 +1,18 @@
 #include "fragments/sparse/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 #include <string>
+
+#include "fragments/vector/kernels.hpp"
+#include "fragments/vector/lanes.hpp"
 
 namespace frag::sparse {
 namespace {
 
-/// Calls `visit(i, lane)` for i = 0..count-1. A sum with a part for each lane does not wait for its last addition, and
-/// is vectorised without a change to its bits.
-template <std::size_t kLanes, class Visit>
-void in_lanes(std::size_t count, Visit visit) {
-  std::size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) visit(i + lane, lane);
-  }
-  for (; i < count; ++i) visit(i, 0);
-}
-
-using Lanes = std::array<double, 4>;
-
-double total(const Lanes& parts) { return (parts[0] + parts[1]) + (parts[2] + parts[3]); }
+using vector::in_lanes;
+using vector::Lanes;
+using vector::total;
 
 template <std::size_t kLanes>
 void multiply_in_lanes(const Matrix& a, const double* x, std::span<double> y) {
@@ -54,12 +45,6 @@ void multiply(const Matrix& a, std::span<const double> x, std::span<double> y) {
   }
 }
 
-double dot(std::span<const double> x, std::span<const double> y) {
-  Lanes sum{};
-  in_lanes<4>(x.size(), [&](std::size_t i, std::size_t lane) { sum[lane] += x[i] * y[i]; });
-  return total(sum);
-}
-
 void invert_diagonal(const Matrix& a, std::int64_t first_row, std::span<double> inverse) {
   for (Index row = 0; row < std::ssize(inverse); ++row) {
     double diagonal = 0;
@@ -75,7 +60,7 @@ void invert_diagonal(const Matrix& a, std::int64_t first_row, std::span<double> 
 FirstNorms begin(const Vectors& v, std::span<const double> b) {
   std::ranges::copy(b, v.r.begin());
   std::ranges::fill(v.p, 0);
-  return {descend(v, 1), dot(b, b), static_cast<double>(std::ssize(b) - std::ranges::count(b, 0))};
+  return {descend(v, 1), vector::dot(b, b), static_cast<double>(std::ssize(b) - std::ranges::count(b, 0))};
 }
 
 void turn(const Vectors& v, double alpha, double beta) {
@@ -99,10 +84,6 @@ Norms descend(const Vectors& v, double alpha) {
     });
     return Norms{total(rr), total(rz)};
   });
-}
-
-void add_multiple(double factor, std::span<const double> x, std::span<double> y) {
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] += factor * x[i];
 }
 
 }  // namespace frag::sparse

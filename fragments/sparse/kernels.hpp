@@ -19,8 +19,6 @@ struct Matrix {
 /// y = A x.
 void multiply(const Matrix& a, std::span<const double> x, std::span<double> y);
 
-double dot(std::span<const double> x, std::span<const double> y);
-
 /// For a matrix whose row i has its diagonal in column i. Throws at a zero, naming it as row `first_row + i`.
 void invert_diagonal(const Matrix& a, std::int64_t first_row, std::span<double> inverse);
 
@@ -54,8 +52,5 @@ void turn(const Vectors& v, double alpha, double beta);
 
 /// r -= alpha q.
 Norms descend(const Vectors& v, double alpha);
-
-/// y += factor x.
-void add_multiple(double factor, std::span<const double> x, std::span<double> y);
 
 }  // namespace frag::sparse

@@ -1,4 +1,4 @@
-// The code fragments of `multiply`, `dot` and `cg` in modules/sparse.fa.
+// The code fragments of `multiply` and `cg` in modules/sparse.fa.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,6 +12,7 @@
 
 #include "fragments/sparse/course.hpp"
 #include "fragments/sparse/pattern.hpp"
+#include "fragments/vector/kernels.hpp"
 
 namespace frag::sparse {
 namespace {
@@ -94,14 +95,6 @@ void frag_sparse_product(In<Index> rows, In<Index> places, In<double> values, In
   multiply(matrix_of(rows, places, values), with_ghosts, y.allocate(head.rows));
 }
 
-void frag_sparse_dot(In<double> x, In<double> y, Out<double> part) {
-  if (x.size() != y.size()) {
-    throw std::runtime_error("the block of `x` has " + std::to_string(x.size()) + " numbers, but that of `y` has " +
-                             std::to_string(y.size()));
-  }
-  part = dot(x, y);
-}
-
 // Conjugate gradients.
 
 void frag_sparse_widen(In<Index> rows, In<double> start, Out<double> guess, Out<int> nonzero) {
@@ -152,7 +145,7 @@ void frag_sparse_apply(In<Index> rows, In<Index> places, In<double> values, InSe
   const Vectors v = vectors_of(state);
   unpack(messages, v.p.data() + v.p.size());
   multiply(matrix_of(rows, places, values), state.last(v.p.size() + head_of(rows).ghosts), v.q);
-  pq = dot(v.p, v.q);
+  pq = vector::dot(v.p, v.q);
 }
 
 void frag_sparse_step_length(In<Course> course, double pq, Out<double> alpha) {
@@ -178,7 +171,7 @@ void frag_sparse_finish(In<Course> course, In<double> state, Out<double> x) {
     return;
   }
   std::ranges::copy(v.x, solution.begin());
-  add_multiple(course.value().alpha(), v.p, solution);
+  vector::axpy(course.value().alpha(), v.p, solution);
   if (!std::ranges::all_of(solution, [](double entry) { return std::isfinite(entry); })) {
     throw std::runtime_error("conjugate gradients break down at the end: the solution is not finite");
   }
@@ -199,7 +192,6 @@ void frag_sparse_confirm(In<Course> course, double rr, Out<int> confirmed) {
 
 FRAG_REGISTER(frag_sparse_send);
 FRAG_REGISTER(frag_sparse_product);
-FRAG_REGISTER(frag_sparse_dot);
 FRAG_REGISTER(frag_sparse_widen);
 FRAG_REGISTER(frag_sparse_begin);
 FRAG_REGISTER(frag_sparse_set_course);

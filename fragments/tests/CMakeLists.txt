@@ -15,8 +15,10 @@ target_compile_definitions(fragments_programs_test PRIVATE RECUT="${MDLFRAG_TEST
                                                            OBJECTS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/objects.fa")
 
 mdlfrag_add_test_program(test-scattered SOURCES programs/scattered.fa programs/scattered.cpp)
-mdlfrag_add_test(sparse_test SOURCES sparse_test.cpp LIBRARIES mdlfrag_harness)
-add_dependencies(sparse_test test-scattered mdl-fragc)
-target_compile_definitions(sparse_test PRIVATE SCATTERED="${MDLFRAG_TEST_FOLDER}/test-scattered"
-                                               COMPILER_PROGRAM="$<TARGET_FILE:mdl-fragc>"
-                                               SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+mdlfrag_add_test_program(test-modules SOURCES programs/modules.fa programs/modules.cpp)
+mdlfrag_add_test(modules_test SOURCES modules_test.cpp sparse_test.cpp LIBRARIES mdlfrag_harness)
+add_dependencies(modules_test test-modules test-scattered mdl-fragc)
+target_compile_definitions(modules_test PRIVATE MODULES="${MDLFRAG_TEST_FOLDER}/test-modules"
+                                                SCATTERED="${MDLFRAG_TEST_FOLDER}/test-scattered"
+                                                COMPILER_PROGRAM="$<TARGET_FILE:mdl-fragc>"
+                                                SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "fragments/tests/listing.hpp"
 #include "fragments/tests/programs/scattered.hpp"
 #include "harness/run.hpp"
 
@@ -66,15 +67,7 @@ TEST(Sparse, KeepsTheExamplesOnTheFastPath) {
 
 // Linear elements are exact at the points, so the sum is the trapezoidal rule for x (1 - x) / 2.
 TEST(Sparse, RunsTheManualsProgram) {
-  const std::string manual = harness::read_file(SOURCE_DIR "/docs/sparse.md");
-  const harness::ScratchFolder folder;
-  const auto listing = [&](const std::string& language) {
-    const std::size_t start = manual.find('\n', manual.find("```" + language));
-    return folder.write("rod." + language, manual.substr(start, manual.find("```", start) - start));
-  };
-  const harness::Run built = harness::run({COMPILER_PROGRAM, listing("fa"), listing("cpp"), "-o", folder / "rod"});
-  ASSERT_EQ(built.status, 0) << built.errors;
-  EXPECT_NEAR(harness::run({folder / "rod"}).printed("integral"), (1 - 1e-6) / 12, 1e-12);
+  EXPECT_NEAR(run_listing("sparse.md").printed("integral"), (1 - 1e-6) / 12, 1e-12);
 }
 
 }  // namespace

@@ -1,0 +1,23 @@
+// Runs a program of the manual. SOURCE_DIR and COMPILER_PROGRAM are paths from the build.
+#pragma once
+
+#include <string>
+
+#include "harness/run.hpp"
+
+namespace frag::test {
+
+/// Builds the first `fa` and `cpp` listings of a page in docs/. Returns the program's run, or the build if that fails.
+inline harness::Run run_listing(const std::string& page) {
+  const std::string manual = harness::read_file(SOURCE_DIR "/docs/" + page);
+  const harness::ScratchFolder folder;
+  const auto listing = [&](const std::string& language) {
+    const std::size_t start = manual.find('\n', manual.find("```" + language));
+    return folder.write("listing." + language, manual.substr(start, manual.find("```", start) - start));
+  };
+  harness::Run built = harness::run({COMPILER_PROGRAM, listing("fa"), listing("cpp"), "-o", folder / "listing"});
+  if (built.status != 0) return built;
+  return harness::run({folder / "listing"}, folder.path());
+}
+
+}  // namespace frag::test
