@@ -74,7 +74,7 @@ class Checker::ExchangeChecker {
   void involve(int id) {
     const medley::Task& task = tasks_[id];
     involved_.insert(id);
-    if (task.foreign) fail(source_.span, "`{}` is a foreign task, and those cannot attach yet", task.spelling);
+    if (task.foreign) fail(source_.span, "`{}` is a foreign task, to which only tasks in C++ can talk", task.spelling);
     if (task.shape && (task.periodic.empty() || task.shape->size() == task.periodic.size())) return;
     const std::string_view extents = std::string_view("[nx][ny][nz]").substr(0, 4 * task.periodic.size());
     fail(source_.span, "the instances of `{0}` must be declared, as in `instances {0}{1};`", task.identifier,

@@ -15,20 +15,25 @@ add_library(
   launch/machine.cpp
   launch/nested_threads.cpp
   launch/options.cpp
+  launch/sockets.cpp
   launch/trace_output.cpp
   launch/tuned.cpp
   medley/calls.cpp
   medley/collective.cpp
   medley/content.cpp
   medley/conversion.cpp
+  medley/door.cpp
   medley/fiber.cpp
   medley/grid.cpp
   medley/home.cpp
   medley/instance.cpp
   medley/interaction.cpp
+  medley/link.cpp
   medley/operands.cpp
+  medley/outside.cpp
   medley/request.cpp
   medley/routine.cpp
+  medley/socket.cpp
   memory/buffer_pool.cpp
   memory/heap.cpp
   memory/pages.cpp

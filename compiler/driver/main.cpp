@@ -23,6 +23,7 @@
 #include "lang/front_end.hpp"
 #include "lang/medley/exchange.hpp"
 #include "lang/medley/explain.hpp"
+#include "lang/medley/instances.hpp"
 
 namespace frag::driver {
 namespace {
@@ -76,6 +77,9 @@ std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources&
   std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
+  if (const std::string& task = options.foreign_task;
+      !task.empty() && !(lang::is_specification(options.program) && lang::medley::start_foreign_task(*program, task)))
+    throw UsageError(fmt::format("--foreign: `{}` declares no foreign task `{}`", options.program, task));
   const bool draws = options.action == Action::emit_dot || options.action == Action::emit_json;
   if (draws && lang::is_specification(options.program)) {
     lang::medley::illustrate(*program, sources);

@@ -190,6 +190,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add("-L", options.library_folders, "FOLDER", "Search it for libraries");
   add("-l", options.libraries, "NAME", "Link with a library");
   app.add_flag("--run", options.run, "Build, with a cache, and run; the words after the program are its arguments");
+  add("--foreign", options.foreign_task, "TASK", "Build this foreign task of a .mdl file, and not the program");
   app.add_flag("--distribute", options.distribute, "Take extern \"C\" and inline functions with outputs to be pure");
   app.add_flag("--no-auto-sources", no_auto_sources, "Do not use the .cpp files beside the program unless named");
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");

@@ -32,6 +32,7 @@ struct Options {
   std::vector<std::string> sources_beside;  ///< For a build that names no C++: the .cpp files in the program's folder.
   std::string output;                       ///< Empty for standard output.
   std::string depfile;
+  std::string foreign_task;  ///< To build instead of the program.
 
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;  ///< `NAME` or `NAME=TEXT`.

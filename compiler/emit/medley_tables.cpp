@@ -8,6 +8,7 @@
 #include "compiler/emit/expression_writer.hpp"
 #include "compiler/emit/task_headers.hpp"
 #include "compiler/lower/reduction.hpp"
+#include "lang/medley/fingerprint.hpp"
 #include "lang/medley/instances.hpp"
 #include "lang/medley/words.hpp"
 
@@ -30,6 +31,28 @@ std::vector<std::string> rows_of(const std::vector<Item>& items, const Row& row)
 }
 
 bool starts_instances(const Graph& graph) { return std::ranges::any_of(graph.functions, &Function::is_instance); }
+
+bool starts_task(const Graph& graph, std::ptrdiff_t task) {
+  return std::ranges::any_of(graph.functions, [&](const Function& function) {
+    return function.is_instance() && function.declaration.routine->task == task;
+  });
+}
+
+/// Defines `opening()`, if there is a foreign task.
+void write_opening(const Graph& graph, SourceFile& file, MedleyCode& code) {
+  const medley::Specification& specification = *graph.specifications.front();
+  if (std::ranges::none_of(specification.tasks, &medley::Task::foreign)) return;
+  int own = -1;
+  for (int task = 0; task < std::ssize(specification.tasks); ++task) {
+    if (specification.tasks[task].foreign && starts_task(graph, task)) own = task;
+  }
+  code.preamble +=
+      "namespace frag::rt {\nnamespace {\nextern const medley::Opening kOpening;\n}\n"
+      "const medley::Opening* medley::opening() { return &kOpening; }\n}\n";
+  file.tables += fmt::format(
+      "constexpr medley::Opening kOpening{{&kSpecification0, {:#x}, {}, medley::make_opened_residents}};\n\n",
+      medley::fingerprint(specification), own);
+}
 
 class SpecificationWriter {
  public:
@@ -120,7 +143,7 @@ class SpecificationWriter {
   }
 
   std::string task(const medley::Task& source) {
-    const bool has_main = starts_instances(graph_) && !source.foreign;
+    const bool has_main = starts_task(graph_, &source - specification_.tasks.data());
     const std::string main =
         has_main ? main_body(specification_, source, [&](const lang::Expr& expr) { return code(expr); }) : "";
     const std::array fields{
@@ -234,6 +257,7 @@ MedleyCode write_medley_tables(const Graph& graph, SourceFile& file) {
   if (starts_instances(graph)) {
     code.preamble += task_types(*graph.specifications.front());
     code.make_residents = "[](Context& c) { return medley::make_residents(c, kSpecification0); }";
+    write_opening(graph, file, code);
   }
   return code;
 }

@@ -19,6 +19,11 @@ void exchange_borders(tile* Vdata) {
   MDL_RecvFrom_tile_from_south(Vdata);
 }
 
+/// With no monitor attached, the receive finds nothing and the send goes nowhere.
+void answer_monitor(tile* Vdata) {
+  if (MDL_RecvFrom_monitor_ask(Vdata) != MDL_PROC_NULL || Vdata->worst < Vdata->eps) MDL_SendTo_monitor_residual(Vdata);
+}
+
 }  // namespace
 
 void MDL_Main(tile* Vdata) {
@@ -28,11 +33,14 @@ void MDL_Main(tile* Vdata) {
   poisson::init(own, Vdata->U.data(), Vdata->F.data());
 
   const bool is_fixed = Vdata->sweeps >= 0;
-  long long count = 0;
-  for (Vdata->worst = Vdata->eps; is_fixed ? count < Vdata->sweeps : Vdata->worst >= Vdata->eps; ++count) {
+  long long& count = Vdata->count;
+  for (Vdata->worst = Vdata->eps; is_fixed ? count < Vdata->sweeps : Vdata->worst >= Vdata->eps;) {
     exchange_borders(Vdata);
     Vdata->change = poisson::sweep(own, Vdata->F.data(), Vdata->U.data());
-    if (!is_fixed) MDL_Allreduce_max_change(Vdata);
+    ++count;
+    if (is_fixed) continue;
+    MDL_Allreduce_max_change(Vdata);
+    if (MDL_Rank(Vdata) == 0) answer_monitor(Vdata);
   }
 
   Vdata->error = poisson::error(own, count, Vdata->U.data());

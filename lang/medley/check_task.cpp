@@ -39,6 +39,12 @@ Specification Checker::check(const syntax::File& file, Span start) && {
     imply_receives();
   });
   report_absent_parts();
+  if (!diagnostics_.has_errors()) {
+    for_each_task([&] {
+      for (const Interaction& send : task().sends) check_crossing(send, false);
+      for (const Receive& receive : task().receives) check_crossing(receive, true);
+    });
+  }
   if (!diagnostics_.has_errors()) report_unreceived();
   attempt(start, [&] { conditions_.finish(result_.requirements, diagnostics_); });
   return std::move(result_);
@@ -105,6 +111,24 @@ void Checker::check_foreign() {
   const auto is_internal = [&](const Connection& connection) { return !result_.tasks[connection.task].foreign; };
   if (!task().foreign || state().connections_failed || std::ranges::any_of(task().connections, is_internal)) return;
   diagnostics_.error(Diag::bad_task, task().span, "a foreign task must be `connected with` a task that is not foreign");
+}
+
+/// A foreign task must be unable to hold the program up, or to write past an array of the program's.
+void Checker::check_crossing(const Interaction& interaction, bool receives) {
+  const Task& peer = result_.tasks[interaction.peer.task];
+  if (&peer == &task() || (!peer.foreign && !task().foreign)) return;
+  if (peer.foreign && task().foreign) {
+    diagnostics_.error(Diag::bad_peer, interaction.span, "two foreign tasks cannot talk to each other");
+  } else if (interaction.synchronous) {
+    diagnostics_.error(Diag::bad_peer, interaction.span, "a foreign task comes and goes, so this cannot be SYNC");
+  } else if (receives && peer.foreign) {
+    for (const Piece& piece : interaction.content.pieces) {
+      if (std::ranges::all_of(piece.axes, [](const Axis& axis) { return axis.count || axis.range; })) continue;
+      diagnostics_.error(Diag::bad_content, interaction.span,
+                         "a foreign task must not decide how much `{0}` takes; write `{0}[..]`",
+                         task().variables[piece.variable].spelling);
+    }
+  }
 }
 
 void Checker::task_body() {

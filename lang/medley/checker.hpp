@@ -105,6 +105,7 @@ class Checker {
   void declare_tasks(const syntax::File& file);
   void connect(const syntax::Connection& source);
   void check_foreign();
+  void check_crossing(const Interaction& interaction, bool receives);
   void task_body();
   void interaction(const syntax::Interaction& source, bool receives);
   void imply_receives();

@@ -34,6 +34,24 @@ Expr count_parameter(Program& program, Specification& specification, const Task&
   return count;
 }
 
+/// The loop over the task's instances. The program gets the operators that they need.
+Statement start_task(Program& program, int specification, int id, Expr count) {
+  const Specification& tasks = *program.specifications[specification];
+  for (int collective = 0; collective < std::ssize(tasks.collectives); ++collective) {
+    const Collective& each = tasks.collectives[collective];
+    if (each.combiner == Operator::function && std::ranges::count(each.parts, id, &Part::task) > 0)
+      combiner_of(program, specification, collective);
+  }
+  const Task& task = tasks.tasks[id];
+  program.functions.push_back({.spelling = task.spelling,
+                               .span = task.span,
+                               .parameters = {{Passing::integer, "task"}, {Passing::integer, "instance"}},
+                               .routine = Routine{Routine::Kind::instance, specification, id}});
+  const Expr rank = add_counter(program, "instance", task.span);
+  FragmentCall call{static_cast<int>(program.functions.size()) - 1, {{task.span, integer(id)}, {task.span, rank}}};
+  return loop(rank, std::move(count), {.span = task.span, .form = std::move(call)});
+}
+
 }  // namespace
 
 Expr integer(std::int64_t value, Span span) { return make_constant(value, span); }
@@ -114,18 +132,23 @@ Block start_instances(Program& program, int specification) {
     const Task& task = tasks.tasks[id];
     if (task.foreign) continue;
     if (!task.shape) declare_instances(program, tasks, id, {count_parameter(program, tasks, task)}, task.span);
-    program.functions.push_back({.spelling = task.spelling,
-                                 .span = task.span,
-                                 .parameters = {{Passing::integer, "task"}, {Passing::integer, "instance"}},
-                                 .routine = Routine{Routine::Kind::instance, specification, id}});
-    const Expr rank = add_counter(program, "instance", task.span);
-    FragmentCall call{static_cast<int>(program.functions.size()) - 1, {{task.span, integer(id)}, {task.span, rank}}};
-    main.statements.push_back(loop(rank, count_of(task), {.span = task.span, .form = std::move(call)}));
-  }
-  for (int id = 0; id < std::ssize(tasks.collectives); ++id) {
-    if (tasks.collectives[id].combiner == Operator::function) combiner_of(program, specification, id);
+    main.statements.push_back(start_task(program, specification, id, count_of(task)));
   }
   return main;
+}
+
+bool start_foreign_task(Program& program, std::string_view name) {
+  Specification& specification = *program.specifications.front();
+  const auto task = std::ranges::find_if(specification.tasks, [&](const Task& each) {
+    return each.foreign && (each.spelling == name || each.identifier == name);
+  });
+  if (task == specification.tasks.end()) return false;
+  program.functions.clear();
+  for (Collective& collective : specification.collectives) collective.combining_function.reset();
+  Block main;
+  main.statements.push_back(start_task(program, 0, static_cast<int>(task - specification.tasks.begin()), integer(1)));
+  program.subs[program.main].body = std::move(main);
+  return true;
 }
 
 int combiner_of(Program& program, int specification, int collective) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "lang/medley/specification.hpp"
@@ -28,6 +29,10 @@ Statement loop(const Expr& counter, Expr count, Statement body);
 /// The `main` of a specification whose tasks are written in C++. A task whose instances are not declared gets a tunable
 /// with its own name for their number.
 Block start_instances(Program& program, int specification);
+
+/// Makes a program from a specification into the executable of one foreign task, with the same parameters. False if no
+/// foreign task has that name.
+bool start_foreign_task(Program& program, std::string_view name);
 
 /// The code fragment that combines for a reduction: into `Program::functions`, where it is added once.
 int combiner_of(Program& program, int specification, int collective);

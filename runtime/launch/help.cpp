@@ -32,6 +32,11 @@ Options:
   --describe            Print the parameters as JSON, and run nothing.
   -h, --help            Show this text.
 
+Foreign tasks of MeDLey:
+  --open SOCKET         Let them attach through this new socket file.
+  --open-backlog SIZE   Detach one when so much waits to or from it (default: {}M).
+  --attach SOCKET       For a foreign task: attach to the program there.
+
 Debugging:
   --serial              Run on one thread, in the same order each time.
   --shuffle SEED        Perturb the order of the fragments.
@@ -102,7 +107,7 @@ std::string help_text(std::string_view program_name, const ParameterTables& tabl
     }
   }
   return text + fmt::format(kOptions, machine.workers, Options().trace_limit >> 20, Settings().max_open,
-                            Settings().stack_bytes >> 20);
+                            Settings().stack_bytes >> 20, Options().open_backlog >> 20);
 }
 
 }  // namespace frag::rt

@@ -17,6 +17,7 @@
 #include "runtime/launch/console.hpp"
 #include "runtime/launch/help.hpp"
 #include "runtime/launch/options.hpp"
+#include "runtime/launch/sockets.hpp"
 #include "runtime/launch/trace_output.hpp"
 #include "runtime/launch/tuned.hpp"
 #include "support/output_file.hpp"
@@ -48,6 +49,8 @@ class Launch {
                                    options_.serial ? "--serial" : "--replay"));
     if (options_.replay_path) return replay_file(*options_.replay_path);
 
+    sockets_.check(options_, transport_.ranks());
+    if (options_.attach_path && !succeeds(sockets_.attach(*options_.attach_path, options_.words))) return kExitFailure;
     bind(options_.words, warnings_);
     if (options_.tuned_path) apply_tuning(*options_.tuned_path);
     if (!can_write(options_.stats_path) || !can_write(options_.trace_path)) return kExitFailure;
@@ -70,13 +73,19 @@ class Launch {
   /// Rank 0's text, on every rank.
   std::string shared(const std::string& text) { return transport_.all_gather(speaks() ? text : "").front(); }
 
+  /// Of a step that rank 0 alone has taken, and whose error is empty if it went well.
+  bool succeeds(const std::string& error) {
+    if (!error.empty()) console_.say("error", error);
+    return shared(error).empty();
+  }
+
   void plan(std::optional<Int> threads) {
     plan_ = plan_workers(machines_, threads, process_.launcher);
     context_ = {.ranks = transport_.ranks(), .workers = plan_.workers, .cache_bytes = machines_[0].cache_bytes};
   }
 
   void bind(const std::vector<std::string>& words, std::vector<std::string>& warnings) {
-    parameters_ = bind_parameters(program_.parameters, words, context_, warnings);
+    parameters_ = bind_parameters(program_.parameters, words, sockets_.facts_for_parameters(context_), warnings);
     context_.parameters = parameters_.data();
   }
 
@@ -163,10 +172,12 @@ class Launch {
     if (options_.debug.has_any())
       settings.inspector = &debugger.emplace(program_, options_.debug, process_.name, process_.err);
     if (!make_folder()) return kExitFailure;
+    if (options_.open_path && !succeeds(sockets_.open(options_, context_, speaks()))) return kExitFailure;
     std::optional<TraceOutput> trace;
     if (options_.trace_path) trace.emplace(program_, describe(), options_, transport_).attach(settings);
 
-    const Outcome outcome = runner(program_, context_, settings, transport_);
+    const Outcome outcome = runner(sockets_.program(), context_, settings, transport_);
+    sockets_.close(outcome.error.empty());
     console_.complain(outcome.error);
     if (debugger) {
       for (const std::string& warning : debugger->warnings(outcome, transport_)) console_.say("warning", warning);
@@ -192,6 +203,7 @@ class Launch {
   const Process& process_;
   Transport& transport_;
   Console console_;
+  Sockets sockets_{program_, process_};
   Options options_;
   std::vector<RankMachine> machines_;
   WorkerPlan plan_;
@@ -204,7 +216,8 @@ class Launch {
 
 bool may_have_threads(const Process& process) {
   try {
-    return parse_options(process.arguments, {}).threads.value_or(std::ssize(process.machine.cpus)) != 1;
+    const Options options = parse_options(process.arguments, {});
+    return options.open_path || options.threads.value_or(std::ssize(process.machine.cpus)) != 1;
   } catch (const UsageError&) {
     return false;  // launch() reports it, and starts nothing.
   }

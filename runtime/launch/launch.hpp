@@ -11,6 +11,10 @@
 
 namespace frag::rt {
 
+namespace medley {
+struct Opening;
+}
+
 inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
@@ -24,12 +28,13 @@ struct Process {
   void (*start_worker)() = nullptr;  ///< For Settings.
   std::FILE* out = stdout;
   std::FILE* err = stderr;
+  const medley::Opening* opening = nullptr;  ///< If the program has foreign tasks, or is one.
 };
 
 /// run(), or a test's stand-in for it.
 using Runner = std::function<Outcome(const Program&, const Context&, const Settings&, Transport&)>;
 
-/// False if the rank is sure to get one worker, whatever the other ranks have.
+/// False if the rank is sure to have one thread, whatever the other ranks have.
 bool may_have_threads(const Process& process);
 
 /// Reads the command line, runs the program, reports, and returns the exit status. Every rank must call it; only

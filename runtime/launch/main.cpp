@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <exception>
 
+#include <frag/detail/medley.hpp>
+
 #include "runtime/core/blame.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/nested_threads.hpp"
@@ -14,6 +16,9 @@
 #include "runtime/transport/mpi.hpp"
 
 namespace frag::rt {
+
+[[gnu::weak]] const medley::Opening* medley::opening() { return nullptr; }
+
 namespace {
 
 /// Runs before the constructors of the user's globals, and after priority 101, at which the compiler's library reads
@@ -39,7 +44,8 @@ int run_process(int argc, char** argv) {
                         .arguments = {argv + (argc > 0 ? 1 : 0), argv + argc},
                         .launcher = detect_launcher(),
                         .machine = inspect_machine(),
-                        .start_worker = limited ? limit_own_nested_threads : nullptr};
+                        .start_worker = limited ? limit_own_nested_threads : nullptr,
+                        .opening = medley::opening()};
   if (process.launcher != Launcher::none)
     return launch(control_program(), process, *make_mpi_transport({}, may_have_threads(process)), run_with_signals);
   // Starting MPI for one process would cost a quarter of a second.

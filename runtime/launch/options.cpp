@@ -19,6 +19,8 @@ constexpr std::size_t kLeastTraceBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostTraceBytes = std::size_t{1} << 40;
 constexpr std::size_t kLeastMemoryBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostMemoryBytes = std::size_t{1} << 50;
+constexpr std::size_t kLeastBacklogBytes = std::size_t{64} << 10;
+constexpr std::size_t kMostBacklogBytes = std::size_t{1} << 40;
 constexpr Int kMostOpenRegions = Int{1} << 40;
 
 void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& text) {
@@ -57,6 +59,16 @@ void check_debugging(Options& options) {
                               options.trace_path || options.stats_path))
     throw UsageError(
         "--replay runs one fragment alone, and takes no --watch, --capture, --check-races, --trace or --stats");
+}
+
+void check_opening(Options& options, bool has_backlog) {
+  if (has_backlog && !options.open_path) throw UsageError("--open-backlog needs --open SOCKET");
+  if (options.open_backlog < kLeastBacklogBytes || options.open_backlog > kMostBacklogBytes)
+    throw UsageError("--open-backlog must be a size from 64K to 1T");
+  if (!options.attach_path) return;
+  if (options.threads > 1 || options.tuned_path)
+    throw UsageError("a foreign task runs on one thread; leave --threads and --tuned out");
+  options.threads = 1;
 }
 
 void refuse_to_overwrite(const Options& options) {
@@ -125,6 +137,10 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
       app.add_option("--memory", options.debug.memory_limit)->take_last()->transform(CLI::AsSizeValue(false));
   app.add_flag("--describe", options.describe)->disable_flag_override();
   const CLI::Option* const progress = app.add_flag("--progress,!--no-progress")->disable_flag_override()->take_last();
+  add_text(app, "--open", options.open_path);
+  const CLI::Option* const open_backlog =
+      app.add_option("--open-backlog", options.open_backlog)->take_last()->transform(CLI::AsSizeValue(false));
+  add_text(app, "--attach", options.attach_path);
   app.add_option("--stack", options.stack_bytes)
       ->take_last()
       ->transform(CLI::AsSizeValue(false))
@@ -158,6 +174,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
     throw UsageError("--memory must be a size from 1M to 1P");
   options.shuffle = parse_count("--shuffle", shuffle, INT64_MAX).value_or(0);
   check_debugging(options);
+  check_opening(options, open_backlog->count() != 0);
   refuse_to_overwrite(options);
   return options;
 }

@@ -50,6 +50,9 @@ struct Options {
   std::size_t trace_limit = std::size_t{256} << 20;
   TraceRange trace_range;  ///< Empty for the whole run.
   std::optional<bool> progress;
+  std::optional<std::string> open_path;
+  std::size_t open_backlog = std::size_t{64} << 20;
+  std::optional<std::string> attach_path;
   std::vector<std::string> words;  ///< All that is not an option, for bind_parameters().
 };
 

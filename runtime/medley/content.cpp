@@ -213,6 +213,15 @@ Value pack(const Scope& scope, ContentInfo content) {
   return message;
 }
 
+Int checked_size(const Scope& scope, ContentInfo content) {
+  Int bytes = 0;
+  for_each_selection(scope, content, kUnknown, [&](const Selection& each) {
+    each.read(0, 0, nullptr);
+    bytes = add(bytes, bytes_of(each));
+  });
+  return bytes;
+}
+
 void unpack(const Scope& scope, ContentInfo content, const Value& message) {
   const std::byte* next = message.buffer().data();
   for_each_selection(scope, content, static_cast<Int>(message.buffer().size), [&](const Selection& each) {

@@ -92,6 +92,8 @@ ElementType element_of(const TaskInfo& task, ContentInfo content);
 inline Int length_of(const Value& block) { return static_cast<Int>(block.buffer().size / block.buffer().element.size); }
 
 Value pack(const Scope& scope, ContentInfo content);
+/// The bytes that `pack` would give. It fails for the same wrong ranges and null pointers.
+Int checked_size(const Scope& scope, ContentInfo content);
 /// Requires that the content `fits`.
 void unpack(const Scope& scope, ContentInfo content, const Value& message);
 /// The content's own memory, if it is contiguous there; otherwise empty. An open pointer gets the rest of `bytes`.

@@ -23,14 +23,14 @@ LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value va
   return Letter::make(heading, {}, std::span(words).first(bytes / sizeof(Int)), std::move(value));
 }
 
-Home::Home(Worker& host, const Specification& tables)
-    : worker(host), specification(tables), shares_(tables.tasks.count) {
+Home::Home(Worker& host, const Specification& tables, Outside reached)
+    : worker(host), specification(tables), outside(reached), shares_(tables.tasks.count) {
   int residents = 0;
   for (int task = 0; task < tables.tasks.count; ++task) {
-    if (tables.tasks[task].main == nullptr) continue;
     Share& share = shares_[task];
     share.count = 1;
     for (const Formula extent : tables.tasks[task].shape) share.count *= static_cast<int>(extent(worker).integer());
+    if (is_outside(task)) continue;
     share.own = range::intersect({0, share.count - 1},
                                  Blocks{0, share.count}.share_of(worker.id, everyone(worker), Spread::workers));
     if (!share.own.empty()) residents += static_cast<int>(share.own.last - share.own.first + 1);
@@ -76,8 +76,12 @@ void Home::deliver(LetterPtr letter) {
   Message message(std::move(letter));
   const Letter& heading = *message.letter;
   const Envelope& envelope = message.envelope;
-  if (envelope.kind == Envelope::Kind::shape) {
-    compare_shape(message);
+  if (envelope.kind >= Envelope::Kind::shape) {
+    if (envelope.kind == Envelope::Kind::shape) {
+      compare_shape(message);
+    } else {
+      attend_door(message);
+    }
     return discard(worker, std::move(message.letter));
   }
   if (envelope.kind >= Envelope::Kind::ready) {
@@ -122,6 +126,7 @@ int Home::check_rank(int task, Int rank) const {
 }
 
 int Home::worker_of(int task, Int rank) const {
+  if (is_outside(task)) return 0;
   return Blocks{0, count(task)}.team_of(rank, everyone(worker), Spread::workers).anchor;
 }
 
@@ -130,7 +135,13 @@ std::string Home::text(Address address) const {
 }
 
 Residents* make_residents(Context& worker, const Specification& specification) {
-  return new Home(static_cast<Worker&>(worker), specification);
+  return new Home(static_cast<Worker&>(worker), specification, {});
+}
+
+Residents* make_opened_residents(Context& worker) {
+  auto& host = static_cast<Worker&>(worker);
+  const auto& program = static_cast<const OpenedProgram&>(host.program);
+  return new Home(host, program.specification, program.outside);
 }
 
 }  // namespace frag::rt::medley

@@ -23,9 +23,9 @@ struct AsRunning {
   ~AsRunning() { running = nullptr; }
 };
 
-Int weight_of(const Value& value) {
-  return kLetterCharge + (value.has_buffer() ? static_cast<Int>(value.buffer().size) : 0);
-}
+std::size_t size_of(const Value& value) { return value.has_buffer() ? value.buffer().size : 0; }
+
+Int weight_of(const Value& value) { return kLetterCharge + static_cast<Int>(size_of(value)); }
 
 bool is_collective(const Message& message) { return message.envelope.kind >= Envelope::Kind::contribution; }
 
@@ -121,7 +121,10 @@ void Instance::run(NodeState& node) {
     run_own_code();
     if (worker.stopping.load(std::memory_order_relaxed)) return;  // Relaxed as in `run_fragment`.
     if (fiber_->is_over()) return end();
-    blaming(site_, [&] { errand_(errand_argument_); });
+    blaming(site_, [&] {
+      errand_(errand_argument_);
+      if (home.outside.link != nullptr) hear_program();
+    });
     is_suspended_ = awaited_ > 0;
     if (is_suspended_) {
       if (worker.ready.empty() && !worker.postbag.empty()) exchange_packets(worker);
@@ -157,6 +160,7 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
   request.start();
   for (auto message = unclaimed_.begin(); message != unclaimed_.end() && !request.is_done;) {
     if (request.wants(message->envelope)) {
+      unclaimed_bytes_ -= size_of(message->letter->value);
       consume(request, std::move(*message));
       message = unclaimed_.erase(message);
     } else {
@@ -210,7 +214,10 @@ void Instance::deliver(Message message) {
     if (!request->is_done && request->wants(message.envelope)) return consume(*request, std::move(message));
   }
   // A message may go unread, like any data fragment. One of a collective shows that this instance has left it out.
-  if (!is_over_ || (is_collective(message) && unclaimed_.empty())) return unclaimed_.push_back(std::move(message));
+  if (!is_over_ || (is_collective(message) && unclaimed_.empty())) {
+    unclaimed_bytes_ += size_of(message.letter->value);
+    return unclaimed_.push_back(std::move(message));
+  }
   discard(home.worker, std::move(message.letter));
 }
 

@@ -18,6 +18,7 @@
 #include "runtime/medley/causes.hpp"
 #include "runtime/medley/fiber.hpp"
 #include "runtime/medley/grid.hpp"
+#include "runtime/medley/opened.hpp"
 #include "runtime/medley/request.hpp"
 
 namespace frag::rt::medley {
@@ -27,7 +28,7 @@ LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value va
 /// The instances of one worker. Each task's are dealt to all workers in blocks, as the loop that starts them is.
 class Home final : public Residents {
  public:
-  Home(Worker& host, const Specification& tables);
+  Home(Worker& host, const Specification& tables, Outside reached);
 
   void run(NodeState& node) override;
   void wake_one() override;
@@ -39,6 +40,8 @@ class Home final : public Residents {
   void set_aside(NodeState& node) { yielded_.push_back(&node); }
 
   [[nodiscard]] int count(int task) const { return shares_[task].count; }
+  /// Whether another process runs the task: a foreign one in the program, and every other in a foreign one.
+  [[nodiscard]] bool is_outside(int task) const { return specification.tasks[task].main == nullptr; }
   /// Fails unless the task has such an instance.
   int check_rank(int task, Int rank) const;
   [[nodiscard]] int worker_of(int task, Int rank) const;
@@ -47,6 +50,7 @@ class Home final : public Residents {
 
   Worker& worker;
   const Specification& specification;
+  const Outside outside;
 
  private:
   struct Share {
@@ -64,6 +68,7 @@ class Home final : public Residents {
   };
 
   void compare_shape(const Message& message);
+  void attend_door(const Message& message);
 
   std::vector<Share> shares_;
   std::deque<NodeState*> yielded_;
@@ -126,6 +131,8 @@ class Instance {
   void start();
   void run_own_code();
   void end();
+  /// In a foreign task: blocks until no receive from the program is awaited.
+  void hear_program();
   void consume(Request& request, Message message);
   void retire(const Request& request);
   template <class Action>
@@ -142,6 +149,7 @@ class Instance {
 
   std::vector<std::unique_ptr<Request>> requests_;  ///< In the order of their calls.
   std::deque<Message> unclaimed_;                   ///< In the order of arrival.
+  std::size_t unclaimed_bytes_ = 0;                 ///< Of their values, while it runs.
   std::vector<std::uint64_t> turns_;                ///< By collective, from the two undeclared barriers on.
   std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
   Causes causes_;

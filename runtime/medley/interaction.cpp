@@ -3,13 +3,12 @@
 // An ASYNC send packs its values and is over. A SYNC send makes an offer and waits until that is taken. A large
 // contiguous content is not packed but lent: within a rank the receive copies it, and between ranks it answers with the
 // place for it, to which the transport then carries it.
+#include "runtime/medley/interaction.hpp"
+
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "runtime/core/rank.hpp"
-#include "runtime/medley/instance.hpp"
 
 namespace frag::rt::medley {
 namespace {
@@ -18,48 +17,6 @@ using Kind = Envelope::Kind;
 
 /// Below this, two copies cost less than the two more letters of a loan.
 constexpr std::size_t kLeastLentBytes = std::size_t{16} << 10;
-
-/// What sends and receives have in common.
-class Interaction : public Request {
- public:
-  Interaction(Instance& instance, const InteractionInfo& info, const Call& call, Site place)
-      : Request(instance, call, info.ranges, place), info_(info), peer_(call.peer) {}
-
- protected:
-  /// Finds the one peer that the call or the specification names, or leaves `MDL_ANY_SOURCE`.
-  void resolve_peer() {
-    const TaskInfo& task = owner.home.specification.tasks[info_.peer];
-    if (task.main == nullptr) fail("`%s` is a foreign task, and those cannot attach yet", task.name);
-    if (peer_ == MDL_ANY_SOURCE && info_.steps.count > 0)
-      peer_ = owner.grid.neighbor(owner.address.rank, {info_.steps.begin(), info_.steps.end()});
-    if (peer_ == MDL_ANY_SOURCE && info_.subset.count == 0 && owner.home.count(info_.peer) == 1) peer_ = 0;
-    if (peer_ == MDL_ANY_SOURCE || peer_ == MDL_PROC_NULL) return;
-    owner.home.check_rank(info_.peer, peer_);
-    if (!is_in_subset(peer_)) fail("instance %d is not in the subset of %s", peer_, text().c_str());
-  }
-
-  [[nodiscard]] bool is_in_subset(int rank) const {
-    const auto is_it = [&](Formula member) { return member(owner.home.worker).integer() == rank; };
-    return info_.subset.count == 0 || std::ranges::any_of(info_.subset, is_it);
-  }
-
-  /// The content's bytes, if others may reach them where they lie. A pointer's array may be freed while the instance
-  /// runs, as when it throws.
-  [[nodiscard]] std::span<std::byte> exposed(Int bytes = kUnknown) {
-    const auto is_pointer = [&](const PieceInfo& piece) {
-      return owner.task.variables[piece.variable].length == nullptr;
-    };
-    if (!blocks && std::ranges::any_of(info_.content, is_pointer)) return {};
-    return in_place(scope(), info_.content, bytes);
-  }
-
-  [[nodiscard]] std::string text_as(const char* role) const {
-    return fmt::format("the {} {} {}", info_.synchronous ? "SYNC" : "ASYNC", role, cited(info_.name, info_.location));
-  }
-
-  const InteractionInfo& info_;
-  int peer_;
-};
 
 class Send final : public Interaction {
  public:
@@ -70,13 +27,7 @@ class Send final : public Interaction {
 
   void start() override {
     resolve_peer();
-    if (peer_ >= 0) {
-      send_to(peer_);
-    } else if (peer_ == MDL_ANY_SOURCE && info_.subset.count == 0) {
-      for (int rank = 0; rank < owner.home.count(info_.peer); ++rank) send_to(rank);
-    } else if (peer_ == MDL_ANY_SOURCE) {
-      for (const Formula member : info_.subset) send_to(owner.home.check_rank(info_.peer, scope()(member)));
-    }
+    for_each_destination([&](int rank) { send_to(rank); });
     packed_.reset();
     is_done = untaken_.empty();
   }
@@ -138,6 +89,10 @@ class Receive final : public Interaction {
 
   void take(const Message& message, Value value) override {
     const Envelope& heard = message.envelope;
+    if (heard.kind == Kind::fetched) {
+      is_done = true;
+      return;
+    }
     if (heard.kind != Kind::written) {
       source = heard.source.rank;
       landing_ = std::move(value);
@@ -150,6 +105,7 @@ class Receive final : public Interaction {
     is_done = true;
   }
 
+  [[nodiscard]] bool hears_program() const override { return owner.home.is_outside(info_.peer); }
   [[nodiscard]] std::string text() const override { return text_as("receive"); }
   [[nodiscard]] std::optional<Address> awaited() const override {
     return peer_ >= 0 ? std::optional(Address{info_.peer, peer_}) : std::nullopt;
@@ -178,10 +134,13 @@ class Receive final : public Interaction {
 }  // namespace
 
 std::unique_ptr<Request> make_send(Instance& owner, const Call& call, Site site) {
+  if (owner.home.is_outside(owner.task.sends[call.operation].peer)) return make_outside_send(owner, call, site);
   return std::make_unique<Send>(owner, call, site);
 }
 
 std::unique_ptr<Request> make_receive(Instance& owner, const Call& call, Site site) {
+  if (owner.home.is_outside(owner.task.receives[call.operation].peer) && owner.home.outside.link == nullptr)
+    return make_door_receive(owner, call, site);
   return std::make_unique<Receive>(owner, call, site);
 }
 

@@ -38,8 +38,12 @@ struct Envelope {
     ready,    ///< For the lent bytes, whose place it gives.
     written,  ///< They are there.
     taken,
+    fetched,  ///< From another process. Without a value, nothing was there.
     // For the home of the task's instance 0.
     shape,  ///< Of the source's grid, in words. `position` is its identity.
+    // For worker 0, at the door: see outside.cpp.
+    outward,  ///< Of a send to a foreign task.
+    query,    ///< Of a receive from one, which takes `position` bytes.
   };
 
   Kind kind;
@@ -50,7 +54,7 @@ struct Envelope {
   std::uint64_t turn;  ///< Tells the uses of a collective apart.
   Int cause;           ///< See causes.hpp.
 
-  // These travel only for a SYNC send.
+  // These travel only for a SYNC send and a query.
   std::uintptr_t reply_to;  ///< A request of the source.
   Loan loan;
 };
@@ -75,6 +79,8 @@ class Request : public InHeap, private Variables {
   /// A message that it wants, or an answer, and the value that its letter had.
   virtual void take(const Message& message, Value value) = 0;
 
+  /// Whether it is a foreign task's receive from the program.
+  [[nodiscard]] virtual bool hears_program() const { return false; }
   /// "the SYNC send `top` (node.mdl:4)".
   [[nodiscard]] virtual std::string text() const = 0;
   /// Whose next step it needs; none if anyone's would do.

@@ -7,6 +7,7 @@
 
 #include "lang/front_end.hpp"
 #include "lang/medley/explain.hpp"
+#include "lang/medley/fingerprint.hpp"
 #include "lang/medley/tests/promises.hpp"
 #include "lang/tests/expectations.hpp"
 #include "lang/tests/support.hpp"
@@ -248,6 +249,22 @@ TEST(Manual, ShowsWhatItsSpecificationsGive) {
     explanations.push_back(explain(*loaded.result));
   }
   EXPECT_THAT(manual, HasSubstr("```\n" + explanations.at(0) + "```"));
+}
+
+TEST(Fingerprint, FollowsTheDeclarationsAndNotTheirWriting) {
+  const std::string text = read_file(folder() / "farm.mdl");
+  const auto of = [](const std::string& source, const char* path = "a.mdl") {
+    return fingerprint(Loaded(source, path).result.value());
+  };
+  EXPECT_EQ(of(text), of("\n// A comment.\n" + replaced(text, "PARAM INT", "param  int"), "elsewhere/b.mdl"));
+  for (const auto& [from, to] : {std::pair{"int round", "long round"},
+                                 {"batch = 8", "batch = 7"},
+                                 {"results[room]", "results[batch]"},
+                                 {"MDL_MIN", "MDL_MAX"},
+                                 {"progress", "news"},
+                                 {"from master{0}", "from master"}}) {
+    EXPECT_NE(of(text), of(replaced(text, from, to))) << from;
+  }
 }
 
 }  // namespace

@@ -97,8 +97,8 @@ struct TaskInfo {
   Table<RunInfo> runs;
   Table<InteractionInfo> sends;
   Table<InteractionInfo> receives;
-  /// Calls `MDL_Main`. It takes the address of each variable but the pointers, and fills in theirs. Null for a foreign
-  /// task, and in a .fa program.
+  /// Calls `MDL_Main`. It takes the address of each variable but the pointers, and fills in theirs. Null for a task
+  /// that another executable runs, and in a .fa program.
   void (*main)(const Context&, Instance&, void** addresses);
 };
 
@@ -141,6 +141,19 @@ void run(const Context& context, const Specification& specification, const Routi
 
 /// For `Program::make_residents`.
 Residents* make_residents(Context& worker, const Specification& specification);
+
+/// What a program and its foreign tasks, each an executable, need to find each other.
+struct Opening {
+  const Specification* specification;
+  std::uint64_t fingerprint;
+  int foreign_task;                               ///< The one that this executable runs; -1 in the program.
+  Residents* (*make_residents)(Context& worker);  ///< `make_opened_residents`, which only such executables link.
+};
+
+/// Defined by a control program that has instances in C++ and a foreign task. In any other it returns null.
+const Opening* opening();
+
+Residents* make_opened_residents(Context& worker);
 
 // The built-in operators, as combiners of the form `(value, value, name)`. Integers wrap, as in MPI.
 
