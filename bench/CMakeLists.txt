@@ -47,6 +47,9 @@ add_peer(graphs-peers SOURCES graphs/graph.cpp graphs/openmp.cpp graphs/peers.cp
 target_compile_options(graphs-peers PRIVATE -fno-sanitize=vptr) # oneTBB's flow graph casts a task that it has destroyed.
 
 mdlfrag_add_program(bench-messages SOURCES messages/messages.mdl messages/messages.cpp)
+mdlfrag_add_program(empty LIBRARY SOURCES library/empty.fa)
+add_executable(library-calls library/main.cpp)
+target_link_libraries(library-calls PRIVATE empty mdlfrag_twin)
 add_library(spin_fragment OBJECT spin/spin.cpp)
 target_link_libraries(spin_fragment PRIVATE mdlfrag_fragments)
 mdlfrag_add_program(bench-spin SOURCES spin/spin.fa OBJECTS spin_fragment)
@@ -67,7 +70,7 @@ mdlfrag_add_program(bench-fragments SOURCES fragment_cost/shapes.fa fragment_cos
 
 add_executable(bench-compare
   compare/balancing.cpp compare/compilation.cpp compare/contender.cpp compare/delay.cpp compare/examples.cpp
-  compare/fragment_cost.cpp compare/granularity.cpp compare/main.cpp compare/scaling.cpp compare/table.cpp
+  compare/fragment_cost.cpp compare/granularity.cpp compare/library_call.cpp compare/main.cpp compare/scaling.cpp compare/table.cpp
   compare/tracing.cpp)
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}"
@@ -75,7 +78,7 @@ target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGR
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness mdlfrag_support CLI11::CLI11 fmt::fmt
                                             nlohmann_json::nlohmann_json)
 add_dependencies(bench-compare ${peers} cholesky fem_heat iade matmul nas_cg nas_mg nbody poisson poisson_spmd tsp vlasov
-                 bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven mdl-fragc
+                 bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven library-calls mdl-fragc
                  mdl-frag)
 
 if(MDLFRAG_TESTS)

@@ -23,6 +23,7 @@ add_library(mdlfrag_compiler STATIC
   emit/control_program.cpp
   emit/debug_frame.cpp
   emit/expression_writer.cpp
+  emit/library_header.cpp
   emit/medley_tables.cpp
   emit/node_code.cpp
   emit/route_code.cpp

@@ -233,6 +233,8 @@ struct Graph {
   std::vector<Block> blocks;
   std::vector<Sub> subs;  ///< Only those that `main` can reach.
   int main = kNone;
+  std::vector<lang::Export> exports;
+  std::string library;  ///< The name in C++ of a graph with exports, set by the caller of `lower`.
 
   // Made by the passes.
   std::vector<int> callees_first;  ///< The subs, each after those that it calls, recursive calls apart.

@@ -18,6 +18,7 @@ function(add_example name)
 endfunction()
 
 add_subdirectory(cg)
+add_subdirectory(cg_host)
 add_subdirectory(cholesky)
 add_subdirectory(fem_heat)
 add_subdirectory(iade)

@@ -56,7 +56,10 @@ void Checker::add(const Unit& unit) {
     if (found == callables.end() || found->second.routine != &routine) continue;
     if (found->second.is_sub() && !is_entry_point(routine)) sub_body(found->second, file);
   }
-  if (!is_module) entry_point(file);
+  if (is_module) return;
+  if (as_library_ || (!unit.tree.exports.empty() && !callables.contains("main"))) return library();
+  for (const syntax::Export& exported : unit.tree.exports) check_export(exported);
+  entry_point(file);
 }
 
 Program Checker::finish() && {

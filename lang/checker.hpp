@@ -38,7 +38,8 @@ struct Unit {
 /// Goes on after an error, with stand-ins that cause no further ones; the program is then of no use.
 class Checker {
  public:
-  Checker(const Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
+  Checker(const Sources& sources, Diagnostics& diagnostics, bool as_library)
+      : sources_(sources), diagnostics_(diagnostics), as_library_(as_library) {}
 
   /// A module is added before its users, and every unit outlives the checker.
   void add(const Unit& unit);
@@ -82,6 +83,12 @@ class Checker {
   void declare(Scope& scope, const syntax::Identifier& name, Symbol::Kind kind, int id);
   int add_name(const syntax::Identifier& name);
   int add_variable(const syntax::Identifier& name, Type type);
+
+  // check_export.cpp
+  void library();
+  std::optional<Export> check_export(const syntax::Export& source);
+  std::optional<Export::Parameter> exported_parameter(const syntax::Export& source, std::size_t position,
+                                                      const syntax::Routine& sub);
 
   // check_statement.cpp
   Statement statement(const syntax::Statement& source, const Scope& scope);
@@ -154,6 +161,7 @@ class Checker {
 
   const Sources& sources_;
   Diagnostics& diagnostics_;
+  const bool as_library_;
   Program program_;
   WriteCheck writes_;
   std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;

@@ -55,6 +55,7 @@ enum class Diag : std::uint8_t {
   unknown_name,
   misused_name,
   bad_main,
+  bad_export,
   bad_parameter,
   type_mismatch,
   argument_count,

@@ -116,7 +116,7 @@ std::optional<Program> load_program(std::uint32_t file, const LoadOptions& optio
   loader.load(file, "");
   if (diagnostics.has_errors()) return std::nullopt;  // A tree with holes would draw errors about what is missing.
 
-  Checker checker(sources, diagnostics);
+  Checker checker(sources, diagnostics, options.as_library);
   for (const Unit* unit : loader.order()) {
     checker.add(*unit);
     if (unit->specification && diagnostics.has_errors()) return std::nullopt;  // Its users would find it full of holes.

@@ -15,6 +15,7 @@ namespace frag::lang {
 struct LoadOptions {
   std::vector<std::string> search_folders;                  ///< For `#include` and `use`, after the file's own.
   std::vector<std::pair<std::string, std::string>> macros;  ///< From `-D`.
+  bool as_library = false;                                  ///< A file with exports and no `main` is one anyway.
 };
 
 /// In any letter case, as Windows may have saved it.

@@ -53,6 +53,8 @@ void Parser::definition() {
       file_.routines.push_back(sub(Routine::Kind::cpp_sub));
     else
       in_.expected("`sub` or `head`");
+  } else if (in_.accept("export")) {
+    file_.exports.push_back(exported());
   } else if (in_.accept("use")) {
     file_.uses.push_back(use());
   } else if (in_.at("instances")) {
@@ -63,7 +65,7 @@ void Parser::definition() {
     file_.requirements.push_back(requirement());
     in_.expect(";");
   } else if (!in_.accept(";")) {
-    in_.expected("`sub`, `import`, `param`, `tunable`, `require`, `use` or `C++`");
+    in_.expected("`sub`, `import`, `export`, `param`, `tunable`, `require`, `use` or `C++`");
   }
 }
 
@@ -113,6 +115,24 @@ Routine Parser::import() {
   if (in_.accept(":")) {
     in_.expect("CUDA");
     if (in_.accept(",")) in_.expect("NOCPU");
+  }
+  in_.expect(";");
+  return result;
+}
+
+Export Parser::exported() {
+  Export result{callee()};
+  in_.expect("(");
+  for (Marker current = Marker::none; !in_.accept(")");) {
+    if (!result.parameters.empty() && !in_.accept(",")) in_.expected("`,` or `)`");
+    Export::Parameter& parameter = result.parameters.emplace_back();
+    parameter.marker = current = marker(current);
+    parameter.type = scalar_type() ? Identifier{in_.previous().text, in_.previous().span} : identifier("a type");
+    if (in_.accept("[")) {
+      parameter.blocks = identifier("the parameter that counts the blocks");
+      in_.expect("]");
+    }
+    parameter.name = identifier("the name of a parameter");
   }
   in_.expect(";");
   return result;

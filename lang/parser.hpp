@@ -47,6 +47,7 @@ class Parser {
   void definition();
   Use use();
   Routine import();
+  Export exported();
   Routine sub(Routine::Kind kind);
   std::vector<Routine::Parameter> routine_parameters(Routine::Kind kind);
   Routine::Parameter routine_parameter(Routine::Kind kind);

@@ -305,8 +305,9 @@ struct Function {
   std::optional<medley::Routine> routine;
   bool is_operator = false;  ///< Of a specification's reduction. Its C++ says which of a combiner's two forms it has.
   std::optional<SharedStep> step;
+  bool is_port = false;  ///< It passes a block from or to a library's host. Its `symbol` is in control.hpp.
 
-  [[nodiscard]] bool is_users_code() const { return !routine && !step; }
+  [[nodiscard]] bool is_users_code() const { return !routine && !step && !is_port; }
 };
 
 /// `C++ head`.
@@ -343,6 +344,23 @@ struct Parameter {
   std::vector<std::string> choices;   ///< `in "sine", "parabola"`.
 };
 
+/// A sub that a host program can call.
+struct Export {
+  struct Parameter {
+    std::string spelling;
+    Type type = Type::integer;  ///< Unless it is an array.
+    std::string element;        ///< Of an array: its type in C++.
+    int blocks = 0;             ///< Of an array: the position of the parameter that counts them.
+    bool is_output = false;
+
+    [[nodiscard]] bool is_array() const { return !element.empty(); }
+  };
+
+  std::string spelling;
+  std::vector<Parameter> parameters;
+  int first_value = 0;  ///< Into `Program::parameters`: those of its inputs that are no arrays.
+};
+
 struct Program {
   std::vector<Parameter> parameters;
   std::vector<Requirement> requirements;  ///< At the top level: on parameters alone.
@@ -355,6 +373,10 @@ struct Program {
   /// Has no parameters: those of the user's `main` are positional `parameters`. If the user's `main` is a `C++ sub`
   /// or is itself called, this is a generated sub that calls it.
   int main = 0;
+
+  /// Empty unless it is a library. Then `main` calls one of them, and the user's `parameters` are followed by its
+  /// number, the number of ranks, and the values of each.
+  std::vector<Export> exports;
 };
 
 }  // namespace frag::lang

@@ -214,6 +214,19 @@ struct Routine {
   Body body;       ///< Of a structured sub.
 };
 
+/// `export solve(int n, double[n] b, #out double[n] x);`
+struct Export {
+  struct Parameter {
+    Identifier type;
+    std::optional<Identifier> blocks;
+    Identifier name;
+    Marker marker = Marker::none;
+  };
+
+  Callee sub;
+  std::vector<Parameter> parameters;
+};
+
 /// A `param` or a `tunable`.
 struct Parameter {
   bool tunable = false;
@@ -243,6 +256,7 @@ struct File {
   std::vector<Parameter> parameters;
   std::vector<Requirement> requirements;
   std::vector<Routine> routines;
+  std::vector<Export> exports;
   std::vector<InlineHead> heads;
   std::unordered_set<std::string_view> called;  ///< Every name that a call uses without a module.
 };

@@ -8,6 +8,9 @@ add_library(
   debug/races.cpp
   debug/replay.cpp
   debug/showing.cpp
+  host/call.cpp
+  host/session.cpp
+  host/session_on_mpi.cpp
   launch/arguments.cpp
   launch/console.cpp
   launch/help.cpp

@@ -15,6 +15,7 @@
 namespace frag::rt {
 
 class Inspector;
+struct Port;
 class Watcher;
 namespace trace {
 class Tracer;
@@ -39,6 +40,7 @@ struct Settings {
   trace::Tracer* tracer = nullptr;
   Inspector* inspector = nullptr;
   Watcher* watcher = nullptr;
+  Port* ports = nullptr;  ///< Of a library's call, one for each parameter.
   /// If set, it is called with the cause when the process is about to end in the middle of the run.
   std::function<void(std::string_view)> last_words;
   std::function<void(std::string_view)> show_progress;  ///< If set, called like `print` a few times a second,

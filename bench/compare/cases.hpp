@@ -23,6 +23,9 @@ std::vector<Case> granularity_cases();
 /// A chain and a recursion of empty fragments, against oneTBB's tasks.
 Tables measure_fragment_cost(int rounds);
 
+/// What a host pays for each call of a library.
+Tables measure_library_call(int rounds);
+
 /// A rank's counts, as ranks are added with equal work.
 Tables measure_scaling(int rounds);
 

@@ -18,6 +18,7 @@ std::vector<Case> all_cases() {
   std::vector<Case> cases = example_cases();
   std::ranges::copy(granularity_cases(), std::back_inserter(cases));
   cases.insert(cases.end(), {{"fragment-cost", measure_fragment_cost},
+                             {"library-call", measure_library_call},
                              {"scaling", measure_scaling},
                              {"growth", measure_growth},
                              {"delay", measure_delay},

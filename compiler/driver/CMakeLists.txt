@@ -41,9 +41,16 @@ target_link_libraries(mdl-fragc PRIVATE mdlfrag_checks mdlfrag_compiler mdlfrag_
 add_dependencies(mdl-fragc mdlfrag_staged_files mdlfrag_main mdlfrag_fragments mdlfrag_runtime)
 
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/luna_test.cpp tests/medley_test.cpp tests/run_test.cpp
-                   LIBRARIES mdlfrag_harness)
+  mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/library_test.cpp tests/luna_test.cpp
+                   tests/medley_test.cpp tests/run_test.cpp LIBRARIES mdlfrag_harness)
+  # A host without MPI is linked without it.
+  set(host_flags ${MDLFRAG_SYSTEM_LINK_FLAGS} ${MDLFRAG_SANITIZE_FLAGS})
+  list(REMOVE_ITEM host_flags ${MPI_CXX_LIBRARIES})
+  list(JOIN host_flags " " host_flags)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE host_mpi_flags)
+  string(JOIN " " host_mpi_flags -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${host_mpi_flags} ${MPI_CXX_LIBRARIES})
   target_compile_definitions(driver_test PRIVATE DRIVER_FOLDER="$<TARGET_FILE_DIR:mdl-fragc>"
-                                                 CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+                                                 CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+                                                 HOST_FLAGS="${host_flags}" HOST_MPI_FLAGS="${host_mpi_flags}")
   add_dependencies(driver_test mdl-fragc)
 endif()

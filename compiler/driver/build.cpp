@@ -31,23 +31,41 @@ std::vector<std::string> Build::cpu_features() {
   return features_in(read_file(macros));
 }
 
-void Build::finish_program(std::string_view control_program, const lang::Sources& sources) {
+std::vector<fs::path> Build::compile_all(std::string_view control_program) {
   const fs::path source = folder_ / "control.cpp";
   std::vector<fs::path> objects = {folder_ / "control.o"};
   write_file(source, control_program);
   jobs_.start("compile the control program", compile_control_program(options_, source, objects.front()));
   jobs_.finish();
-
-  const fs::path executable = folder_ / "program";
   std::ranges::copy(user_code_.objects(), std::back_inserter(objects));
-  jobs_.start(fmt::format("link `{}`", options_.output), link_program(options_, objects, executable));
-  jobs_.finish();
+  return objects;
+}
 
-  if (!options_.depfile.empty()) {
-    write_file(folder_ / "rules", make_rule(options_.output, files_read(sources)));
-    publish(folder_ / "rules", options_.depfile);
-  }
+void Build::finish_program(std::string_view control_program, const lang::Sources& sources) {
+  const fs::path executable = folder_ / "program";
+  jobs_.start(fmt::format("link `{}`", options_.output),
+              link_program(options_, compile_all(control_program), executable));
+  jobs_.finish();
+  write_depfile(sources);
   publish(executable, options_.output);
+}
+
+// The objects become one, whose code fragments are private. So two libraries may each register an `init`.
+void Build::finish_library(std::string_view control_program, std::string_view header, const lang::Sources& sources) {
+  const fs::path whole = folder_ / "library.o";
+  const fs::path archive = folder_ / "library.a";
+  const std::initializer_list<Command> steps = {
+      join_objects(options_, compile_all(control_program), whole),
+      {"objcopy", "--wildcard", "--localize-symbol=frag_call_*", "--localize-symbol=frag_inline_*", whole},
+      {"ar", "rcs", archive, whole}};
+  for (const Command& step : steps) {
+    jobs_.start(fmt::format("make `{}`", options_.output), step);
+    jobs_.finish();
+  }
+  write_file(folder_ / "header", header);
+  write_depfile(sources);
+  publish(folder_ / "header", options_.header);
+  publish(archive, options_.output);
 }
 
 void Build::finish_text(std::string_view text) {
@@ -63,10 +81,12 @@ void Build::finish_files(const std::map<std::string, std::string>& files) {
   }
 }
 
-std::vector<std::string> Build::files_read(const lang::Sources& sources) const {
+void Build::write_depfile(const lang::Sources& sources) {
+  if (options_.depfile.empty()) return;
   std::vector<std::string> files = user_code_.files_read();
   for (std::uint32_t file = 0; file < sources.size(); ++file) files.emplace_back(sources.path(file));
-  return files;
+  write_file(folder_ / "rules", make_rule(options_.output, files));
+  publish(folder_ / "rules", options_.depfile);
 }
 
 }  // namespace frag::driver

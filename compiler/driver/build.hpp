@@ -24,13 +24,17 @@ class Build {
 
   /// Compiles the control program, links, and replaces the output and the depfile.
   void finish_program(std::string_view control_program, const lang::Sources& sources);
+  /// Likewise for an archive, and its header.
+  void finish_library(std::string_view control_program, std::string_view header, const lang::Sources& sources);
   /// Replaces the output with a text.
   void finish_text(std::string_view text);
   /// Into the folder that is the output.
   void finish_files(const std::map<std::string, std::string>& files);
 
  private:
-  [[nodiscard]] std::vector<std::string> files_read(const lang::Sources& sources) const;
+  /// Returns every object to link.
+  std::vector<fs::path> compile_all(std::string_view control_program);
+  void write_depfile(const lang::Sources& sources);
 
   const Options& options_;
   DeferredSignals signals_;  // First, so that it is the last to go.

@@ -1,4 +1,4 @@
-// mdl-fragc: from a .fa or .mdl file and its C++ to a program, or to a text about it.
+// mdl-fragc: from a .fa or .mdl file and its C++ to a program or a library, or to a text about it.
 
 #include <fmt/core.h>
 
@@ -19,6 +19,7 @@
 #include "compiler/driver/linkage.hpp"
 #include "compiler/driver/options.hpp"
 #include "compiler/driver/toolchain.hpp"
+#include "compiler/emit/library_header.hpp"
 #include "compiler/views/views.hpp"
 #include "lang/front_end.hpp"
 #include "lang/medley/exchange.hpp"
@@ -47,6 +48,11 @@ void check_files(const Options& options) {
   for (const std::string& output : {options.output, options.depfile}) {
     if (!output.empty() && options.action != Action::emit_headers) require_writable(output);
   }
+  if (options.header.empty()) return;
+  require_writable(options.header);
+  if (fs::exists(options.header) && !read_file(options.header).starts_with(compiler::kLibraryHeaderStart))
+    throw UsageError(
+        fmt::format("the library's header would replace `{}`, which mdl-fragc has not written", options.header));
 }
 
 lang::Diagnostics diagnostics_for(const lang::Sources& sources, const Options& options) {
@@ -62,7 +68,7 @@ bool report(const lang::Diagnostics& diagnostics) {
 }
 
 lang::LoadOptions load_options(const Options& options) {
-  lang::LoadOptions load{.search_folders = options.include_folders};
+  lang::LoadOptions load{.search_folders = options.include_folders, .as_library = options.library};
   load.search_folders.push_back(module_folder());
   for (const std::string& macro : options.macros) {
     const std::size_t equals = macro.find('=');
@@ -85,7 +91,10 @@ std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources&
     lang::medley::illustrate(*program, sources);
     return compiler::lower(*program);
   }
+  if (!program->exports.empty() && !options.library && options.action == Action::build)
+    throw UsageError(fmt::format("`{}` has exports and no `main`; build it with --library", options.program));
   compiler::Graph graph = compiler::lower(*program);
+  graph.library = options.library_name;
   lang::Diagnostics faults = diagnostics_for(sources, options);
   compiler::check_graph(graph, sources, faults);
   return report(faults) ? std::optional(std::move(graph)) : std::nullopt;
@@ -163,7 +172,9 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
 
   std::string text = translate(graph, sources, options, cpu_features);
   if (options.output.empty()) return text;
-  if (options.action == Action::build) {
+  if (options.action == Action::build && options.library) {
+    build.finish_library(text, compiler::emit_library_header(graph), sources);
+  } else if (options.action == Action::build) {
     build.finish_program(text, sources);
   } else {
     build.finish_text(text);

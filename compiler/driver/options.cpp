@@ -13,6 +13,7 @@
 #include "compiler/driver/files.hpp"
 #include "configuration.hpp"
 #include "lang/front_end.hpp"
+#include "lang/scan.hpp"
 
 namespace frag::driver {
 namespace {
@@ -31,6 +32,7 @@ Examples:
   mdl-fragc heat.fa kernels.cpp -o heat
   mdl-fragc --run heat.fa 1000 --threads 2
   mdl-fragc --explain heat.fa
+  mdl-fragc --library solver.fa kernels.cpp -o libsolver.a
   mdl-fragc node.mdl main.cpp -o app)";
 
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
@@ -153,6 +155,21 @@ std::vector<std::string> sources_beside(const std::filesystem::path& program) {
   return sources;
 }
 
+void name_library(Options& options) {
+  if (options.run || lang::is_specification(options.program))
+    throw UsageError("--library needs a .fa file, and no --run");
+  if (options.action != Action::build) return;
+  const std::filesystem::path archive = options.output;
+  const std::string stem = archive.stem();
+  const std::string name = stem.starts_with("lib") ? stem.substr(3) : "";
+  if (archive.extension() != ".a" || name.empty() || lang::leading_word(name) != name || lang::is_cpp_keyword(name) ||
+      name == "std" || name == "frag") {
+    throw UsageError("--library needs -o libNAME.a, where NAME can be that of a C++ namespace");
+  }
+  options.library_name = name;
+  options.header = archive.parent_path() / (name + ".hpp");
+}
+
 std::vector<std::string> dump_points() {
   std::vector<std::string> points = {kLowering};
   for (const std::string_view pass : compiler::pass_names()) points.emplace_back(pass);
@@ -169,7 +186,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   std::string format;
 
   CLI::App app(
-      "Compiles a fragmented program and its C++ into an executable.\n\n"
+      "Compiles a fragmented program and its C++ into an executable or a library.\n\n"
       "Inputs: one .fa or .mdl file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n"
       "With none of those, the .cpp files beside the program are used.\n",
       "mdl-fragc");
@@ -191,6 +208,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add("-l", options.libraries, "NAME", "Link with a library");
   app.add_flag("--run", options.run, "Build, with a cache, and run; the words after the program are its arguments");
   add("--foreign", options.foreign_task, "TASK", "Build this foreign task of a .mdl file, and not the program");
+  app.add_flag("--library", options.library, "Build the exported subs into -o libNAME.a, with NAME.hpp beside it");
   app.add_flag("--distribute", options.distribute, "Take extern \"C\" and inline functions with outputs to be pure");
   app.add_flag("--no-auto-sources", no_auto_sources, "Do not use the .cpp files beside the program unless named");
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
@@ -244,6 +262,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   if (options.action == Action::build && !no_auto_sources && options.cpp_sources.empty() && options.binaries.empty()) {
     options.sources_beside = sources_beside(options.program);
   }
+  if (options.library) name_library(options);
   if (options.action == Action::build && options.output.empty() && !options.run) options.output = "a.out";
   return options;
 }

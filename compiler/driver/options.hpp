@@ -33,6 +33,9 @@ struct Options {
   std::string output;                       ///< Empty for standard output.
   std::string depfile;
   std::string foreign_task;  ///< To build instead of the program.
+  bool library = false;
+  std::string library_name;  ///< From `-o libNAME.a`, for a build.
+  std::string header;        ///< Beside that.
 
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;  ///< `NAME` or `NAME=TEXT`.

@@ -182,6 +182,15 @@ Command link_program(const Options& options, const std::vector<fs::path>& object
   return command;
 }
 
+Command join_objects(const Options& options, const std::vector<fs::path>& objects, const fs::path& whole) {
+  Command command = compiler_words();
+  append(command, {"-r", "-nostdlib", "-o", whole});
+  command.insert(command.end(), objects.begin(), objects.end());
+  std::ranges::copy_if(options.binaries, std::back_inserter(command),
+                       [](const std::string& binary) { return binary.ends_with(".o") || binary.ends_with(".a"); });
+  return command;
+}
+
 Command list_macros(const Options& options) {
   Command command = user_compiler(options);
   append(command, {"-dM", "-E", "-x", "c++", "/dev/null"});

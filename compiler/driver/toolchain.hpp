@@ -36,6 +36,8 @@ fs::path rule_file(const fs::path& object);
 Command compile_control_program(const Options& options, const fs::path& source, const fs::path& object);
 
 Command link_program(const Options& options, const std::vector<fs::path>& objects, const fs::path& executable);
+/// With the user's own objects and archives. Shared libraries are left to whoever links the result.
+Command join_objects(const Options& options, const std::vector<fs::path>& objects, const fs::path& whole);
 
 /// Prints the macros that are predefined for the user's code.
 Command list_macros(const Options& options);

@@ -10,6 +10,7 @@
 #include "compiler/compile.hpp"
 #include "compiler/emit/debug_frame.hpp"
 #include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/library_header.hpp"
 #include "compiler/emit/medley_tables.hpp"
 #include "compiler/emit/node_code.hpp"
 #include "compiler/emit/route_code.hpp"
@@ -89,9 +90,9 @@ class ProgramWriter {
         "// A control program, written by mdl-fragc. Build it with -fwrapv.\n"
         "#include <frag/detail/routes.hpp>\n{}\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}{}\n{}"
         "constexpr Program kProgram{{\n    {}}};\n\n}}  // namespace\n\n"
-        "const Program& control_program() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
+        "const Program& {}() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
         medley.preamble, declarations, file_.functions, medley_tables, statements_, file_.tables,
-        fmt::join(members, ",\n    "));
+        fmt::join(members, ",\n    "), program_function(graph_));
   }
 
  private:

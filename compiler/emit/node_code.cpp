@@ -24,6 +24,7 @@ std::string callee(const Graph& graph, int function) {
 std::string call_on_slots(const Graph& graph, int id) {
   const Function& function = graph.functions[id];
   if (function.declaration.routine) return routine_call(graph, id);
+  if (function.declaration.is_port) return function.declaration.symbol + "(c, s)";
   if (!function.is_plain) return callee(graph, id) + "(s)";
   constexpr std::array kScalars{"rt::to_int32(s[{}].integer())", "s[{}].real()", "s[{}].text()"};
   std::vector<std::string> arguments;

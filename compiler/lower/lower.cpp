@@ -294,6 +294,7 @@ class Lowering {
 Graph lower(const lang::Program& program) {
   Graph graph;
   Lowering(program, graph).run();
+  graph.exports = program.exports;
   return graph;
 }
 

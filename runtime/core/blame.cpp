@@ -94,7 +94,6 @@ void add_blame(Text& text, const Program& program, const NodeState& node, std::s
 }
 
 std::string diagnostic_of(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "error: out of memory\n";
   return dynamic_cast<const RunError*>(&error) != nullptr ? error.what() : fmt::format("error: {}\n", error.what());
 }
 

@@ -17,7 +17,8 @@ std::span<const AccessPlan> inputs_of(const NodeState& fragment) {
 
 bool is_sole_holder(const NodeState& fragment) {
   return std::ranges::none_of(inputs_of(fragment), [&](const AccessPlan& input) {
-    return (input.flags & AccessInfo::kInPlace) != 0 && fragment.region->slots[input.slot].is_shared();
+    const Value& value = fragment.region->slots[input.slot];
+    return (input.flags & AccessInfo::kInPlace) != 0 && value.is_shared() && !value.buffer().is_borrowed();
   });
 }
 

@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 // How long a thread has been idle before it...
 constexpr auto kBeforeHelping = 10us;     // looks at the other workers, which costs each a cache miss;
 constexpr auto kBeforeAsking = 50us;      // asks other ranks for work;
-constexpr auto kBeforeReporting = 100us;  // takes part in a wave;
+constexpr auto kBeforeReporting = 100us;  // takes part in a wave, unless it has finished;
 constexpr auto kBeforeSleeping = 1ms;     // sleeps, which costs 50 us or more to undo;
 constexpr auto kBeforeSleepingIfCrowded = 200us;
 constexpr auto kBeforeSleepingInTransfer = 100ms;  // A large message moves only while both ends poll.
@@ -66,7 +66,9 @@ class Thread {
     return true;
   }
 
-  [[nodiscard]] Clock::duration idle_time() const { return is_idle_ ? now_ - idle_since_ : Clock::duration::zero(); }
+  [[nodiscard]] bool may_report() const {
+    return is_idle_ && (has_finished_ || now_ - idle_since_ >= kBeforeReporting);
+  }
   void stay_awake() { awake_since_ = Clock::now(); }
 
   void wait() {
@@ -108,7 +110,9 @@ class Thread {
 
   bool serve_locked(Worker& worker) {
     const std::lock_guard lock(worker.lock);
-    return guarded([&] { return serve(worker, &worker != &own_); });
+    const bool has_worked = guarded([&] { return serve(worker, &worker != &own_); });
+    if (&worker == &own_) has_finished_ = own_.open_regions() == 0;
+    return has_worked;
   }
 
   /// Helps a worker that has a backlog, or whose thread has not come back since the last look.
@@ -142,6 +146,7 @@ class Thread {
   Clock::time_point started_ = Clock::now();
   Clock::time_point now_;
   bool has_own_ = false;
+  bool has_finished_ = false;  // Its worker has closed every region.
   bool is_idle_ = false;
   Clock::time_point idle_since_;
   Clock::time_point last_look_;
@@ -236,7 +241,7 @@ Verdict run_first_thread(Rank& rank) {
     } else if (thread.work()) {
       continue;
     }
-    if (rank.stopping || (thread.idle_time() >= kBeforeReporting && seems_idle(rank))) {
+    if (rank.stopping || (thread.may_report() && seems_idle(rank))) {
       std::unique_lock lock(rank.transport_lock);
       const std::optional<Verdict> verdict = rank.termination.take_verdict();
       const bool wants_report = rank.termination.wants_report();

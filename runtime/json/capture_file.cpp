@@ -17,7 +17,7 @@
 namespace frag::rt {
 namespace {
 
-constexpr int kNewestCaptureVersion = 2;  // It has added objects.
+constexpr int kNewestCaptureVersion = 1;
 constexpr std::string_view kCaptureStart =
     "\x66"
     "format\x70"
@@ -81,11 +81,6 @@ Value slot_in(const Json& json) {
   return block;
 }
 
-bool holds_object(const Value& value) {
-  if (value.kind() != Value::Kind::set) return value.kind() == Value::Kind::object;
-  return std::any_of(value.members(), value.members() + value.member_count(), holds_object);
-}
-
 Capture::Output output_in(const Json& json, const std::vector<Value>& slots) {
   Capture::Output output{json.at("slot"), json.at("member"), json.at("element")};
   const Value& slot = slots.at(output.slot);
@@ -98,10 +93,10 @@ Capture::Output output_in(const Json& json, const std::vector<Value>& slots) {
 }  // namespace
 
 std::string capture_bytes(const Capture& capture) {
-  const int version = std::ranges::any_of(capture.slots, holds_object) ? kNewestCaptureVersion : 1;
-  Json json{{"format", "mdl-frag-capture"},   {"version", version},     {"program", capture.program},
-            {"signature", capture.signature}, {"place", capture.place}, {"fragment", capture.fragment},
-            {"outputs", Json::array()},       {"slots", Json::array()}};
+  Json json{{"format", "mdl-frag-capture"}, {"version", kNewestCaptureVersion},
+            {"program", capture.program},   {"signature", capture.signature},
+            {"place", capture.place},       {"fragment", capture.fragment},
+            {"outputs", Json::array()},     {"slots", Json::array()}};
   for (const auto& [slot, member, element] : capture.outputs)
     json["outputs"].push_back({{"slot", slot}, {"member", member}, {"element", element}});
   for (const Value& slot : capture.slots) json["slots"].push_back(slot_json(slot));

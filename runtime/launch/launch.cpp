@@ -156,7 +156,7 @@ class Launch {
   int run(const Runner& runner) {
     Settings settings;
     settings.oversubscribed = plan_.oversubscribed;
-    settings.wavefront_bytes = process_.machine.cache_bytes + process_.machine.shared_cache_bytes / 2;
+    settings.wavefront_bytes = process_.machine.wavefront_bytes();
     settings.balances = options_.balances;
     settings.general_path = options_.general_path;
     settings.max_open = options_.max_open.value_or(settings.max_open);

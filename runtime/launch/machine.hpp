@@ -33,6 +33,9 @@ struct RankMachine {
   CpuQuota quota;
   Int cache_bytes = 0;
   Int shared_cache_bytes = 0;  ///< A CPU's share of the level above that. It stays on its rank.
+
+  /// What a worker can count on, beside other processes.
+  [[nodiscard]] Int wavefront_bytes() const { return cache_bytes + shared_cache_bytes / 2; }
 };
 
 RankMachine inspect_machine();

@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <new>
 
 #include <frag/detail/medley.hpp>
 
-#include "runtime/core/blame.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/launch/nested_threads.hpp"
 #include "runtime/launch/signals.hpp"
@@ -63,7 +63,9 @@ int main(int argc, char** argv) {
     return status;
   } catch (const std::exception& error) {
     // This rank is alone with its error. It exits without finalising MPI, upon which the launcher ends the others.
-    std::fprintf(stderr, "%s: %s", program_invocation_short_name, frag::rt::diagnostic_of(error).c_str());
+    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::fprintf(stderr, "%s: error: %s\n", program_invocation_short_name,
+                 lacks_memory ? "out of memory" : error.what());
     return frag::rt::kExitFailure;
   }
 }

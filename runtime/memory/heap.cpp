@@ -93,6 +93,7 @@ Buffer* Heap::allocate_buffer(std::size_t bytes) {
   buffer->debtor_worker = -1;
   buffer->debtor_account = -1;
   buffer->inverse = nullptr;
+  buffer->start = reinterpret_cast<std::byte*>(buffer + 1);
   if (heap != nullptr) heap->count_live(footprint(*buffer));
   return buffer;
 }

@@ -85,7 +85,8 @@ Arrival arrival_of(std::span<const std::byte> head, Head kind) {
 
 class MpiTransport final : public Transport {
  public:
-  MpiTransport(const MpiLimits& limits, bool has_threads);
+  /// Without a `session`, MPI is a host's.
+  MpiTransport(const MpiLimits& limits, std::unique_ptr<MpiSession> session, MPI_Comm parent);
   ~MpiTransport() override;
 
   [[nodiscard]] int rank() const override { return rank_; }
@@ -107,6 +108,7 @@ class MpiTransport final : public Transport {
   void wait_for(MPI_Request& request);
   void set_aside_or_yield();
   void finish_transfers();
+  void close();
 
   /// Starts MPI_Isend or MPI_Irecv on each piece of some bytes. A piece has the `wanted` length, if that is allowed.
   template <class Operation>
@@ -131,7 +133,8 @@ class MpiTransport final : public Transport {
   std::byte* slot(std::size_t index) { return &slot_memory_[index * limits_.slot_bytes]; }
 
   MpiLimits limits_;
-  MpiSession session_;
+  std::unique_ptr<MpiSession> session_;
+  int finalisation_key_ = MPI_KEYVAL_INVALID;
   MPI_Comm communicator_ = MPI_COMM_NULL;
   int rank_ = 0;
   int ranks_ = 0;
@@ -153,11 +156,11 @@ class MpiTransport final : public Transport {
   std::uint64_t stalled_at_ = 0;  ///< Their count when `finish_copies` last gave up.
 };
 
-MpiTransport::MpiTransport(const MpiLimits& limits, bool has_threads)
+MpiTransport::MpiTransport(const MpiLimits& limits, std::unique_ptr<MpiSession> session, MPI_Comm parent)
     : limits_(limits),
-      session_(has_threads),
+      session_(std::move(session)),
       slot_memory_(std::make_unique_for_overwrite<std::byte[]>(kSlots * limits.slot_bytes)) {
-  MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
+  MPI_Comm_dup(parent, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(communicator_, &rank_);
   MPI_Comm_size(communicator_, &ranks_);
@@ -169,15 +172,34 @@ MpiTransport::MpiTransport(const MpiLimits& limits, bool has_threads)
                   &slot_requests_[index]);
     MPI_Start(&slot_requests_[index]);
   }
+  if (session_) return;
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, so the host may call it while this still lives.
+  const auto on_deletion = [](MPI_Comm, int, void* transport, void*) {
+    static_cast<MpiTransport*>(transport)->close();
+    return int{MPI_SUCCESS};
+  };
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_deletion, &finalisation_key_, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, finalisation_key_, this);
 }
 
 MpiTransport::~MpiTransport() {
-  if (session_.is_abandoned()) {
+  if (!session_) {
+    if (communicator_ == MPI_COMM_NULL) return;
+    MPI_Comm_delete_attr(MPI_COMM_SELF, finalisation_key_);
+    MPI_Comm_free_keyval(&finalisation_key_);
+    return;
+  }
+  if (session_->is_abandoned()) {
     // Their memory is MPI's until the job ends.
     static const std::tuple kUnfinished(std::move(slot_memory_), std::move(outboxes_), std::move(arrivals_));
     return;
   }
   finish_transfers();
+  close();
+}
+
+void MpiTransport::close() {
+  while (!outboxes_.empty()) advance_sends();
   if (spent_slot_ != nullptr) MPI_Start(spent_slot_);
   for (MPI_Request& request : slot_requests_) {
     MPI_Cancel(&request);
@@ -364,7 +386,24 @@ void MpiTransport::finish_transfers() {
 }  // namespace
 
 std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits, bool has_threads) {
-  return std::make_unique<MpiTransport>(limits, has_threads);
+  return std::make_unique<MpiTransport>(limits, std::make_unique<MpiSession>(has_threads), MPI_COMM_WORLD);
+}
+
+HostsMpi join_hosts_mpi(const void* communicator) {
+  int is_started = 0;
+  int is_finalised = 0;
+  MPI_Initialized(&is_started);
+  MPI_Finalized(&is_finalised);
+  if (is_started == 0 || is_finalised != 0)
+    fail("a session on a communicator needs MPI_Init before it, and no MPI_Finalize");
+  MPI_Comm parent = *static_cast<const MPI_Comm*>(communicator);
+  if (parent == MPI_COMM_NULL) fail("this rank is not in the session's communicator, which is MPI_COMM_NULL");
+  int is_between_groups = 0;
+  MPI_Comm_test_inter(parent, &is_between_groups);
+  if (is_between_groups != 0) fail("a session cannot use an intercommunicator");
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  return {std::make_unique<MpiTransport>(MpiLimits{}, nullptr, parent), level >= MPI_THREAD_SERIALIZED};
 }
 
 }  // namespace frag::rt

@@ -7,15 +7,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include <frag/detail/number_type.hpp>
 #include <frag/detail/value.hpp>
 
 namespace frag::rt {
-
-template <class T>
-inline constexpr ElementType kNumberType{std::is_floating_point_v<T> ? ElementKind::floating
-                                         : std::is_signed_v<T>       ? ElementKind::signed_integer
-                                                                     : ElementKind::unsigned_integer,
-                                         sizeof(T)};
 
 inline std::string_view text_of(const Value& string) { return {string.text(), string.buffer().size - 1}; }
 

@@ -108,7 +108,7 @@ TEST_F(Debugging, ADamagedCaptureIsRefused) {
   for (const auto& [bytes, cause] : {std::pair{whole.substr(0, whole.size() - 5), "ends too early"},
                                      {"", "not a file of --capture"},
                                      {"sub main() {}", "not a file of --capture"},
-                                     {replaced("version\1", "version\3"), "its format is version 3"},
+                                     {replaced("version\1", "version\2"), "its format is version 2"},
                                      {replaced("floating", "fleeting"), "damaged"},
                                      {replaced("gather(", "gother("), "which this program does not call"}}) {
     folder.write("bad", bytes);

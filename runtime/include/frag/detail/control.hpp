@@ -211,6 +211,11 @@ inline void set(Value& slot, double number) { slot = Value(number); }
 /// Makes the slot a set of unset members, and returns their number. Fails if it would be too large.
 Int make_set(Value& slot, Int first, Int last);
 
+// The fragments that pass a block between a library and its host. `slots` are the position of the export's parameter,
+// the block's number, and the block.
+void from_host(const Context& context, Value* slots);
+void to_host(const Context& context, Value* slots);
+
 /// One fragment of a reduction's tree: for each member of the set in `slots[1]`, `slots[0]` becomes the member combined
 /// with `slots[0]`.
 void fold(const Context& context, Value* slots, const Operator& by);

@@ -21,8 +21,8 @@ struct ElementType {
   friend bool operator==(ElementType, ElementType) = default;
 };
 
-/// A counted allocation: this header, then `size` bytes aligned to 64. Only an object's `size` is not that of its data,
-/// but its weight: what it counts as in credits, limits and the cost of moving it.
+/// A counted allocation: this header, then `size` bytes aligned to 64, unless those are borrowed from a library's host.
+/// An object's `size` is its weight: what it counts as in credits, limits and the cost of moving it.
 ///
 /// Threads: `holders` is changed atomically by anyone. The rest is written only by a sole holder.
 struct alignas(64) Buffer {
@@ -35,8 +35,11 @@ struct alignas(64) Buffer {
   std::int32_t debtor_worker;   ///< Whose credit is repaid when the buffer is freed;
   std::int32_t debtor_account;  ///< negative if nobody's.
   Buffer* inverse;  ///< Of a list that a route has inspected. Set atomically by anyone; a writer must forget it.
+  std::byte* start;
 
-  [[nodiscard]] std::byte* data() { return reinterpret_cast<std::byte*>(this + 1); }
+  [[nodiscard]] std::byte* data() const { return start; }
+  /// Then the host is a holder until the run ends.
+  [[nodiscard]] bool is_borrowed() const { return start != reinterpret_cast<const std::byte*>(this + 1); }
 };
 
 /// Nothing, a number, or a share in a string, a block, a set of values or an object. Sixteen zero bytes are unset.

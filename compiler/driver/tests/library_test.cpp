@@ -1,0 +1,153 @@
+// Libraries, built and called as a user would.
+#include <gmock/gmock.h>
+
+#include "compiler/driver/tests/workbench.hpp"
+
+namespace frag::driver {
+namespace {
+
+using Library = Workbench;
+using testing::AllOf;
+using testing::HasSubstr;
+
+constexpr const char* kBlocks = R"(
+  import step(value -> name x, real a, name address);
+  import locate(value x, name address);
+  sub scale(#in int n, name x, real a, #out name y, name written_at) for j = 0..n-1 step(x[j] -> y[j], a, written_at[j]);
+  sub look(#in int n, name x, #out name read_at, name same) for j = 0..n-1 { locate(x[j], read_at[j]); same[j] = x[j]; }
+  sub gap(int n, name x) for j = 0..n-1 if j * j != 4 x[j] = 0.5;
+  export scale(int n, double[n] x, real a, #out double[n] y, int64[n] written_at);
+  export look(int n, double[n] x, #out int64[n] read_at, double[n] same);
+  export gap(int n, #out float[n] x);
+)";
+
+constexpr const char* kKernels = R"(
+  #include <frag/fragment.hpp>
+  static void step(frag::InOut<double> x, double a, frag::Out<long> address) {
+    for (double& each : x) each *= a;
+    address = reinterpret_cast<long>(x.data());
+  }
+  static void locate(frag::In<double> x, frag::Out<long> address) { address = reinterpret_cast<long>(x.data()); }
+  FRAG_REGISTER(step);
+  FRAG_REGISTER(locate);
+)";
+
+// It has a `step` of its own.
+constexpr const char* kWords = R"(
+  param int base = 10;
+  import step(int n, name twice);
+  sub greet(string whom, int n, name text, name number, name half) {
+    require n >= 0, "too few: ", n;
+    df twice;
+    step(n, twice);
+    text = "hello " + whom;
+    number = twice + base;
+    half = n / 2.0;
+  }
+  export greet(string whom, int n, #out string text, int number, real half);
+)";
+
+constexpr const char* kHost = R"host(
+  #include <signal.h>
+  #include <time.h>
+  #include <unistd.h>
+  #include <cstdio>
+  #include <cstdlib>
+  #include "out put/blocks.hpp"
+  #include "out put/words.hpp"
+  #ifdef WITH_MPI
+  #include <frag/mpi.hpp>
+  #endif
+  #define CHECK(c) if (!(c)) { std::printf("line %d\n", __LINE__); std::exit(3); }
+
+  template <class Call>
+  bool fails_with(const char* text, Call call) {
+    try {
+      call();
+    } catch (const frag::Error& error) {
+      return std::string(error.what()).find(text) != std::string::npos || std::puts(error.what()) < 0;
+    }
+    return false;
+  }
+
+  void use(frag::Session& s) {
+    for (const long n : {0, 1, 2, 7}) {
+      std::vector<std::vector<double>> x;
+      for (long j = s.share_of(n).first; j < s.share_of(n).end; ++j) x.emplace_back(j * 5000, 1.0 + j);
+      const auto [y, written_at] = blocks::scale(s, n, x, 3);
+      const auto [read_at, same] = blocks::look(s, n, x);
+      CHECK(y.size() == x.size());
+      for (std::size_t k = 0; k < x.size(); ++k) {
+        CHECK(y[k].size() == x[k].size());
+        if (x[k].empty()) continue;
+        CHECK(x[k].back() == 1 + s.share_of(n).first + k && y[k][9] == 3 * x[k][9] && same[k][9] == x[k][9]);
+        CHECK(read_at[k][0] == reinterpret_cast<long>(x[k].data()) && same[k].data() != x[k].data());
+        CHECK(written_at[k][0] == reinterpret_cast<long>(y[k].data()));
+      }
+    }
+    CHECK(fails_with("words.fa:5:5: error", [&] { words::greet(s, "", -1); }));
+    CHECK(fails_with("`x` is exported with reals of 32 bits, but is a real", [&] { blocks::gap(s, 1); }));
+    CHECK(fails_with("of the 99 blocks of `x`, but passes 1", [&] { blocks::look(s, 99, std::vector{1.0}); }));
+    CHECK(s.ranks() == 1 || fails_with("but rank 1 calls words::greet(whom = \"\", n = 1)", [&] { words::greet(s, "", s.rank()); }));
+    const auto [text, number, half] = words::greet(s, "you", 5);
+    CHECK(text == "hello you" && number == 20 && half == 2.5);
+  }
+
+  int main() {
+  #ifdef WITH_MPI
+    int level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    CHECK(fails_with("MPI_COMM_NULL", [] { frag::session_on(MPI_COMM_NULL); }));
+    frag::Session session = frag::session_on(MPI_COMM_WORLD, {.threads = 2});
+    use(session);
+    MPI_Finalize();
+  #else
+    frag::Session session({.threads = 3});
+    use(session);
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
+      struct sigaction action;
+      CHECK(sigaction(signal, nullptr, &action) == 0 && (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN));
+    }
+    usleep(100000);
+    const clock_t before = clock();
+    usleep(300000);
+    CHECK(clock() - before < CLOCKS_PER_SEC / 50);  // A thread that spun would use all it could get.
+  #endif
+  }
+)host";
+
+TEST_F(Library, TwoServeOneHostWithAndWithoutMpi) {
+  write_file("blocks.fa", kBlocks);
+  write_file("blocks.cpp", kKernels);
+  write_file("words.fa", kWords);
+  write_file("words.cpp", R"(#include <frag/fragment.hpp>
+    static void step(long n, frag::Out<long> twice) { twice = 2 * n; }
+    FRAG_REGISTER(step);)");
+  write_file("host.cpp", kHost);
+  output_of(
+      "mkdir 'out put' && for name in blocks words; do mdl-fragc --library $name.fa $name.cpp -w -o \"out "
+      "put/lib$name.a\"; done");
+  const std::string build =
+      "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a -I'" DRIVER_FOLDER
+      "/../include/mdl-frag' -L'" DRIVER_FOLDER "/../lib' -lmdlfrag_fragments -lmdlfrag_runtime " HOST_FLAGS;
+  output_of(build + " -o alone && ./alone");
+  output_of(build + " -DWITH_MPI " HOST_MPI_FLAGS " -o together");
+  const harness::Run together = run(on_ranks(3) + "./together");
+  EXPECT_EQ(together.status, 0) << together.output << together.errors;
+}
+
+TEST_F(Library, RefusesWhatWouldGoWrongLater) {
+  write_file("a.fa", "sub f(int n) print(n); export f(int n);");
+  write_file("b.fa", "sub main() print(1);");
+  write_file("a.hpp", "mine");
+  EXPECT_THAT(errors_of("mdl-fragc a.fa", 2), HasSubstr("build it with --library"));
+  EXPECT_THAT(errors_of("mdl-fragc --library a.fa -o lib-a.a", 2), HasSubstr("libNAME.a"));
+  EXPECT_THAT(errors_of("mdl-fragc --library a.fa -o liba.a", 2), HasSubstr("would replace `a.hpp`"));
+  EXPECT_THAT(errors_of("mdl-fragc --library b.fa -o libb.a"),
+              AllOf(HasSubstr("b.fa:1:1"), HasSubstr("needs an `export`")));
+  EXPECT_EQ(read_file("a.hpp"), "mine");
+  EXPECT_EQ(output_of("mdl-fragc --check a.fa"), "");
+}
+
+}  // namespace
+}  // namespace frag::driver

@@ -1,0 +1,34 @@
+// The `main` of a library. For `export f(int n, double[n] b, #out real norm)` it has, in effect:
+//
+//   if export == 0 {
+//     df b, norm;
+//     for block = 0..n-1 from_host(1, block, b[block]);
+//     f(n, b, norm);
+//     for rank = 0..ranks-1 to_host(2, rank, norm);
+//   }
+//
+// Those loops are dealt in equal blocks like any other, so each step runs on the rank whose host has that block.
+#pragma once
+
+#include "lang/program.hpp"
+#include "lang/syntax.hpp"
+
+namespace frag::lang {
+
+class LibraryMain {
+ public:
+  /// Makes it the program's `main`.
+  LibraryMain(Program& program, Span span);
+
+  void add(Export exported, int sub, const syntax::Export& source);
+
+ private:
+  Expr add_value(std::string spelling, Type type, Span span);
+  Statement port(const Export& exported, int position, const Expr& count, Reference name);
+
+  Program& program_;
+  Expr chosen_;
+  Expr ranks_;
+};
+
+}  // namespace frag::lang

@@ -1,0 +1,146 @@
+// One call of a library is one run. Its blocks enter and leave through ports, as lang/library_main.hpp shows.
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "runtime/core/blame.hpp"
+#include "runtime/core/rank.hpp"
+#include "runtime/host/session.hpp"
+#include "runtime/launch/arguments.hpp"
+#include "runtime/values/elements.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr Int kMostBlocks = Int{1} << 26;
+
+Port& port_of(const Context& context, const Value* slots) {
+  return static_cast<const Worker&>(context).rank.settings.ports[slots[0].integer()];
+}
+
+Value as_block_of(const Port& port, const Value& value) {
+  if (value.kind() == Value::Kind::block && value.buffer().element == port.element) return value;
+  const bool is_real = port.element == kNumberType<double> && value.kind() == Value::Kind::real;
+  const bool is_integer = port.element == kNumberType<Int> && value.kind() == Value::Kind::integer;
+  if (!is_real && !is_integer) {
+    const char* const kind = port.element.kind == ElementKind::floating         ? "reals"
+                             : port.element.kind == ElementKind::signed_integer ? "signed integers"
+                                                                                : "unsigned integers";
+    fail("`%s` is exported with %s of %d bits, but is %s", port.name, kind, static_cast<int>(8 * port.element.size),
+         describe(value));
+  }
+  Value block = Value::block(1, port.element);
+  elements_of<Int>(block).front() = is_real ? std::bit_cast<Int>(value.real()) : value.integer();
+  return block;
+}
+
+/// Sizes the ports. Returns what is wrong with this rank's arguments, if anything.
+std::string open_ports(const Session& session, const Program& program, std::vector<Port>& ports) {
+  if (const char* const missing = program.missing_cpu_feature())
+    return fmt::format("its processor lacks {}; build the library there, or with mdl-fragc --portable", missing);
+  for (Port& port : ports) {
+    if (port.role == Port::Role::value) continue;
+    if (port.count < 0 || port.count > kMostBlocks)
+      return fmt::format("`{}` can have 0 to {} blocks, and not {}", port.name, kMostBlocks, port.count);
+    const auto [first, end] = session.share_of(port.count);
+    port.first = first;
+    if (port.role != Port::Role::input) port.values.resize(end - first);
+    if (std::ssize(port.values) != end - first) {
+      return fmt::format("it must pass {} of the {} blocks of `{}`, but passes {}", end - first, port.count, port.name,
+                         port.values.size());
+    }
+    if (port.role == Port::Role::input && program.changes_inputs)
+      std::ranges::transform(port.values, port.values.begin(), duplicate);
+  }
+  return {};
+}
+
+/// Throws on every rank unless all make the same call, and none has a `complaint`.
+void agree(Transport& transport, const char* name, const std::vector<Port>& ports, const std::string& complaint) {
+  std::string call = fmt::format("{}(", name);
+  for (const Port& port : ports) {
+    if (port.role == Port::Role::value)
+      call += fmt::format("{}{} = {}", call.back() == '(' ? "" : ", ", port.name, spell(port.values.front()));
+  }
+  call += ')';
+  const std::vector<std::string> calls = transport.all_gather(complaint.empty() ? call : '!' + complaint);
+  for (std::size_t rank = 0; rank < calls.size(); ++rank) {
+    if (calls[rank].starts_with('!'))
+      throw Error(fmt::format("error: rank {} cannot call the library: {}", rank, calls[rank].substr(1)));
+    if (calls[rank] != calls.front())
+      throw Error(fmt::format("error: rank 0 calls {}, but rank {} calls {}", calls.front(), rank, calls[rank]));
+  }
+}
+
+std::vector<Value> parameters_for(const ExportInfo& exported, const std::vector<Port>& ports,
+                                  const Context& machine) try {
+  const Table<ParameterInfo> all = exported.program.parameters.parameters;
+  std::vector<std::string> warnings;
+  std::vector<Value> values = bind_parameters(
+      {{all.items, exported.first_value_of_all - 2}, exported.program.parameters.requirements}, {}, machine, warnings);
+  values.emplace_back(Int{exported.number});
+  values.emplace_back(machine.ranks);
+  values.resize(exported.first_value);
+  for (const Port& port : ports) {
+    if (port.role == Port::Role::value) values.push_back(port.values.front());
+  }
+  values.resize(all.count);  // Those of the other exports stay unset, behind their gates.
+  return values;
+} catch (const UsageError& error) {
+  throw Error(fmt::format("{}: error: {}", error.location ? place_text(*error.location) : exported.name, error.what()));
+}
+
+}  // namespace
+
+void Port::lend(const void* data, std::size_t bytes) {
+  Buffer& buffer = values.emplace_back(Value::block(0, element)).buffer();
+  if (bytes == 0) return;
+  buffer.start = static_cast<std::byte*>(const_cast<void*>(data));  // The port's hold keeps every writer off it.
+  buffer.size = bytes;
+}
+
+void from_host(const Context& context, Value* slots) {
+  const Port& port = port_of(context, slots);
+  slots[2] = port.values.at(slots[1].integer() - port.first);
+}
+
+void to_host(const Context& context, Value* slots) {
+  Port& port = port_of(context, slots);
+  const Value& value = slots[2];
+  Value& result = port.values.at(slots[1].integer() - port.first);
+  switch (port.role) {
+    case Port::Role::integer:
+      result = Value(as_integer(value));
+      break;
+    case Port::Role::real:
+      result = Value(to_real(value));
+      break;
+    case Port::Role::string:
+      result = to_string(value);
+      break;
+    default:
+      result = as_block_of(port, value);
+  }
+}
+
+}  // namespace frag::rt
+
+void frag::detail::Call::run() {
+  const SessionState& session = *session_.state_;
+  rt::agree(*session.transport, exported_.name, ports_, rt::open_ports(session_, exported_.program, ports_));
+  rt::Context context = session.context;
+  const std::vector<rt::Value> parameters = rt::parameters_for(exported_, ports_, context);
+  context.parameters = parameters.data();
+  rt::Settings settings = session.settings;
+  settings.ports = ports_.data();
+
+  const std::string error = rt::run(exported_.program, context, settings, *session.transport).error;
+  if (!error.empty()) throw Error(error.substr(0, error.size() - 1));
+  // A result may be an input, or another result, under a new name.
+  for (rt::Port& port : ports_) {
+    for (rt::Value& block : port.values) {
+      if (port.role == rt::Port::Role::output && block.is_shared()) block = rt::duplicate(block);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+// Sessions on a host program's own MPI communicator; docs/library.md is the manual.
+#pragma once
+
+#include <mpi.h>
+
+#include <frag/library.hpp>
+
+namespace frag {
+
+/// Every rank of the communicator must call it, with equal options. The session works on a copy of the communicator, so
+/// its messages never meet the host's. It may outlive `MPI_Finalize`, but takes no calls then. Throws `frag::Error`.
+inline Session session_on(MPI_Comm communicator, const SessionOptions& options = {}) {
+  return detail::session_on(&communicator, options);
+}
+
+}  // namespace frag
