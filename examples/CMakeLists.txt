@@ -31,3 +31,11 @@ add_subdirectory(sharing)
 add_subdirectory(tsp)
 add_subdirectory(vlasov)
 add_subdirectory(luna)
+
+# The programs in the README and the lessons, which the test takes from those pages.
+if(MDLFRAG_TESTS)
+  mdlfrag_add_test(manual_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness)
+  target_compile_definitions(manual_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
+                                                 PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(manual_test mdl-fragc mdl-frag)
+endif()

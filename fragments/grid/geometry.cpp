@@ -90,7 +90,8 @@ std::array<Int, 3> blocks_along_axes(Int blocks, int dimensions, const std::arra
   std::array<char, 80> extents{};
   int length = 0;
   for (int axis = 0; axis < dimensions; ++axis) {
-    length += std::snprintf(&extents[length], extents.size() - length, "%s%" PRId64, axis == 0 ? "" : " x ", cells[axis]);
+    length +=
+        std::snprintf(&extents[length], extents.size() - length, "%s%" PRId64, axis == 0 ? "" : " x ", cells[axis]);
   }
   rt::fail("cannot cut a grid of %s cells into %" PRId64 " blocks with a halo of %" PRId64 ": %s", extents.data(),
            blocks, halo, why);

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "harness/manual.hpp"
 #include "harness/run.hpp"
 
 namespace frag::test {
@@ -12,8 +13,7 @@ inline harness::Run run_listing(const std::string& page) {
   const std::string manual = harness::read_file(SOURCE_DIR "/docs/" + page);
   const harness::ScratchFolder folder;
   const auto listing = [&](const std::string& language) {
-    const std::size_t start = manual.find('\n', manual.find("```" + language));
-    return folder.write("listing." + language, manual.substr(start, manual.find("```", start) - start));
+    return folder.write("listing." + language, harness::listings(manual, language).at(0));
   };
   harness::Run built = harness::run({COMPILER_PROGRAM, listing("fa"), listing("cpp"), "-o", folder / "listing"});
   if (built.status != 0) return built;

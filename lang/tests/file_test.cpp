@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "harness/manual.hpp"
 #include "lang/tests/expectations.hpp"
 #include "lang/tests/program_text.hpp"
 #include "lang/tests/support.hpp"
@@ -123,15 +124,12 @@ TEST(Files, WhenMutatedGiveALocatedErrorOrAWellTypedProgram) {
 
 TEST(Manual, HasProgramsThatPass) {
   const std::string manual = read_file(source_root() / "docs/language.md");
-  constexpr std::string_view kFence = "```fa\n";
-  int programs = 0;
-  for (std::size_t at = manual.find(kFence); at != std::string::npos; at = manual.find(kFence, at), ++programs) {
-    at += kFence.size();
-    const Loaded loaded(manual.substr(at, manual.find("```", at) - at), "manual.fa",
-                        {{(source_root() / "fragments/modules").string()}, {}});
+  const std::vector<std::string> programs = harness::listings(manual, "fa");
+  for (const std::string& program : programs) {
+    const Loaded loaded(program, "manual.fa", {{(source_root() / "fragments/modules").string()}, {}});
     EXPECT_EQ(loaded.diagnostics.render(), "");
   }
-  EXPECT_GT(programs, 0);
+  EXPECT_FALSE(programs.empty());
 }
 
 TEST(Rendering, ShowsLinesCaretsAndNotesInSourceOrder) {

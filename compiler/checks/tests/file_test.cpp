@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "compiler/checks/tests/checked.hpp"
+#include "harness/manual.hpp"
 #include "lang/tests/expectations.hpp"
 
 namespace frag::compiler::test {
@@ -34,9 +35,7 @@ TEST(Checks, FindNothingInTheExamples) {
 
 TEST(Checks, SayWhatTheManualShows) {
   const std::string manual = harness::read_file(source_root() / "docs/checks.md");
-  const std::string_view fence = "```fa\n";
-  const std::size_t begin = manual.find(fence) + fence.size();
-  const Checked checked(manual.substr(begin, manual.find("```", begin) - begin), "gap.fa");
+  const Checked checked(harness::listings(manual, "fa").at(0), "gap.fa");
   EXPECT_THAT(manual, HasSubstr("```\n" + checked.diagnostics.render() + "```\n"));
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "harness/manual.hpp"
 #include "lang/front_end.hpp"
 #include "lang/medley/explain.hpp"
 #include "lang/medley/fingerprint.hpp"
@@ -240,11 +241,9 @@ TEST(Limits, AreRefusedByName) {
 
 TEST(Manual, ShowsWhatItsSpecificationsGive) {
   const std::string manual = read_file(source_root() / "docs/medley.md");
-  constexpr std::string_view kFence = "```mdl\n";
   std::vector<std::string> explanations;
-  for (std::size_t at = manual.find(kFence); at != std::string::npos; at = manual.find(kFence, at)) {
-    at += kFence.size();
-    const Loaded loaded(manual.substr(at, manual.find("```", at) - at));
+  for (const std::string& specification : harness::listings(manual, "mdl")) {
+    const Loaded loaded(specification);
     ASSERT_EQ(loaded.diagnostics.render(), "");
     explanations.push_back(explain(*loaded.result));
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <frag/archive.hpp>
+#include <frag/detail/number_type.hpp>
 #include <frag/detail/object.hpp>
 #include <frag/detail/value.hpp>
 
@@ -58,8 +59,7 @@ consteval rt::ElementType element_type() {
   using enum rt::ElementKind;
   if (std::is_same_v<T, std::byte>) return {bytes, 1};
   if (!Number<T>) return {structure, sizeof(T)};
-  if (!Integer<T>) return {floating, sizeof(T)};
-  return {std::is_signed_v<T> ? signed_integer : unsigned_integer, sizeof(T)};
+  return rt::kNumberType<T>;
 }
 
 /// An input, and its place in the call for messages.
