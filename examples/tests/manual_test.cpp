@@ -184,8 +184,8 @@ std::vector<std::string> links_of(const fs::path& page) {
 
 TEST(Manual, HasNoBrokenLink) {
   std::vector<fs::path> pages = {kRoot / "README.md"};
-  for (const fs::path path : fs::recursive_directory_iterator(kRoot / "docs")) {
-    if (path.extension() == ".md") pages.push_back(path);
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(kRoot / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   int links = 0;
   for (const fs::path& page : pages) {

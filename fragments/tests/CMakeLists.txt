@@ -5,7 +5,7 @@ target_compile_definitions(fragments_test PRIVATE CXX_COMPILER="${CMAKE_CXX_COMP
 
 mdlfrag_add_test_program(test-recut SOURCES programs/recut.fa programs/recut.cpp)
 mdlfrag_add_test_program(test-luna SOURCES programs/luna.fa programs/luna.cpp)
-mdlfrag_add_test_program(test-objects SOURCES programs/objects.fa programs/objects.cpp)
+mdlfrag_add_test_program(test-objects SOURCES programs/objects.fa programs/objects.cpp OPTIONS -Wno-never-written)
 mdlfrag_add_test(fragments_programs_test SOURCES objects_program_test.cpp programs_test.cpp
                  LIBRARIES mdlfrag_runtime mdlfrag_harness)
 add_dependencies(fragments_programs_test test-recut test-luna test-objects)

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <numeric>
 
 #include <frag/fragment.hpp>
@@ -184,6 +185,18 @@ TEST(Fragment, SetsScalarsStructuresAndStrings) {
   EXPECT_STREQ(slots[3].text(), "kept");
   EXPECT_STREQ(call(frag_call_reverse, {text("abc"), Value()})[1].text(), "cba");
 }
+
+#if __has_builtin(__builtin_clear_padding)
+TEST(Fragment, ClearsThePaddingOfAStructure) {
+  struct Padded {
+    bool flag;
+    std::int32_t number;
+  } dirty;
+  std::memset(&dirty, 0xff, sizeof dirty);
+  dirty.flag = false;
+  EXPECT_THAT(contents<std::int32_t>(detail::to_value(dirty)), ElementsAre(0, -1));
+}
+#endif
 
 TEST(Fragment, SharesABlockAndConvertsAScalar) {
   const auto slots = call(frag_call_pass_on, {doubles({1, 2}), Value()});

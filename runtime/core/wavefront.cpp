@@ -9,10 +9,10 @@ namespace {
 
 /// The loop that repeats the spread loops around the fragment, or null.
 const Loop* loop_over_time(const NodeState& fragment) {
-  constexpr int kMostLevels = 16;
+  constexpr int kFarthestLoop = 16;
   bool is_in_column = false;
   const Control* node = fragment.region->owner;
-  for (int level = 0; level < kMostLevels && node != nullptr; ++level, node = node->region->owner) {
+  for (int level = 0; level < kFarthestLoop && node != nullptr; ++level, node = node->region->owner) {
     if (!node->plan->is_loop()) continue;
     if (is_in_column && node->plan->spread == Spread::none) return static_cast<const Loop*>(node);
     is_in_column |= node->plan->spread != Spread::none;

@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(probe_program probe_program.cpp)
 target_link_libraries(probe_program PRIVATE mdlfrag_main OpenMP::OpenMP_CXX)
+target_link_options(probe_program PRIVATE LINKER:--allow-multiple-definition) # Its `run` comes first, and wins.
 set_target_properties(probe_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 
 mdlfrag_add_test(runtime_test SOURCES core_test.cpp crew_test.cpp inbox_test.cpp launch_test.cpp machine_test.cpp memory_test.cpp values_test.cpp

@@ -184,7 +184,11 @@ rt::Value to_value(const T& element) {
   } else if constexpr (Object<T>) {
     return rt::make_object(ObjectFunctions<T>::kType, new T(element));
   } else {
-    return to_block(std::span(&element, 1));
+    rt::Value block = to_block(std::span(&element, 1));
+#if __has_builtin(__builtin_clear_padding)  // Or --check-races would compare what the stack held before.
+    __builtin_clear_padding(reinterpret_cast<T*>(block.buffer().data()));
+#endif
+    return block;
   }
 }
 

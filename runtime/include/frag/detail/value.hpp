@@ -35,7 +35,7 @@ struct alignas(64) Buffer {
   std::int32_t debtor_worker;   ///< Whose credit is repaid when the buffer is freed;
   std::int32_t debtor_account;  ///< negative if nobody's.
   Buffer* inverse;  ///< Of a list that a route has inspected. Set atomically by anyone; a writer must forget it.
-  std::byte* start;
+  std::byte* start = reinterpret_cast<std::byte*>(this + 1);
 
   [[nodiscard]] std::byte* data() const { return start; }
   /// Then the host is a holder until the run ends.
