@@ -84,7 +84,7 @@ Offset Expressions::split_offset(ExprId id) const {
   const Offset rest = split_offset(expr.operands[constant_first ? 1 : 0]);
   const auto total = fold(expr.op, rest.amount, *amount);
   constexpr std::int64_t kLargest = std::int64_t{1} << 60;  // Callers add and subtract offsets freely.
-  return total && *total<kLargest&& * total> - kLargest ? Offset{rest.base, *total} : Offset{id, 0};
+  return total && -kLargest < *total && *total < kLargest ? Offset{rest.base, *total} : Offset{id, 0};
 }
 
 bool Expressions::contains(ExprId id, const std::function<bool(const Expr&)>& wanted) const {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "lang/checker.hpp"
+#include "lang/cpp_names.hpp"
 #include "lang/library_main.hpp"
-#include "lang/scan.hpp"
 #include "lang/typing.hpp"
 
 namespace frag::lang {

@@ -1,5 +1,4 @@
 // Finds the `locator_cyclic` that applies to a statement.
-#include <algorithm>
 #include <utility>
 
 #include "lang/checker.hpp"

@@ -1,5 +1,4 @@
 // MeDLey specifications as parts of a program: what they add to it, and the numbers of their instances.
-#include <algorithm>
 #include <utility>
 
 #include "lang/checker.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "lang/medley/instances.hpp"
+#include "lang/generate.hpp"
 
 namespace frag::lang {
 
@@ -31,13 +31,13 @@ Statement LibraryMain::port(const Export& exported, int position, const Expr& co
        .span = span,
        .parameters = {{Passing::integer}, {Passing::integer}, {parameter.is_output ? Passing::input : Passing::output}},
        .is_port = true});
-  const Expr counter = medley::add_counter(program_, parameter.is_array() ? "block" : "rank", span);
+  const Expr counter = add_counter(program_, parameter.is_array() ? "block" : "rank", span);
   if (parameter.is_array()) name.indices.push_back(counter);
   Argument block{span};
   (parameter.is_output ? block.input : block.output) = std::move(name);
   FragmentCall call{static_cast<int>(program_.functions.size()) - 1,
-                    {{span, medley::integer(position, span)}, {span, counter}, std::move(block)}};
-  return medley::loop(counter, count, {.span = span, .form = std::move(call)});
+                    {{span, integer(position, span)}, {span, counter}, std::move(block)}};
+  return loop(counter, count, {.span = span, .form = std::move(call)});
 }
 
 void LibraryMain::add(Export exported, int sub, const syntax::Export& source) {
@@ -65,7 +65,7 @@ void LibraryMain::add(Export exported, int sub, const syntax::Export& source) {
   }
   body.statements.push_back({.span = source.sub.span, .form = std::move(call)});
 
-  Expr is_chosen = medley::apply(Op::equal, chosen_, medley::integer(std::ssize(program_.exports)));
+  Expr is_chosen = apply(Op::equal, chosen_, integer(std::ssize(program_.exports)));
   program_.subs[program_.main].body.statements.push_back(
       {.span = source.sub.span, .form = If{std::move(is_chosen), std::move(body)}});
   program_.exports.push_back(std::move(exported));

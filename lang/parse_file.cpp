@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "lang/cpp_names.hpp"
 #include "lang/parser.hpp"
 #include "lang/scan.hpp"
 

@@ -18,8 +18,6 @@ std::string_view leading_word(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
-bool is_cpp_keyword(std::string_view word);
-
 /// An edit inserts, deletes or replaces a letter, or swaps two neighbours. It recurses once a letter.
 bool within_edits(std::string_view a, std::string_view b, std::size_t edits);
 

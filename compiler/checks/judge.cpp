@@ -109,10 +109,10 @@ Term Judge::sensible(const Question& question, const std::vector<Term>& symbols,
       if (loop.last == kNone) continue;
       const Term extra = terms_.substitute(terms_.apply(Op::subtract, {loop.last, loop.first}), sample);
       const std::vector<Term>& used = terms_.symbols(extra);
-      const auto is_foreign = [&](Term each) {
+      const auto is_unrelated = [&](Term each) {
         return terms_.is_counter(each) || std::ranges::count(symbols, each) == 0;
       };
-      if (used.empty() || std::ranges::any_of(used, is_foreign)) continue;
+      if (used.empty() || std::ranges::any_of(used, is_unrelated)) continue;
       const bool is_set = sample.empty() && std::ranges::all_of(used, [&](Term each) { return is_setting(each); });
       conditions.push_back(terms_.at_most(terms_.integer(is_set ? 0 : 1), extra));
     }

@@ -1,8 +1,8 @@
 // Warnings about text that has no effect.
-#include <algorithm>
 #include <string_view>
 
 #include "compiler/checks/analysis.hpp"
+#include "compiler/passes/components.hpp"
 
 namespace frag::compiler::checks {
 namespace {
@@ -39,21 +39,14 @@ const Step& loop_of(const Unfolding& unfolding, const Step& test) {
 /// The names that a `while` ends in, directly or through calls.
 std::vector<bool> find_outs(const Graph& graph) {
   std::vector<std::vector<int>> arguments(graph.names.size());  // Of each name parameter.
-  std::vector<int> pending;
+  std::vector<int> outs;
   for (const Node& node : graph.nodes) {
-    if (node.kind == NodeKind::while_loop) pending.push_back(node.outputs[0].name);
+    if (node.kind == NodeKind::while_loop) outs.push_back(node.outputs[0].name);
     for (std::size_t k = 0; node.kind == NodeKind::call && k < node.outputs.size(); ++k) {
       arguments[graph.subs[node.sub].name_parameters[k]].push_back(node.outputs[k].name);
     }
   }
-  std::vector<bool> is_out(graph.names.size());
-  while (!pending.empty()) {
-    const int name = pending.back();
-    pending.pop_back();
-    if (!is_out[name]) pending.insert(pending.end(), arguments[name].begin(), arguments[name].end());
-    is_out[name] = true;
-  }
-  return is_out;
+  return reachable(arguments, outs);
 }
 
 }  // namespace

@@ -1,12 +1,10 @@
 // Sets of integer values of symbols. This is the only user of isl.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <exception>
 #include <memory>
-#include <optional>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "compiler/checks/terms.hpp"

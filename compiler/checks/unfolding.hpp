@@ -1,7 +1,6 @@
 // A program with its calls replaced by the subs' bodies, and its loops still folded.
 #pragma once
 
-#include <cstddef>
 #include <set>
 #include <vector>
 

@@ -1,6 +1,7 @@
 // The C++ side of one run of mdl-fragc.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -6,16 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/emit/expression_writer.hpp"
+
 namespace frag::driver {
 namespace {
 
 std::string line_directive(const lang::Position& position) {
-  std::string path;
-  for (const unsigned char c : position.path) {
-    const bool special = c < ' ' || c == '"' || c == '\\' || c == '?';
-    path += special ? fmt::format("\\{:03o}", c) : std::string(1, static_cast<char>(c));
-  }
-  return fmt::format("#line {} \"{}\"\n", position.line, path);
+  return fmt::format("#line {} {}\n", position.line, compiler::quoted(position.path));
 }
 
 /// The last character of the opener of the block at `span`. For a macro's block, that is in the macro's definition.

@@ -12,6 +12,7 @@
 #include "compiler/compile.hpp"
 #include "compiler/driver/files.hpp"
 #include "configuration.hpp"
+#include "lang/cpp_names.hpp"
 #include "lang/front_end.hpp"
 #include "lang/scan.hpp"
 

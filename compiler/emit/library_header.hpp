@@ -1,3 +1,4 @@
+// The C++ face of a library.
 #pragma once
 
 #include <string>

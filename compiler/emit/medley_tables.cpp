@@ -8,8 +8,8 @@
 #include "compiler/emit/expression_writer.hpp"
 #include "compiler/emit/task_headers.hpp"
 #include "compiler/lower/reduction.hpp"
+#include "lang/generate.hpp"
 #include "lang/medley/fingerprint.hpp"
-#include "lang/medley/instances.hpp"
 #include "lang/medley/words.hpp"
 
 namespace frag::compiler {
@@ -132,8 +132,8 @@ class SpecificationWriter {
     }
     return table("VariableInfo", owner.variables, [&](const medley::Variable& variable) {
       const medley::DataType& type = specification_.types[variable.type];
-      lang::Expr length = medley::integer(1);
-      for (const lang::Expr& extent : variable.extents) length = medley::apply(Op::multiply, std::move(length), extent);
+      lang::Expr length = lang::integer(1);
+      for (const lang::Expr& extent : variable.extents) length = lang::apply(Op::multiply, std::move(length), extent);
       const bool is_number = type.members.empty() && variable.extents.empty() && !variable.is_pointer;
       return fmt::format("{{{}, {}, {{ElementKind::{}, {}}}, {}, {}, {}}}", quoted(variable.spelling),
                          quoted(type.spelling), kElementKinds.at(static_cast<std::size_t>(type.kind)), type.bytes,

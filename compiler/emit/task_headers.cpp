@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/compile.hpp"
-#include "lang/medley/cpp_names.hpp"
+#include "lang/cpp_names.hpp"
 #include "lang/medley/words.hpp"
 
 namespace frag::compiler {
@@ -59,7 +59,7 @@ std::vector<medley::NamedValue> values_of(const medley::Specification& specifica
   std::vector<medley::NamedValue> values = specification.values;
   std::erase_if(values, [&](const medley::NamedValue& named) { return is_own(named.spelling); });
   for (medley::NamedValue& named : values) {
-    if (!medley::is_taken_in_cpp(named.spelling)) continue;
+    if (!lang::is_taken_in_cpp(named.spelling)) continue;
     std::string name = named.spelling.starts_with('_') ? "MDL" + named.spelling : named.spelling + '_';
     while (is_own(name) || std::ranges::count(values, name, &medley::NamedValue::spelling) > 0) name += '_';
     named.spelling = std::move(name);

@@ -1,6 +1,5 @@
 // Copies the graph's blocks, with a gate around each loop that has sizes, and without the reads that this makes
 // needless.
-#include <algorithm>
 #include <utility>
 
 #include "compiler/passes/passes.hpp"

@@ -8,13 +8,12 @@
 #include "compiler/views/name_flow.hpp"
 #include "compiler/views/node_text.hpp"
 #include "compiler/views/views.hpp"
+#include "lang/diagnostics.hpp"
 
 namespace frag::compiler {
 namespace {
 
-std::string counted(int count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+using lang::counted;
 
 class Explainer {
  public:

@@ -1,8 +1,8 @@
 // Parameters, constants, structures and variables, and the means that every part of the checker uses.
 #include <algorithm>
 
+#include "lang/cpp_names.hpp"
 #include "lang/medley/checker.hpp"
-#include "lang/medley/cpp_names.hpp"
 #include "lang/medley/words.hpp"
 #include "lang/scan.hpp"
 #include "lang/typing.hpp"
@@ -59,7 +59,7 @@ std::string Checker::suggestion(std::string_view name, const Names& names) {
 }
 
 /// Says why the names of a task's own things cannot be in an expression.
-void Checker::refuse_foreign_names(const syntax::Expr& source, const Scope& scope) {
+void Checker::refuse_names_of_tasks(const syntax::Expr& source, const Scope& scope) {
   const std::string_view name = source.name.text;
   if (source.kind == syntax::Expr::Kind::name && scope.find(name) == nullptr) {
     const bool is_instance = task_ && state().source->instance && state().source->instance->text == name;
@@ -72,11 +72,11 @@ void Checker::refuse_foreign_names(const syntax::Expr& source, const Scope& scop
       fail(Diag::misused_name, source.name.span, "`{0}` is a task; its first instance is `{0}{{0}}`", name);
     }
   }
-  for (const syntax::Expr& operand : source.operands) refuse_foreign_names(operand, scope);
+  for (const syntax::Expr& operand : source.operands) refuse_names_of_tasks(operand, scope);
 }
 
 Expr Checker::integer(const syntax::Expr& source, const Scope& scope) {
-  refuse_foreign_names(source, scope);
+  refuse_names_of_tasks(source, scope);
   Expr expr = host_.expression(source, scope);
   if (holds_invalid(expr)) throw Abandoned{};
   if (const Expr* wrong = non_integer(expr)) {

@@ -78,13 +78,10 @@ int Checker::task_named(const syntax::Identifier& name) {
 
 void Checker::connect(const syntax::Connection& source) {
   const int other = source.task ? task_named(*source.task) : *task_;
-  const bool is_set = source.kind != syntax::Connection::Kind::single;
-  std::vector<Connection>& connections = task().connections;
+  std::vector<int>& connections = task().connections;
   sizes_.charge(connections.size());
-  auto known = std::ranges::find(connections, other, &Connection::task);
-  if (known == connections.end()) known = connections.insert(known, {other});
-  known->is_set |= is_set;
-  if (source.kind != syntax::Connection::Kind::grid) return;
+  if (std::ranges::count(connections, other) == 0) connections.push_back(other);
+  if (!source.is_grid) return;
 
   const std::int64_t dimensions = source.dimensions ? constant(*source.dimensions, "a grid's dimensions") : 2;
   if (dimensions < 1 || dimensions > kMaxGridDimensions) {
@@ -108,7 +105,7 @@ void Checker::connect(const syntax::Connection& source) {
 }
 
 void Checker::check_foreign() {
-  const auto is_internal = [&](const Connection& connection) { return !result_.tasks[connection.task].foreign; };
+  const auto is_internal = [&](int other) { return !result_.tasks[other].foreign; };
   if (!task().foreign || state().connections_failed || std::ranges::any_of(task().connections, is_internal)) return;
   diagnostics_.error(Diag::bad_task, task().span, "a foreign task must be `connected with` a task that is not foreign");
 }
@@ -220,8 +217,7 @@ void Checker::imply_receives() {
 
 int Checker::connected_task(const syntax::Identifier& name) {
   const int other = task_named(name);
-  const std::vector<Connection>& connections = task().connections;
-  if (other == task_ || std::ranges::find(connections, other, &Connection::task) != connections.end()) return other;
+  if (other == task_ || std::ranges::count(task().connections, other) > 0) return other;
   if (state().connections_failed) throw Abandoned{};
   fail(Diag::bad_peer, name.span, "`{}` is not `connected with {}`", task().spelling, name.text);
 }
@@ -229,8 +225,8 @@ int Checker::connected_task(const syntax::Identifier& name) {
 Peer Checker::peer(const syntax::Interaction& source, bool receives) {
   if (!source.peer) {
     if (state().connections_failed) throw Abandoned{};
-    const std::vector<Connection>& connections = task().connections;
-    if (connections.size() <= 1) return {connections.empty() ? *task_ : connections.front().task};
+    const std::vector<int>& connections = task().connections;
+    if (connections.size() <= 1) return {connections.empty() ? *task_ : connections.front()};
     fail(Diag::bad_peer, source.name.span, "`{}` is connected with several tasks; name one with `{}`", task().spelling,
          receives ? "from" : "to");
   }

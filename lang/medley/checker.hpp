@@ -93,7 +93,7 @@ class Checker {
   int type_of(const syntax::Identifier& name);
   Size extent(const syntax::Expr& source, std::string_view owner);
   Expr integer(const syntax::Expr& source, const Scope& scope);
-  void refuse_foreign_names(const syntax::Expr& source, const Scope& scope);
+  void refuse_names_of_tasks(const syntax::Expr& source, const Scope& scope);
   Size size(const syntax::Expr& source) { return sizes_.of(integer(source, file_scope_)); }
   std::int64_t constant(const syntax::Expr& source, std::string_view what);
   void declare(Names& names, const syntax::Identifier& name, std::size_t id);

@@ -1,7 +1,6 @@
 // What a specification needs of its sizes: judged now if they are constants, and otherwise kept for the start of a run.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <utility>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "lang/medley/expansion.hpp"
+#include "lang/typing.hpp"
 
 namespace frag::lang::medley {
 namespace {
@@ -133,11 +134,7 @@ class Interactions {
           .span = x_.exchange.span, .form = Assignment{Expansion::element(started, place.at), {.expr = integer(1)}}});
       for (const int variable : awaited) {
         const Reference old = Expansion::element(x_.need(place.task, variable, false).before.value(), place.at);
-        token.awaited.push_back({.kind = Expr::Kind::read,
-                                 .type = Type::dynamic,
-                                 .span = old.span,
-                                 .id = old.name,
-                                 .operands = old.indices});
+        token.awaited.push_back(read_of(old));
       }
       return block;
     });

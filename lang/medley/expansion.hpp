@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "lang/generate.hpp"
 #include "lang/medley/exchange.hpp"
 #include "lang/medley/instances.hpp"
 

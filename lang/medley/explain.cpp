@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lang/generate.hpp"
 #include "lang/medley/explain.hpp"
 #include "lang/medley/sizes.hpp"
 #include "lang/medley/words.hpp"
@@ -14,10 +15,6 @@ std::string listed(const Items& items, const Text& text_of, std::string_view sep
   std::string result;
   for (const auto& item : items) result += (result.empty() ? "" : std::string(separator)) + text_of(item);
   return result;
-}
-
-bool is_constant(const Expr& expr, std::int64_t value) {
-  return expr.kind == Expr::Kind::constant && std::get<std::int64_t>(expr.constant) == value;
 }
 
 class Explainer {
@@ -43,7 +40,7 @@ class Explainer {
   void heading(const std::string& words) { line(0, (out_.empty() ? "" : "\n") + words); }
   [[nodiscard]] std::string text(const Expr& expr) const { return size_text(expr, all_.parameters); }
   [[nodiscard]] std::string amount(const Expr& count, std::string_view noun) const {
-    return fmt::format("{} {}{}", text(count), noun, is_constant(count, 1) ? "" : "s");
+    return fmt::format("{} {}{}", text(count), noun, is_literal(count, 1) ? "" : "s");
   }
 
   void structure(const DataType& type) {
@@ -120,7 +117,7 @@ class Explainer {
     const std::string count = axis.range   ? fmt::format("range {} of the call", *axis.range + 1)
                               : axis.count ? text(*axis.count)
                                            : "all";
-    return is_constant(axis.stride, 1) ? count + " in a row" : count + " with stride " + text(axis.stride);
+    return is_literal(axis.stride, 1) ? count + " in a row" : count + " with stride " + text(axis.stride);
   }
 
   [[nodiscard]] std::string piece(const Task& task, const Piece& piece) const {

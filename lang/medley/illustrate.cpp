@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "lang/medley/exchange.hpp"
-#include "lang/medley/instances.hpp"
 
 namespace frag::lang::medley {
 namespace {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "lang/generate.hpp"
 #include "lang/medley/routine.hpp"
 #include "lang/medley/words.hpp"
 #include "lang/typing.hpp"
@@ -14,10 +15,6 @@ namespace frag::lang::medley {
 namespace {
 
 constexpr std::int64_t kMostInstances = std::numeric_limits<int>::max();
-
-bool is(const Expr& expr, std::int64_t value) {
-  return expr.kind == Expr::Kind::constant && std::get<std::int64_t>(expr.constant) == value;
-}
 
 Expr count_parameter(Program& program, Specification& specification, const Task& task) {
   const auto declared = std::ranges::find(specification.values, task.identifier, &NamedValue::spelling);
@@ -54,17 +51,6 @@ Statement start_task(Program& program, int specification, int id, Expr count) {
 
 }  // namespace
 
-Expr integer(std::int64_t value, Span span) { return make_constant(value, span); }
-
-Expr apply(Op op, Expr left, Expr right) {
-  const bool is_sum = op == Op::add || op == Op::subtract;
-  if (is(right, is_sum ? 0 : 1) && (is_sum || op == Op::multiply || op == Op::divide || op == Op::logical_and))
-    return left;
-  if ((op == Op::add && is(left, 0)) || ((op == Op::multiply || op == Op::logical_and) && is(left, 1))) return right;
-  const Span span = left.span;
-  return make_operation(op, span, {std::move(left), std::move(right)});
-}
-
 void declare_instances(Program& program, Specification& specification, int task, std::vector<Expr> shape, Span span) {
   Task& declared = specification.tasks[task];
   const auto require = [&](Expr condition, const std::string& complaint, const Expr& value, Span place) {
@@ -79,7 +65,7 @@ void declare_instances(Program& program, Specification& specification, int task,
   require(apply(Op::less_equal, count, integer(kMostInstances)),
           fmt::format("`{}` may have {} instances, but has ", declared.spelling, kMostInstances), count, span);
   for (const Collective& collective : specification.collectives) {
-    if (!collective.root || collective.root->task != task || is(collective.root->instance, 0)) continue;
+    if (!collective.root || collective.root->task != task || is_literal(collective.root->instance, 0)) continue;
     require(apply(Op::less, collective.root->instance, count),
             fmt::format("the root of `{}` must be an instance of `{}`, whose number is ", collective.spelling,
                         declared.spelling),
@@ -104,25 +90,13 @@ Expr rank_at(const Task& task, const std::vector<Expr>& coordinates) {
 std::vector<Expr> coordinates_of(const Task& task, const Expr& rank) {
   const std::vector<Expr>& shape = task.shape.value();
   std::vector<Expr> coordinates(shape.size(), rank);
-  if (is(rank, 0)) return coordinates;
+  if (is_literal(rank, 0)) return coordinates;
   Expr rest = rank;
   for (std::size_t k = shape.size(); k-- > 0;) {
     coordinates[k] = k == 0 ? rest : apply(Op::remainder, rest, shape[k]);
     rest = apply(Op::divide, std::move(rest), shape[k]);
   }
   return coordinates;
-}
-
-Expr add_counter(Program& program, std::string spelling, Span span) {
-  program.variables.push_back({std::move(spelling), Type::integer, span});
-  return {.kind = Expr::Kind::variable, .span = span, .id = static_cast<int>(program.variables.size()) - 1};
-}
-
-Statement loop(const Expr& counter, Expr count, Statement body) {
-  const Span span = body.span;
-  For form{counter.id, {integer(0, span), apply(Op::subtract, std::move(count), integer(1))}};
-  form.body.statements.push_back(std::move(body));
-  return {.span = span, .form = std::move(form)};
 }
 
 Block start_instances(Program& program, int specification) {

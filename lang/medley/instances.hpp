@@ -1,17 +1,12 @@
-// How many instances a task has, and the loops and indices that run over them.
+// How many instances a task has, their coordinates, and the `main` that starts them.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include "lang/medley/specification.hpp"
 
 namespace frag::lang::medley {
-
-/// Integer expressions, with constants folded where that makes an index plainer.
-Expr integer(std::int64_t value, Span span = {});
-Expr apply(Op op, Expr left, Expr right);
 
 /// Gives the task its shape, and the program the requirements that come with that.
 void declare_instances(Program& program, Specification& specification, int task, std::vector<Expr> shape, Span span);
@@ -20,11 +15,6 @@ void declare_instances(Program& program, Specification& specification, int task,
 Expr count_of(const Task& task);
 Expr rank_at(const Task& task, const std::vector<Expr>& coordinates);
 std::vector<Expr> coordinates_of(const Task& task, const Expr& rank);
-
-/// A new counter, and the expression for it.
-Expr add_counter(Program& program, std::string spelling, Span span);
-/// `for counter = 0..count-1 body`.
-Statement loop(const Expr& counter, Expr count, Statement body);
 
 /// The `main` of a specification whose tasks are written in C++. A task whose instances are not declared gets a tunable
 /// with its own name for their number.

@@ -1,7 +1,6 @@
 // Orders a task's variables so that as many messages as possible are contiguous.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>

@@ -289,7 +289,7 @@ Connection Parser::connection() {
   Connection result{.span = in_.peek().span};
   if (at_word("grid", 1)) periodic(result);
   if (accept_word("grid")) {
-    result.kind = Connection::Kind::grid;
+    result.is_grid = true;
     if (in_.accept("(") && !in_.accept(")")) {
       result.dimensions = shared_.expression();
       in_.expect(")");
@@ -298,7 +298,6 @@ Connection Parser::connection() {
     phrase("of", [&] { result.task = task_name(); });
     periodic(result);
   } else if (accept_word("setof")) {
-    result.kind = Connection::Kind::set;
     in_.expect("(");
     result.task = task_name();
     in_.expect(")");

@@ -112,19 +112,14 @@ struct Receive : Interaction {
   bool implied = false;  ///< Made from a send, in a task with no `receives`.
 };
 
-struct Connection {
-  int task = 0;
-  bool is_set = false;  ///< `setof(a)`, or a grid.
-};
-
 /// A kind of task. The number of its instances, and the shape of its grid, may be left to the run.
 struct Task {
   std::string spelling;    ///< `N-body`
   std::string identifier;  ///< `N_body`: unique, and valid in C++, as are the names of variables and structures.
   Span span;
   bool foreign = false;
-  std::vector<Connection> connections;
-  std::vector<bool> periodic;  ///< For each dimension of the grid that its instances form; empty if they form none.
+  std::vector<int> connections;  ///< Into `Specification::tasks`.
+  std::vector<bool> periodic;    ///< For each dimension of the grid that its instances form; empty if they form none.
   std::optional<std::vector<Expr>> shape;  ///< From `instances`, which a program may have instead: see instances.hpp.
   std::vector<Variable> variables;
   std::vector<Run> layout;  ///< Holds each variable but the pointers once.

@@ -94,9 +94,7 @@ struct CollectiveGroup {
 };
 
 struct Connection {
-  enum class Kind : std::uint8_t { single, set, grid };
-
-  Kind kind = Kind::single;
+  bool is_grid = false;
   Span span;
   std::optional<Identifier> task;  ///< A grid may name none.
   std::optional<Expr> dimensions;

@@ -1,11 +1,10 @@
-#include "lang/medley/cpp_names.hpp"
+#include "lang/cpp_names.hpp"
 
 #include <algorithm>
 #include <initializer_list>
+#include <string>
 
-#include "lang/scan.hpp"
-
-namespace frag::lang::medley {
+namespace frag::lang {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
@@ -15,6 +14,19 @@ bool starts_with_any(std::string_view name, Words starts) {
 }
 
 }  // namespace
+
+bool is_cpp_keyword(std::string_view word) {
+  constexpr std::string_view kCppKeywords =
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
+      " compl concept const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype "
+      "default"
+      " delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long"
+      " mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
+      " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template"
+      " this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t"
+      " while xor xor_eq ";
+  return kCppKeywords.find(" " + std::string(word) + " ") != std::string_view::npos;
+}
 
 bool is_taken_in_cpp(std::string_view name) {
   const bool is_limit = starts_with_any(name, {"INT", "UINT", "SIZE_", "PTRDIFF_", "WCHAR_", "WINT_", "SIG_ATOMIC_"}) &&
@@ -34,4 +46,4 @@ bool is_taken_globally(std::string_view name) {
          name.starts_with("Neighbor_");
 }
 
-}  // namespace frag::lang::medley
+}  // namespace frag::lang
