@@ -262,6 +262,12 @@ struct Graph {
     const lang::SharedStep* const step = shared_step(nodes[blocks[node.body].nodes.front()]);
     return step != nullptr && step->names_rank();
   }
+  /// Whether it is a loop that passes blocks from or to a library's host.
+  [[nodiscard]] bool serves_host(const Node& node) const {
+    if (!node.is_loop() || blocks[node.body].nodes.size() != 1) return false;
+    const int function = nodes[blocks[node.body].nodes.front()].function;
+    return function != kNone && functions[function].declaration.is_port;
+  }
   /// Whether it is the loop over the instances of a task that is written in C++.
   [[nodiscard]] bool starts_instances(const Node& node) const {
     return node.is_loop() && blocks[node.body].nodes.size() == 1 && is_instance(nodes[blocks[node.body].nodes.front()]);

@@ -72,7 +72,8 @@ std::optional<Export::Parameter> Checker::exported_parameter(const syntax::Expor
   return std::nullopt;
 }
 
-std::optional<Export> Checker::check_export(const syntax::Export& source) {
+std::optional<Export> Checker::check_export(const syntax::Export& source, Scope& functions) {
+  declare(functions, source.sub.name, Symbol::Kind::variable, 0);
   const Callable* const callee = find_callable(source.sub);
   if (callee == nullptr) {
     report_unknown(source.sub);
@@ -93,17 +94,30 @@ std::optional<Export> Checker::check_export(const syntax::Export& source) {
   }
 
   const auto check_name = [&](const syntax::Identifier& name) {
-    if (is_cpp_keyword(name.text) || name.text.starts_with("frag_"))
+    if (is_taken_in_cpp(name.text) || name.text.starts_with("frag_"))
       diagnostics_.error(Diag::bad_export, name.span, "`{}` is reserved in a library's C++", name.text);
   };
   check_name(source.sub.name);
+  if (source.sub.name.text.ends_with("_result")) {
+    const auto owns_name = [&](const syntax::Export& other) {
+      return std::string(other.sub.name.text) + "_result" == source.sub.name.text &&
+             std::ranges::count(other.parameters, syntax::Marker::out, &syntax::Export::Parameter::marker) > 1;
+    };
+    if (std::ranges::any_of(unit_->tree.exports, owns_name))
+      diagnostics_.error(Diag::bad_export, source.sub.name.span, "`{}` is the structure of another export's results",
+                         source.sub.name.text);
+  }
   Export result{std::string(sub.name.text)};
   Scope header;
   for (std::size_t position = 0; position < sub.parameters.size(); ++position) {
-    check_name(source.parameters[position].name);
-    declare(header, source.parameters[position].name, Symbol::Kind::variable, 0);
-    if (std::optional<Export::Parameter> parameter = exported_parameter(source, position, sub))
-      result.parameters.push_back(std::move(*parameter));
+    const syntax::Export::Parameter& declared = source.parameters[position];
+    check_name(declared.name);
+    declare(header, declared.name, Symbol::Kind::variable, 0);
+    std::optional<Export::Parameter> parameter = exported_parameter(source, position, sub);
+    if (!parameter) continue;
+    result.parameters.push_back(std::move(*parameter));
+    if (sub.parameters[position].passing == Passing::output && sub.parameters[position].marker == syntax::Marker::none)
+      writes_.mark(program_.subs[callee->id].parameters[position].id, declared.marker, declared.name.span);
   }
   return result.parameters.size() == sub.parameters.size() ? std::optional(result) : std::nullopt;
 }
@@ -119,11 +133,10 @@ void Checker::library() {
       diagnostics_.error(Diag::bad_export, parameter.span, "`{}` needs a default, since a library has no command line",
                          parameter.spelling);
   }
-  LibraryMain main(program_, exports.front().sub.span);
+  LibraryMain main(program_, exports);
   Scope functions;
   for (const syntax::Export& source : exports) {
-    declare(functions, source.sub.name, Symbol::Kind::variable, 0);
-    if (std::optional<Export> exported = check_export(source))
+    if (std::optional<Export> exported = check_export(source, functions))
       main.add(std::move(*exported), find_callable(source.sub)->id, source);
   }
 }

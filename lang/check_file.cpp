@@ -58,7 +58,8 @@ void Checker::add(const Unit& unit) {
   }
   if (is_module) return;
   if (as_library_ || (!unit.tree.exports.empty() && !callables.contains("main"))) return library();
-  for (const syntax::Export& exported : unit.tree.exports) check_export(exported);
+  Scope functions;
+  for (const syntax::Export& exported : unit.tree.exports) check_export(exported, functions);
   entry_point(file);
 }
 

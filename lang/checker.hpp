@@ -86,7 +86,7 @@ class Checker {
 
   // check_export.cpp
   void library();
-  std::optional<Export> check_export(const syntax::Export& source);
+  std::optional<Export> check_export(const syntax::Export& source, Scope& functions);
   std::optional<Export::Parameter> exported_parameter(const syntax::Export& source, std::size_t position,
                                                       const syntax::Routine& sub);
 

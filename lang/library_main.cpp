@@ -1,21 +1,24 @@
 #include "lang/library_main.hpp"
 
+#include <limits>
 #include <utility>
 
 #include "lang/generate.hpp"
 
 namespace frag::lang {
 
-LibraryMain::LibraryMain(Program& program, Span span)
+LibraryMain::LibraryMain(Program& program, const std::vector<syntax::Export>& exports)
     : program_(program),
-      chosen_(add_value("export", Type::integer, span)),
-      ranks_(add_value("ranks", Type::integer, span)) {
+      is_sole_export_(exports.size() == 1),
+      chosen_(add_value("export", Type::integer, exports.front().sub.span)),
+      ranks_(add_value("ranks", Type::integer, chosen_.span)) {
+  program.parameters.back().range = Bounds{integer(1), integer(std::numeric_limits<int>::max())};
   program.main = static_cast<int>(program.subs.size());
-  program.subs.push_back({"main", span});
+  program.subs.push_back({"main", chosen_.span});
 }
 
 Expr LibraryMain::add_value(std::string spelling, Type type, Span span) {
-  program_.parameters.push_back({.spelling = std::move(spelling), .type = type, .span = span});
+  program_.parameters.push_back({.spelling = std::move(spelling), .type = type, .span = span, .is_from_host = true});
   return {.kind = Expr::Kind::parameter,
           .type = type,
           .span = span,
@@ -65,9 +68,12 @@ void LibraryMain::add(Export exported, int sub, const syntax::Export& source) {
   }
   body.statements.push_back({.span = source.sub.span, .form = std::move(call)});
 
-  Expr is_chosen = apply(Op::equal, chosen_, integer(std::ssize(program_.exports)));
-  program_.subs[program_.main].body.statements.push_back(
-      {.span = source.sub.span, .form = If{std::move(is_chosen), std::move(body)}});
+  Statement& statement = program_.subs[program_.main].body.statements.emplace_back(Statement{source.sub.span});
+  if (is_sole_export_) {
+    statement.form = std::move(body);
+  } else {
+    statement.form = If{apply(Op::equal, chosen_, integer(std::ssize(program_.exports))), std::move(body)};
+  }
   program_.exports.push_back(std::move(exported));
 }
 

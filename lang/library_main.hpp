@@ -7,7 +7,8 @@
 //     for rank = 0..ranks-1 to_host(2, rank, norm);
 //   }
 //
-// Those loops are dealt in equal blocks like any other, so each step runs on the rank whose host has that block.
+// Those loops are dealt in equal blocks, and never aligned with others, so each step runs on the rank whose host has
+// that block. A library with one export has no `if`, so that the checks know that the sub runs.
 #pragma once
 
 #include "lang/program.hpp"
@@ -17,8 +18,8 @@ namespace frag::lang {
 
 class LibraryMain {
  public:
-  /// Makes it the program's `main`.
-  LibraryMain(Program& program, Span span);
+  /// Makes it the program's `main`. There is at least one export.
+  LibraryMain(Program& program, const std::vector<syntax::Export>& exports);
 
   void add(Export exported, int sub, const syntax::Export& source);
 
@@ -27,6 +28,7 @@ class LibraryMain {
   Statement port(const Export& exported, int position, const Expr& count, Reference name);
 
   Program& program_;
+  bool is_sole_export_;
   Expr chosen_;
   Expr ranks_;
 };

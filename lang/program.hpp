@@ -342,6 +342,7 @@ struct Parameter {
   std::string default_text;           ///< The default as written.
   std::optional<Bounds> range;        ///< Of its type.
   std::vector<std::string> choices;   ///< `in "sine", "parabola"`.
+  bool is_from_host = false;          ///< Of a library's `main`. During a call of another export it has no value.
 };
 
 /// A sub that a host program can call.

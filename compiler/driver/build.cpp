@@ -50,7 +50,7 @@ void Build::finish_program(std::string_view control_program, const lang::Sources
   publish(executable, options_.output);
 }
 
-// The objects become one, whose code fragments are private. So two libraries may each register an `init`.
+// The objects become one, whose registrations are private. So two libraries may each register a static `init`.
 void Build::finish_library(std::string_view control_program, std::string_view header, const lang::Sources& sources) {
   const fs::path whole = folder_ / "library.o";
   const fs::path archive = folder_ / "library.a";

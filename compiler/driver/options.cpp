@@ -163,8 +163,8 @@ void name_library(Options& options) {
   const std::filesystem::path archive = options.output;
   const std::string stem = archive.stem();
   const std::string name = stem.starts_with("lib") ? stem.substr(3) : "";
-  if (archive.extension() != ".a" || name.empty() || lang::leading_word(name) != name || lang::is_cpp_keyword(name) ||
-      name == "std" || name == "frag") {
+  if (archive.extension() != ".a" || name.empty() || lang::leading_word(name) != name ||
+      lang::is_taken_globally(name) || name == "main") {
     throw UsageError("--library needs -o libNAME.a, where NAME can be that of a C++ namespace");
   }
   options.library_name = name;

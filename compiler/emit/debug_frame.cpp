@@ -52,7 +52,7 @@ DebugFrame debug_frame(const Graph& graph, const Node& node, const lang::Positio
   }
   for (std::size_t id = 0; id < graph.parameters.size(); ++id) {
     const lang::Parameter& parameter = graph.parameters[id].declaration;
-    signature.add(parameter.spelling, parameter.type, fmt::format("c.parameters[{}]", id));
+    if (!parameter.is_from_host) signature.add(parameter.spelling, parameter.type, fmt::format("c.parameters[{}]", id));
   }
   // The head is on another line, or gdb would stop before the parameters are stored.
   const std::string head = fmt::format(

@@ -111,8 +111,9 @@ class Placer {
   }
 
   void spread_loop(Node& loop, const Needs& body) {
-    // A sender finds an instance's worker from the number of instances alone.
-    const std::optional<Bounds> aligned = graph_.starts_instances(loop) ? std::nullopt : alignment_.common_range(loop);
+    // A sender finds an instance's worker from the number of instances alone, and a host its blocks from theirs.
+    const bool keeps_its_range = graph_.starts_instances(loop) || graph_.serves_host(loop);
+    const std::optional<Bounds> aligned = keeps_its_range ? std::nullopt : alignment_.common_range(loop);
     // A chain is spread only if nothing inside it can be: as the outermost of a nest of chains, or to stay beside
     // the arrays that it walks along.
     const bool spread = loop.carried_name == kNone ||

@@ -19,6 +19,9 @@ constexpr const char* kBlocks = R"(
   export scale(int n, double[n] x, real a, #out double[n] y, int64[n] written_at);
   export look(int n, double[n] x, #out int64[n] read_at, double[n] same);
   export gap(int n, #out float[n] x);
+  // Its loops resemble the one that gives each rank the result.
+  sub add_up(int ranks, name total) { df a; for r = 1..ranks a[r] = r; total = sum(a[r] for r = 1..ranks); }
+  export add_up(int ranks, #out int total);
 )";
 
 constexpr const char* kKernels = R"(
@@ -45,6 +48,8 @@ constexpr const char* kWords = R"(
     half = n / 2.0;
   }
   export greet(string whom, int n, #out string text, int number, real half);
+  sub doubled(int n, name twice) step(n, twice);
+  export doubled(int n, #out int twice);
 )";
 
 constexpr const char* kHost = R"host(
@@ -91,6 +96,7 @@ constexpr const char* kHost = R"host(
     CHECK(s.ranks() == 1 || fails_with("but rank 1 calls words::greet(whom = \"\", n = 1)", [&] { words::greet(s, "", s.rank()); }));
     const auto [text, number, half] = words::greet(s, "you", 5);
     CHECK(text == "hello you" && number == 20 && half == 2.5);
+    CHECK(blocks::add_up(s, 4) == 10 && words::doubled(s, 4) == 8);
   }
 
   int main() {
@@ -125,7 +131,7 @@ TEST_F(Library, TwoServeOneHostWithAndWithoutMpi) {
     FRAG_REGISTER(step);)");
   write_file("host.cpp", kHost);
   output_of(
-      "mkdir 'out put' && for name in blocks words; do mdl-fragc --library $name.fa $name.cpp -w -o \"out "
+      "mkdir 'out put' && for name in blocks words; do mdl-fragc --library $name.fa $name.cpp -g -w -o \"out "
       "put/lib$name.a\"; done");
   const std::string build =
       "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a -I'" DRIVER_FOLDER
@@ -142,11 +148,14 @@ TEST_F(Library, RefusesWhatWouldGoWrongLater) {
   write_file("a.hpp", "mine");
   EXPECT_THAT(errors_of("mdl-fragc a.fa", 2), HasSubstr("build it with --library"));
   EXPECT_THAT(errors_of("mdl-fragc --library a.fa -o lib-a.a", 2), HasSubstr("libNAME.a"));
+  EXPECT_THAT(errors_of("mdl-fragc --library a.fa -o libmain.a", 2), HasSubstr("libNAME.a"));
   EXPECT_THAT(errors_of("mdl-fragc --library a.fa -o liba.a", 2), HasSubstr("would replace `a.hpp`"));
   EXPECT_THAT(errors_of("mdl-fragc --library b.fa -o libb.a"),
               AllOf(HasSubstr("b.fa:1:1"), HasSubstr("needs an `export`")));
   EXPECT_EQ(read_file("a.hpp"), "mine");
   EXPECT_EQ(output_of("mdl-fragc --check a.fa"), "");
+  write_file("c.fa", "sub f(name y) { y = 1; y = 2; } export f(#out int y);");
+  EXPECT_THAT(errors_of("mdl-fragc --check c.fa"), HasSubstr("error: `y` is written twice"));
 }
 
 }  // namespace
