@@ -18,13 +18,12 @@ bool starts_with_any(std::string_view name, Words starts) {
 bool is_cpp_keyword(std::string_view word) {
   constexpr std::string_view kCppKeywords =
       " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class"
-      " compl concept const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype "
-      "default"
-      " delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long"
-      " mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
-      " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template"
-      " this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t"
-      " while xor xor_eq ";
+      " compl concept const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype"
+      " default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline"
+      " int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public"
+      " register reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch"
+      " template this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile"
+      " wchar_t while xor xor_eq ";
   return kCppKeywords.find(" " + std::string(word) + " ") != std::string_view::npos;
 }
 
