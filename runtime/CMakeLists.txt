@@ -44,9 +44,10 @@ add_library(
   trace/recorder.cpp
   trace/tracer.cpp
   transport/framing.cpp
+  transport/hosts_mpi.cpp
   transport/in_process.cpp
   transport/mpi.cpp
-  transport/mpi_session.cpp
+  transport/own_mpi.cpp
   values/arithmetic.cpp
   values/blocks.cpp
   values/failure.cpp

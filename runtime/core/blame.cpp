@@ -4,6 +4,7 @@
 
 #include "runtime/core/element.hpp"
 #include "runtime/core/worker.hpp"
+#include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 namespace {
@@ -128,12 +129,8 @@ std::string cause_of_exception() {
     throw;
   } catch (const RunError&) {
     throw;
-  } catch (const std::bad_alloc&) {
-    return "out of memory";
-  } catch (const std::exception& exception) {
-    return exception.what();
   } catch (...) {
-    return "it threw something that is not a std::exception";
+    return what_was_thrown();
   }
 }
 

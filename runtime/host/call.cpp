@@ -9,6 +9,7 @@
 #include "runtime/host/session.hpp"
 #include "runtime/launch/arguments.hpp"
 #include "runtime/values/elements.hpp"
+#include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 namespace {
@@ -36,7 +37,7 @@ Value as_block_of(const Port& port, const Value& value) {
 }
 
 /// Sizes the ports. Returns what is wrong with this rank's arguments, if anything.
-std::string open_ports(const Session& session, const Program& program, std::vector<Port>& ports) {
+std::string open_ports(const Session& session, const Program& program, std::vector<Port>& ports) try {
   if (const char* const missing = program.missing_cpu_feature())
     return fmt::format("its processor lacks {}; build the library there, or with mdl-fragc --portable", missing);
   for (Port& port : ports) {
@@ -54,6 +55,8 @@ std::string open_ports(const Session& session, const Program& program, std::vect
       std::ranges::transform(port.values, port.values.begin(), duplicate);
   }
   return {};
+} catch (...) {
+  return what_was_thrown();  // The other ranks are waiting for an answer.
 }
 
 /// Throws on every rank unless all make the same call, and none has a `complaint`.
@@ -94,15 +97,18 @@ std::vector<Value> parameters_for(const ExportInfo& exported, const std::vector<
 }  // namespace
 
 void Port::lend(const void* data, std::size_t bytes) {
-  Buffer& buffer = values.emplace_back(Value::block(0, element)).buffer();
-  if (bytes == 0) return;
-  buffer.start = static_cast<std::byte*>(const_cast<void*>(data));  // The port's hold keeps every writer off it.
+  // With an element of its own, so that the host's memory cannot begin where its own does, and pass for that.
+  Buffer& buffer = values.emplace_back(Value::block(1, element)).buffer();
   buffer.size = bytes;
+  // The port's hold keeps every writer off it.
+  if (bytes > 0) buffer.start = static_cast<std::byte*>(const_cast<void*>(data));
 }
 
 void from_host(const Context& context, Value* slots) {
-  const Port& port = port_of(context, slots);
-  slots[2] = port.values.at(slots[1].integer() - port.first);
+  Port& port = port_of(context, slots);
+  Value& block = port.values.at(slots[1].integer() - port.first);
+  slots[2] = block;
+  if (!block.buffer().is_borrowed()) block.reset();  // Or a take-over would wait for the port, and then copy.
 }
 
 void to_host(const Context& context, Value* slots) {
@@ -126,7 +132,7 @@ void to_host(const Context& context, Value* slots) {
 
 }  // namespace frag::rt
 
-void frag::detail::Call::run() {
+void frag::detail::Call::run() try {
   const SessionState& session = *session_.state_;
   rt::agree(*session.transport, exported_.name, ports_, rt::open_ports(session_, exported_.program, ports_));
   rt::Context context = session.context;
@@ -137,10 +143,13 @@ void frag::detail::Call::run() {
 
   const std::string error = rt::run(exported_.program, context, settings, *session.transport).error;
   if (!error.empty()) throw Error(error.substr(0, error.size() - 1));
-  // A result may be an input, or another result, under a new name.
   for (rt::Port& port : ports_) {
     for (rt::Value& block : port.values) {
-      if (port.role == rt::Port::Role::output && block.is_shared()) block = rt::duplicate(block);
+      if (port.role != rt::Port::Role::output) break;
+      if (block.is_shared()) block = rt::duplicate(block);  // It is an input, or another result, under a new name.
+      block.buffer().debtor_account = -1;                   // It may be freed during another run.
     }
   }
+} catch (const rt::Failure& failure) {
+  throw Error(fmt::format("error: {}", failure.what()));
 }

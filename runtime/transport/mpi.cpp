@@ -20,7 +20,8 @@
 #include <mpi.h>
 
 #include "runtime/transport/framing.hpp"
-#include "runtime/transport/mpi_session.hpp"
+#include "runtime/transport/hosts_mpi.hpp"
+#include "runtime/transport/own_mpi.hpp"
 #include "runtime/values/wire.hpp"
 
 namespace frag::rt {
@@ -85,8 +86,8 @@ Arrival arrival_of(std::span<const std::byte> head, Head kind) {
 
 class MpiTransport final : public Transport {
  public:
-  /// Without a `session`, MPI is a host's.
-  MpiTransport(const MpiLimits& limits, std::unique_ptr<MpiSession> session, MPI_Comm parent);
+  /// Without `own_mpi`, MPI is a host's.
+  MpiTransport(const MpiLimits& limits, std::unique_ptr<OwnMpi> own_mpi, MPI_Comm parent);
   ~MpiTransport() override;
 
   [[nodiscard]] int rank() const override { return rank_; }
@@ -133,8 +134,8 @@ class MpiTransport final : public Transport {
   std::byte* slot(std::size_t index) { return &slot_memory_[index * limits_.slot_bytes]; }
 
   MpiLimits limits_;
-  std::unique_ptr<MpiSession> session_;
-  int finalisation_key_ = MPI_KEYVAL_INVALID;
+  std::unique_ptr<OwnMpi> own_mpi_;
+  std::optional<FinalisationHook> hosts_end_;  ///< Without that.
   MPI_Comm communicator_ = MPI_COMM_NULL;
   int rank_ = 0;
   int ranks_ = 0;
@@ -156,9 +157,9 @@ class MpiTransport final : public Transport {
   std::uint64_t stalled_at_ = 0;  ///< Their count when `finish_copies` last gave up.
 };
 
-MpiTransport::MpiTransport(const MpiLimits& limits, std::unique_ptr<MpiSession> session, MPI_Comm parent)
+MpiTransport::MpiTransport(const MpiLimits& limits, std::unique_ptr<OwnMpi> own_mpi, MPI_Comm parent)
     : limits_(limits),
-      session_(std::move(session)),
+      own_mpi_(std::move(own_mpi)),
       slot_memory_(std::make_unique_for_overwrite<std::byte[]>(kSlots * limits.slot_bytes)) {
   MPI_Comm_dup(parent, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
@@ -172,24 +173,15 @@ MpiTransport::MpiTransport(const MpiLimits& limits, std::unique_ptr<MpiSession> 
                   &slot_requests_[index]);
     MPI_Start(&slot_requests_[index]);
   }
-  if (session_) return;
-  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, so the host may call it while this still lives.
-  const auto on_deletion = [](MPI_Comm, int, void* transport, void*) {
-    static_cast<MpiTransport*>(transport)->close();
-    return int{MPI_SUCCESS};
-  };
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_deletion, &finalisation_key_, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, finalisation_key_, this);
+  if (!own_mpi_) hosts_end_.emplace([this] { close(); });
 }
 
 MpiTransport::~MpiTransport() {
-  if (!session_) {
-    if (communicator_ == MPI_COMM_NULL) return;
-    MPI_Comm_delete_attr(MPI_COMM_SELF, finalisation_key_);
-    MPI_Comm_free_keyval(&finalisation_key_);
+  if (hosts_end_) {
+    hosts_end_.reset();
     return;
   }
-  if (session_->is_abandoned()) {
+  if (own_mpi_->is_abandoned()) {
     // Their memory is MPI's until the job ends.
     static const std::tuple kUnfinished(std::move(slot_memory_), std::move(outboxes_), std::move(arrivals_));
     return;
@@ -352,6 +344,7 @@ void MpiTransport::wait_for(MPI_Request& request) {
 }
 
 std::vector<std::string> MpiTransport::all_gather(const std::string& text) {
+  if (communicator_ == MPI_COMM_NULL) fail("a session takes no calls after MPI_Finalize");
   MPI_Request request = MPI_REQUEST_NULL;
   const std::uint64_t size = text.size();
   std::vector<std::uint64_t> sizes(ranks_);
@@ -386,24 +379,12 @@ void MpiTransport::finish_transfers() {
 }  // namespace
 
 std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits, bool has_threads) {
-  return std::make_unique<MpiTransport>(limits, std::make_unique<MpiSession>(has_threads), MPI_COMM_WORLD);
+  return std::make_unique<MpiTransport>(limits, std::make_unique<OwnMpi>(has_threads), MPI_COMM_WORLD);
 }
 
-HostsMpi join_hosts_mpi(const void* communicator) {
-  int is_started = 0;
-  int is_finalised = 0;
-  MPI_Initialized(&is_started);
-  MPI_Finalized(&is_finalised);
-  if (is_started == 0 || is_finalised != 0)
-    fail("a session on a communicator needs MPI_Init before it, and no MPI_Finalize");
-  MPI_Comm parent = *static_cast<const MPI_Comm*>(communicator);
-  if (parent == MPI_COMM_NULL) fail("this rank is not in the session's communicator, which is MPI_COMM_NULL");
-  int is_between_groups = 0;
-  MPI_Comm_test_inter(parent, &is_between_groups);
-  if (is_between_groups != 0) fail("a session cannot use an intercommunicator");
-  int level = MPI_THREAD_SINGLE;
-  MPI_Query_thread(&level);
-  return {std::make_unique<MpiTransport>(MpiLimits{}, nullptr, parent), level >= MPI_THREAD_SERIALIZED};
+std::unique_ptr<Transport> make_hosts_mpi_transport(const void* communicator) {
+  check_hosts_communicator(communicator);
+  return std::make_unique<MpiTransport>(MpiLimits{}, nullptr, *static_cast<const MPI_Comm*>(communicator));
 }
 
 }  // namespace frag::rt

@@ -22,13 +22,9 @@ struct MpiLimits {
 /// Without `has_threads`, only the calling thread may use it.
 std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits = {}, bool has_threads = true);
 
-struct HostsMpi {
-  std::unique_ptr<Transport> transport;
-  bool allows_threads;
-};
-
 /// A transport over a copy of the `MPI_Comm` at this address, in a program that starts and ends MPI itself. Every rank
 /// of it must call this. Destruction waits for nobody, so every packet must have arrived by then, as after a run.
-HostsMpi join_hosts_mpi(const void* communicator);
+/// Once the host has finalised MPI, `all_gather` fails.
+std::unique_ptr<Transport> make_hosts_mpi_transport(const void* communicator);
 
 }  // namespace frag::rt

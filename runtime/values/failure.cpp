@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>
+#include <new>
 #include <string>
 
 #include <frag/detail/operations.hpp>
@@ -20,6 +21,18 @@ void fail(const char* format, ...) {
   std::vsnprintf(message.data(), message.size() + 1, format, arguments);
   va_end(arguments);
   throw Failure(message);
+}
+
+std::string what_was_thrown() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (...) {
+    return "it threw something that is not a std::exception";
+  }
 }
 
 void fail_overflow() { fail("integer overflow: the result does not fit in 64 bits"); }

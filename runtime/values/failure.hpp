@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace frag::rt {
 
@@ -10,5 +11,8 @@ class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Inside a `catch`: the cause, for a message.
+std::string what_was_thrown();
 
 }  // namespace frag::rt

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "runtime/memory/allocation_hook.hpp"
+#include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 namespace {
@@ -33,17 +33,6 @@ Value write_image(const ImageParts& parts, std::size_t expected, const Write& wr
   write(stream);
   image.buffer().size -= stream.left();
   return image;
-}
-
-/// Inside a `catch`.
-std::string what_was_thrown() {
-  try {
-    throw;
-  } catch (const std::exception& exception) {
-    return exception.what();
-  } catch (...) {
-    return "it threw something that is not a std::exception";
-  }
 }
 
 [[noreturn]] void fail_hook(const char* verb, std::string_view type, std::string_view cause) {

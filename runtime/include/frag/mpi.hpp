@@ -8,7 +8,7 @@
 namespace frag {
 
 /// Every rank of the communicator must call it, with equal options. The session works on a copy of the communicator, so
-/// its messages never meet the host's. It may outlive `MPI_Finalize`, but takes no calls then. Throws `frag::Error`.
+/// its messages never meet the host's. It may outlive `MPI_Finalize`, but a call fails then. Throws `frag::Error`.
 inline Session session_on(MPI_Comm communicator, const SessionOptions& options = {}) {
   return detail::session_on(&communicator, options);
 }

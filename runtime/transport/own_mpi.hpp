@@ -1,4 +1,4 @@
-// The start and the end of MPI in this process.
+// The start and the end of MPI in a compiled program. For a library, see hosts_mpi.hpp.
 #pragma once
 
 #include <exception>
@@ -9,13 +9,13 @@ namespace frag::rt {
 ///
 /// If an exception destroys it, the other ranks may be waiting for this one, and not every launcher ends a job whose
 /// rank has left. So the job is aborted when the process exits, by which time the error has been shown.
-class MpiSession {
+class OwnMpi {
  public:
   /// With `has_threads`, threads may take turns to call MPI.
-  explicit MpiSession(bool has_threads);
-  MpiSession(const MpiSession&) = delete;
-  MpiSession& operator=(const MpiSession&) = delete;
-  ~MpiSession();
+  explicit OwnMpi(bool has_threads);
+  OwnMpi(const OwnMpi&) = delete;
+  OwnMpi& operator=(const OwnMpi&) = delete;
+  ~OwnMpi();
 
   [[nodiscard]] bool is_abandoned() const { return std::uncaught_exceptions() > exceptions_at_start_; }
 

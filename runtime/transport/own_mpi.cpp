@@ -1,4 +1,4 @@
-#include "runtime/transport/mpi_session.hpp"
+#include "runtime/transport/own_mpi.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -39,7 +39,7 @@ void abort_job_at_exit() {
 
 }  // namespace
 
-MpiSession::MpiSession(bool has_threads) {
+OwnMpi::OwnMpi(bool has_threads) {
   int initialised = 0;
   MPI_Initialized(&initialised);
   owns_mpi_ = initialised == 0;
@@ -55,7 +55,7 @@ MpiSession::MpiSession(bool has_threads) {
   }
 }
 
-MpiSession::~MpiSession() {
+OwnMpi::~OwnMpi() {
   if (is_abandoned()) {
     abort_job_at_exit();
   } else if (owns_mpi_) {
