@@ -1,6 +1,7 @@
 #include "runtime/launch/options.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/core.h>
 #include <CLI/App.hpp>
@@ -13,14 +14,6 @@
 namespace frag::rt {
 namespace {
 
-constexpr std::size_t kLeastStackBytes = std::size_t{16} << 10;
-constexpr std::size_t kMostStackBytes = std::size_t{1} << 40;
-constexpr std::size_t kLeastTraceBytes = std::size_t{1} << 20;
-constexpr std::size_t kMostTraceBytes = std::size_t{1} << 40;
-constexpr std::size_t kLeastMemoryBytes = std::size_t{1} << 20;
-constexpr std::size_t kMostMemoryBytes = std::size_t{1} << 50;
-constexpr std::size_t kLeastBacklogBytes = std::size_t{64} << 10;
-constexpr std::size_t kMostBacklogBytes = std::size_t{1} << 40;
 constexpr Int kMostOpenRegions = Int{1} << 40;
 
 void add_text(CLI::App& app, const std::string& name, std::optional<std::string>& text) {
@@ -38,6 +31,28 @@ std::optional<Int> parse_count(std::string_view option, const std::optional<std:
     throw UsageError(fmt::format("{} must be an integer in 1..{}, but is `{}`", option, most, *text));
   }
   return count;
+}
+
+/// Of a size such as `64K`; 0 if it is none, or too large to count.
+std::size_t bytes_in_size(std::string_view size) {
+  constexpr std::string_view kUnits = "KMGTP";
+  const std::size_t unit = size.empty()
+                               ? std::string_view::npos
+                               : kUnits.find(static_cast<char>(std::toupper(static_cast<unsigned char>(size.back()))));
+  const std::size_t shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
+  const Int count = parse_integer(size.substr(0, size.size() - (shift == 0 ? 0 : 1))).value_or(0);
+  return count < 0 || count > INT64_MAX >> shift ? 0 : static_cast<std::size_t>(count) << shift;
+}
+
+std::optional<std::size_t> parse_size(std::string_view option, const std::optional<std::string>& text,
+                                      std::string_view least, std::string_view most) {
+  if (!text) return std::nullopt;
+  const std::size_t bytes = bytes_in_size(*text);
+  if (bytes < bytes_in_size(least) || bytes > bytes_in_size(most)) {
+    throw UsageError(fmt::format("{} must be a whole number with an optional K, M or G, from {} to {}, but is `{}`",
+                                 option, least, most, *text));
+  }
+  return bytes;
 }
 
 TraceRange parse_trace_range(const std::string& text) {
@@ -63,8 +78,6 @@ void check_debugging(Options& options) {
 
 void check_opening(Options& options, bool has_backlog) {
   if (has_backlog && !options.open_path) throw UsageError("--open-backlog needs --open SOCKET");
-  if (options.open_backlog < kLeastBacklogBytes || options.open_backlog > kMostBacklogBytes)
-    throw UsageError("--open-backlog must be a size from 64K to 1T");
   if (!options.attach_path) return;
   if (options.threads > 1 || options.tuned_path)
     throw UsageError("a foreign task runs on one thread; leave --threads and --tuned out");
@@ -112,6 +125,10 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   std::optional<std::string> max_open;
   std::optional<std::string> trace_range;
   std::optional<std::string> shuffle;
+  std::optional<std::string> trace_limit;
+  std::optional<std::string> memory;
+  std::optional<std::string> open_backlog;
+  std::optional<std::string> stack;
   CLI::App app;
   app.allow_extras();
   app.set_help_flag();
@@ -124,8 +141,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--tuned", options.tuned_path);
   add_text(app, "--trace", options.trace_path);
   add_text(app, "--trace-range", trace_range);
-  const CLI::Option* const trace_limit =
-      app.add_option("--trace-limit", options.trace_limit)->take_last()->transform(CLI::AsSizeValue(false));
+  add_text(app, "--trace-limit", trace_limit);
   app.add_flag("--serial", options.serial)->disable_flag_override();
   app.add_flag("--check-races", options.debug.checks_races)->disable_flag_override();
   add_text(app, "--shuffle", shuffle);
@@ -133,18 +149,13 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--debug-folder", options.debug.folder);
   app.add_option("--watch", options.debug.watched)->allow_extra_args(false);
   app.add_option("--capture", options.debug.captured)->allow_extra_args(false);
-  const CLI::Option* const memory =
-      app.add_option("--memory", options.debug.memory_limit)->take_last()->transform(CLI::AsSizeValue(false));
+  add_text(app, "--memory", memory);
   app.add_flag("--describe", options.describe)->disable_flag_override();
   const CLI::Option* const progress = app.add_flag("--progress,!--no-progress")->disable_flag_override()->take_last();
   add_text(app, "--open", options.open_path);
-  const CLI::Option* const open_backlog =
-      app.add_option("--open-backlog", options.open_backlog)->take_last()->transform(CLI::AsSizeValue(false));
+  add_text(app, "--open-backlog", open_backlog);
   add_text(app, "--attach", options.attach_path);
-  app.add_option("--stack", options.stack_bytes)
-      ->take_last()
-      ->transform(CLI::AsSizeValue(false))
-      ->check(CLI::Range(kLeastStackBytes, kMostStackBytes));
+  add_text(app, "--stack", stack);
 
   const auto separator = std::ranges::find(arguments, "--");
   try {
@@ -164,17 +175,16 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   options.threads = parse_count("--threads", threads, kMostThreads);
   options.max_open = parse_count("--max-open", max_open, kMostOpenRegions);
   if (progress->count() != 0) options.progress = progress->as<bool>();
-  if (options.trace_limit < kLeastTraceBytes || options.trace_limit > kMostTraceBytes)
-    throw UsageError("--trace-limit must be a size from 1M to 1T");
+  options.trace_limit = parse_size("--trace-limit", trace_limit, "1M", "1T").value_or(options.trace_limit);
+  options.debug.memory_limit = parse_size("--memory", memory, "1M", "1P").value_or(0);
+  options.open_backlog = parse_size("--open-backlog", open_backlog, "64K", "1T").value_or(options.open_backlog);
+  options.stack_bytes = parse_size("--stack", stack, "16K", "1T");
   if (trace_range) options.trace_range = parse_trace_range(*trace_range);
-  if (!options.trace_path && (trace_range || trace_limit->count() != 0))
+  if (!options.trace_path && (trace_range || trace_limit))
     throw UsageError(fmt::format("{} needs --trace FILE", trace_range ? "--trace-range" : "--trace-limit"));
-  if (memory->count() != 0 &&
-      (options.debug.memory_limit < kLeastMemoryBytes || options.debug.memory_limit > kMostMemoryBytes))
-    throw UsageError("--memory must be a size from 1M to 1P");
   options.shuffle = parse_count("--shuffle", shuffle, INT64_MAX).value_or(0);
   check_debugging(options);
-  check_opening(options, open_backlog->count() != 0);
+  check_opening(options, open_backlog.has_value());
   refuse_to_overwrite(options);
   return options;
 }

@@ -10,6 +10,7 @@
 #include "harness/run.hpp"
 #include "harness/text.hpp"
 #include "runtime/launch/arguments.hpp"
+#include "runtime/launch/options.hpp"
 #include "runtime/tests/sample_parameters.hpp"
 #include "runtime/transport/in_process.hpp"
 
@@ -118,6 +119,22 @@ TEST_F(Launching, NamedParametersAndOptions) {
     EXPECT_EQ(second_status(), expected[0] - '0') << line;
   }
   EXPECT_THAT(launched({"--threads"}), testing::StartsWith("2 ! heat: error: --threads"));
+}
+
+TEST_F(Launching, SizesAreWholeNumbersWithAUnit) {
+  const Options options = parse_options(words("--memory 1536M --stack=64k --trace t --trace-limit 2000000"), {});
+  EXPECT_EQ(options.debug.memory_limit, std::size_t{1536} << 20);
+  EXPECT_EQ(options.stack_bytes, std::size_t{64} << 10);
+  EXPECT_EQ(options.trace_limit, std::size_t{2000000});
+  EXPECT_EQ(
+      launched({"--memory", "1.5G"}),
+      "2 ! heat: error: --memory must be a whole number with an optional K, M or G, from 1M to 1P, but is `1.5G`\n");
+  for (const std::string option : {"--memory", "--stack", "--trace-limit", "--open-backlog"}) {
+    for (const char* size : {"1.5G", "G", "2X", "1K", "2P", "17179869185G"})
+      EXPECT_THAT(launched({option, size}),
+                  testing::StartsWith("2 ! heat: error: " + option + " must be a whole number"))
+          << size;
+  }
 }
 
 TEST_F(Launching, BareWordsFillMain) {
