@@ -21,7 +21,7 @@ namespace trace {
 class Tracer;
 }
 
-/// The same on all ranks. None of it changes a result.
+/// None of it changes a result. Its switches and limits are the same on all ranks, but for `wavefront_bytes`.
 struct Settings {
   bool oversubscribed = false;  ///< More workers than cores: an idle worker yields instead of spinning.
   bool general_path = false;    ///< Store every arc, also those that could be pushed.

@@ -108,11 +108,8 @@ WaitText Waits::text_of(const Wait& wait) const {
   if (wait.node == nullptr) return instances_[wait.lack.member];
   const Program& program = wait.worker->program;
   const std::string element = element_text(*wait.worker, *wait.node, wait.lack.access, wait.lack.member);
-  const bool has_spelling = !element.empty() && !element.starts_with('[');
-  return {
-      place_text(*wait.node, wait.lack.access),
-      node_text(program, *wait.node) + " waits for " + (has_spelling ? '`' + element + '`' : "another of its terms"),
-      call_notes(program, *wait.node)};
+  return {place_text(*wait.node, wait.lack.access), node_text(program, *wait.node) + " waits for `" + element + '`',
+          call_notes(program, *wait.node)};
 }
 
 }  // namespace frag::rt

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view kForms = "a pattern is like x[3][*], x[2..5] or relax(t=3,j=0..1)";
 
-bool holds(Range range, Int value) { return value >= range.first && value <= range.last; }
-
 /// Removes the text up to the first of `ends`, and that too.
 std::string_view take_until(std::string_view& rest, std::string_view ends) {
   const std::string_view taken = rest.substr(0, rest.find_first_of(ends));
@@ -81,7 +79,8 @@ void Pattern::check_names() const {
 
 bool Pattern::matches(const Element& element) const {
   return counters_.empty() && name_ == program_.names[element.name->id].spelling &&
-         std::ssize(indices_) <= element.count && std::equal(indices_.begin(), indices_.end(), element.index, holds);
+         std::ssize(indices_) <= element.count &&
+         std::equal(indices_.begin(), indices_.end(), element.index, range::contains);
 }
 
 bool Pattern::matches(const NodeState& node) const {
@@ -90,7 +89,8 @@ bool Pattern::matches(const NodeState& node) const {
     for (const Region* region = node.region; region != nullptr; region = region->up()) {
       for (int k = 0; k < region->block->variable_count; ++k) {
         if (counter.first != program_.variables[region->block->first_variable + k]) continue;
-        return region->slots[k].kind() == Value::Kind::integer && holds(counter.second, region->slots[k].integer());
+        return region->slots[k].kind() == Value::Kind::integer &&
+               range::contains(counter.second, region->slots[k].integer());
       }
     }
     return false;

@@ -1,16 +1,13 @@
 // These few facts come straight from the kernel: loading hwloc's topology would take longer than the rest of start-up.
 #include "runtime/launch/machine.hpp"
 
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
 #include <limits>
 #include <map>
@@ -19,39 +16,13 @@
 #include <fmt/core.h>
 
 #include "runtime/values/wire.hpp"
+#include "support/cpu_mask.hpp"
 
 namespace frag::rt {
 namespace {
 
 /// For processors whose caches the C library does not know.
 constexpr Int kTypicalCacheBytes = Int{1} << 20;
-
-/// Room for the 8192 CPUs that Linux supports; one cpu_set_t holds 1024.
-using CpuMask = std::array<cpu_set_t, 8>;
-
-std::vector<int> cpus_in(const CpuMask& mask) {
-  std::vector<int> cpus;
-  for (int cpu = 0; cpu < static_cast<int>(mask.size()) * CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
-CpuMask current_mask() {
-  CpuMask mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) fail("cannot read the CPU mask: %s", std::strerror(errno));
-  return mask;
-}
-
-/// A container's or a job's CPU set also narrows the mask, but only a binding can be undone.
-bool could_widen(const CpuMask& mask) {
-  CpuMask all;
-  std::memset(all.data(), 0xFF, sizeof all);
-  if (sched_setaffinity(0, sizeof all, all.data()) != 0) return false;
-  all = current_mask();
-  sched_setaffinity(0, sizeof mask, mask.data());
-  return !CPU_EQUAL_S(sizeof mask, mask.data(), all.data());
-}
 
 /// Zero where a file is missing or says "max" or -1.
 double quota_in(const std::string& folder, bool unified) {
@@ -145,11 +116,10 @@ CpuQuota read_cpu_quota(const std::string& root) {
 RankMachine inspect_machine() {
   utsname system{};
   uname(&system);
-  const CpuMask mask = current_mask();
   const Int cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
   return {system.nodename,
-          cpus_in(mask),
-          could_widen(mask),
+          allowed_cpus(),
+          is_bound_to_cpus(),
           read_cpu_quota(),
           cache_bytes > 0 ? cache_bytes : kTypicalCacheBytes,
           share_of_last_cache()};

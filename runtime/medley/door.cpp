@@ -48,7 +48,7 @@ Door::Door(const std::string& path, const Opening& opening, const Terms& terms, 
       warn_(std::move(warn)),
       listener_(path),
       alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
-      ports_(tasks_.count) {
+      mailboxes_(tasks_.count) {
   if (!alarm_.is_open()) throw std::runtime_error(std::strerror(errno));
   for (const std::string& word : words) welcome_.append(word).push_back('\0');
   const SignalsBlocked blocked;
@@ -67,9 +67,9 @@ Door::Door(const std::string& path, const Opening& opening, const Terms& terms, 
 Door::~Door() {
   {
     const std::lock_guard lock(mutex_);
-    for (Port& port : ports_) {
-      if (!port.is_attached) continue;
-      enqueue(port, {has_succeeded_ ? Header::Kind::farewell : Header::Kind::dismissal},
+    for (Mailbox& mailbox : mailboxes_) {
+      if (!mailbox.is_attached) continue;
+      enqueue(mailbox, {has_succeeded_ ? Header::Kind::farewell : Header::Kind::dismissal},
               has_succeeded_ ? "" : "the run has failed");
     }
     is_closing_ = true;
@@ -80,33 +80,33 @@ Door::~Door() {
 
 void Door::send(int task, const Header& header, std::string_view bytes) {
   const std::lock_guard lock(mutex_);
-  Port& port = ports_[task];
-  if (!port.is_attached) return;
-  if (port.unsent + sizeof header + bytes.size() <= backlog_) return enqueue(port, header, bytes);
+  Mailbox& mailbox = mailboxes_[task];
+  if (!mailbox.is_attached) return;
+  if (mailbox.unsent + sizeof header + bytes.size() <= backlog_) return enqueue(mailbox, header, bytes);
   dismiss(task, fmt::format("more than {} KiB wait for it to read them; see --open-backlog", backlog_ >> 10));
 }
 
 std::optional<std::string> Door::take(const InteractionInfo& receive, int instance, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
-  Port& port = ports_[receive.peer];
-  auto oldest = port.incoming.end();
+  Mailbox& mailbox = mailboxes_[receive.peer];
+  auto oldest = mailbox.incoming.end();
   const auto arrival = [](auto entry) { return std::get<2>(entry->first); };
   for (const int send : receive.matches) {
-    const auto first = port.incoming.lower_bound({send, instance, 0});
-    if (first == port.incoming.end() || first->first != std::tuple(send, instance, arrival(first))) continue;
-    if (oldest == port.incoming.end() || arrival(first) < arrival(oldest)) oldest = first;
+    const auto first = mailbox.incoming.lower_bound({send, instance, 0});
+    if (first == mailbox.incoming.end() || first->first != std::tuple(send, instance, arrival(first))) continue;
+    if (oldest == mailbox.incoming.end() || arrival(first) < arrival(oldest)) oldest = first;
   }
-  if (oldest == port.incoming.end()) return std::nullopt;
+  if (oldest == mailbox.incoming.end()) return std::nullopt;
   if (oldest->second.size() == bytes) {
-    port.unreceived -= bytes + kBytesToKeepMessage;
-    return std::move(port.incoming.extract(oldest).mapped());
+    mailbox.unreceived -= bytes + kBytesToKeepMessage;
+    return std::move(mailbox.incoming.extract(oldest).mapped());
   }
   const std::string reason = fmt::format("its send `{}` has {} bytes, but the receive `{}` takes {}",
                                          tasks_[receive.peer].sends[std::get<0>(oldest->first)].name,
                                          oldest->second.size(), receive.name, bytes);
-  const bool is_of_this_visit = arrival(oldest) >= port.first_of_visit;
-  drop_incoming(port, is_of_this_visit ? port.arrivals : port.first_of_visit);
-  if (is_of_this_visit && port.is_attached) {
+  const bool is_of_this_visit = arrival(oldest) >= mailbox.first_of_visit;
+  drop_incoming(mailbox, is_of_this_visit ? mailbox.arrivals : mailbox.first_of_visit);
+  if (is_of_this_visit && mailbox.is_attached) {
     dismiss(receive.peer, reason);
   } else {
     warn_(fmt::format("what `{}` has left is dropped: {}", tasks_[receive.peer].name, reason));
@@ -114,23 +114,23 @@ std::optional<std::string> Door::take(const InteractionInfo& receive, int instan
   return std::nullopt;
 }
 
-void Door::enqueue(Port& port, const Header& header, std::string_view bytes) {
-  if (port.outgoing.empty()) eventfd_write(alarm_.get(), 1);
-  append_frame(port.outgoing, header, bytes);
-  port.unsent += sizeof header + bytes.size();
+void Door::enqueue(Mailbox& mailbox, const Header& header, std::string_view bytes) {
+  if (mailbox.outgoing.empty()) eventfd_write(alarm_.get(), 1);
+  append_frame(mailbox.outgoing, header, bytes);
+  mailbox.unsent += sizeof header + bytes.size();
 }
 
 void Door::dismiss(int task, const std::string& reason) {
   warn_(fmt::format("`{}` is detached: {}", tasks_[task].name, reason));
-  ports_[task].is_attached = false;
-  ports_[task].fault = reason;
+  mailboxes_[task].is_attached = false;
+  mailboxes_[task].fault = reason;
   eventfd_write(alarm_.get(), 1);
 }
 
-void Door::drop_incoming(Port& port, std::uint64_t end) {
-  std::erase_if(port.incoming, [&](const auto& entry) {
+void Door::drop_incoming(Mailbox& mailbox, std::uint64_t end) {
+  std::erase_if(mailbox.incoming, [&](const auto& entry) {
     const bool drops = std::get<2>(entry.first) < end;
-    if (drops) port.unreceived -= entry.second.size() + kBytesToKeepMessage;
+    if (drops) mailbox.unreceived -= entry.second.size() + kBytesToKeepMessage;
     return drops;
   });
 }
@@ -214,10 +214,10 @@ void Door::greet(Connection& connection, const Greeting& greeting) {
                                           "fingerprints are {:016x} and {:016x}",
                                           tasks_[0].location.file, greeting.fingerprint, opening_.fingerprint));
   }
-  const auto holds_port = [&](const Connection& each) {
+  const auto holds_mailbox = [&](const Connection& each) {
     return each.state == Connection::State::attached && each.task == task;
   };
-  if (std::ranges::any_of(connections_, holds_port))
+  if (std::ranges::any_of(connections_, holds_mailbox))
     return refuse(connection, fmt::format("another `{}` is attached", tasks_[task].name));
 
   const std::lock_guard lock(mutex_);
@@ -225,31 +225,31 @@ void Door::greet(Connection& connection, const Greeting& greeting) {
   connection.input.skip(sizeof greeting);
   connection.state = Connection::State::attached;
   connection.task = task;
-  Port& port = ports_[task];
-  port.first_of_visit = port.arrivals;
-  port.is_attached = true;
-  enqueue(port, {Header::Kind::welcome}, welcome_);
+  Mailbox& mailbox = mailboxes_[task];
+  mailbox.first_of_visit = mailbox.arrivals;
+  mailbox.is_attached = true;
+  enqueue(mailbox, {Header::Kind::welcome}, welcome_);
 }
 
 void Door::take_in(Connection& connection) {
-  Port& port = ports_[connection.task];
+  Mailbox& mailbox = mailboxes_[connection.task];
   const std::lock_guard lock(mutex_);
-  while (port.is_attached) {
+  while (mailbox.is_attached) {
     const std::optional<Header> header = connection.input.peek<Header>();
     if (!header) return;
     if (header->kind != Header::Kind::message || header->send < 0 ||
         header->send >= tasks_[connection.task].sends.count)
       return dismiss(connection.task, "it has sent something that is none of its messages");
-    if (header->bytes > backlog_ || port.unreceived + header->bytes + kBytesToKeepMessage > backlog_) {
-      drop_incoming(port, port.arrivals);
+    if (header->bytes > backlog_ || mailbox.unreceived + header->bytes + kBytesToKeepMessage > backlog_) {
+      drop_incoming(mailbox, mailbox.arrivals);
       return dismiss(connection.task,
                      fmt::format("it has sent more than {} KiB that the program has not received; see --open-backlog",
                                  backlog_ >> 10));
     }
     std::optional<std::string> bytes = connection.input.take(*header);
     if (!bytes) return;
-    port.unreceived += bytes->size() + kBytesToKeepMessage;
-    port.incoming.emplace(std::tuple(header->send, header->instance, port.arrivals++), *std::move(bytes));
+    mailbox.unreceived += bytes->size() + kBytesToKeepMessage;
+    mailbox.incoming.emplace(std::tuple(header->send, header->instance, mailbox.arrivals++), *std::move(bytes));
   }
 }
 
@@ -266,12 +266,12 @@ void Door::speak(Connection& connection) {
   }
   if (connection.state != Connection::State::attached) return;
 
-  Port& port = ports_[connection.task];
+  Mailbox& mailbox = mailboxes_[connection.task];
   std::unique_lock lock(mutex_);
-  port.unsent -= count;
-  if (connection.output.empty()) connection.output.swap(port.outgoing);
-  if (port.is_attached) return;
-  const std::string reason = port.fault;
+  mailbox.unsent -= count;
+  if (connection.output.empty()) connection.output.swap(mailbox.outgoing);
+  if (mailbox.is_attached) return;
+  const std::string reason = mailbox.fault;
   lock.unlock();
   end_visit(connection);
   turn_away(connection, reason);
@@ -285,10 +285,10 @@ void Door::refuse(Connection& connection, const std::string& reason) {
 void Door::end_visit(Connection& connection) {
   if (std::exchange(connection.state, Connection::State::leaving) != Connection::State::attached) return;
   const std::lock_guard lock(mutex_);
-  Port& port = ports_[connection.task];
-  port.is_attached = false;
-  std::string().swap(port.outgoing);
-  port.unsent = 0;
+  Mailbox& mailbox = mailboxes_[connection.task];
+  mailbox.is_attached = false;
+  std::string().swap(mailbox.outgoing);
+  mailbox.unsent = 0;
 }
 
 /// Of the output, only the frame that has been begun is kept.

@@ -35,7 +35,7 @@ class Door {
 
   void note_success() { has_succeeded_ = true; }
 
-  [[nodiscard]] bool is_attached(int task) const { return ports_[task].is_attached; }
+  [[nodiscard]] bool is_attached(int task) const { return mailboxes_[task].is_attached; }
   /// Does nothing unless the task is attached.
   void send(int task, const Header& header, std::string_view bytes);
   /// The oldest message for the instance that the receive takes. One of another size is dropped.
@@ -43,7 +43,7 @@ class Door {
 
  private:
   /// Of one foreign task, under `mutex_`. A visit lasts from one attachment to its end.
-  struct Port {
+  struct Mailbox {
     std::atomic<bool> is_attached{false};  ///< It may be read without the lock.
     std::string outgoing;                  ///< Frames that the thread has yet to fetch.
     std::size_t unsent = 0;                ///< Those, and what it has fetched and not written.
@@ -63,14 +63,14 @@ class Door {
     State state = State::greeting;
     int task = 0;
     Input input;
-    std::string output;  ///< Whole frames,
-    std::size_t written = 0;
+    std::string output;       ///< Whole frames,
+    std::size_t written = 0;  ///< and how many of their bytes have gone.
   };
 
   // Under `mutex_`.
-  void enqueue(Port& port, const Header& header, std::string_view bytes);
+  void enqueue(Mailbox& mailbox, const Header& header, std::string_view bytes);
   void dismiss(int task, const std::string& reason);
-  void drop_incoming(Port& port, std::uint64_t end);
+  void drop_incoming(Mailbox& mailbox, std::uint64_t end);
 
   // For the thread.
   void serve();
@@ -94,7 +94,7 @@ class Door {
   bool has_succeeded_ = false;
 
   std::mutex mutex_;
-  std::vector<Port> ports_;              ///< By task.
+  std::vector<Mailbox> mailboxes_;       ///< By task.
   std::atomic<bool> is_closing_{false};  ///< Set under `mutex_`, after the last frames.
 
   std::vector<Connection> connections_;  ///< The oldest first.

@@ -10,11 +10,6 @@
 #include "runtime/medley/instance.hpp"
 
 namespace frag::rt::medley {
-namespace {
-
-Team everyone(const Worker& worker) { return {0, static_cast<int>(worker.ranks * worker.workers), 0}; }
-
-}  // namespace
 
 LetterPtr make_letter(const Heading& heading, const Envelope& envelope, Value value) {
   std::array<Int, sizeof(Envelope) / sizeof(Int)> words{};
@@ -32,7 +27,7 @@ Home::Home(Worker& host, const Specification& tables, Outside reached)
     for (const Formula extent : tables.tasks[task].shape) share.count *= static_cast<int>(extent(worker).integer());
     if (is_outside(task)) continue;
     share.own = range::intersect({0, share.count - 1},
-                                 Blocks{0, share.count}.share_of(worker.id, everyone(worker), Spread::workers));
+                                 Blocks{0, share.count}.share_of(worker.id, worker.everyone(), Spread::workers));
     if (!share.own.empty()) residents += static_cast<int>(share.own.last - share.own.first + 1);
   }
   int account = worker.credit.open_accounts(residents);
@@ -127,7 +122,7 @@ int Home::check_rank(int task, Int rank) const {
 
 int Home::worker_of(int task, Int rank) const {
   if (is_outside(task)) return 0;
-  return Blocks{0, count(task)}.team_of(rank, everyone(worker), Spread::workers).anchor;
+  return Blocks{0, count(task)}.team_of(rank, worker.everyone(), Spread::workers).anchor;
 }
 
 std::string Home::text(Address address) const {

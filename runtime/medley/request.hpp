@@ -112,7 +112,7 @@ std::unique_ptr<Request> make_send(Instance& owner, const Call& call, Site site)
 std::unique_ptr<Request> make_receive(Instance& owner, const Call& call, Site site);
 std::unique_ptr<Request> make_collective(Instance& owner, const Call& call, Site site);
 
-/// "`Bcast` `name`", for `Envelope::operation`.
+/// "the Bcast `name`", for `Envelope::operation`.
 std::string collective_text(const Specification& specification, int operation);
 
 }  // namespace frag::rt::medley
