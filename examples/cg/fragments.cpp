@@ -1,13 +1,14 @@
 // The code fragments of cg.fa.
 
 #include <algorithm>
+#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <frag/fragment.hpp>
 
-#include "../../support/output_file.hpp"
+#include "draft.hpp"
 #include "system.hpp"
 
 namespace {
@@ -22,11 +23,11 @@ using Int = std::int64_t;
 void check_output(const std::string& save, const std::string& file, const std::string& rhs, Out<int> done) {
   done = 1;
   if (save.empty()) return;
-  if (frag::is_same_file(save, file) || (!rhs.empty() && frag::is_same_file(save, rhs))) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(save, file, missing) || std::filesystem::equivalent(save, rhs, missing)) {
     throw std::runtime_error("cannot write " + save + ": it is an input");
   }
-  if (const std::error_code error = frag::check_replaceable(save))
-    throw std::system_error(error, "cannot write " + save);
+  const market::Draft trial(save);
 }
 
 void store_rows(std::span<const Entry> entries, Int first, Int end, Out<Int> starts, Out<std::int32_t> columns,
@@ -63,9 +64,9 @@ void read_vector(const std::string& path, In<Int> first, OutSet<double> blocks) 
 
 void write_vector(const std::string& path, frag::InSet<double> blocks) {
   const std::vector<std::span<const double>> spans(blocks.begin(), blocks.end());
-  const std::error_code error =
-      frag::replace_file(path, [&](std::FILE* stream) { market::write_vector(stream, spans); });
-  if (error) throw std::system_error(error, "cannot write " + path);
+  const market::Draft draft(path);
+  market::write_vector(draft.stream(), spans);
+  draft.publish();
 }
 
 }  // namespace
