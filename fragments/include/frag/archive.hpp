@@ -211,7 +211,7 @@ struct ObjectFunctions {
 
   static void transfer(rt::Stream& stream, void* object) { Archive(stream).transfer(*static_cast<T*>(object)); }
 
-  static consteval auto copier() -> void* (*)(const void*) {
+  static constexpr auto copier() -> void* (*)(const void*) {
     if constexpr (std::is_copy_constructible_v<T>) {
       return [](const void* object) -> void* { return new T(*static_cast<const T*>(object)); };
     } else {

@@ -35,47 +35,23 @@ class In : public detail::View<const T> {
 
   /// False for an optional input that is left out, which is also empty. An empty block is present.
   [[nodiscard]] bool present() const {
-    return source_.value != nullptr && source_.value->kind() != rt::Value::Kind::absent;
+    return this->source_.value != nullptr && this->source_.value->kind() != rt::Value::Kind::absent;
   }
-
-  /// The only element. Ends the run unless there is exactly one.
-  [[nodiscard]] const T& value() const {
-    if (this->size() != 1) detail::fail_not_single(source_, this->size());
-    return this->front();
-  }
-
-  [[nodiscard]] const T& operator*() const requires detail::Object<T> { return value(); }
-  const T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
 
  private:
   template <class>
   friend class detail::Argument;
   friend class Out<T>;
 
-  In(std::span<const T> elements, detail::Source source) : detail::View<const T>(elements), source_(source) {}
-
-  detail::Source source_;
+  In(std::span<const T> elements, detail::Source source) : detail::View<const T>(elements, source) {}
 };
 
 /// A `value -> name` parameter: an input that the function overwrites, and that then is the output.
 template <class T>
 class InOut : public detail::View<T> {
- public:
-  /// The only element. Ends the run unless there is exactly one.
-  [[nodiscard]] T& value() const {
-    if (this->size() != 1) detail::fail_not_single(source_, this->size());
-    return this->front();
-  }
-
-  [[nodiscard]] T& operator*() const requires detail::Object<T> { return value(); }
-  T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
-
- private:
   friend class detail::Argument<InOut>;
 
-  InOut(std::span<T> elements, detail::Source source) : detail::View<T>(elements), source_(source) {}
-
-  detail::Source source_;
+  InOut(std::span<T> elements, detail::Source source) : detail::View<T>(elements, source) {}
 };
 
 /// A `name` parameter, which the function must set. Setting it again replaces the earlier value.

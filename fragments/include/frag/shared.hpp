@@ -73,22 +73,9 @@ class Monotonic {
 /// A `state` parameter: this rank's copy, to read and change. No other fragment of the rank uses any state meanwhile.
 template <class T>
 class State : public detail::View<T> {
- public:
-  /// The only element. Ends the run unless there is exactly one.
-  [[nodiscard]] T& value() const {
-    if (this->size() != 1) detail::fail_not_single(source_, this->size());
-    return this->front();
-  }
-
-  [[nodiscard]] T& operator*() const requires detail::Object<T> { return value(); }
-  T* operator->() const requires detail::Object<T> { return __builtin_addressof(value()); }
-
- private:
   friend class detail::Argument<State>;
 
-  State(std::span<T> elements, detail::Source source) : detail::View<T>(elements), source_(source) {}
-
-  detail::Source source_;
+  State(std::span<T> elements, detail::Source source) : detail::View<T>(elements, source) {}
 };
 
 namespace detail {

@@ -43,9 +43,8 @@ class SoleObject : protected std::span<T> {
   explicit SoleObject(std::span<T> object) : std::span<T>(object) {}
 };
 
-/// The base of a parameter that reads T, which may be const.
 template <class T>
-using View = std::conditional_t<Object<std::remove_const_t<T>>, SoleObject<T>, std::span<T>>;
+using Span = std::conditional_t<Object<std::remove_const_t<T>>, SoleObject<T>, std::span<T>>;
 
 /// std::string or std::string_view, recognised without their headers.
 template <class T>
@@ -76,8 +75,28 @@ struct Source {
 [[noreturn, gnu::cold]] void fail_no_member(int argument, std::size_t member, std::size_t count);
 [[noreturn, gnu::cold]] void fail_too_large(std::uint64_t result);
 
+/// The base of a parameter that reads T, which may be const.
+template <class T>
+class View : public Span<T> {
+ public:
+  /// The only element. Ends the run unless there is exactly one.
+  [[nodiscard]] T& value() const {
+    if (this->size() != 1) fail_not_single(source_, this->size());
+    return this->front();
+  }
+
+  [[nodiscard]] T& operator*() const requires Object<std::remove_const_t<T>> { return value(); }
+  T* operator->() const requires Object<std::remove_const_t<T>> { return __builtin_addressof(value()); }
+
+ protected:
+  View() = default;
+  View(std::span<T> elements, Source source) : Span<T>(elements), source_(source) {}
+
+  Source source_;
+};
+
 /// The bytes of an input that is neither a block of `wanted` nor a scalar that converts to it: none if it is absent,
-/// and otherwise those of an untyped block, a string, or anything that is read as bytes. Fails on the rest.
+/// and otherwise those of an untyped or empty block, a string, or anything that is read as bytes. Fails on the rest.
 std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool wants_text);
 
 /// Null if the input is absent. Fails unless it is an object of that type.
