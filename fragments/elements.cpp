@@ -49,9 +49,9 @@ std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool w
   }
   if (value.kind() == Kind::block) {
     rt::Buffer& buffer = value.buffer();
-    if (wants_bytes || (buffer.element.kind == ElementKind::bytes && buffer.size % wanted.size == 0)) {
-      return {buffer.data(), buffer.size};
-    }
+    // An empty block has no type either: the standard modules cannot always know that of the vector's other blocks.
+    const bool is_untyped = buffer.element.kind == ElementKind::bytes || buffer.size == 0;
+    if (wants_bytes || (is_untyped && buffer.size % wanted.size == 0)) return {buffer.data(), buffer.size};
   }
   fail_type(source, wanted);
 }

@@ -105,6 +105,7 @@ TEST(Fragment, ReadsWhatConverts) {
   } cases[] = {
       {frag_call_copy_double, doubles({1, 2}), kDouble, bytes_of<double>({1, 2})},
       {frag_call_copy_double, doubles({}), kDouble, ""},
+      {frag_call_copy_double, block<int>(kInt32, {}), kDouble, ""},
       {frag_call_copy_double, Value(1.5), kDouble, bytes_of<double>({1.5})},
       {frag_call_copy_double, integer(3), kDouble, bytes_of<double>({3})},
       {frag_call_copy_double, block<double>(kBytes, {1, 2}), kDouble, bytes_of<double>({1, 2})},

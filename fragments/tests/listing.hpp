@@ -17,7 +17,7 @@ inline harness::Run run_listing(const std::string& page) {
   };
   harness::Run built = harness::run({COMPILER_PROGRAM, listing("fa"), listing("cpp"), "-o", folder / "listing"});
   if (built.status != 0) return built;
-  return harness::run({folder / "listing"}, folder.path());
+  return harness::run({folder / "listing", "--check-races"}, folder.path());
 }
 
 }  // namespace frag::test

@@ -40,6 +40,7 @@ void expect_vectors(const harness::Run& run, double n, double entry) {
   EXPECT_NEAR(run.printed("flat_norm") / entry, std::sqrt(n), 1e-14 * std::sqrt(n));
   EXPECT_NEAR(run.printed("ramp_norm") / entry, std::sqrt(squares), 1e-14 * std::sqrt(squares));
   EXPECT_EQ(run.printed("largest"), entry * n);
+  EXPECT_EQ(run.printed("last_sum"), n * (n - 1) / 2);
 }
 
 TEST(Vector, MeetsClosedForms) {
