@@ -8,7 +8,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/sample.sh"
 
 setting() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 CXX=$(setting CMAKE_CXX_COMPILER)
-export CXX
+MPICXX=$(setting MPI_CXX_COMPILER)
+export CXX MPICXX
 same_libraries=("-DCMAKE_PREFIX_PATH=$(setting CMAKE_PREFIX_PATH)" --no-warn-unused-cli)
 
 MovedPrefixServesCMakeAndPkgConfig() {

@@ -33,6 +33,7 @@ build_with_cmake() {
   cmake --build build
   expect "385 on 2 ranks" on_two_ranks build/squares
   expect "got 4" on_two_ranks build/ring station=5
+  expect "length 5" on_two_ranks build/host
 }
 
 # build_with_pkg_config FOLDER
@@ -40,4 +41,5 @@ build_with_pkg_config() {
   enter_sample "$1"
   make
   expect "385 on 2 ranks" on_two_ranks ./squares
+  expect "length 5" on_two_ranks ./host
 }
