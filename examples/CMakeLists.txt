@@ -1,12 +1,4 @@
-function(add_example_test name)
-  if(MDLFRAG_TESTS)
-    mdlfrag_add_test(${name}_test SOURCES tests/${name}_test.cpp LIBRARIES mdlfrag_harness)
-    target_compile_definitions(${name}_test PRIVATE EXAMPLE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
-    add_dependencies(${name}_test ${name})
-  endif()
-endfunction()
-
-# add_example(NAME KERNEL_SOURCE ... [OBJECTS ...] [OPTIONS ...]) builds bin/NAME from NAME.fa and fragments.cpp, and its test.
+# add_example(NAME KERNEL_SOURCE ... [OBJECTS ...] [OPTIONS ...]) builds bin/NAME from NAME.fa and fragments.cpp.
 # The kernels are a library of their own, NAME_kernels, so that the MPI twin in bench/ runs the same machine code.
 function(add_example name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "OBJECTS;OPTIONS")
@@ -14,28 +6,24 @@ function(add_example name)
   target_compile_options(${name}_kernels PRIVATE ${MDLFRAG_PROGRAM_FLAGS})
   mdlfrag_add_program(${name} SOURCES ${name}.fa fragments.cpp OBJECTS ${name}_kernels ${ARG_OBJECTS}
                       OPTIONS ${ARG_OPTIONS})
-  add_example_test(${name})
 endfunction()
 
-add_subdirectory(cg)
-add_subdirectory(cg_host)
-add_subdirectory(cholesky)
-add_subdirectory(fem_heat)
-add_subdirectory(iade)
-add_subdirectory(matmul)
-add_subdirectory(nas_cg)
-add_subdirectory(nas_mg)
-add_subdirectory(nbody)
-add_subdirectory(poisson)
-add_subdirectory(sharing)
-add_subdirectory(tsp)
-add_subdirectory(vlasov)
-add_subdirectory(luna)
+set(examples cg cg_host cholesky fem_heat iade luna matmul nas_cg nas_mg nbody poisson sharing tsp vlasov)
+foreach(example IN LISTS examples)
+  add_subdirectory(${example})
+endforeach()
 
-# The programs in the README and the lessons, which the test takes from those pages.
+# One program tests them all, and the programs in the README and the lessons.
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test(manual_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness)
-  target_compile_definitions(manual_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
-                                                 PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-  add_dependencies(manual_test mdl-fragc mdl-frag)
+  mdlfrag_add_test_program(test-habits SOURCES luna/tests/habits.fa OPTIONS -Wno-constant-condition)
+  mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness)
+  target_compile_definitions(examples_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
+                                                   PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+                                                   HABITS_PROGRAM="${MDLFRAG_TEST_FOLDER}/test-habits")
+  add_dependencies(examples_test mdl-fragc mdl-frag test-habits)
+  foreach(example IN LISTS examples)
+    target_sources(examples_test PRIVATE ${example}/tests/${example}_test.cpp)
+    get_directory_property(targets DIRECTORY ${example} BUILDSYSTEM_TARGETS)
+    add_dependencies(examples_test ${targets})
+  endforeach()
 endif()

@@ -1,4 +1,3 @@
 mdlfrag_add_program(solver LIBRARY SOURCES solver.fa)
 add_executable(cg_host host.cpp)
 target_link_libraries(cg_host PRIVATE solver MPI::MPI_CXX)
-add_example_test(cg_host)

@@ -1,2 +1,1 @@
 mdlfrag_add_program(matmul SOURCES ring.mdl matmul.cpp OPTIONS -I${MDLFRAG_CBLAS_FOLDER} ${MDLFRAG_OPENBLAS})
-add_example_test(matmul)

@@ -59,7 +59,7 @@ class Objects : public testing::Test {
 
   /// "objects.fa:12:", for the line that ends in this comment.
   static std::string line_marked(const std::string& comment) {
-    const std::string source = harness::read_file(OBJECTS_SOURCE);
+    const std::string source = harness::read_file(SOURCE_DIR "/fragments/tests/programs/objects.fa");
     const auto end = source.begin() + static_cast<std::ptrdiff_t>(source.find("// " + comment + '\n'));
     return "objects.fa:" + std::to_string(1 + std::count(source.begin(), end, '\n')) + ':';
   }

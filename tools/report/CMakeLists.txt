@@ -25,7 +25,6 @@ add_library(mdlfrag_report STATIC
   report.cpp summary.cpp)
 target_include_directories(mdlfrag_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(mdlfrag_report PRIVATE mdlfrag_tune mdlfrag_words mdlfrag_support fmt::fmt nlohmann_json::nlohmann_json)
-target_link_libraries(mdl-frag PRIVATE mdlfrag_report)
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test_program(test-planted SOURCES tests/planted.fa tests/planted.cpp OPTIONS -O0 -Wno-never-read)

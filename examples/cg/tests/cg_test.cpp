@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 #include "harness/text.hpp"
 
 namespace harness {
@@ -11,6 +11,8 @@ namespace {
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::Pointwise;
+
+constexpr Example kCg{"cg"};
 
 std::string symmetric(const std::string& rest) { return "%%MatrixMarket matrix coordinate real symmetric\n" + rest; }
 std::string general(const std::string& rest) { return "%%MatrixMarket matrix coordinate real general\n" + rest; }
@@ -33,7 +35,7 @@ std::string chain(int n, int sign = 1) {
 class Cg : public testing::Test {
  protected:
   harness::Run solve(const std::string& matrix, const Words& more = {}, int ranks = 1, int threads = 1) {
-    return run_example(Words{"file=" + folder.write("my matrix.mtx", matrix), "save=" + saved} + more, ranks, threads);
+    return kCg.run(Words{"file=" + folder.write("my matrix.mtx", matrix), "save=" + saved} + more, ranks, threads);
   }
 
   std::vector<double> solution(int rows) { return read_npy(saved, "(" + std::to_string(rows) + ",)"); }
@@ -86,7 +88,7 @@ TEST_F(Cg, SolvesAnIrregularSystemWithTheSameBytesEverywhere) {
 
   ASSERT_EQ(solve(general(matrix.str()), rhs, 2, 2).status, 0);
   EXPECT_THAT(solution(kRows), Pointwise(DoubleNear(1e-7), x));
-  expect_same_bytes_everywhere(rhs + Words{"file=" + folder / "my matrix.mtx"});
+  expect_same_bytes_everywhere(kCg, rhs + Words{"file=" + folder / "my matrix.mtx"});
 }
 
 TEST_F(Cg, ScalesByTheDiagonal) {
@@ -182,9 +184,10 @@ TEST_F(Cg, RejectsBadVectorsAndPaths) {
   expect_failure(solve(clean, {"rhs=" + saved}), 1, "x.npy: it is an input");
   expect_failure(solve(clean, {"save=" + folder / "my matrix.mtx"}), 1, "my matrix.mtx: it is an input");
   expect_failure(solve(clean, {"save=" + folder / "missing/x.mtx"}), 1, "x.mtx: No such file");
-  expect_failure(run_example({"file=" + folder / "missing.mtx"}), 1, "missing.mtx: No such file");
-  expect_failure(run_example({"file=" + folder.path().string()}), 1, "Is a directory");
-  expect_failure(run_example({}), 2, "file");
+  expect_failure(solve(clean, {"save=" + folder.path().string()}), 1, "it is not a regular file");
+  expect_failure(kCg.run({"file=" + folder / "missing.mtx"}), 1, "missing.mtx: No such file");
+  expect_failure(kCg.run({"file=" + folder.path().string()}), 1, "Is a directory");
+  expect_failure(kCg.run({}), 2, "file");
 }
 
 TEST_F(Cg, ReportsBreakdownsAndKeepsAnEarlierResult) {

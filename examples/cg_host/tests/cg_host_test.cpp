@@ -2,17 +2,19 @@
 
 #include "harness/run.hpp"
 
+namespace harness {
 namespace {
 
 TEST(CgHost, CallsAThousandTimesInEqualMemory) {
-  const harness::Run result = harness::run(harness::on_ranks(3) + harness::Words{EXAMPLE_PROGRAM, "1000"});
+  const harness::Run result = run(on_ranks(3) + Words{PROGRAM_FOLDER "/cg_host", "1000"});
   EXPECT_EQ(result.printed("ranks_that_caught_the_failure"), 2);
   EXPECT_LT(result.printed("error"), 1e-9);
   EXPECT_LT(result.printed("growth_in_kibibytes"), 800);
   const auto error_on = [](int ranks) {
-    return harness::run(harness::on_ranks(ranks) + harness::Words{EXAMPLE_PROGRAM, "10"}).printed("error");
+    return run(on_ranks(ranks) + Words{PROGRAM_FOLDER "/cg_host", "10"}).printed("error");
   };
   EXPECT_EQ(error_on(1), error_on(5));
 }
 
 }  // namespace
+}  // namespace harness

@@ -5,12 +5,14 @@
 #include <map>
 #include <numbers>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 
 namespace harness {
 namespace {
 
 using std::numbers::pi;
+
+constexpr Example kIade{"iade"};
 
 void expect_iterations(const harness::Run& run, double expected) {
   EXPECT_NEAR(run.printed("iterations"), expected, 0.02 * expected);
@@ -31,7 +33,7 @@ TEST(Iade, RunsThePapersWorkload) {
   const ScratchFolder folder;
   for (const auto& [unknowns, iterations] : {std::pair{1000, 348}, {100000, 234}, {1000000, 177}, {4000000, 139}}) {
     SCOPED_TRACE(unknowns);
-    const auto run = run_example({"M=" + std::to_string(unknowns), "--stats", folder / "s.json"}, 1, 2);
+    const auto run = kIade.run({"M=" + std::to_string(unknowns), "--stats", folder / "s.json"}, 1, 2);
     const int middle = (unknowns + 1) / 2;
     expect_iterations(run, iterations);
     EXPECT_NEAR(run.printed("x_mid"), decay_of_sine(unknowns) * std::sin(pi * middle / (unknowns + 1)), 1e-13);
@@ -65,7 +67,7 @@ TEST(Iade, MatchesDirectSolves) {
       const std::string size = std::to_string(row.unknowns);
       const Words arguments = words(row.arguments) + Words{"M=" + size, "m=3", "eps=1e-12", "variant=" + variant};
       SCOPED_TRACE(testing::PrintToString(arguments));
-      const auto run = run_example(arguments + Words{"save=" + folder / "x.npy"});
+      const auto run = kIade.run(arguments + Words{"save=" + folder / "x.npy"});
       expect_iterations(run, row.iterations.at(column++));
       EXPECT_NEAR(run.printed("x_mid"), row.x_mid, 1e-9);
       EXPECT_NEAR(run.printed("error"), row.error, 1e-4 * row.error);
@@ -85,7 +87,7 @@ TEST(Iade, ConvergesAsTheAccelerationParameterDictates) {
     for (std::size_t k = 0; k < kAccelerations.size(); ++k) {
       const Words varied{"lambda=" + std::to_string(lambda), "r=" + std::to_string(kAccelerations.at(k))};
       SCOPED_TRACE(testing::PrintToString(varied));
-      const auto run = run_example(words("M=99 data=parabola eps=1e-12 variant=rb") + varied);
+      const auto run = kIade.run(words("M=99 data=parabola eps=1e-12 variant=rb") + varied);
       if (iterations.at(k) == kFails) {
         expect_failure(run, 1, "has not converged");
       } else {
@@ -98,10 +100,10 @@ TEST(Iade, ConvergesAsTheAccelerationParameterDictates) {
 TEST(Iade, FlexGivesTheSameBitsOnAnyRanksAndCopiesNothing) {
   const ScratchFolder folder;
   const Words arguments = words("M=200001 steps=3 variant=flex data=parabola") + Words{"--stats", folder / "s.json"};
-  const auto expected = run_example(arguments, 1, 1);
-  EXPECT_NEAR(expected.printed("error"), run_example(arguments + Words{"variant=rb"}).printed("error"), 1e-13);
+  const auto expected = kIade.run(arguments, 1, 1);
+  EXPECT_NEAR(expected.printed("error"), kIade.run(arguments + Words{"variant=rb"}).printed("error"), 1e-13);
   for (const auto& [ranks, threads] : {std::pair{1, 3}, {2, 1}, {5, 1}}) {
-    EXPECT_EQ(run_example(arguments, ranks, threads).output, expected.output);
+    EXPECT_EQ(kIade.run(arguments, ranks, threads).output, expected.output);
     expect_in_place_on_the_fast_path(folder / "s.json");
   }
 }
@@ -110,7 +112,7 @@ TEST(Iade, SavesXInNaturalOrder) {
   const ScratchFolder folder;
   for (const int unknowns : {1, 2, 3, 100, 101}) {
     const std::string size = std::to_string(unknowns);
-    const auto run = run_example({"M=" + size, "save=" + folder / "x.npy"}, 1, 4);
+    const auto run = kIade.run({"M=" + size, "save=" + folder / "x.npy"}, 1, 4);
     ASSERT_EQ(run.status, 0) << run.errors;
     std::vector<double> expected;
     for (int i = 1; i <= unknowns; ++i) expected.push_back(decay_of_sine(unknowns) * std::sin(pi * i / (unknowns + 1)));
@@ -121,7 +123,7 @@ TEST(Iade, SavesXInNaturalOrder) {
 }
 
 TEST(Iade, TakesNoSteps) {
-  EXPECT_EQ(run_example(words("M=7 steps=0 data=parabola")).output, "iterations = 0\nx_mid = 1\nerror = 0\n");
+  EXPECT_EQ(kIade.run(words("M=7 steps=0 data=parabola")).output, "iterations = 0\nx_mid = 1\nerror = 0\n");
 }
 
 // Each m moves points between the kernels' vector loops and their scalar ends. The largest leaves one pair each.
@@ -129,8 +131,8 @@ TEST(Iade, GivesTheSameBitsForEverySubdomainCount) {
   const ScratchFolder folder;
   for (const char* problem : {"M=99 variant=point", "M=100 variant=point", "M=99 variant=rb"}) {
     const auto solve = [&](int m) {
-      const auto run = run_example(words(problem) + words("data=parabola theta=0.7 lambda=0.9 steps=3") +
-                                   Words{"m=" + std::to_string(m), "save=" + folder / "x.npy"});
+      const auto run = kIade.run(words(problem) + words("data=parabola theta=0.7 lambda=0.9 steps=3") +
+                                 Words{"m=" + std::to_string(m), "save=" + folder / "x.npy"});
       EXPECT_EQ(run.status, 0) << run.errors;
       return run.output + read_file(folder / "x.npy");
     };
@@ -139,15 +141,14 @@ TEST(Iade, GivesTheSameBitsForEverySubdomainCount) {
   }
 }
 
-TEST(Iade, GivesTheSameBytesOnAnyRanksAndThreads) { expect_same_bytes_everywhere(words("M=1001 steps=3")); }
+TEST(Iade, GivesTheSameBytesOnAnyRanksAndThreads) { expect_same_bytes_everywhere(kIade, words("M=1001 steps=3")); }
 
 TEST(Iade, CopiesNoBlockAndStoresNoValue) {
   const ScratchFolder folder;
   for (const char* variant : {"variant=point", "variant=rb"}) {
     for (const auto& [ranks, threads] : {std::pair{1, 1}, {1, 2}, {2, 1}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(variant, ranks, threads)));
-      const auto run =
-          run_example({"M=20000", "m=8", "steps=3", variant, "--stats", folder / "s.json"}, ranks, threads);
+      const auto run = kIade.run({"M=20000", "m=8", "steps=3", variant, "--stats", folder / "s.json"}, ranks, threads);
       ASSERT_EQ(run.status, 0) << run.errors;
       expect_in_place_on_the_fast_path(folder / "s.json");
     }
@@ -157,26 +158,26 @@ TEST(Iade, CopiesNoBlockAndStoresNoValue) {
 // There is enough data here for a statement to run out of credit, which must not be taken for a need to copy.
 TEST(Iade, CopiesNoBlockAmongManySubdomains) {
   const ScratchFolder folder;
-  const auto run = run_example(words("M=2000000 m=490 steps=3 --stats") + Words{folder / "s.json"}, 1, 2);
+  const auto run = kIade.run(words("M=2000000 m=490 steps=3 --stats") + Words{folder / "s.json"}, 1, 2);
   ASSERT_EQ(run.status, 0) << run.errors;
   expect_in_place_on_the_fast_path(folder / "s.json");
 }
 
 TEST(Iade, RejectsBadParameters) {
-  expect_failure(run_example({"lambda=1.5"}), 2, "lambda * theta is 1.5");
-  expect_failure(run_example({"eps=0"}), 2, "must be positive");
-  expect_failure(run_example({"r=-1"}), 2, "must be positive");
-  expect_failure(run_example({"M=99", "m=51"}), 2, "51");
-  expect_failure(run_example({"data=cosine"}), 2, "cosine");
-  expect_failure(run_example({"tolerance=1"}), 2, "tolerance");
+  expect_failure(kIade.run({"lambda=1.5"}), 2, "lambda * theta is 1.5");
+  expect_failure(kIade.run({"eps=0"}), 2, "must be positive");
+  expect_failure(kIade.run({"r=-1"}), 2, "must be positive");
+  expect_failure(kIade.run({"M=99", "m=51"}), 2, "51");
+  expect_failure(kIade.run({"data=cosine"}), 2, "cosine");
+  expect_failure(kIade.run({"tolerance=1"}), 2, "tolerance");
 }
 
 TEST(Iade, FailsWithoutTouchingAnEarlierResult) {
   const ScratchFolder folder;
   folder.write("x.npy", "earlier");
   const Words save{"save=" + folder / "x.npy"};
-  expect_failure(run_example(words("M=99 lambda=1 r=0.001") + save), 1, "has not converged after 1000 iterations");
-  expect_failure(run_example(words("M=99 theta=0 lambda=1e308") + save), 1, "diverges");
+  expect_failure(kIade.run(words("M=99 lambda=1 r=0.001") + save), 1, "has not converged after 1000 iterations");
+  expect_failure(kIade.run(words("M=99 theta=0 lambda=1e308") + save), 1, "diverges");
   EXPECT_EQ(read_file(folder / "x.npy"), "earlier");
 }
 

@@ -56,11 +56,11 @@ Outcome run_heat(const std::string& program, int points, int steps, Layout layou
 
 /// Builds heat.fa without what `unwanted` matches.
 std::string heat_without(const std::string& unwanted, const ScratchFolder& folder, const Words& options = {}) {
-  const std::string source = read_file(SOURCE_FOLDER "/heat/heat.fa");
+  const std::string source = read_file(SOURCE_DIR "/examples/luna/heat/heat.fa");
   const std::string stripped = std::regex_replace(source, std::regex(unwanted), "");
   EXPECT_NE(stripped, source);
   const Run build = run(Words{PROGRAM_FOLDER "/mdl-fragc", folder.write("heat.fa", stripped),
-                              SOURCE_FOLDER "/heat/ucodes.cpp", "-O0", "-o", folder / "heat"} +
+                              SOURCE_DIR "/examples/luna/heat/ucodes.cpp", "-O0", "-o", folder / "heat"} +
                         options);
   EXPECT_EQ(build.status, 0) << build.errors;
   return folder / "heat";

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <tuple>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 
 namespace harness {
 namespace {
+
+constexpr Example kMatmul{"matmul"};
 
 std::string output_for(std::int64_t n) {
   std::uint64_t checksum = 0;
@@ -25,7 +27,7 @@ TEST(Matmul, IsExactForAnySizeAndAnyRing) {
                                              {64, "ring=64 tile=1", {1, 2}},
                                              {151, "ring=4 tile=16", {3, 1}},
                                              {151, "ring=5 overlap=0", {2, 2}}}) {
-    const auto actual = run(launch(EXAMPLE_PROGRAM, layout) + words(arguments) + Words{"n=" + std::to_string(n)});
+    const auto actual = run(launch(kMatmul.path(), layout) + words(arguments) + Words{"n=" + std::to_string(n)});
     EXPECT_EQ(actual.output + actual.errors, output_for(n)) << arguments;
   }
 }

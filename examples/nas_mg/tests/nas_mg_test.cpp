@@ -5,13 +5,15 @@
 #include <string>
 #include <utility>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 
 namespace harness {
 namespace {
 
+constexpr Example kNasMg{"nas_mg"};
+
 void expect_norm(const char* arguments, Layout layout, double norm) {
-  EXPECT_NEAR(run_example(words(arguments), layout.ranks, layout.threads).printed("norm"), norm, 1e-8 * norm)
+  EXPECT_NEAR(kNasMg.run(words(arguments), layout.ranks, layout.threads).printed("norm"), norm, 1e-8 * norm)
       << layout << ' ' << arguments;
 }
 
@@ -31,16 +33,16 @@ TEST(NasMg, GivesTheNormsAfterOneCycle) {
 TEST(NasMg, StartsFromTwentyUnitCharges) { expect_norm("cycles=0 slabs=3", {1, 1}, std::sqrt(20.0 / (32 * 32 * 32))); }
 
 TEST(NasMg, PrintsTheSameForAnySlabs) {
-  const auto expected = run_example(words("slabs=1"));
+  const auto expected = kNasMg.run(words("slabs=1"));
   ASSERT_EQ(expected.status, 0) << expected.errors;
   for (int slabs = 2; slabs <= 16; ++slabs) {
-    const auto actual = run_example({"slabs=" + std::to_string(slabs)});
+    const auto actual = kNasMg.run({"slabs=" + std::to_string(slabs)});
     EXPECT_EQ(actual.output + actual.errors, expected.output) << slabs;
   }
 }
 
 TEST(NasMg, PrintsTheSameOnAnyRanksAndThreads) {
-  const auto expected = run_example({});
+  const auto expected = kNasMg.run({});
   ASSERT_EQ(expected.status, 0) << expected.errors;
   for (const auto& [layout, arguments] : {std::pair{Layout{1, 4}, "slabs=13"},
                                           {{2, 1}, ""},
@@ -49,16 +51,16 @@ TEST(NasMg, PrintsTheSameOnAnyRanksAndThreads) {
                                           {{3, 2}, "slabs=16"},
                                           {{5, 1}, "slabs=3"},
                                           {{5, 4}, ""}}) {
-    const auto actual = run_example(words(arguments), layout.ranks, layout.threads);
+    const auto actual = kNasMg.run(words(arguments), layout.ranks, layout.threads);
     EXPECT_EQ(actual.output + actual.errors, expected.output) << layout << ' ' << arguments;
   }
 }
 
 TEST(NasMg, PrintsTheSameWhenSeveralLevelsAreCutUnevenly) {
-  const auto expected = run_example(words("class=W slabs=1"));
+  const auto expected = kNasMg.run(words("class=W slabs=1"));
   ASSERT_EQ(expected.status, 0) << expected.errors;
   for (const char* arguments : {"class=W slabs=7", "class=W slabs=23"}) {
-    const auto actual = run_example(words(arguments), 3, 2);
+    const auto actual = kNasMg.run(words(arguments), 3, 2);
     EXPECT_EQ(actual.output + actual.errors, expected.output) << arguments;
   }
 }
@@ -68,7 +70,7 @@ TEST(NasMg, KeepsThreeFineFieldsAndSendsOnlyPlanes) {
   constexpr int kCycles = 6;
   const ScratchFolder folder;
   const Words arguments{"class=W", "slabs=2", "cycles=" + std::to_string(kCycles), "--stats", folder / "s.json"};
-  ASSERT_EQ(run_example(arguments, 2).status, 0);
+  ASSERT_EQ(kNasMg.run(arguments, 2).status, 0);
   const Statistics statistics = read_statistics(folder / "s.json");
   EXPECT_EQ(statistics.totals.at("bytes_copied"), 0);
   EXPECT_EQ(statistics.totals.at("values_stored"), 0);
@@ -82,7 +84,7 @@ TEST(NasMg, RefusesBadParameters) {
                                            {"slabs=0", "`slabs`"},
                                            {"slabs=17", "`slabs`"},
                                            {"class=W slabs=65", "`slabs`"}}) {
-    expect_failure(run_example(words(arguments)), 2, message);
+    expect_failure(kNasMg.run(words(arguments)), 2, message);
   }
 }
 

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 
 namespace harness {
 namespace {
+
+constexpr Example kNbody{"nbody"};
 
 constexpr std::size_t kColumns = 7;
 
@@ -29,16 +31,16 @@ class Nbody : public testing::Test {
 };
 
 TEST_F(Nbody, MovesThePlanets) {
-  const auto run = run_example({"case=planets"});
+  const auto run = kNbody.run({"case=planets"});
   EXPECT_NEAR(run.printed("energy_start"), -0.169075164, 5e-10);
   EXPECT_NEAR(run.printed("energy_end"), -0.169087605, 5e-10);
-  EXPECT_NEAR(run_example({"case=planets", "method=leapfrog"}).printed("energy_end"), -0.169075065, 5e-10);
+  EXPECT_NEAR(kNbody.run({"case=planets", "method=leapfrog"}).printed("energy_end"), -0.169075065, 5e-10);
 }
 
 TEST_F(Nbody, ClosesTheFigureEightAtSecondOrder) {
   const std::vector<double> start{0.97000436, -0.24308753, 0, -0.97000436, 0.24308753, 0, 0, 0, 0};
   for (const auto& [steps, expected] : {std::pair{"", 6.40e-5}, {"steps=2000", 1.60e-5}, {"steps=10000", 6.7e-7}}) {
-    EXPECT_NEAR(run_example(Words{"case=eight"} + words(steps) + save).printed("energy_start"), -1.287141992, 1e-9);
+    EXPECT_NEAR(kNbody.run(Words{"case=eight"} + words(steps) + save).printed("energy_start"), -1.287141992, 1e-9);
     const std::vector<double> bodies = read_npy(saved, "(3, 7)");
     double error = 0;
     for (std::size_t k = 0; k < start.size(); ++k) {
@@ -49,7 +51,7 @@ TEST_F(Nbody, ClosesTheFigureEightAtSecondOrder) {
 }
 
 TEST_F(Nbody, MovesTheCloud) {
-  const auto run = run_example(save, 1, 2);
+  const auto run = kNbody.run(save, 1, 2);
   EXPECT_NEAR(run.printed("energy_start"), -0.347523728847, 1e-9);
   EXPECT_NEAR(run.printed("energy_end"), -0.347522998696, 1e-9);
   const std::vector<double> bodies = read_npy(saved, "(1000, 7)");
@@ -62,23 +64,23 @@ TEST_F(Nbody, TakesUnevenAndEmptyBlocks) {
   for (const char* blocks :
        {"blocks=1", "blocks=7", "blocks=7 partition=triangular", "blocks=20 partition=triangular"}) {
     SCOPED_TRACE(blocks);
-    const auto run = run_example(Words{"N=100"} + words(blocks), 1, 2);
+    const auto run = kNbody.run(Words{"N=100"} + words(blocks), 1, 2);
     EXPECT_NEAR(run.printed("energy_start"), -0.371552839911, 1e-9);
     EXPECT_NEAR(run.printed("energy_end"), -0.371551999311, 1e-9);
     EXPECT_NEAR(run.printed("body0_x"), 0.0832544751, 1e-9);
   }
-  const auto run = run_example(words("case=planets blocks=8") + save, 2, 1);
+  const auto run = kNbody.run(words("case=planets blocks=8") + save, 2, 1);
   EXPECT_NEAR(run.printed("energy_end"), -0.169087605, 5e-10);
   EXPECT_EQ(run.printed("body0_x"), read_npy(saved, "(5, 7)").at(1));
 }
 
-TEST_F(Nbody, GivesTheSameBytesOnAnyRanksAndThreads) { expect_same_bytes_everywhere(words("N=500 steps=5")); }
+TEST_F(Nbody, GivesTheSameBytesOnAnyRanksAndThreads) { expect_same_bytes_everywhere(kNbody, words("N=500 steps=5")); }
 
 TEST_F(Nbody, ResumesFromItsOwnResult) {
   const Words common = words("N=100 blocks=3 softening=0.05");
-  const auto whole = run_example(common + Words{"steps=10", "save=" + folder / "whole.npy"});
-  const auto first = run_example(common + Words{"steps=4"} + save);
-  const auto second = run_example(common + Words{"steps=6", "file=" + saved} + save, 2, 1);
+  const auto whole = kNbody.run(common + Words{"steps=10", "save=" + folder / "whole.npy"});
+  const auto first = kNbody.run(common + Words{"steps=4"} + save);
+  const auto second = kNbody.run(common + Words{"steps=6", "file=" + saved} + save, 2, 1);
   EXPECT_EQ(second.printed("energy_start"), first.printed("energy_end"));
   EXPECT_EQ(second.printed("energy_end"), whole.printed("energy_end"));
   EXPECT_EQ(read_npy(saved, "(100, 7)"), read_npy(folder / "whole.npy", "(100, 7)"));
@@ -93,7 +95,7 @@ TEST_F(Nbody, ReadsTablesAsPeopleSaveThem) {
       write_npy("(2, 7)", {2, 0.5, 0, 0, 0, 1, 0, 2, -0.5, 0, 0, 0, -1, 0})};
   for (const std::string& file : files) {
     SCOPED_TRACE(file);
-    const auto run = run_example({file, "dt=0.005"});
+    const auto run = kNbody.run({file, "dt=0.005"});
     EXPECT_DOUBLE_EQ(run.printed("energy_start"), -2);
     EXPECT_NEAR(run.printed("body0_x"), 0.5 * std::cos(1), 1e-5);
   }
@@ -120,7 +122,7 @@ TEST_F(Nbody, RejectsBadFilesAndKeepsAnEarlierResult) {
       {"# Nothing.\n", "holds no bodies"},
       {"1 0 0 0 0 0 0\n1 0 0 0 0 0 0\n", "two bodies may coincide"}};
   write("saved.npy", "earlier");
-  const auto run = [&](const std::string& file) { return run_example(Words{file} + save); };
+  const auto run = [&](const std::string& file) { return kNbody.run(Words{file} + save); };
   for (const auto& [text, message] : tables) expect_failure(run(write("bad.txt", text)), 1, message);
   expect_failure(run(write_npy("(1, 3)", {1, 2, 3})), 1, "must hold an array of N x 7");
   expect_failure(run(write_npy("(7,)", {1, 2, 3, 4, 5, 6, 7})), 1, "must hold an array of N x 7");
@@ -132,11 +134,11 @@ TEST_F(Nbody, RejectsBadFilesAndKeepsAnEarlierResult) {
 }
 
 TEST_F(Nbody, RejectsBadParameters) {
-  expect_failure(run_example({"case=planets", "N=9"}), 2, "has 5 bodies");
-  expect_failure(run_example({"case=file"}), 2, "needs file=PATH");
-  expect_failure(run_example({"case=galaxy"}), 2, "galaxy");
-  expect_failure(run_example({"softening=-1"}), 2, "must not be negative");
-  expect_failure(run_example({"blocks=0"}), 2, "blocks");
+  expect_failure(kNbody.run({"case=planets", "N=9"}), 2, "has 5 bodies");
+  expect_failure(kNbody.run({"case=file"}), 2, "needs file=PATH");
+  expect_failure(kNbody.run({"case=galaxy"}), 2, "galaxy");
+  expect_failure(kNbody.run({"softening=-1"}), 2, "must not be negative");
+  expect_failure(kNbody.run({"blocks=0"}), 2, "blocks");
 }
 
 }  // namespace

@@ -6,10 +6,12 @@
 #include <random>
 #include <sstream>
 
-#include "examples/test_support.hpp"
+#include "examples/tests/support.hpp"
 
 namespace harness {
 namespace {
+
+constexpr Example kTsp{"tsp"};
 
 using Matrix = std::vector<std::vector<long>>;
 constexpr long kEndless = 1L << 40;
@@ -89,7 +91,7 @@ std::string explicit_file(const Matrix& d, const std::string& format = "FULL_MAT
 
 Run solve(const std::string& text, const std::string& arguments = "", Layout layout = {1, 1}) {
   const ScratchFolder folder;
-  return run_example(Words{"file=" + folder.write("a b.tsp", text)} + words(arguments), layout.ranks, layout.threads);
+  return kTsp.run(Words{"file=" + folder.write("a b.tsp", text)} + words(arguments), layout.ranks, layout.threads);
 }
 
 void expect_shortest_tour(const Run& result, const Matrix& d) {
@@ -179,8 +181,8 @@ TEST(Tsp, NamesTheLineOfABadFile) {
       {coordinate_file("EUC_2D", "1 0 0\n2 0 nan\n"), "6: expected a coordinate of city 2"},
       {coordinate_file("EUC_2D", "1 0 0\n2 0 1e300\n3 1 1"), "7: cities 1 and 2 are more than 2000000000 apart"}};
   for (const auto& [text, message] : cases) expect_failure(solve(text), 1, "a b.tsp:" + message);
-  expect_failure(run_example({"file=/"}), 1, "cannot read /");
-  expect_failure(run_example({"file=no.tsp"}, 2), 1, "cannot read no.tsp: No such file");
+  expect_failure(kTsp.run({"file=/"}), 1, "cannot read /");
+  expect_failure(kTsp.run({"file=no.tsp"}, 2), 1, "cannot read no.tsp: No such file");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the tests of every example need. EXAMPLE_PROGRAM is a path from the build.
+// What the tests of every example need. PROGRAM_FOLDER is a path from the build.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -12,9 +12,16 @@
 
 namespace harness {
 
-inline Run run_example(const Words& arguments, int ranks = 1, int threads = 1) {
-  return run(on_ranks(ranks) + Words{EXAMPLE_PROGRAM, "--threads", std::to_string(threads)} + arguments);
-}
+/// A program in PROGRAM_FOLDER.
+struct Example {
+  [[nodiscard]] std::string path() const { return std::string(PROGRAM_FOLDER "/") + name; }
+
+  Run run(const Words& arguments, int ranks = 1, int threads = 1) const {
+    return harness::run(on_ranks(ranks) + Words{path(), "--threads", std::to_string(threads)} + arguments);
+  }
+
+  const char* name;
+};
 
 /// The numbers of a .npy file of version 1.0, which must hold doubles in C order with the given shape.
 inline std::vector<double> read_npy(const std::string& path, const std::string& shape) {
@@ -29,22 +36,22 @@ inline std::vector<double> read_npy(const std::string& path, const std::string& 
   return numbers;
 }
 
-inline void expect_no_races(const Words& arguments, const Run& expected) {
-  const Run checked = run_example(arguments + Words{"--check-races"});
+inline void expect_no_races(Example example, const Words& arguments, const Run& expected) {
+  const Run checked = example.run(arguments + Words{"--check-races"});
   EXPECT_EQ(std::pair(checked.status, checked.output), std::pair(0, expected.output)) << checked.errors;
 }
 
 /// Expects the same printed lines and the same saved file on 1, 2, 3 and 5 ranks with 1, 2 and 4 threads.
-inline void expect_same_bytes_everywhere(const Words& arguments) {
+inline void expect_same_bytes_everywhere(Example example, const Words& arguments) {
   const ScratchFolder folder;
-  const Run expected = run_example(arguments + Words{"save=" + folder / "expected.npy"});
+  const Run expected = example.run(arguments + Words{"save=" + folder / "expected.npy"});
   ASSERT_EQ(expected.status, 0) << expected.errors;
-  expect_no_races(arguments, expected);
+  expect_no_races(example, arguments, expected);
   for (const int ranks : {1, 2, 3, 5}) {
     for (const int threads : {1, 2, 4}) {
       const std::string layout = testing::PrintToString(std::pair(ranks, threads));
       const std::string saved = folder / (layout + ".npy");
-      const Run actual = run_example(arguments + Words{"save=" + saved}, ranks, threads);
+      const Run actual = example.run(arguments + Words{"save=" + saved}, ranks, threads);
       ASSERT_EQ(actual.status, 0) << layout << actual.errors;
       EXPECT_EQ(actual.output, expected.output) << layout;
       EXPECT_TRUE(read_file(saved) == read_file(folder / "expected.npy")) << layout;
@@ -53,12 +60,12 @@ inline void expect_same_bytes_everywhere(const Words& arguments) {
 }
 
 /// Likewise for a program that saves nothing, in fewer layouts.
-inline void expect_same_lines_everywhere(const Words& arguments) {
-  const Run expected = run_example(arguments);
+inline void expect_same_lines_everywhere(Example example, const Words& arguments) {
+  const Run expected = example.run(arguments);
   ASSERT_EQ(expected.status, 0) << expected.errors;
-  expect_no_races(arguments, expected);
+  expect_no_races(example, arguments, expected);
   for (const Layout layout : {Layout{1, 2}, {1, 4}, {2, 1}, {3, 2}, {5, 1}}) {
-    const Run actual = run_example(arguments, layout.ranks, layout.threads);
+    const Run actual = example.run(arguments, layout.ranks, layout.threads);
     EXPECT_EQ(actual.output, expected.output) << layout << actual.errors;
   }
 }
