@@ -51,6 +51,7 @@ if(MDLFRAG_TESTS)
   string(JOIN " " host_mpi_flags -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX ${host_mpi_flags} ${MPI_CXX_LIBRARIES})
   target_compile_definitions(driver_test PRIVATE DRIVER_FOLDER="$<TARGET_FILE_DIR:mdl-fragc>"
                                                  CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+                                                 SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  HOST_FLAGS="${host_flags}" HOST_MPI_FLAGS="${host_mpi_flags}")
   add_dependencies(driver_test mdl-fragc)
 endif()

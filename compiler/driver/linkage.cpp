@@ -242,7 +242,7 @@ Needs needs_of(const compiler::Graph& graph) {
   Needs needs{.has_head = !graph.heads.empty()};
   for (std::size_t number = 0; number < graph.functions.size(); ++number) {
     const lang::Function& function = graph.functions[number].declaration;
-    if (called[number] && !function.inline_body && !symbol_of(graph, number).empty())
+    if (called[number] && !function.inline_body && !function.is_port && !symbol_of(graph, number).empty())
       needs.imports.insert(symbol_of(graph, number));
   }
   return needs;

@@ -149,7 +149,7 @@ class DF {
   /// The bytes of a buffer or a string, whose size must be a multiple of T's.
   template <class T>
   T* getData() {
-    return static_cast<T*>(std::is_trivially_destructible<T>::value ? elements(sizeof(T)) : objects(sizeof(T)));
+    return static_cast<T*>(elements(sizeof(T)));
   }
   template <class T>
   const T* getData() const {
@@ -244,8 +244,6 @@ class DF {
   long long integer_that_fits(std::size_t size, bool is_signed) const;
   void* allocate(std::size_t count, std::size_t element_size, luna::detail::Element element);
   void* elements(std::size_t element_size) const;
-  /// Like `elements`, for a type with a destructor.
-  void* objects(std::size_t object_size) const;
   /// Has the object in the buffer destroyed by its last holder.
   void adopt(void (*destroy)(void*));
 

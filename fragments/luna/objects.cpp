@@ -35,26 +35,15 @@ constexpr rt::ObjectType kLunaType{.name = kName.data(),
                                    .serialize = save_own_bytes,
                                    .weigh = [](const void* object) { return storage_of(object).size; }};
 
-[[noreturn]] void fail_elsewhere() {
-  rt::fail("the C++ function reads an object with a destructor, which can be read only on the rank that set it");
-}
-
 }  // namespace
 
 rt::Buffer& luna::detail::storage_of_object(const rt::Value& value) {
   if (const void* const object = rt::open_object(value, kLunaType)) return storage_of(object);
-  if (rt::type_name_of(value) == kName) fail_elsewhere();
+  if (rt::type_name_of(value) == kName)
+    rt::fail("the C++ function reads an object with a destructor, which can be read only on the rank that set it");
   rt::fail("a DF holds %s, which only frag::In and frag::InOut can read", rt::describe(value));
 }
 
 void DF::adopt(void (*destroy)(void*)) {
   value_of(*this) = rt::make_object(kLunaType, new LunaObject{value_of(*this), destroy});
-}
-
-void* DF::objects(std::size_t object_size) const {
-  const rt::Value& value = value_of(*this);
-  // `create` holds such types as bytes. A capture of version 1 holds them as structures.
-  if (value.kind() == rt::Value::Kind::block && value.buffer().element.kind == rt::ElementKind::structure)
-    fail_elsewhere();
-  return elements(object_size);
 }

@@ -9,6 +9,12 @@
 #include <oneapi/tbb/task_group.h>
 
 namespace frag::rt {
+
+struct Arena::State : tbb::task_arena {};
+
+Arena::Arena() : state(std::make_unique<State>()) {}
+Arena::~Arena() = default;
+
 namespace {
 
 void lead_and_dismiss(const Crew& crew) {
@@ -39,7 +45,10 @@ void run_with_followers(const Crew& crew) {
                                   static_cast<std::size_t>(crew.size) * crew.most_crews);
   // As for a main thread or a std::thread; oneTBB's default is half of it.
   const tbb::global_control stack(tbb::global_control::thread_stack_size, std::size_t{8} << 20);
-  tbb::task_arena(crew.size).execute([&] {
+  tbb::task_arena own;
+  tbb::task_arena& arena = crew.arena != nullptr ? *crew.arena->state : own;
+  if (!arena.is_active()) arena.initialize(crew.size);
+  arena.execute([&] {
     tbb::task_group followers;
     for (int number = 1; number < crew.size; ++number)
       followers.run([&crew, number] { tbb::this_task_arena::isolate([&] { crew.follow(number); }); });

@@ -47,7 +47,8 @@ Verdict run_threads(Rank& rank) {
                 [&] {
                   rank.stopping = true;
                   for (const auto& worker : rank.workers) worker->inbox.wake();
-                }});
+                },
+            .arena = rank.settings.arena});
   return verdict;
 }
 

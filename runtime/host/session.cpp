@@ -26,6 +26,7 @@ void detail::SessionState::plan(const SessionOptions& options, bool allows_threa
   const rt::WorkerPlan workers =
       rt::plan_workers(machines, threads > 0 ? std::optional<rt::Int>(threads) : std::nullopt, rt::Launcher::none);
   context = {.ranks = transport->ranks(), .workers = workers.workers, .cache_bytes = machines.front().cache_bytes};
+  settings.arena = &arena;
   settings.oversubscribed = workers.oversubscribed;
   settings.wavefront_bytes = machine.wavefront_bytes();
   settings.print = [](std::string_view lines) { std::fwrite(lines.data(), 1, lines.size(), stdout); };

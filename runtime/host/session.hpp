@@ -4,6 +4,7 @@
 
 #include <frag/library.hpp>
 
+#include "runtime/core/crew.hpp"
 #include "runtime/run.hpp"
 #include "runtime/transport/in_process.hpp"
 
@@ -16,6 +17,7 @@ struct SessionState {
   std::unique_ptr<rt::InProcessNetwork> own_network;  ///< Without MPI,
   std::unique_ptr<rt::Transport> hosts_mpi;           ///< and with it.
   rt::Transport* transport = nullptr;
+  rt::Arena arena;
   rt::Context context;
   rt::Settings settings;
 };

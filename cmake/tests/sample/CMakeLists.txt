@@ -17,5 +17,5 @@ mdlfrag_add_program(ring SOURCES ring.mdl ring.cpp OPTIONS -O0)
 
 mdlfrag_add_program(norms LIBRARY SOURCES norms.fa OPTIONS -O0)
 find_package(MPI REQUIRED COMPONENTS CXX)
-add_executable(host host.cxx)
+add_executable(host host.cpp)
 target_link_libraries(host PRIVATE norms MPI::MPI_CXX)

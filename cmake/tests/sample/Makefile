@@ -9,9 +9,9 @@ squares: squares.fa square.o
 	$(MDL_FRAGC) squares.fa square.o --depfile $@.d -o $@
 
 libnorms.a: norms.fa
-	$(MDL_FRAGC) --library norms.fa --no-auto-sources -O0 -o $@
+	$(MDL_FRAGC) --library norms.fa -O0 -o $@
 
-host: host.cxx libnorms.a
+host: host.cpp libnorms.a
 	$(MPICXX) $(CXXFLAGS) $^ $(shell pkg-config --libs mdlfrag) -o $@
 
 -include squares.d

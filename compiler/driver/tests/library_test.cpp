@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "compiler/driver/tests/workbench.hpp"
+#include "harness/manual.hpp"
 
 namespace frag::driver {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 using Library = Workbench;
 using testing::AllOf;
 using testing::HasSubstr;
+
+const std::string kHostFlags = "-I'" DRIVER_FOLDER "/../include/mdl-frag' -L'" DRIVER_FOLDER
+                               "/../lib' -lmdlfrag_fragments -lmdlfrag_runtime " HOST_FLAGS;
 
 constexpr const char* kBlocks = R"(
   import step(value -> name x, real a, name address);
@@ -54,6 +58,7 @@ constexpr const char* kWords = R"(
 
 constexpr const char* kHost = R"host(
   #include <signal.h>
+  #include <sys/resource.h>
   #include <time.h>
   #include <unistd.h>
   #include <cstdio>
@@ -106,10 +111,21 @@ constexpr const char* kHost = R"host(
     CHECK(fails_with("MPI_COMM_NULL", [] { frag::session_on(MPI_COMM_NULL); }));
     frag::Session session = frag::session_on(MPI_COMM_WORLD, {.threads = 2});
     use(session);
+    {
+      frag::Session alone = frag::session_on(MPI_COMM_SELF);
+      CHECK(words::doubled(alone, session.rank()) == 2 * session.rank());
+    }
     MPI_Finalize();
+    CHECK(fails_with("after MPI_Finalize", [&] { words::greet(session, "", 1); }));
   #else
     frag::Session session({.threads = 3});
     use(session);
+    const auto resident = [] { rusage usage; getrusage(RUSAGE_SELF, &usage); return usage.ru_maxrss; };
+    const long settled = resident();
+    for (int call = 0; call < 3000; ++call) CHECK(words::doubled(session, call) == 2 * call);
+    #ifndef __SANITIZE_ADDRESS__
+    CHECK(resident() - settled < 4000);
+    #endif
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
       struct sigaction action;
       CHECK(sigaction(signal, nullptr, &action) == 0 && (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN));
@@ -133,13 +149,20 @@ TEST_F(Library, TwoServeOneHostWithAndWithoutMpi) {
   output_of(
       "mkdir 'out put' && for name in blocks words; do mdl-fragc --library $name.fa $name.cpp -g -w -o \"out "
       "put/lib$name.a\"; done");
-  const std::string build =
-      "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a -I'" DRIVER_FOLDER
-      "/../include/mdl-frag' -L'" DRIVER_FOLDER "/../lib' -lmdlfrag_fragments -lmdlfrag_runtime " HOST_FLAGS;
+  const std::string build = "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a " + kHostFlags;
   output_of(build + " -o alone && ./alone");
   output_of(build + " -DWITH_MPI " HOST_MPI_FLAGS " -o together");
   const harness::Run together = run(on_ranks(3) + "./together");
   EXPECT_EQ(together.status, 0) << together.output << together.errors;
+}
+
+TEST_F(Library, GivesWhatTheManualShows) {
+  const std::string manual = harness::read_file(SOURCE_DIR "/docs/library.md");
+  write_file("norms.fa", harness::listings(manual, "fa").at(0));
+  write_file("host.cpp", harness::listings(manual, "cpp").at(0));
+  EXPECT_EQ(output_of("mdl-fragc --library norms.fa -o libnorms.a && $CXX -std=c++20 host.cpp libnorms.a " +
+                      kHostFlags + " && ./a.out"),
+            "5 0.8\n");
 }
 
 TEST_F(Library, RefusesWhatWouldGoWrongLater) {

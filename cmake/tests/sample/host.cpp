@@ -1,4 +1,3 @@
-// Not a .cpp file, since ./dev lint reads those, and only a build of this project makes norms.hpp.
 #include <mpi.h>
 
 #include <cstdio>
