@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "lang/checker.hpp"
+#include "lang/suggestion.hpp"
 #include "lang/typing.hpp"
 
 namespace frag::lang {
@@ -60,14 +61,16 @@ const Checker::Callable* Checker::find_callable(const syntax::Callee& callee) co
 
 void Checker::report_unknown(const syntax::Callee& callee) {
   if (!callee.module) {
-    diagnostics_.error(Diag::unknown_name, callee.span, "there is no sub or import named `{}`", callee.name.text);
+    diagnostics_.error(Diag::unknown_name, callee.span, "there is no sub or import named `{}`{}", callee.name.text,
+                       suggestion(callee.name.text, callables_.at(unit_)));
   } else if (tasks_.contains(callee.module->text)) {
     diagnostics_.error(Diag::bad_exchange, callee.span,
                        "`{}` is a task, so each argument names one of its variables, as in `variable: x -> y`",
                        callee.module->text);
   } else if (unit_->modules.contains(std::string(callee.module->text))) {
-    diagnostics_.error(Diag::unknown_name, callee.name.span, "the module `{}` has no sub or import named `{}`",
-                       callee.module->text, callee.name.text);
+    const Unit* const module = unit_->modules.at(std::string(callee.module->text));
+    diagnostics_.error(Diag::unknown_name, callee.name.span, "the module `{}` has no sub or import named `{}`{}",
+                       callee.module->text, callee.name.text, suggestion(callee.name.text, callables_.at(module)));
   } else {
     diagnostics_.error(Diag::unknown_name, callee.module->span,
                        "there is no module `{0}`; is `use \"{0}.fa\";` missing?", callee.module->text);

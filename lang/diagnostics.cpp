@@ -32,6 +32,7 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "iclu-dialect",
     "luna-grouping",
     "chained-comparison",
+    "xor-as-power",
     "misspelled-recommendation",
     "module-cycle",
     "repeated-name",

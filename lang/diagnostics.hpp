@@ -48,6 +48,7 @@ enum class Diag : std::uint8_t {
   iclu_dialect,
   luna_grouping,
   chained_comparison,
+  xor_as_power,
   misspelled_recommendation,
   // Names and types.
   module_cycle,

@@ -32,13 +32,15 @@ std::optional<std::uint32_t> FileFinder::open(std::string_view name, Span where,
   if (in_working_directory && !folders.front().empty()) folders.emplace_back();
 
   std::string searched;
+  std::string hint;
   for (const fs::path& folder : folders) {
     std::error_code error;
     if (fs::is_regular_file(folder / name, error)) return read((folder / name).string(), where);
+    if (fs::is_regular_file((folder / name) += ".fa", error)) hint = fmt::format("; did you mean `{}.fa`?", name);
     if (!searched.empty()) searched += " or ";
     searched += folder.empty() ? "the working directory" : fmt::format("`{}`", folder.string());
   }
-  diagnostics_.error(Diag::unreadable_file, where, "cannot find the file `{}` in {}", name, searched);
+  diagnostics_.error(Diag::unreadable_file, where, "cannot find the file `{}` in {}{}", name, searched, hint);
   return std::nullopt;
 }
 

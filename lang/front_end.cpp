@@ -10,7 +10,6 @@
 #include "lang/lexer.hpp"
 #include "lang/limits.hpp"
 #include "lang/medley/parser.hpp"
-#include "lang/medley/words.hpp"
 #include "lang/parser.hpp"
 #include "lang/preprocessor.hpp"
 #include "lang/scan.hpp"
@@ -107,7 +106,7 @@ class Loader {
 bool is_specification(std::string_view path) { return has_extension(path, ".mdl"); }
 
 bool has_extension(std::string_view path, std::string_view extension) {
-  return medley::same_word(std::filesystem::path(path).extension().string(), extension);
+  return same_word(std::filesystem::path(path).extension().string(), extension);
 }
 
 std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,

@@ -60,6 +60,12 @@ bool c_would_regroup(const Expr& left, Op next) {
          (left.op == Op::equal || left.op == Op::not_equal) && is_ordering(next);
 }
 
+bool looks_like_power(const Expr& left, Op next) {
+  if (next != Op::bit_xor || left.kind != Expr::Kind::literal || left.parenthesized) return false;
+  const auto* const base = std::get_if<std::int64_t>(&left.literal);
+  return base != nullptr && (*base == 2 || *base == 10);
+}
+
 template <typename... Operands>
 Expr operation(Op op, Span start, Operands... operands) {
   Expr expr{.kind = Expr::Kind::operation, .op = op, .span = start};
@@ -119,6 +125,8 @@ Expr Parser::binary(int lowest_level) {
       diagnostics_.warning(Diag::chained_comparison, mark,
                            "this `{}` compares the 0 or 1 of the comparison before it; join the two with `&&`",
                            next->text);
+    } else if (looks_like_power(left, next->op)) {
+      diagnostics_.warning(Diag::xor_as_power, mark, "`^` is an exclusive or; for a power, write `1 << k` or `1e6`");
     }
     Expr right = binary(next->level + 1);
     const Span start = left.span;

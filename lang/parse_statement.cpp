@@ -21,6 +21,14 @@ std::size_t find_in_parentheses(const TokenReader& in, std::size_t open, std::st
   return ahead;
 }
 
+/// Takes the whole head first, so that its semicolons cause no more errors.
+[[noreturn]] void refuse_c_loop(TokenReader& in) {
+  const Span open = in.take().span;
+  for (int depth = 1; depth > 0 && !in.at("{") && !in.at("}") && !in.at(Token::Kind::end); in.take())
+    depth += static_cast<int>(in.at("(")) - static_cast<int>(in.at(")"));
+  in.fail(Diag::syntax, open, "a loop has no parentheses; write `for i = 0..n-1`");
+}
+
 /// Any word may be a recommendation, so a misspelled one would be ignored in silence.
 void check_spelling(const Identifier& word, Diagnostics& diagnostics) {
   constexpr auto kEffective =
@@ -54,6 +62,7 @@ Statement Parser::statement() {
     recommendations(result.recommendations);
   } else if (in_.accept("for")) {
     skip_pragma();
+    if (in_.at("(")) refuse_c_loop(in_);
     result.form = For{each(), body()};
   } else if (in_.accept("while")) {
     result.form = while_loop();
@@ -191,6 +200,8 @@ Statement::Form Parser::assignment() {
   Expr target = reference();
   in_.expect("=");
   if (!at_reduction()) {
+    if (in_.at(Token::Kind::identifier) && in_.at(".", 1) && in_.at("(", 3))
+      in_.fail(Diag::syntax, in_.peek().span, "a call returns nothing; pass the name for its result as an argument");
     Argument source{.expr = expression(), .slice = slice()};
     source.span = in_.since(source.expr.span);
     return Assignment{std::move(target), std::move(source)};

@@ -1,6 +1,7 @@
 // The lexical rules that the preprocessor and the lexer share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -12,6 +13,11 @@ constexpr bool is_word_start(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A
 constexpr bool is_word_part(char c) { return is_word_start(c) || is_digit(c); }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// Keywords and type names may be written in any letter case.
+constexpr bool same_word(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
 
 /// The identifier that `text` starts with, or nothing.
 std::string_view leading_word(std::string_view text);

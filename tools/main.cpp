@@ -34,6 +34,7 @@ struct RunOptions {
 };
 
 int parse_count(const std::string& option, const std::string& text, int most) {
+  if (option == "-n" && text == "p") throw UsageError("write -n for the number of ranks, and not -np");
   const std::optional<long double> count = tune::parse_number(text);
   if (!count || *count < 1 || *count > most || *count != static_cast<int>(*count)) {
     throw UsageError(fmt::format("{} must be an integer in 1..{}, but is `{}`", option, most, text));

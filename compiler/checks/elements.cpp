@@ -171,6 +171,14 @@ class ElementCheck {
     }
   }
 
+  bool ignores_a_loop(const Use& write) {
+    std::set<Term> used;
+    for (const Term index : write.indices) {
+      for (const Term counter : terms_.counters(index)) used.insert(counter);
+    }
+    return std::ssize(used) < write.depth;
+  }
+
   void add_written_twice(int id, const Use& write, const std::vector<Match>& others, const Finding& finding) {
     for (const Match& other : others) {
       const Term condition = surely(terms_.substitute(other.condition, finding.sample), write);
@@ -193,6 +201,10 @@ class ElementCheck {
       diagnostic.note(other.write->access->span, "it is also written here{}",
                       a_.wording.instance(*other.write, there, false));
       a_.wording.add_calls(diagnostic, other.write->step, write.step);
+      if (other.write == &write && ignores_a_loop(write)) {
+        const Name& name = a_.graph.names[a_.unfolding.arrays[id].name];
+        diagnostic.note(name.span, "declare `{}` inside the loop, or index it by the loop's counter", name.spelling);
+      }
       found_.push_back({std::move(diagnostic), write.access, other.write->access});
       return;
     }

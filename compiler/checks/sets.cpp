@@ -256,7 +256,15 @@ Substitution Solver::example(Set set, const std::vector<Term>& order) {
   return values;
 }
 
-ExprId Solver::describe(const Set& set, const Set& context, Expressions& expressions) {
+ExprId Solver::describe(const Set& set, const Set& known, Expressions& expressions) {
+  // Facts about other symbols would cut the set into pieces, and isl would spell out each.
+  const Owner<isl_set, isl_set_free> whole(set.simplified().copy());
+  std::vector<Term> unrelated = known.symbols();
+  std::erase_if(unrelated, [&](Term symbol) {
+    const int position = position_of(whole.get(), symbol);
+    return position >= 0 && isl_set_involves_dims(whole.get(), isl_dim_param, position, 1) != isl_bool_false;
+  });
+  const Set context = known.for_some(unrelated);
   const Set simple = Set(isl_set_gist((set & context).simplified().copy(), context.copy())).simplified();
   const Owner<isl_set, isl_set_free> shape(simple.copy());
   const Owner<isl_ast_build, isl_ast_build_free> build(

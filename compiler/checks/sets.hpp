@@ -67,7 +67,7 @@ class Solver {
   /// possible.
   Substitution example(Set set, const std::vector<Term>& order);
   /// A short expression, not in normal form, that is true exactly in `set`, as far as `context` goes.
-  ExprId describe(const Set& set, const Set& context, Expressions& expressions);
+  ExprId describe(const Set& set, const Set& known, Expressions& expressions);
 
  private:
   void set_budget(std::size_t operations);

@@ -184,6 +184,14 @@ std::string symbol_of(const compiler::Graph& graph, std::size_t number) {
   return main_of(graph.specifications.front()->tasks[function.declaration.routine->task].identifier);
 }
 
+std::string advice_for_foreign_task(const compiler::Graph& graph, const Definitions& definitions) {
+  for (const lang::medley::Task& task : graph.specifications.front()->tasks) {
+    if (task.foreign && definitions.has(main_of(task.identifier)))
+      return fmt::format("; to build the foreign task, give `--foreign {}`", task.spelling);
+  }
+  return "";
+}
+
 std::vector<bool> called_functions(const compiler::Graph& graph) {
   std::vector<bool> called(graph.functions.size());
   for (const compiler::Node& node : graph.nodes) {
@@ -206,8 +214,8 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
     auto& [function, is_plain, is_pure] = graph.functions[number];
     if (graph.functions[number].is_instance() && unseen == Unseen::missing &&
         !definitions.has(symbol_of(graph, number))) {
-      diagnostics.error(Diag::missing_symbol, function.span, "no C++ file, object or library defines `void {}`",
-                        symbol_of(graph, number));
+      diagnostics.error(Diag::missing_symbol, function.span, "no C++ file, object or library defines `void {}`{}",
+                        symbol_of(graph, number), advice_for_foreign_task(graph, definitions));
     }
     if (function.is_operator && unseen != Unseen::registered) adopt_operator(function, definitions, diagnostics);
     if (function.inline_body || !function.is_users_code() || function.is_operator) continue;

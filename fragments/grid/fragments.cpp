@@ -45,9 +45,14 @@ void for_each_run(const GridBlock& shape, rt::Buffer& field, const Box& box, Vis
   }
   const Int cell_bytes = field.element.size;
   const Int row_bytes = shape.z.size() * cell_bytes;
+  const Int run_bytes = run * cell_bytes;
   for (Int plane = 0; plane < planes; ++plane) {
     std::byte* const start = field.data() + shape.index(box[0].first + plane, box[1].first, box[2].first) * cell_bytes;
-    for (Int row = 0; row < rows; ++row) visit(start + row * row_bytes, run * cell_bytes);
+    if (run_bytes == sizeof(double)) {  // A border across the last axis. With a constant count, no copy is a call.
+      for (Int row = 0; row < rows; ++row) visit(start + row * row_bytes, sizeof(double));
+    } else {
+      for (Int row = 0; row < rows; ++row) visit(start + row * row_bytes, run_bytes);
+    }
   }
 }
 

@@ -133,6 +133,8 @@ TEST_F(Objects, AreCheckedForRaces) {
   run({2, 2}, "case=reduction --check-races", 3600);
   run({1, 1}, "case=sets --check-races", 3600);
   EXPECT_THAT(start({1, 1}, "case=copy fault=change --check-races").errors, HasSubstr("has changed its input `list`"));
+  EXPECT_THAT(start({1, 1}, "case=broadcast fault=forget --check-races").errors,
+              HasSubstr("a `serialize` leaves something out"));
 }
 
 TEST_F(Objects, AreWatchedCapturedAndReplayed) {

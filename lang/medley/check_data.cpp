@@ -48,16 +48,6 @@ void Checker::refuse_cpp_name(const syntax::Identifier& name, bool is_global) {
                      is_cpp_keyword(name.text) ? "a keyword of" : "taken in");
 }
 
-/// "; did you mean ...?", or nothing.
-std::string Checker::suggestion(std::string_view name, const Names& names) {
-  constexpr std::size_t kLongest = 64;
-  auto found = std::ranges::find_if(names, [&](const auto& entry) { return same_word(entry.first, name); });
-  if (found == names.end() && name.size() > 2 && name.size() <= kLongest) {
-    found = std::ranges::find_if(names, [&](const auto& entry) { return within_edits(entry.first, name, 1); });
-  }
-  return found == names.end() || found->first == name ? "" : fmt::format("; did you mean `{}`?", found->first);
-}
-
 /// Says why the names of a task's own things cannot be in an expression.
 void Checker::refuse_names_of_tasks(const syntax::Expr& source, const Scope& scope) {
   const std::string_view name = source.name.text;

@@ -14,6 +14,7 @@
 #include "lang/medley/layout.hpp"
 #include "lang/medley/sizes.hpp"
 #include "lang/medley/syntax.hpp"
+#include "lang/suggestion.hpp"
 
 namespace frag::lang::medley {
 
@@ -98,7 +99,6 @@ class Checker {
   std::int64_t constant(const syntax::Expr& source, std::string_view what);
   void declare(Names& names, const syntax::Identifier& name, std::size_t id);
   void refuse_cpp_name(const syntax::Identifier& name, bool is_global);
-  static std::string suggestion(std::string_view name, const Names& names);
   bool attempt(Span span, const std::function<void()>& work);
 
   // check_task.cpp

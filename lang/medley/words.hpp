@@ -8,12 +8,9 @@
 
 #include "lang/medley/specification.hpp"
 
+#include "lang/scan.hpp"
+
 namespace frag::lang::medley {
-
-constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
-/// Keywords and type names may be written in any letter case.
-constexpr bool same_word(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
 
 struct NumberType {
   std::string_view spelling;

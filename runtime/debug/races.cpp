@@ -32,15 +32,23 @@ class Filler final : public AllocationHook {
   AllocationHook* outer_ = current;
 };
 
-Value deep_copy(const Value& value) {
-  if (value.kind() != Value::Kind::set) return duplicate(value);
-  Value copy = Value::set(value.member_count());
-  std::ranges::transform(elements_of<Value>(value), copy.members(), deep_copy);
-  return copy;
-}
-
 /// Then the function gets the original, and the copy is for comparing.
 bool has_no_readable_copy(const Value& value) { return value.kind() == Value::Kind::object && is_irreplaceable(value); }
+
+bool holds_object(const Value& value) {
+  if (value.kind() != Value::Kind::set) return value.kind() == Value::Kind::object;
+  return std::ranges::any_of(elements_of<Value>(value), holds_object);
+}
+
+/// With `as_if_sent`, objects are saved and loaded.
+Value deep_copy(const Value& value, bool as_if_sent) {
+  if (as_if_sent && value.kind() == Value::Kind::object) return object_from(image_of(value));
+  if (value.kind() != Value::Kind::set) return duplicate(value);
+  Value copy = Value::set(value.member_count());
+  std::ranges::transform(elements_of<Value>(value), copy.members(),
+                         [&](const Value& member) { return deep_copy(member, as_if_sent); });
+  return copy;
+}
 
 /// Empty if they are equal, and otherwise the end of a sentence.
 std::optional<std::string> difference(const Value& first, const Value& second) {
@@ -55,17 +63,18 @@ std::optional<std::string> difference(const Value& first, const Value& second) {
 
 class Trial {
  public:
-  Trial(const Worker& worker, const NodeState& fragment, int fill) : worker_(worker), fragment_(fragment) {
+  Trial(const Worker& worker, const NodeState& fragment, int fill, bool as_if_sent = false)
+      : worker_(worker), fragment_(fragment) {
     Filler filler(fill);
     const AllocationHook::Scope copies_are_free(nullptr);
-    for (const Value& slot : slots_of(fragment)) slots_.push_back(deep_copy(slot));
+    for (const Value& slot : slots_of(fragment)) slots_.push_back(deep_copy(slot, as_if_sent));
     const std::span inputs(fragment.plan->accesses, fragment.plan->outputs);
     std::vector<Value> before(inputs.size());
     std::vector<Value> given(inputs.size());
     for (const AccessPlan& input : inputs) {
       before[input.number] = fragment.region->slots[input.slot];
       if (has_no_readable_copy(before[input.number])) std::swap(slot(input), before[input.number]);
-      if ((input.flags & AccessInfo::kInPlace) == 0) given[input.number] = slot(input);
+      if ((input.flags & AccessInfo::kInPlace) == 0 && !as_if_sent) given[input.number] = slot(input);
     }
     {
       const AllocationHook::Scope scope(&filler);
@@ -99,6 +108,18 @@ class Trial {
   std::vector<Value> slots_;
 };
 
+/// Objects among the outputs are left out, since loading may reorder a hash table.
+void compare_with_sent_objects(const Worker& worker, const NodeState& fragment, Trial& first) {
+  if (std::ranges::none_of(slots_of(fragment), holds_object)) return;
+  Trial sent(worker, fragment, 0, /*as_if_sent=*/true);
+  for (const AccessPlan& output : std::span(fragment.plan->outputs, fragment.plan->outputs_end)) {
+    if (holds_object(first.slot(output))) continue;
+    first.compare(output, first.slot(output), sent.slot(output),
+                  "its output `{}` differs once its inputs have been saved and loaded{}; a `serialize` leaves "
+                  "something out, or the result depends on the order of a hash table");
+  }
+}
+
 }  // namespace
 
 void call_checking_races(const Worker& worker, NodeState& fragment) {
@@ -112,6 +133,7 @@ void call_checking_races(const Worker& worker, NodeState& fragment) {
                     "its output `{}` differs between two calls on the same inputs{}; it leaves some of it unwritten, "
                     "or reads a global, a clock or a random number");
     }
+    compare_with_sent_objects(worker, fragment, first);
   }
   for (const AccessPlan& output : outputs) fragment.region->slots[output.slot] = first.slot(output);
 }

@@ -70,7 +70,7 @@ Door::~Door() {
     for (Mailbox& mailbox : mailboxes_) {
       if (!mailbox.is_attached) continue;
       enqueue(mailbox, {has_succeeded_ ? Header::Kind::farewell : Header::Kind::dismissal},
-              has_succeeded_ ? "" : "the run has failed");
+              has_succeeded_ ? "" : "the run has failed or was interrupted");
     }
     is_closing_ = true;
   }

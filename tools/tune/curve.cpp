@@ -75,7 +75,7 @@ std::string one_curve_text(const Tuning& tuning, std::vector<const Point*> point
 
 std::string layouts_text(const Tuning& tuning, const Standings& standings, const Values& problem,
                          const Curves& curves) {
-  std::vector<Cells> rows = {{"ranks", "threads", "best", "ratio", "default", ""}};
+  std::vector<Cells> rows = {{"ranks", "threads", "best", "ratio", "default", "best at"}};
   const Best* winner = nullptr;
   for (const Best& best : tuning.best) {
     if (!std::ranges::includes(best.parameters, problem) || !curves.contains(best.layout)) continue;

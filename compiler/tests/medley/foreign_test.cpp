@@ -273,6 +273,8 @@ TEST_P(ForeignAlone, ExplainsWrongUsage) {
   expect_error(run({kOpened, "--open", folder / std::string(100, 'x')}), "must have 1 to 99 bytes");
   expect_error(run({COMPILER_PROGRAM, "--check", "--foreign", "node", SOURCE_FOLDER "/opened.mdl"}),
                "declares no foreign task `node`", 2);
+  expect_error(run({COMPILER_PROGRAM, "--check", "-O0", SOURCE_FOLDER "/opened.mdl", SOURCE_FOLDER "/visitor.cpp"}),
+               "give `--foreign visitor`");
 }
 
 }  // namespace

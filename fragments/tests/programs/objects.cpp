@@ -42,6 +42,7 @@ struct List : Counted {
     ++(archive.is_loading() ? counts.loaded : counts.saved);
     archive(fault, next);
     if (fault == (archive.is_loading() ? "load" : "save")) throw std::runtime_error("the hook gives up");
+    if (fault == "forget") return;
     if (fault != "overrun" || archive.is_loading()) archive(numbers);
   }
   [[nodiscard]] std::size_t owned_bytes() const { return frag::owned_bytes(fault, numbers); }

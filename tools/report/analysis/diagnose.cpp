@@ -234,13 +234,15 @@ class Diagnostician {
     const double waiting = claim_idling(share_of_idling_in_flight(trace_.events) * analysis_.time.idle / workers_);
     const std::int64_t messages = analysis_.messages;
     if (!notable(transport + waiting) || messages == 0) return;
-    found_.push_back({Kind::communication, transport + waiting,
-                      fmt::format("Communication takes {} of the time", of_run(transport + waiting)),
-                      fmt::format("Workers spend {} in the transport and {} waiting for messages under way. The ranks "
-                                  "sent {} of {} on average. Send slices in place of whole blocks, give each rank "
-                                  "more work between exchanges, or use fewer ranks with more threads.",
-                                  of_run(transport), of_run(waiting), words::counted(messages, "message"),
-                                  words::bytes(analysis_.message_bytes / static_cast<double>(messages)))});
+    found_.push_back(
+        {Kind::communication, transport + waiting,
+         fmt::format("Communication takes {} of the time", of_run(transport + waiting)),
+         fmt::format("Workers spend {} in the transport and {} waiting for messages under way. The ranks "
+                     "sent {} of {} on average. Send slices in place of whole blocks, give each rank "
+                     "more work between exchanges, or use fewer ranks with more threads. Other processes on the "
+                     "same CPUs also make ranks wait for messages.",
+                     of_run(transport), of_run(waiting), words::counted(messages, "message"),
+                     words::bytes(analysis_.message_bytes / static_cast<double>(messages)))});
   }
 
   void check_idling() {

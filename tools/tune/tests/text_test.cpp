@@ -95,7 +95,7 @@ An unfinished sweep of 7 trials in 12.3 s on Z80, 2 CPUs
   m  median  range  runs
   4  750 ms            1  ################## best (default)
 
-  ranks  threads    best  ratio  default
+  ranks  threads    best  ratio  default  best at
       1        2  500 ms   1.00      1 s  m=16
       2        1  750 ms   1.50   750 ms  m=4
 

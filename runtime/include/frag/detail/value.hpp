@@ -1,6 +1,10 @@
 // The value of a data fragment. Internal: user code reaches it through <frag/fragment.hpp>.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "mdl-frag needs -std=c++20 or later"
+#endif
+
 #include <cstddef>
 #include <cstdint>
 
