@@ -25,7 +25,7 @@ struct Padded {
   bool operator==(const Padded&) const = default;
 };
 
-struct Tree {
+struct Tree {  // NOLINT(readability-identifier-naming): the counter with which Clang copies `more`.
   std::map<std::string, std::vector<Padded>> parts;
   std::multiset<int> marks;
   std::vector<bool> flags{true};

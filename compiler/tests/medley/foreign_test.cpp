@@ -161,7 +161,7 @@ TEST_P(Foreign, OneThatMisbehavesIsDetachedAndTheRunGoesOn) {
 TEST_P(Foreign, AStuckRunIsReportedWhileATaskKeepsTalking) {
   start();
   expect_error(visit("hang"), "the program has detached this task: the run has failed");
-  expect_error(program.get(), "instance 2 of `node` waits in");
+  expect_error(program.get(), "instance 2 of `server` waits in");
   EXPECT_FALSE(fs::exists(door));
 }
 
@@ -271,8 +271,8 @@ TEST_P(ForeignAlone, ExplainsWrongUsage) {
                2);
   expect_error(run({kOpened, "--open-backlog", "1M"}), "--open-backlog needs --open", 2);
   expect_error(run({kOpened, "--open", folder / std::string(100, 'x')}), "must have 1 to 99 bytes");
-  expect_error(run({COMPILER_PROGRAM, "--check", "--foreign", "node", SOURCE_FOLDER "/opened.mdl"}),
-               "declares no foreign task `node`", 2);
+  expect_error(run({COMPILER_PROGRAM, "--check", "--foreign", "server", SOURCE_FOLDER "/opened.mdl"}),
+               "declares no foreign task `server`", 2);
   expect_error(run({COMPILER_PROGRAM, "--check", "-O0", SOURCE_FOLDER "/opened.mdl", SOURCE_FOLDER "/visitor.cpp"}),
                "give `--foreign visitor`");
 }

@@ -4,30 +4,30 @@
 #include <csignal>
 #include <cstdio>
 
-#include "node.h"
+#include "server.h"
 
 namespace {
 
-void obey(node* Vdata) {
-  if (Vdata->verb == node::ECHO) {
+void obey(server* Vdata) {
+  if (Vdata->verb == server::ECHO) {
     Vdata->number = 10 * Vdata->number + MDL_Rank(Vdata);
     for (long k = 0; k < Vdata->L; ++k) Vdata->block[k] = Vdata->scale * static_cast<double>(k);
     MDL_SendTo_visitor_answer(Vdata);
-  } else if (Vdata->verb == node::FLOOD) {
+  } else if (Vdata->verb == server::FLOOD) {
     for (int k = 0; k < Vdata->number; ++k) MDL_SendTo_visitor_answer(Vdata);
     std::fclose(std::fopen("flooded", "w"));
-  } else if (Vdata->verb == node::STOP) {
+  } else if (Vdata->verb == server::STOP) {
     Vdata->ends = 1;
-  } else if (Vdata->verb == node::HANG) {
-    MDL_RecvFrom_node_passed(Vdata);
-  } else if (Vdata->verb == node::TERMINATE) {
+  } else if (Vdata->verb == server::HANG) {
+    MDL_RecvFrom_server_passed(Vdata);
+  } else if (Vdata->verb == server::TERMINATE) {
     std::raise(SIGTERM);
   }
 }
 
 }  // namespace
 
-void MDL_Main(node* Vdata) {
+void MDL_Main(server* Vdata) {
   const int rank = MDL_Rank(Vdata);
   Vdata->token = rank;
   long round = 0;
@@ -42,5 +42,5 @@ void MDL_Main(node* Vdata) {
     MDL_Allreduce_vote(Vdata);
     if (rank == 0 && Vdata->rounds < 0) usleep(1000);
   }
-  if (rank == 0) std::printf("the token is %s\n", (Vdata->token + round) % node::NODES == 0 ? "right" : "wrong");
+  if (rank == 0) std::printf("the token is %s\n", (Vdata->token + round) % server::SERVERS == 0 ? "right" : "wrong");
 }

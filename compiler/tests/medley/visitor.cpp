@@ -12,17 +12,17 @@ namespace {
 void order(visitor* Vdata, long verb, int number, int destination) {
   Vdata->verb = static_cast<int>(verb);
   Vdata->number = number;
-  MDL_SendTo_node_order(Vdata, destination);
+  MDL_SendTo_server_order(Vdata, destination);
 }
 
 /// Two orders for every instance, whose answers it takes in another order than they come.
 void echo(visitor* Vdata) {
   order(Vdata, visitor::ECHO, 1, MDL_ANY_SOURCE);
   order(Vdata, visitor::ECHO, 2, MDL_ANY_SOURCE);
-  for (int rank = visitor::NODES - 1; rank >= 0; --rank) {
-    MDL_RecvFrom_node_answer(Vdata, rank);
+  for (int rank = visitor::SERVERS - 1; rank >= 0; --rank) {
+    MDL_RecvFrom_server_answer(Vdata, rank);
     std::printf("%d ", Vdata->number);
-    MDL_Wait(Vdata, MDL_IRecvFrom_node_answer(Vdata, rank));
+    MDL_Wait(Vdata, MDL_IRecvFrom_server_answer(Vdata, rank));
     std::printf("%d ", Vdata->number);
   }
   double sum = 0;
@@ -34,8 +34,8 @@ void echo(visitor* Vdata) {
 void send_list(visitor* Vdata, int length) {
   long items[] = {1, 20, 300, 4000};
   Vdata->items = items;
-  MDL_SendTo_node_list(Vdata, {0, length - 1});
-  const int source = MDL_RecvFrom_node_answer(Vdata);
+  MDL_SendTo_server_list(Vdata, {0, length - 1});
+  const int source = MDL_RecvFrom_server_answer(Vdata);
   std::printf("%d from %d\n", Vdata->number, source);
 }
 
@@ -49,11 +49,11 @@ void MDL_Main(visitor* Vdata) {
   if (act == "leave_stop") order(Vdata, visitor::STOP, 0, 3);
   if (act == "stop" || act == "terminate") {
     order(Vdata, act == "stop" ? visitor::STOP : visitor::TERMINATE, 0, 0);
-    while (MDL_RecvFrom_node_answer(Vdata) != MDL_PROC_NULL) std::puts("an answer");
+    while (MDL_RecvFrom_server_answer(Vdata) != MDL_PROC_NULL) std::puts("an answer");
     std::puts("ended");
   }
   if (act == "chatter") {
-    for (;;) order(Vdata, visitor::IDLE, 0, visitor::NODES - 1);
+    for (;;) order(Vdata, visitor::IDLE, 0, visitor::SERVERS - 1);
   }
   if (act == "deaf" || act == "hang") {
     order(Vdata, act == "deaf" ? visitor::FLOOD : visitor::HANG, 2000, act == "deaf" ? 0 : 2);

@@ -101,7 +101,7 @@ FRAG_REGISTER(weigh);
 void weigh_text(frag::In<std::vector<char>> text, frag::Out<std::size_t> total) { total = text->size(); }
 FRAG_REGISTER(weigh_text);
 
-void offer(long count, frag::Accumulator<List> longest, frag::Monotonic<List> best) {
+void offer(long count, frag::Accumulator<List> longest, const frag::Monotonic<List>& best) {
   List list = best.get();
   list.grow(count - static_cast<long>(list.numbers.size()));
   longest.add(list);
