@@ -1,6 +1,8 @@
 # Read by cpack. dpkg-shlibdeps sees only what mdl-fragc itself loads. This adds the packages of the files that it
 # compiles, links and starts programs with on the user's machine, each at least in the release of this build.
 
+cmake_policy(VERSION 3.22)
+
 set(depends binutils)
 foreach(used IN LISTS CPACK_MDLFRAG_FILES_USED)
   # No package owns the links of update-alternatives.
