@@ -121,7 +121,7 @@ constexpr const char* kHost = R"host(
     frag::Session session({.threads = 3});
     use(session);
     const auto resident = [] { rusage usage; getrusage(RUSAGE_SELF, &usage); return usage.ru_maxrss; };
-    const long settled = resident();
+    [[maybe_unused]] const long settled = resident();
     for (int call = 0; call < 3000; ++call) CHECK(words::doubled(session, call) == 2 * call);
     #ifndef __SANITIZE_ADDRESS__
     CHECK(resident() - settled < 4000);
