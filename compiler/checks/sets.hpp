@@ -66,7 +66,7 @@ class Solver {
   /// A point of a set that is not empty, with values as near to 0 as `order` lets them be, and not negative if
   /// possible.
   Substitution example(Set set, const std::vector<Term>& order);
-  /// A short expression, not in normal form, that is true exactly in `set`, as far as `context` goes.
+  /// A short expression, not in normal form, that is true exactly in `set`, as far as `known` goes.
   ExprId describe(const Set& set, const Set& known, Expressions& expressions);
 
  private:

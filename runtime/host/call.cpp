@@ -1,6 +1,5 @@
 // One call of a library is one run. Its blocks enter and leave through ports, as lang/library_main.hpp shows.
 #include <algorithm>
-#include <bit>
 
 #include <fmt/core.h>
 
@@ -22,18 +21,13 @@ Port& port_of(const Context& context, const Value* slots) {
 
 Value as_block_of(const Port& port, const Value& value) {
   if (value.kind() == Value::Kind::block && value.buffer().element == port.element) return value;
-  const bool is_real = port.element == kNumberType<double> && value.kind() == Value::Kind::real;
-  const bool is_integer = port.element == kNumberType<Int> && value.kind() == Value::Kind::integer;
-  if (!is_real && !is_integer) {
-    const char* const kind = port.element.kind == ElementKind::floating         ? "reals"
-                             : port.element.kind == ElementKind::signed_integer ? "signed integers"
-                                                                                : "unsigned integers";
-    fail("`%s` is exported with %s of %d bits, but is %s", port.name, kind, static_cast<int>(8 * port.element.size),
-         describe(value));
-  }
-  Value block = Value::block(1, port.element);
-  elements_of<Int>(block).front() = is_real ? std::bit_cast<Int>(value.real()) : value.integer();
-  return block;
+  if (value.kind() == Value::Kind::real && port.element == kNumberType<double>) return block_of_one(value.real());
+  if (value.kind() == Value::Kind::integer && port.element == kNumberType<Int>) return block_of_one(value.integer());
+  const char* const kind = port.element.kind == ElementKind::floating         ? "reals"
+                           : port.element.kind == ElementKind::signed_integer ? "signed integers"
+                                                                              : "unsigned integers";
+  fail("`%s` is exported with %s of %d bits, but is %s", port.name, kind, static_cast<int>(8 * port.element.size),
+       describe(value));
 }
 
 /// Sizes the ports. Returns what is wrong with this rank's arguments, if anything.
@@ -144,8 +138,8 @@ void frag::detail::Call::run() try {
   const std::string error = rt::run(exported_.program, context, settings, *session.transport).error;
   if (!error.empty()) throw Error(error.substr(0, error.size() - 1));
   for (rt::Port& port : ports_) {
+    if (port.role != rt::Port::Role::output) continue;
     for (rt::Value& block : port.values) {
-      if (port.role != rt::Port::Role::output) break;
       if (block.is_shared()) block = rt::duplicate(block);  // It is an input, or another result, under a new name.
       block.buffer().debtor_account = -1;                   // It may be freed during another run.
     }

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <new>
 
 #include <frag/detail/medley.hpp>
 
@@ -14,6 +13,7 @@
 #include "runtime/launch/signals.hpp"
 #include "runtime/transport/in_process.hpp"
 #include "runtime/transport/mpi.hpp"
+#include "runtime/values/failure.hpp"
 
 namespace frag::rt {
 
@@ -61,11 +61,9 @@ int main(int argc, char** argv) {
     const int status = frag::rt::run_process(argc, argv);
     frag::rt::end_if_interrupted();
     return status;
-  } catch (const std::exception& error) {
+  } catch (const std::exception&) {
     // This rank is alone with its error. It exits without finalising MPI, upon which the launcher ends the others.
-    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    std::fprintf(stderr, "%s: error: %s\n", program_invocation_short_name,
-                 lacks_memory ? "out of memory" : error.what());
+    std::fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, frag::rt::what_was_thrown().c_str());
     return frag::rt::kExitFailure;
   }
 }

@@ -16,13 +16,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-template <class T>
-Value block_of_one(T number) {
-  Value block = Value::block(1, kNumberType<T>);
-  elements_of<T>(block)[0] = number;
-  return block;
-}
-
 [[noreturn]] void fail_slice(const Value& block, Int first, Int last) {
   if (first == last) fail("%s has no element {%" PRId64 "}", describe(block), first);
   fail("%s has no slice {%" PRId64 "..%" PRId64 "}", describe(block), first, last);

@@ -23,6 +23,13 @@ std::span<T> elements_of(const Value& block) {
   return {reinterpret_cast<T*>(block.buffer().data()), block.buffer().size / sizeof(T)};
 }
 
+template <class T>
+Value block_of_one(T number) {
+  Value block = Value::block(1, kNumberType<T>);
+  elements_of<T>(block)[0] = number;
+  return block;
+}
+
 /// If `value` is a block of numbers, calls `visit` with a span of them and returns true.
 template <class Visit>
 bool visit_numbers(const Value& value, Visit visit) {

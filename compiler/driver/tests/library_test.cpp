@@ -58,13 +58,13 @@ constexpr const char* kWords = R"(
 
 constexpr const char* kHost = R"host(
   #include <signal.h>
-  #include <sys/resource.h>
   #include <time.h>
   #include <unistd.h>
   #include <cstdio>
   #include <cstdlib>
   #include "out put/blocks.hpp"
   #include "out put/words.hpp"
+  #include "support/resident_memory.hpp"
   #ifdef WITH_MPI
   #include <frag/mpi.hpp>
   #endif
@@ -120,7 +120,7 @@ constexpr const char* kHost = R"host(
   #else
     frag::Session session({.threads = 3});
     use(session);
-    const auto resident = [] { rusage usage; getrusage(RUSAGE_SELF, &usage); return usage.ru_maxrss; };
+    const auto resident = [] { return static_cast<long>(frag::peak_resident_bytes() >> 10); };
     [[maybe_unused]] const long settled = resident();
     for (int call = 0; call < 3000; ++call) CHECK(words::doubled(session, call) == 2 * call);
     #ifndef __SANITIZE_ADDRESS__
@@ -149,7 +149,7 @@ TEST_F(Library, TwoServeOneHostWithAndWithoutMpi) {
   output_of(
       "mkdir 'out put' && for name in blocks words; do mdl-fragc --library $name.fa $name.cpp -g -w -o \"out "
       "put/lib$name.a\"; done");
-  const std::string build = "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a " + kHostFlags;
+  const std::string build = "$CXX -std=c++20 -Wall -Wextra -Werror host.cpp out*/*.a -I'" SOURCE_DIR "' " + kHostFlags;
   output_of(build + " -o alone && ./alone");
   output_of(build + " -DWITH_MPI " HOST_MPI_FLAGS " -o together");
   const harness::Run together = run(on_ranks(3) + "./together");
