@@ -19,7 +19,9 @@
 namespace frag::rt {
 namespace {
 
-constexpr MpiLimits kLowLimits{.piece_bytes = 1024, .slot_bytes = 128, .packets_in_flight = 2};
+constexpr MpiLimits low_limits(int ranks_on_a_machine) {
+  return {.piece_bytes = 1024, .head_bytes = 128, .packets_in_flight = 2, .ranks_on_a_machine = ranks_on_a_machine};
+}
 
 bool uses_mpi() { return detect_launcher() != Launcher::none; }
 
@@ -31,7 +33,7 @@ class MpiEnvironment : public testing::Environment {
 };
 [[maybe_unused]] const auto* const kEnvironment = testing::AddGlobalTestEnvironment(new MpiEnvironment);
 
-/// Runs `body` on every rank: once plainly, and once with low limits or with delays.
+/// Runs `body` on every rank: plainly, and then with delays, or with low limits as on one machine, two and three.
 void on_every_rank(const std::function<void(Transport&)>& body) {
   const auto drive = [&](Transport& transport) {
     BufferPool pool({});
@@ -39,11 +41,12 @@ void on_every_rank(const std::function<void(Transport&)>& body) {
     body(transport);
     transport.all_gather("");
   };
+  if (uses_mpi()) {
+    for (const MpiLimits& limits : {MpiLimits{}, low_limits(3), low_limits(2), low_limits(1)})
+      drive(*make_mpi_transport(limits));
+    return;
+  }
   for (const bool harsh : {false, true}) {
-    if (uses_mpi()) {
-      drive(*make_mpi_transport(harsh ? kLowLimits : MpiLimits{}));
-      continue;
-    }
     InProcessNetwork network(3, harsh ? 7 : 0);
     std::vector<std::jthread> threads;
     for (int rank = 0; rank < 3; ++rank) threads.emplace_back(drive, std::ref(network.endpoint(rank)));
@@ -74,7 +77,7 @@ Packet packet_of(const std::vector<std::uint8_t>& bytes) {
 
 TEST(Transport, CarriesEverySizeAroundItsLimits) {
   std::vector<std::size_t> sizes = {0, 1, 300'000};
-  for (const std::size_t limit : {kLowLimits.slot_bytes, kLowLimits.piece_bytes, MpiLimits{}.slot_bytes}) {
+  for (const std::size_t limit : {low_limits(1).head_bytes, low_limits(1).piece_bytes, MpiLimits{}.head_bytes}) {
     for (std::size_t size = limit - 50; size <= limit + 1; ++size) sizes.push_back(size);  // Framing adds up to 48.
   }
   on_every_rank([&](Transport& transport) {

@@ -1,13 +1,12 @@
-// A packet starts with one head message, which lands in a ring of receives posted in advance. A small packet is all in
-// its head, whose last byte says whether it is framed. A larger body, and then each attachment and loan, follows in
-// pieces under a second tag, and is received straight into its final place. MPI keeps the order of one sender's
-// messages with one tag, and both sides take one peer's packets in turn, so two tags serve for any number of packets.
+// A packet starts with a head: see heads.hpp. A small packet is all in its head, whose last byte says whether it is
+// framed. A larger body, and then each attachment and loan, follows in pieces under a tag of their own, and is received
+// straight into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one
+// peer's packets in turn, so that tag serves for any number of packets.
 //
 // MPI's default error handler ends the job, so no call's result needs a check.
 #include "runtime/transport/mpi.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <deque>
 #include <list>
@@ -20,6 +19,7 @@
 #include <mpi.h>
 
 #include "runtime/transport/framing.hpp"
+#include "runtime/transport/heads.hpp"
 #include "runtime/transport/hosts_mpi.hpp"
 #include "runtime/transport/own_mpi.hpp"
 #include "runtime/values/wire.hpp"
@@ -27,9 +27,7 @@
 namespace frag::rt {
 namespace {
 
-constexpr int kHeadTag = 1;
-constexpr int kPieceTag = 2;
-constexpr std::size_t kSlots = 16;
+constexpr int kPieceTag = kHeadTag + 1;
 
 // Within a machine, the pieces of an attachment are small enough that their ends show whether the other side is taking
 // part.
@@ -37,25 +35,13 @@ constexpr std::size_t kLocalPieceBytes = std::size_t{128} << 10;
 constexpr std::size_t kMostLocalPieces = 256;
 constexpr std::chrono::microseconds kPatience{50};
 
-enum class Head : std::uint8_t { bare, framed };
+enum class Form : std::uint8_t { bare, framed };
 
-bool is_complete(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
-  int complete = 0;
-  MPI_Test(&request, &complete, status);
-  return complete != 0;
-}
-
-std::vector<bool> find_local_ranks(MPI_Comm all, int rank, int ranks) {
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
-  int count = 0;
-  MPI_Comm_size(machine, &count);
-  std::vector<int> local(count);
-  MPI_Allgather(&rank, 1, MPI_INT, local.data(), 1, MPI_INT, machine);
-  MPI_Comm_free(&machine);
-  std::vector<bool> is_local(ranks);
-  for (const int each : local) is_local[each] = true;
-  return is_local;
+MPI_Comm copy_of(MPI_Comm parent) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(parent, &copy);
+  MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
+  return copy;
 }
 
 /// A packet and the MPI operations that use its memory. Moving it moves none of that memory.
@@ -77,8 +63,8 @@ struct Arrival : Transfer {
   Next next = Next::body;  ///< The receives to post when `requests` are complete.
 };
 
-Arrival arrival_of(std::span<const std::byte> head, Head kind) {
-  if (kind == Head::bare) return {{{Bytes(head)}}, {}, Arrival::Next::nothing};
+Arrival arrival_of(std::span<const std::byte> head, Form form) {
+  if (form == Form::bare) return {{{Bytes(head)}}, {}, Arrival::Next::nothing};
   const Footer footer = footer_before(head.data() + head.size());
   const std::span<const std::byte> body = head.first(head.size() - sizeof footer);
   return {{{Bytes(body)}}, footer, body.size() == footer.body_bytes ? Arrival::Next::attachments : Arrival::Next::body};
@@ -95,12 +81,13 @@ class MpiTransport final : public Transport {
   void send(int destination, Packet packet) override;
   std::optional<Packet> poll() override;
   [[nodiscard]] bool is_transferring() const override {
-    return !outboxes_.empty() || !arrivals_.empty() || !set_aside_.empty();
+    return is_sending() || !arrivals_.empty() || !set_aside_.empty();
   }
   void finish_copies() override;
   std::vector<std::string> all_gather(const std::string& text) override;
 
  private:
+  [[nodiscard]] bool is_sending() const { return !outboxes_.empty() || heads_.is_sending(); }
   Transfer start_send(int destination, Packet packet);
   bool is_over(Transfer& transfer);
   void advance_sends();
@@ -126,25 +113,18 @@ class MpiTransport final : public Transport {
     for (const Value& attachment : transfer.packet.attachments) {
       Buffer& buffer = attachment.buffer();
       post_pieces(operation, peer, buffer.data(), buffer.size, transfer,
-                  is_local_[peer] ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
+                  heads_.is_on_this_machine(peer) ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
     }
     for (const Loan& loan : transfer.packet.loans) post_pieces(operation, peer, loan.*side, loan.bytes, transfer);
   }
 
-  std::byte* slot(std::size_t index) { return &slot_memory_[index * limits_.slot_bytes]; }
-
   MpiLimits limits_;
   std::unique_ptr<OwnMpi> own_mpi_;
   std::optional<FinalisationHook> hosts_end_;  ///< Without that.
-  MPI_Comm communicator_ = MPI_COMM_NULL;
+  MPI_Comm communicator_;
+  Heads heads_;
   int rank_ = 0;
   int ranks_ = 0;
-  std::vector<bool> is_local_;  ///< By rank: on this machine.
-
-  std::unique_ptr<std::byte[]> slot_memory_;
-  std::array<MPI_Request, kSlots> slot_requests_{};
-  std::size_t oldest_slot_ = 0;  ///< MPI fills the slots in the order of their posting, so only this one is tested.
-  MPI_Request* spent_slot_ = nullptr;  ///< Posted again at the next poll, when its packet has been acted on.
 
   // Both hold only the peers with unfinished transfers, so that a poll costs the same for any number of ranks.
   std::map<int, Outbox> outboxes_;
@@ -158,21 +138,10 @@ class MpiTransport final : public Transport {
 };
 
 MpiTransport::MpiTransport(const MpiLimits& limits, std::unique_ptr<OwnMpi> own_mpi, MPI_Comm parent)
-    : limits_(limits),
-      own_mpi_(std::move(own_mpi)),
-      slot_memory_(std::make_unique_for_overwrite<std::byte[]>(kSlots * limits.slot_bytes)) {
-  MPI_Comm_dup(parent, &communicator_);
-  MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+    : limits_(limits), own_mpi_(std::move(own_mpi)), communicator_(copy_of(parent)), heads_(communicator_, limits) {
   MPI_Comm_rank(communicator_, &rank_);
   MPI_Comm_size(communicator_, &ranks_);
   packets_sent_.resize(ranks_);
-  is_local_ = find_local_ranks(communicator_, rank_, ranks_);
-  // One by one, because MPI_Startall may post them in any order.
-  for (std::size_t index = 0; index < kSlots; ++index) {
-    MPI_Recv_init(slot(index), static_cast<int>(limits_.slot_bytes), MPI_BYTE, MPI_ANY_SOURCE, kHeadTag, communicator_,
-                  &slot_requests_[index]);
-    MPI_Start(&slot_requests_[index]);
-  }
   if (!own_mpi_) hosts_end_.emplace([this] { close(); });
 }
 
@@ -183,7 +152,7 @@ MpiTransport::~MpiTransport() {
   }
   if (own_mpi_->is_abandoned()) {
     // Their memory is MPI's until the job ends.
-    static const std::tuple kUnfinished(std::move(slot_memory_), std::move(outboxes_), std::move(arrivals_));
+    static const std::tuple kUnfinished(std::move(heads_), std::move(outboxes_), std::move(arrivals_));
     return;
   }
   finish_transfers();
@@ -191,13 +160,8 @@ MpiTransport::~MpiTransport() {
 }
 
 void MpiTransport::close() {
-  while (!outboxes_.empty()) advance_sends();
-  if (spent_slot_ != nullptr) MPI_Start(spent_slot_);
-  for (MPI_Request& request : slot_requests_) {
-    MPI_Cancel(&request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-    MPI_Request_free(&request);
-  }
+  while (is_sending()) advance_sends();
+  heads_.close();
   MPI_Comm_free(&communicator_);
 }
 
@@ -211,11 +175,9 @@ void MpiTransport::send(int destination, Packet packet) {
     } else {
       outbox.waiting.push_back(std::move(packet));
     }
-  } else if (packet.attachments.empty() && packet.loans.empty() && packet.bytes.size() < limits_.slot_bytes) {
-    WireWriter(packet).put(Head::bare);
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(packet.bytes.data(), static_cast<int>(packet.bytes.size()), MPI_BYTE, destination, kHeadTag,
-              communicator_, &request);
+  } else if (packet.attachments.empty() && packet.loans.empty() && packet.bytes.size() < limits_.head_bytes) {
+    WireWriter(packet).put(Form::bare);
+    MPI_Request request = heads_.send(destination, {packet.bytes.data(), packet.bytes.size()});
     if (is_complete(request)) {
       ++completions_;
     } else {
@@ -228,13 +190,12 @@ void MpiTransport::send(int destination, Packet packet) {
 
 Transfer MpiTransport::start_send(int destination, Packet packet) {
   frame(packet);
-  WireWriter(packet).put(Head::framed);
+  WireWriter(packet).put(Form::framed);
   Transfer transfer{std::move(packet)};
   const Bytes& bytes = transfer.packet.bytes;
-  const std::size_t head_bytes = bytes.size() <= limits_.slot_bytes ? bytes.size() : sizeof(Footer) + sizeof(Head);
+  const std::size_t head_bytes = bytes.size() <= limits_.head_bytes ? bytes.size() : sizeof(Footer) + sizeof(Form);
   const std::size_t rest = bytes.size() - head_bytes;
-  MPI_Isend(bytes.data() + rest, static_cast<int>(head_bytes), MPI_BYTE, destination, kHeadTag, communicator_,
-            &transfer.requests.emplace_back());
+  transfer.requests.push_back(heads_.send(destination, {bytes.data() + rest, head_bytes}));
   post_pieces(MPI_Isend, destination, bytes.data(), rest, transfer);
   post_attachments(MPI_Isend, destination, &Loan::from, transfer);
   return transfer;
@@ -249,7 +210,7 @@ bool MpiTransport::is_over(Transfer& transfer) {
 
 void MpiTransport::finish_copies() {
   using Clock = std::chrono::steady_clock;
-  const auto is_local = [&](const auto& entry) { return is_local_[entry.first]; };
+  const auto is_local = [&](const auto& entry) { return heads_.is_on_this_machine(entry.first); };
   const std::uint64_t limit = completions_ + 4 * kMostLocalPieces;  // A stream of packets must not keep it here.
   Clock::time_point last_move = Clock::now();
   while (completions_ != stalled_at_ && completions_ < limit &&
@@ -263,6 +224,7 @@ void MpiTransport::finish_copies() {
 }
 
 void MpiTransport::advance_sends() {
+  heads_.advance_sends();
   for (auto entry = outboxes_.begin(); entry != outboxes_.end();) {
     auto& [destination, outbox] = *entry;
     while (!outbox.started.empty() && is_over(outbox.started.front())) {
@@ -276,7 +238,7 @@ void MpiTransport::advance_sends() {
 }
 
 std::optional<Packet> MpiTransport::poll() {
-  if (!outboxes_.empty()) advance_sends();
+  if (is_sending()) advance_sends();
   if (set_aside_.empty()) return receive();
   Packet packet = std::move(set_aside_.front());
   set_aside_.pop_front();
@@ -284,7 +246,7 @@ std::optional<Packet> MpiTransport::poll() {
 }
 
 std::optional<Packet> MpiTransport::receive() {
-  for (MPI_Status status; true;) {
+  for (;;) {
     for (auto& [source, queue] : arrivals_) {
       if (!advance(source, queue.front())) continue;
       Packet packet = std::move(queue.front().packet);
@@ -292,19 +254,14 @@ std::optional<Packet> MpiTransport::receive() {
       if (queue.empty()) arrivals_.erase(int{source});
       return packet;
     }
-    if (spent_slot_ != nullptr) MPI_Start(std::exchange(spent_slot_, nullptr));
-    if (!is_complete(slot_requests_[oldest_slot_], &status)) return std::nullopt;
-
-    int head_bytes = 0;
-    MPI_Get_count(&status, MPI_BYTE, &head_bytes);
-    const std::span<const std::byte> head(slot(oldest_slot_), head_bytes - sizeof(Head));
-    spent_slot_ = &slot_requests_[oldest_slot_];
-    oldest_slot_ = (oldest_slot_ + 1) % kSlots;
+    const std::optional<Head> head = heads_.receive();
+    if (!head) return std::nullopt;
     ++heads_received_;
 
-    const auto kind = static_cast<Head>(head.data()[head.size()]);
-    if (kind == Head::bare && !arrivals_.contains(status.MPI_SOURCE)) return Packet{Bytes(head)};
-    arrivals_[status.MPI_SOURCE].push_back(arrival_of(head, kind));
+    const std::span<const std::byte> bytes = head->bytes.first(head->bytes.size() - sizeof(Form));
+    const auto form = static_cast<Form>(head->bytes.back());
+    if (form == Form::bare && !arrivals_.contains(head->source)) return Packet{Bytes(bytes)};
+    arrivals_[head->source].push_back(arrival_of(bytes, form));
   }
 }
 

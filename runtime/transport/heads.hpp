@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <mpi.h>
+
+#include "runtime/transport/mpi.hpp"
+#include "runtime/transport/ring.hpp"
+#include "runtime/transport/shared_memory.hpp"
+
+namespace frag::rt {
+
+inline constexpr int kHeadTag = 1;
+
+inline bool is_complete(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE) {
+  int complete = request == MPI_REQUEST_NULL ? 1 : 0;
+  if (complete == 0) MPI_Test(&request, &complete, status);
+  return complete != 0;
+}
+
+/// Carries the heads of packets between the ranks of an MPI job, in the order in which each rank sends them.
+///
+/// Within a machine a head goes into its destination's `Ring`, which spares it MPI's matching. Otherwise it lands in
+/// one of some receives that are posted in advance.
+class Heads {
+ public:
+  /// Every rank of the communicator must make one.
+  Heads(MPI_Comm communicator, const MpiLimits& limits);
+
+  /// Takes back the receives. Nothing else may be called afterwards.
+  void close();
+
+  [[nodiscard]] bool is_on_this_machine(int rank) const { return place_on_machine_[rank] >= 0; }
+
+  /// Of up to `MpiLimits::head_bytes`. They must stay as they are until the request is complete.
+  MPI_Request send(int destination, std::span<const std::byte> bytes);
+
+  /// Whether some wait for room in a ring, and so for calls of `advance_sends`.
+  [[nodiscard]] bool is_sending() const { return !waiting_.empty(); }
+  void advance_sends();
+
+  /// Valid until the next call. If there is none, MPI has had a turn to make progress.
+  std::optional<Head> receive();
+
+ private:
+  static constexpr std::size_t kSlots = 16;
+
+  std::optional<Head> receive_from_slot();
+  void repost_spent_slot();
+  std::byte* slot(std::size_t index) { return &slot_memory_[index * head_bytes_]; }
+
+  MPI_Comm communicator_;
+  std::size_t head_bytes_;
+  int rank_ = 0;
+  std::vector<int> place_on_machine_;  ///< By rank; negative on another.
+
+  SharedMemory ring_memory_;
+  std::vector<Ring> rings_;                   ///< By place; none if the machine's ranks share no memory.
+  std::map<int, std::deque<Bytes>> waiting_;  ///< By place.
+  bool ring_was_last_ = false;                ///< The two take turns, so that neither can starve the other.
+
+  std::unique_ptr<std::byte[]> slot_memory_;
+  std::array<MPI_Request, kSlots> slot_requests_{};
+  std::size_t oldest_slot_ = 0;  ///< MPI fills the slots in the order of their posting, so only this one is tested.
+  bool has_spent_slot_ = false;  ///< The one before it is posted again when its head has been acted on.
+};
+
+}  // namespace frag::rt

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <mpi.h>
+
+namespace frag::rt {
+
+struct Unmap {
+  std::size_t bytes;
+  void operator()(std::byte* memory) const noexcept;
+};
+using SharedMemory = std::unique_ptr<std::byte, Unmap>;
+
+/// Zeros that all ranks of `machine` see; each must call this. It is null on all of them if one cannot have it, as when
+/// they are in different containers. Unlike a window of MPI, it is freed without waiting for the others.
+SharedMemory share_memory(MPI_Comm machine, std::size_t bytes);
+
+}  // namespace frag::rt
