@@ -44,13 +44,13 @@ add_library(
   trace/recorder.cpp
   trace/tracer.cpp
   transport/framing.cpp
-  transport/heads.cpp
   transport/hosts_mpi.cpp
   transport/in_process.cpp
   transport/mpi.cpp
+  transport/mpi_heads.cpp
+  transport/mpi_shared_memory.cpp
   transport/own_mpi.cpp
   transport/ring.cpp
-  transport/shared_memory.cpp
   values/arithmetic.cpp
   values/blocks.cpp
   values/failure.cpp

@@ -15,13 +15,15 @@ mdlfrag_add_test(index_set_test SOURCES index_set_test.cpp LIBRARIES mdlfrag_run
 add_library(mpi_watcher OBJECT mpi_watcher.cpp)
 target_link_libraries(mpi_watcher PRIVATE MPI::MPI_CXX)
 
-mdlfrag_add_test(transport_test SOURCES transport_test.cpp LIBRARIES mdlfrag_runtime mpi_watcher)
+mdlfrag_add_test(transport_test SOURCES ring_test.cpp transport_test.cpp LIBRARIES mdlfrag_runtime mpi_watcher)
 function(add_mpi_transport_test name ranks filter)
-  add_test(NAME ${name} COMMAND ${MDLFRAG_MPIRUN} -np ${ranks} $<TARGET_FILE:transport_test> --gtest_filter=${filter})
+  add_test(NAME ${name} COMMAND ${MDLFRAG_MPIRUN} -np ${ranks} $<TARGET_FILE:transport_test> --gtest_filter=${filter} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 PROCESSORS 2)
 endfunction()
 add_mpi_transport_test(Transport.OnTwoMpiRanks 2 Transport.*)
 add_mpi_transport_test(Transport.OnThreeMpiRanks 3 Transport.*)
+add_mpi_transport_test(Transport.OnMpiRanksOfWhichOneSharesNoMemory 1 Transport.*
+                       : -np 1 env MDLFRAG_MPI_ONLY=1 $<TARGET_FILE:transport_test> --gtest_filter=Transport.*)
 add_mpi_transport_test(LargeTransfer.OnTwoMpiRanks 2 LargeTransfer.*)
 add_mpi_transport_test(Abandoning.OnTwoMpiRanks 2 Abandoning.*)
 set_tests_properties(Abandoning.OnTwoMpiRanks PROPERTIES PASS_REGULAR_EXPRESSION "MPI_Abort with status 1")

@@ -1,4 +1,4 @@
-// A packet starts with a head: see heads.hpp. A small packet is all in its head, whose last byte says whether it is
+// A packet starts with a head: see mpi_heads.hpp. A small packet is all in its head, whose last byte says whether it is
 // framed. A larger body, and then each attachment and loan, follows in pieces under a tag of their own, and is received
 // straight into its final place. MPI keeps the order of one sender's messages with one tag, and both sides take one
 // peer's packets in turn, so that tag serves for any number of packets.
@@ -19,8 +19,8 @@
 #include <mpi.h>
 
 #include "runtime/transport/framing.hpp"
-#include "runtime/transport/heads.hpp"
 #include "runtime/transport/hosts_mpi.hpp"
+#include "runtime/transport/mpi_heads.hpp"
 #include "runtime/transport/own_mpi.hpp"
 #include "runtime/values/wire.hpp"
 
@@ -112,8 +112,9 @@ class MpiTransport final : public Transport {
   void post_attachments(Operation operation, int peer, std::byte* Loan::*side, Transfer& transfer) {
     for (const Value& attachment : transfer.packet.attachments) {
       Buffer& buffer = attachment.buffer();
-      post_pieces(operation, peer, buffer.data(), buffer.size, transfer,
-                  heads_.is_on_this_machine(peer) ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
+      post_pieces(
+          operation, peer, buffer.data(), buffer.size, transfer,
+          heads_.is_on_this_machine(peer) ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
     }
     for (const Loan& loan : transfer.packet.loans) post_pieces(operation, peer, loan.*side, loan.bytes, transfer);
   }
@@ -213,8 +214,9 @@ void MpiTransport::finish_copies() {
   const auto is_local = [&](const auto& entry) { return heads_.is_on_this_machine(entry.first); };
   const std::uint64_t limit = completions_ + 4 * kMostLocalPieces;  // A stream of packets must not keep it here.
   Clock::time_point last_move = Clock::now();
-  while (completions_ != stalled_at_ && completions_ < limit &&
-         (std::ranges::any_of(outboxes_, is_local) || std::ranges::any_of(arrivals_, is_local))) {
+  while (
+      completions_ != stalled_at_ && completions_ < limit &&
+      (heads_.is_sending() || std::ranges::any_of(outboxes_, is_local) || std::ranges::any_of(arrivals_, is_local))) {
     const std::uint64_t before = completions_;
     advance_sends();
     if (std::optional<Packet> packet = receive()) set_aside_.push_back(std::move(*packet));
@@ -224,7 +226,7 @@ void MpiTransport::finish_copies() {
 }
 
 void MpiTransport::advance_sends() {
-  heads_.advance_sends();
+  completions_ += heads_.advance_sends();
   for (auto entry = outboxes_.begin(); entry != outboxes_.end();) {
     auto& [destination, outbox] = *entry;
     while (!outbox.started.empty() && is_over(outbox.started.front())) {

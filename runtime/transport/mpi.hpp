@@ -14,7 +14,7 @@ struct MpiLimits {
   std::size_t piece_bytes = std::size_t{1} << 30;  ///< Of one MPI message, whose length is an `int`.
   std::size_t head_bytes = std::size_t{16} << 10;  ///< Of the first message of a packet; at least 17.
   std::size_t packets_in_flight = 64;              ///< To one rank; later ones wait in the transport.
-  int ranks_on_a_machine = INT_MAX;  ///< Each so many act as if the others were on other machines.
+  int ranks_on_a_machine = INT_MAX;                ///< Each so many act as if the others were on other machines.
 };
 
 /// A transport over its own copy of MPI_COMM_WORLD. It initialises MPI unless somebody has, and then finalises it too.

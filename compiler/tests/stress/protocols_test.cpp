@@ -91,7 +91,9 @@ void try_schedules_over_mpi(std::uint64_t count) {
   static const std::unique_ptr<rt::Transport> kWorld = rt::make_mpi_transport();  // MPI can start only once.
   try_schedules(count, [](const Schedule& schedule) {
     Result result =
-        run_on(*rt::make_mpi_transport({.piece_bytes = 1024, .head_bytes = 128, .packets_in_flight = 2, .ranks_on_a_machine = 3}), schedule);
+        run_on(*rt::make_mpi_transport(
+                   {.piece_bytes = 1024, .head_bytes = 128, .packets_in_flight = 2, .ranks_on_a_machine = 3}),
+               schedule);
     for (const std::string& text : kWorld->all_gather(std::to_string(std::exchange(result.fragments_run, 0))))
       result.fragments_run += std::stoll(text);
     expect_as_on_one_worker(schedule, result, kWorld->rank() == 0);

@@ -10,8 +10,8 @@
 #include <mpi.h>
 
 #include "runtime/transport/mpi.hpp"
+#include "runtime/transport/mpi_shared_memory.hpp"
 #include "runtime/transport/ring.hpp"
-#include "runtime/transport/shared_memory.hpp"
 
 namespace frag::rt {
 
@@ -42,7 +42,8 @@ class Heads {
 
   /// Whether some wait for room in a ring, and so for calls of `advance_sends`.
   [[nodiscard]] bool is_sending() const { return !waiting_.empty(); }
-  void advance_sends();
+  /// Returns how many have gone.
+  std::size_t advance_sends();
 
   /// Valid until the next call. If there is none, MPI has had a turn to make progress.
   std::optional<Head> receive();
@@ -50,6 +51,7 @@ class Heads {
  private:
   static constexpr std::size_t kSlots = 16;
 
+  std::optional<Head> receive_from_ring();
   std::optional<Head> receive_from_slot();
   void repost_spent_slot();
   std::byte* slot(std::size_t index) { return &slot_memory_[index * head_bytes_]; }

@@ -1,4 +1,4 @@
-#include "runtime/transport/heads.hpp"
+#include "runtime/transport/mpi_heads.hpp"
 
 #include <utility>
 
@@ -12,11 +12,11 @@ Heads::Heads(MPI_Comm communicator, const MpiLimits& limits)
   MPI_Comm_rank(communicator, &rank_);
   MPI_Comm_size(communicator, &ranks);
 
-  MPI_Comm whole_machine = MPI_COMM_NULL;
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
   if (limits.ranks_on_a_machine < ranks) {
-    MPI_Comm_split(whole_machine = machine, rank_ / limits.ranks_on_a_machine, rank_, &machine);
+    MPI_Comm whole_machine = machine;
+    MPI_Comm_split(whole_machine, rank_ / limits.ranks_on_a_machine, rank_, &machine);
     MPI_Comm_free(&whole_machine);
   }
   int places = 0;
@@ -64,24 +64,30 @@ MPI_Request Heads::send(int destination, std::span<const std::byte> bytes) {
   return request;
 }
 
-void Heads::advance_sends() {
+std::size_t Heads::advance_sends() {
+  std::size_t gone = 0;
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
     auto& [place, heads] = *entry;
-    while (!heads.empty() && rings_[place].try_push({rank_, {heads.front().data(), heads.front().size()}}))
+    for (; !heads.empty() && rings_[place].try_push({rank_, {heads.front().data(), heads.front().size()}}); ++gone)
       heads.pop_front();
     entry = heads.empty() ? waiting_.erase(entry) : std::next(entry);
   }
+  return gone;
 }
 
 std::optional<Head> Heads::receive() {
-  const auto receive_from_ring = [&] {
-    const std::optional<Head> head = rings_.empty() ? std::nullopt : rings_[place_on_machine_[rank_]].take();
-    ring_was_last_ = head.has_value();
-    return head;
-  };
-  const bool slot_goes_first = std::exchange(ring_was_last_, false);
-  if (const std::optional<Head> head = slot_goes_first ? receive_from_slot() : receive_from_ring()) return head;
-  return slot_goes_first ? receive_from_ring() : receive_from_slot();
+  if (std::exchange(ring_was_last_, false)) {
+    const std::optional<Head> head = receive_from_slot();
+    return head ? head : receive_from_ring();
+  }
+  const std::optional<Head> head = receive_from_ring();
+  return head ? head : receive_from_slot();
+}
+
+std::optional<Head> Heads::receive_from_ring() {
+  const std::optional<Head> head = rings_.empty() ? std::nullopt : rings_[place_on_machine_[rank_]].take();
+  ring_was_last_ = head.has_value();
+  return head;
 }
 
 std::optional<Head> Heads::receive_from_slot() {
