@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 
 #include <fmt/format.h>
@@ -18,18 +19,52 @@ using Step = Route::Step;
 /// A filter, the code for the counter values, and whether that is a single one.
 using Way = std::tuple<std::string, std::string, bool>;
 
+/// What all values that reach a route have in common: their number of indices, and those that are not kNone.
+using Given = std::optional<Pattern>;
+
+Given common_part(Given a, const Given& b) {
+  if (!a || !b || a->size() != b->size()) return std::nullopt;
+  std::ranges::transform(*a, *b, a->begin(), [](ExprId x, ExprId y) { return x == y ? x : kNone; });
+  return a;
+}
+
+/// By route. What a loop's step has compared or solved for, the route inside need not look at again.
+std::map<int, Given> find_given(const Graph& graph) {
+  std::map<int, Given> given;
+  const auto add = [&](int route, const Given& more) {
+    if (const auto [entry, is_new] = given.try_emplace(route, more); !is_new)
+      entry->second = common_part(entry->second, more);
+  };
+  for (const Route& route : graph.routes) {
+    for (const Step& step : route.steps) {
+      if (step.kind != Step::Kind::offer) {
+        if (step.route != kNone) add(step.route, std::nullopt);
+        continue;
+      }
+      const Node& loop = graph.nodes[step.node];
+      ExpressionWriter writer(graph, route.block);
+      for (const Pattern& pattern : step.patterns)
+        add(step.route, Solver(graph, writer, counter_of(graph, loop), loop.bounds).certain_part(pattern));
+    }
+  }
+  return given;
+}
+
 class RouteWriter {
  public:
-  RouteWriter(const Graph& graph, const Route& route, const std::vector<int>& row_of)
-      : graph_(graph), route_(route), row_of_(row_of), writer_(graph, route.block) {}
+  RouteWriter(const Graph& graph, const Route& route, const Given& given, const std::vector<int>& row_of)
+      : graph_(graph), route_(route), given_(given), row_of_(row_of), writer_(graph, route.block) {}
 
   std::string body() {
     std::string steps;
     for (const Step& step : route_.steps) steps += fmt::format("  {}\n", step_code(step));
-    std::string indices = "const int count = p.count;";
+    std::string indices = fmt::format("const int count = {};", given_ ? std::to_string(given_->size()) : "p.count");
     for (std::size_t k = 0; k < most_indices(); ++k) {
-      if (steps.find(index_name(k)) != std::string::npos)
-        indices += fmt::format(" const Int {0} = count > {1} ? p.index[{1}] : 0;", index_name(k), k);
+      if (steps.find(index_name(k)) == std::string::npos) continue;
+      const bool is_given = given_ && k < given_->size() && (*given_)[k] != kNone;
+      indices +=
+          fmt::format(" const Int {} = {};", index_name(k),
+                      is_given ? writer_.lenient((*given_)[k]) : fmt::format("count > {0} ? p.index[{0}] : 0", k));
     }
     return fmt::format("\n  {}{}\n{}", writer_.declarations(" "), indices, steps);
   }
@@ -202,6 +237,7 @@ class RouteWriter {
 
   const Graph& graph_;
   const Route& route_;
+  const Given& given_;
   const std::vector<int>& row_of_;
   ExpressionWriter writer_;
 };
@@ -217,11 +253,12 @@ RouteTable write_routes(const Graph& graph, SourceFile& file) {
     table.row_of[route] = static_cast<int>(table.rows.size());
     table.rows.emplace_back();
   };
+  std::map<int, Given> given = find_given(graph);
   std::map<std::string, int> row_of_function;
   const auto write = [&](int id) {
     const Route& route = graph.routes[id];
     const std::string function = file.function("void", "route", "Context& c, Frame& r, const Parcel& p",
-                                               RouteWriter(graph, route, table.row_of).body());
+                                               RouteWriter(graph, route, given[id], table.row_of).body());
     if (table.row_of[id] == kNone) {
       const auto [entry, is_new] = row_of_function.try_emplace(function, table.rows.size());
       table.row_of[id] = entry->second;

@@ -162,6 +162,17 @@ Candidates Solver::solve(const Pattern& pattern) {
   return result;
 }
 
+Pattern Solver::certain_part(Pattern pattern) {
+  const std::string solved = solve(pattern).code;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    if (is_known(pattern[k])) continue;
+    const Expr& base = e_[e_.split_offset(pattern[k]).base];
+    const bool is_shifted_counter = base.kind == Expr::Kind::variable && base.id == counter_;
+    if (!is_shifted_counter || invert(pattern[k], index_of_parcel(k)).code != solved) pattern[k] = kNone;
+  }
+  return pattern;
+}
+
 std::string Solver::is_found_here() {
   std::string condition;
   for (const auto& [inner, position] : positions_)

@@ -33,6 +33,10 @@ class Solver {
   /// A superset of the counter values at which `pattern` is the parcel's element.
   Candidates solve(const Pattern& pattern);
 
+  /// The pattern, with kNone for each index that an element may differ in although it has passed `filter` and `solve`
+  /// has given the counter's value.
+  Pattern certain_part(Pattern pattern);
+
   /// After solving a computable pattern: `&& ...`, which holds of a counter value in at most one iteration of the
   /// loops.
   std::string is_found_here();

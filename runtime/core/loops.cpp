@@ -55,7 +55,9 @@ void open_region(Worker& worker, Loop& loop) {
 void open_next(Worker& worker, Loop& loop) {
   const Int position = loop.cursor;
   if (position - loop.kept == loop.ring_size) grow_ring(loop);
-  if (!open_spare(worker, loop)) open_region(worker, loop);
+  open_spares(worker, loop, position);
+  if (loop.cursor > position) return;
+  open_region(worker, loop);
   if (loop.waiting.has_due(position)) resume_waiting(worker, loop, position);
 }
 
@@ -166,12 +168,13 @@ void advance_cursor(Worker& worker, Loop& loop) {
       return;
     }
     // Several at once are cheaper, as long as they give the worker nothing else to do.
-    constexpr int kMostAtOnce = 8;
-    int left = loop.body->has_control ? 1 : kMostAtOnce;
+    constexpr Int kMostAtOnce = 8;
+    const Int before = loop.unfinished;
+    const Int enough = before + (loop.body->has_control ? 1 : kMostAtOnce);
     do {
-      ++worker.opened_in_vain;
       open_next(worker, loop);
-    } while (--left > 0 && worker.ready.empty() && can_open_next(worker, loop));
+    } while (loop.unfinished < enough && worker.ready.empty() && can_open_next(worker, loop));
+    worker.opened_in_vain += loop.unfinished - before;
     if (loop.cursor == loop.end) loop.unlink();
   } else {
     worker.blocked.push_front(loop);

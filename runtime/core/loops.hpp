@@ -30,21 +30,27 @@ inline void unblock(Worker& worker, Loop& loop) {
 /// For a loop in `Worker::unfoldable`.
 void advance_cursor(Worker& worker, Loop& loop);
 
-/// Opens the next iteration, if all that this takes is a spare region. Does not resume what waits for it.
-[[gnu::always_inline]] inline bool open_spare(Worker& worker, Loop& loop) {
-  const Int position = loop.cursor;
-  if (!loop.is_private || position >= loop.allowed || loop.unfinished >= loop.plan->window ||
-      position - loop.kept >= loop.ring_size)
-    return false;
-  Region* const iteration = take_spare(worker, loop);
-  if (iteration == nullptr) return false;
-  new (iteration->own_slots()) Value(loop.counter_at(position));
-  iteration->position = position;
-  loop.at(position) = iteration;
-  loop.cursor = position + 1;
-  ++loop.unfinished;
-  start_spare(worker, *iteration);
-  return true;
+/// Opens the iterations up to and including `needed`, for as long as all that this takes is a simple spare. Several at
+/// once are cheaper, so it opens a few more, unless they have fragments that could run ahead.
+[[gnu::always_inline]] inline void open_spares(Worker& worker, Loop& loop, Int needed) {
+  constexpr Int kAhead = 7;
+  BlockPlan& block = *loop.body;
+  if (!loop.is_private || !can_take_spares(loop)) return;
+  const Int end = std::min({needed + 1 + (block.has_sources ? 0 : kAhead), loop.allowed,
+                            loop.cursor + (loop.plan->window - loop.unfinished), loop.kept + loop.ring_size});
+  for (Int position = loop.cursor; position < end && block.spares != nullptr; ++position) {
+    Region& iteration = take_spare(worker, loop);
+    new (iteration.own_slots()) Value(loop.counter_at(position));
+    iteration.position = position;
+    loop.at(position) = &iteration;
+    loop.cursor = position + 1;
+    ++loop.unfinished;
+    start_spare(worker, iteration);
+    if (loop.waiting.has_due(position)) [[unlikely]] {
+      resume_waiting(worker, loop, position);
+      if (position >= needed) return;
+    }
+  }
 }
 
 /// Opens the iterations up to and including `position`, as far as the window and the tests allow.

@@ -94,6 +94,7 @@ Plan::Plan(const Program& program, const Settings& settings)
       block.is_easy_to_blank &=
           !node.is_loop() && node.map == nullptr && (node.kind != NodeKind::gate || node.output_count == 0);
       block.has_control |= !node.is_fragment();
+      block.has_sources |= node.input_count == 0;
       block.has_stored_inputs |= node.has_stored_inputs;
     }
     if (has_priorities) continue;  // A spare would keep its priority.

@@ -65,8 +65,9 @@ struct BlockPlan : BlockInfo {
   const std::size_t* heads;  ///< For `Frame`.
   bool has_stored_inputs;    ///< Some node has.
   bool has_control;          ///< Some node is not a fragment.
+  bool has_sources;          ///< Some node has no input.
   bool is_sub;               ///< It is the body of one.
-  bool is_flat;              ///< It has neither, and is not empty. Its spares are simple regions.
+  bool is_flat;              ///< It has no control, is no sub's, and is not empty. Its spares are simple regions.
   bool is_easy_to_blank;     ///< It has no loop, no map, and no gate with outputs.
   bool is_stored_scope;      ///< It declares a name that is stored.
 

@@ -117,10 +117,9 @@ void offer_range(Worker& worker, Loop& loop, int route, const Range& counters, c
 [[gnu::noinline]] Region* open_spares_or_offer(Worker& worker, Loop& loop, int route, Int counter,
                                                const Parcel& parcel) {
   const Int position = loop.position_of(counter);
-  while (!loop.waiting.has_due(loop.cursor) && open_spare(worker, loop)) {
-    if (position < loop.cursor) [[likely]]
-      return loop.at(position);
-  }
+  open_spares(worker, loop, position);
+  if (position < loop.cursor) [[likely]]
+    return loop.at(position);
   open_up_to(worker, loop, position);
   Region* const iteration = loop.open_at(position);
   if (iteration == nullptr) offer_to_closed(worker, loop, route, counter, parcel);

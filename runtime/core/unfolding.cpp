@@ -85,8 +85,8 @@ void decide_gate(Worker& worker, Branch& gate) {
   if (plan.kind == NodeKind::test) record_test(worker, gate, passes);
   if (passes) {
     gate.phase = Phase::active;
-    gate.child = gate.team.size == 1 ? take_spare(worker, gate) : nullptr;
-    if (gate.child != nullptr) {
+    if (gate.team.size == 1 && can_take_spares(gate)) {
+      gate.child = &take_spare(worker, gate);
       start_spare(worker, *gate.child);
     } else {
       start_region(worker, *(gate.child = &new_region(worker, *plan.body_plan, &gate, gate.team)));

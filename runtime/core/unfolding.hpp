@@ -35,13 +35,16 @@ inline void keep_spare(Region& region) {
   region.next = std::exchange(region.block->spares, &region);
 }
 
-/// Like `new_region`, for a loop or gate of this worker alone; null if there is no simple spare.
-inline Region* take_spare(Worker& worker, Control& owner) {
-  BlockPlan& block = *owner.body;
-  Region* const region = !block.is_flat || owner.region->sees_stored ? nullptr : pop_spare(block);
-  if (region == nullptr) return nullptr;
-  region->parent = owner.region;
-  region->owner = &owner;
+/// Whether a loop or gate of this worker alone has a simple spare.
+inline bool can_take_spares(const Control& owner) {
+  return owner.body->is_flat && !owner.region->sees_stored && owner.body->spares != nullptr;
+}
+
+/// Then this is like `new_region`.
+inline Region& take_spare(Worker& worker, Control& owner) {
+  Region& region = *pop_spare(*owner.body);
+  region.parent = owner.region;
+  region.owner = &owner;
   ++worker.stats.regions;
   return region;
 }

@@ -4,6 +4,8 @@
 // expressions, and the routes lead a value from the block that declares its name down to its readers.
 #pragma once
 
+#include <new>
+
 #include <frag/detail/lists.hpp>
 #include <frag/detail/operations.hpp>
 #include <frag/detail/parameters.hpp>
@@ -204,9 +206,9 @@ struct Program {
 /// Defined by the control program.
 const Program& control_program();
 
-/// Like an assignment to a slot, with no temporary to compile.
-inline void set(Value& slot, Int number) { slot = Value(number); }
-inline void set(Value& slot, double number) { slot = Value(number); }
+/// Like an assignment to a slot that has no buffer, with no temporary to compile.
+inline void set(Value& slot, Int number) { new (&slot) Value(number); }
+inline void set(Value& slot, double number) { new (&slot) Value(number); }
 
 /// Makes the slot a set of unset members, and returns their number. Fails if it would be too large.
 Int make_set(Value& slot, Int first, Int last);

@@ -3,8 +3,6 @@
 // The commonest two have their usual case here, so that a route through open regions compiles to straight code.
 #pragma once
 
-#include <new>
-
 #include <frag/detail/control.hpp>
 
 namespace frag::rt {
