@@ -3,12 +3,13 @@
 // It follows the heat equation on a rod by implicit steps, each of which is a call of the library. Of several ranks,
 // the last stays out of that, as one that writes output might, so the library works on a sub-communicator.
 #include <mpi.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <numbers>
 #include <vector>
 
@@ -57,10 +58,12 @@ double exact(long point, int steps) {
   return sum;
 }
 
-double peak_kibibytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss);
+/// Unlike the peak that getrusage gives, it does not start at that of the process's parent.
+double resident_kibibytes() {
+  double all_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1024;
 }
 
 void report(MPI_Comm solvers, const char* name, double own, MPI_Op op) {
@@ -97,11 +100,11 @@ void follow_heat(MPI_Comm solvers, int steps) {
     for (long point = share.first * kRows; point < share.end * kRows; ++point)
       error = std::max(error, std::abs(u[point / kRows - share.first][point % kRows] - exact(point, step)));
     MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_MAX, solvers);
-    if (step <= steps / 5) settled_memory = peak_kibibytes();
+    if (step <= steps / 5) settled_memory = resident_kibibytes();
   }
   report(solvers, "ranks_that_caught_the_failure", failures, MPI_SUM);
   report(solvers, "error", error, MPI_MAX);
-  report(solvers, "growth_in_kibibytes", peak_kibibytes() - settled_memory, MPI_MAX);
+  report(solvers, "growth_in_kibibytes", resident_kibibytes() - settled_memory, MPI_MAX);
 }
 
 }  // namespace
