@@ -1,37 +1,48 @@
+// The forces and their potential, which take nearly all the time.
+
 #include "pairs.hpp"
 
 namespace nbody {
 namespace {
 
-/// The divider sets the pace, so two sources share a division. That holds for distances from 1e-50 to 1e50.
-void pull_by_both(Tile& tile, PointMass a, PointMass b) {
-  for (std::size_t lane = 0; lane < tile.count; ++lane) {
-    const Vector to_a = tile.way(lane, a.position);
-    const Vector to_b = tile.way(lane, b.position);
-    const double cube_a = tile.cube(to_a);
-    const double cube_b = tile.cube(to_b);
-    const double inverse = 1 / (cube_a * cube_b);
-    tile.pull(lane, a.mass * cube_b * inverse, to_a);
-    tile.pull(lane, b.mass * cube_a * inverse, to_b);
+struct Pulls : Vectors {
+  static constexpr int kPower = 3;
+  void add(Lanes term, const Vectors& way) {
+    x += term * way.x;
+    y += term * way.y;
+    z += term * way.z;
   }
-}
+  [[nodiscard]] bool is_finite(std::size_t lane) const { return std::isfinite(x[lane] + y[lane] + z[lane]); }
+};
+
+struct Depths {
+  static constexpr int kPower = 1;
+  void add(Lanes term, const Vectors& /*way*/) { depth += term; }
+  [[nodiscard]] bool is_finite(std::size_t lane) const { return std::isfinite(depth[lane]); }
+  Lanes depth{};
+};
 
 }  // namespace
 
-void attract(double softening, bool same, std::span<const PointMass> targets, std::span<const PointMass> sources,
-             std::span<Vector> accelerations) {
-  for (std::size_t first = 0; first < targets.size(); first += kTile) {
-    Tile tile(softening, same, targets, first);
-    for (std::size_t k = 0; k < sources.size(); ++k) {
-      if (k + 1 == sources.size() || tile.holds(k) || tile.holds(k + 1)) {
-        tile.pull_by(k, sources[k]);
-      } else {
-        pull_by_both(tile, sources[k], sources[k + 1]);
-        ++k;
-      }
-    }
-    tile.add_pulls_to(accelerations);
+[[gnu::flatten]] void attract(double softening, bool same, std::span<const PointMass> targets,
+                              std::span<const PointMass> sources, std::span<Vector> accelerations) {
+  for (std::size_t first = 0; first < targets.size(); first += kLanes) {
+    const Targets<Pulls> lanes(softening, targets, first);
+    const Pulls pulls = lanes.sum_over(same, sources);
+    for (std::size_t lane = 0; lane < lanes.count; ++lane)
+      add_scaled(accelerations[first + lane], 1, {pulls.x[lane], pulls.y[lane], pulls.z[lane]});
   }
+}
+
+[[gnu::flatten]] double potential_energy(double softening, bool same, std::span<const PointMass> targets,
+                                         std::span<const PointMass> sources) {
+  double energy = 0;
+  for (std::size_t first = 0; first < targets.size(); first += kLanes) {
+    const Targets<Depths> lanes(softening, targets, first);
+    const Depths depths = lanes.sum_over(same, sources);
+    for (std::size_t lane = 0; lane < lanes.count; ++lane) energy -= targets[first + lane].mass * depths.depth[lane];
+  }
+  return energy / 2;
 }
 
 }  // namespace nbody

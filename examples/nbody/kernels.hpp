@@ -11,6 +11,12 @@ struct Vector {
   double z;
 };
 
+inline void add_scaled(Vector& sum, double factor, const Vector& term) {
+  sum.x += factor * term.x;
+  sum.y += factor * term.y;
+  sum.z += factor * term.z;
+}
+
 /// All that other bodies need to know of a body.
 struct PointMass {
   double mass;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
+#include <tuple>
 
 #include "examples/tests/support.hpp"
 
@@ -58,6 +60,25 @@ TEST_F(Nbody, MovesTheCloud) {
   EXPECT_THAT(std::vector(&bodies.at(1), &bodies.at(4)),
               testing::Pointwise(testing::DoubleNear(1e-9), {0.0971141126, 0.1030118615, 0.7005900363}));
   EXPECT_EQ(run.printed("body0_x"), bodies.at(1));
+}
+
+// Only one body has mass, so each other's velocity after a step of 1 from rest is a single pull. The kernel treats
+// neighbouring sources differently, and distances whose squares do not fit a float.
+TEST_F(Nbody, PullsToTheLastDigitsAtAnyDistance) {
+  constexpr std::size_t kBodies = 2000;
+  for (const auto& [heavy, least, most] : {std::tuple{0U, -20., 20.}, {1, -20, 20}, {0, -90, 0}, {0, 0, 90}}) {
+    std::mt19937 random(1);
+    std::vector<double> start(kColumns * kBodies);
+    start[kColumns * heavy] = 3;
+    for (std::size_t body = 0; body < kBodies; ++body)
+      if (body != heavy) start[kColumns * body + 1] = std::exp(std::uniform_real_distribution<>(least, most)(random));
+    kNbody.run(Words{write_npy("(2000, 7)", start)} + words("method=kick-drift steps=1 dt=1 blocks=3") + save);
+    const std::vector<double> end = read_npy(saved, "(2000, 7)");
+    for (std::size_t body = 2; body < kBodies; ++body) {
+      const long double x = start[kColumns * body + 1];
+      ASSERT_LT(std::abs(end.at(kColumns * body + 4) / (-3 / (x * x)) - 1), 1e-15) << x << " from body " << heavy;
+    }
+  }
 }
 
 TEST_F(Nbody, TakesUnevenAndEmptyBlocks) {
