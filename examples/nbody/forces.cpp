@@ -26,9 +26,10 @@ struct Depths {
 
 [[gnu::flatten]] void attract(double softening, bool same, std::span<const PointMass> targets,
                               std::span<const PointMass> sources, std::span<Vector> accelerations) {
+  bool estimates = true;
   for (std::size_t first = 0; first < targets.size(); first += kLanes) {
     const Targets<Pulls> lanes(softening, targets, first);
-    const Pulls pulls = lanes.sum_over(same, sources);
+    const Pulls pulls = lanes.sum_over(same, sources, estimates);
     for (std::size_t lane = 0; lane < lanes.count; ++lane)
       add_scaled(accelerations[first + lane], 1, {pulls.x[lane], pulls.y[lane], pulls.z[lane]});
   }
@@ -37,9 +38,10 @@ struct Depths {
 [[gnu::flatten]] double potential_energy(double softening, bool same, std::span<const PointMass> targets,
                                          std::span<const PointMass> sources) {
   double energy = 0;
+  bool estimates = true;
   for (std::size_t first = 0; first < targets.size(); first += kLanes) {
     const Targets<Depths> lanes(softening, targets, first);
-    const Depths depths = lanes.sum_over(same, sources);
+    const Depths depths = lanes.sum_over(same, sources, estimates);
     for (std::size_t lane = 0; lane < lanes.count; ++lane) energy -= targets[first + lane].mass * depths.depth[lane];
   }
   return energy / 2;

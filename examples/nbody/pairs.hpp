@@ -32,23 +32,25 @@ class Targets {
     }
   }
 
-  /// `same` is as for attract().
-  [[nodiscard]] Sum sum_over(bool same, std::span<const PointMass> sources) const {
+  /// `same` is as for attract(). `estimates` is cleared if they fail, as they do for a distance beyond their range.
+  [[nodiscard]] Sum sum_over(bool same, std::span<const PointMass> sources, bool& estimates) const {
     const auto before = sources.first(same ? first_ : sources.size());
     const auto own = sources.subspan(before.size(), same ? count : 0);
     const auto after = sources.subspan(before.size() + own.size());
 
+    if (estimates) {
+      Sum sum;
+      add_by_estimating(sum, before);
+      add_by_dividing(sum, own, true);
+      add_by_estimating(sum, after);
+      estimates = is_finite(sum);
+      if (estimates) return sum;
+    }
     Sum sum;
-    add_by_estimating(sum, before);
+    add_by_dividing(sum, before);
     add_by_dividing(sum, own, true);
-    add_by_estimating(sum, after);
-    if (is_finite(sum)) return sum;
-
-    Sum exact;  // Some distance may be beyond the estimate's range.
-    add_by_dividing(exact, before);
-    add_by_dividing(exact, own, true);
-    add_by_dividing(exact, after);
-    return exact;
+    add_by_dividing(sum, after);
+    return sum;
   }
 
   const std::size_t count;

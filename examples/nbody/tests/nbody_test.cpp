@@ -81,6 +81,20 @@ TEST_F(Nbody, PullsToTheLastDigitsAtAnyDistance) {
   }
 }
 
+TEST_F(Nbody, GivesThePotentialEnergyToTheLastDigits) {
+  constexpr std::size_t kBodies = 60;
+  std::mt19937 random(1);
+  std::vector<double> start(kColumns * kBodies);
+  long double energy = 0;
+  for (std::size_t body = 0; body < kBodies; ++body) {
+    start[kColumns * body] = 1;
+    const long double x = start[kColumns * body + 1] = std::uniform_real_distribution<>()(random);
+    for (std::size_t other = 0; other < body; ++other) energy -= 1 / std::abs(x - start[kColumns * other + 1]);
+  }
+  const auto run = kNbody.run(Words{write_npy("(60, 7)", start)} + words("steps=0 blocks=2"));
+  EXPECT_LT(std::abs(run.printed("energy_start") / energy - 1), 2e-15);
+}
+
 TEST_F(Nbody, TakesUnevenAndEmptyBlocks) {
   for (const char* blocks :
        {"blocks=1", "blocks=7", "blocks=7 partition=triangular", "blocks=20 partition=triangular"}) {
