@@ -31,7 +31,7 @@ inline void unblock(Worker& worker, Loop& loop) {
 void advance_cursor(Worker& worker, Loop& loop);
 
 /// Opens the iterations up to and including `needed`, for as long as all that this takes is a simple spare. Several at
-/// once are cheaper, so it opens a few more, unless they have fragments that could run ahead.
+/// once are cheaper, so it opens a few more, unless they have fragments with no inputs, which would run ahead.
 [[gnu::always_inline]] inline void open_spares(Worker& worker, Loop& loop, Int needed) {
   constexpr Int kAhead = 7;
   BlockPlan& block = *loop.body;
