@@ -100,7 +100,7 @@ void follow_heat(MPI_Comm solvers, int steps) {
     for (long point = share.first * kRows; point < share.end * kRows; ++point)
       error = std::max(error, std::abs(u[point / kRows - share.first][point % kRows] - exact(point, step)));
     MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_MAX, solvers);
-    if (step <= steps / 5) settled_memory = resident_kibibytes();
+    if (step == steps / 5) settled_memory = resident_kibibytes();
   }
   report(solvers, "ranks_that_caught_the_failure", failures, MPI_SUM);
   report(solvers, "error", error, MPI_MAX);
