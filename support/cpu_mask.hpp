@@ -31,6 +31,15 @@ inline std::vector<int> allowed_cpus() {
   return cpus;
 }
 
+/// Moves the calling thread elsewhere if it is on `cpu` and may use another. Its mask stays as it was.
+inline void leave_cpu(int cpu) {
+  if (sched_getcpu() != cpu) return;
+  const CpuMask mask = current_cpu_mask();
+  CpuMask others = mask;
+  CPU_CLR_S(cpu, sizeof others, others.data());
+  if (sched_setaffinity(0, sizeof others, others.data()) == 0) sched_setaffinity(0, sizeof mask, mask.data());
+}
+
 /// As by a launcher or taskset. A container's or a job's CPU set also narrows the mask, but cannot be widened.
 inline bool is_bound_to_cpus() {
   const CpuMask mask = current_cpu_mask();

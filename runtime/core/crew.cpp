@@ -8,6 +8,8 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include "support/cpu_mask.hpp"
+
 namespace frag::rt {
 
 struct Arena::State : tbb::task_arena {};
@@ -50,8 +52,14 @@ void run_with_followers(const Crew& crew) {
   if (!arena.is_active()) arena.initialize(crew.size);
   arena.execute([&] {
     tbb::task_group followers;
-    for (int number = 1; number < crew.size; ++number)
-      followers.run([&crew, number] { tbb::this_task_arena::isolate([&] { crew.follow(number); }); });
+    // Linux may queue a new thread behind its maker, and take 10 ms to move one of them to an idle CPU.
+    for (int number = 1; number < crew.size; ++number) {
+      followers.run([&crew, number, leaders_cpu = sched_getcpu()] {
+        leave_cpu(leaders_cpu);
+        tbb::this_task_arena::isolate([&] { crew.follow(number); });
+      });
+    }
+    std::this_thread::yield();
     tbb::this_task_arena::isolate([&] { lead_and_dismiss(crew); });
     followers.wait();
   });

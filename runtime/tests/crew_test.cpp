@@ -5,10 +5,13 @@
 #include <latch>
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 #include <gtest/gtest.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_group.h>
+
+#include "support/cpu_mask.hpp"
 
 namespace frag::rt {
 namespace {
@@ -30,6 +33,19 @@ TEST(Crew, IsDismissedWhenItsLeaderThrows) {
                       },
                   .dismiss = [&] { dismissed.count_down(); }};
   EXPECT_THROW(run_crew(crew), std::domain_error);
+}
+
+TEST(Crew, AThreadCanLeaveItsCpuAndKeepItsMask) {
+  const std::vector<int> allowed = allowed_cpus();
+  constexpr int kTries = 20;
+  int moves = 0;
+  for (int tries = 0; tries < kTries; ++tries) {
+    const int cpu = sched_getcpu();
+    leave_cpu(cpu);
+    moves += sched_getcpu() != cpu ? 1 : 0;
+    ASSERT_EQ(allowed_cpus(), allowed);
+  }
+  EXPECT_EQ(moves > kTries / 2, allowed.size() > 1);  // The system may move it back at any time.
 }
 
 #ifndef __SANITIZE_THREAD__
