@@ -30,13 +30,19 @@ inline void unblock(Worker& worker, Loop& loop) {
 /// For a loop in `Worker::unfoldable`.
 void advance_cursor(Worker& worker, Loop& loop);
 
-/// Opens the iterations up to and including `needed`, for as long as all that this takes is a simple spare. Several at
-/// once are cheaper, so it opens a few more, unless they have fragments with no inputs, which would run ahead.
-[[gnu::always_inline]] inline void open_spares(Worker& worker, Loop& loop, Int needed) {
+/// Simple iterations are cheaper to open several at once. So a few more open than are needed, unless they have
+/// fragments with no inputs, which would run ahead.
+inline Int opens_ahead(const Loop& loop) {
   constexpr Int kAhead = 7;
+  return loop.is_private && loop.body->is_flat && !loop.body->has_sources ? kAhead : 0;
+}
+
+/// Opens the iterations up to and including `needed`, and those ahead, for as long as all that this takes is a simple
+/// spare.
+[[gnu::always_inline]] inline void open_spares(Worker& worker, Loop& loop, Int needed) {
   BlockPlan& block = *loop.body;
   if (!loop.is_private || !can_take_spares(loop)) return;
-  const Int end = std::min({needed + 1 + (block.has_sources ? 0 : kAhead), loop.allowed,
+  const Int end = std::min({needed + 1 + opens_ahead(loop), loop.allowed,
                             loop.cursor + (loop.plan->window - loop.unfinished), loop.kept + loop.ring_size});
   for (Int position = loop.cursor; position < end && block.spares != nullptr; ++position) {
     Region& iteration = take_spare(worker, loop);

@@ -118,9 +118,11 @@ void offer_range(Worker& worker, Loop& loop, int route, const Range& counters, c
                                                const Parcel& parcel) {
   const Int position = loop.position_of(counter);
   open_spares(worker, loop, position);
-  if (position < loop.cursor) [[likely]]
+  // With too few spares, it makes new regions: a chain would otherwise never have more than one.
+  const Int wanted = std::min(position + opens_ahead(loop), loop.allowed - 1);
+  if (wanted < loop.cursor) [[likely]]
     return loop.at(position);
-  open_up_to(worker, loop, position);
+  open_up_to(worker, loop, wanted);
   Region* const iteration = loop.open_at(position);
   if (iteration == nullptr) offer_to_closed(worker, loop, route, counter, parcel);
   return iteration;
