@@ -1,5 +1,6 @@
 // One call of a library is one run. Its blocks enter and leave through ports, as lang/library_main.hpp shows.
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -74,10 +75,10 @@ std::vector<Value> parameters_for(const ExportInfo& exported, const std::vector<
                                   const Context& machine) try {
   const Table<ParameterInfo> all = exported.program.parameters.parameters;
   std::vector<std::string> warnings;
-  std::vector<Value> values = bind_parameters(
-      {{all.items, exported.first_value_of_all - 2}, exported.program.parameters.requirements}, {}, machine, warnings);
-  values.emplace_back(Int{exported.number});
-  values.emplace_back(machine.ranks);
+  const std::array added{Value(Int{exported.number}), Value(machine.ranks)};
+  const Table<ParameterInfo> users{all.items, exported.first_value_of_all - static_cast<int>(added.size())};
+  std::vector<Value> values = bind_parameters({users, exported.program.parameters.requirements}, {}, machine, warnings);
+  values.insert(values.end(), added.begin(), added.end());
   values.resize(exported.first_value);
   for (const Port& port : ports) {
     if (port.role == Port::Role::value) values.push_back(port.values.front());
