@@ -38,6 +38,9 @@ class Table {
 
   template <class Episode>
   Result time(const Episode& run_episode) {
+    // New threads may share a core for 20 ms. An episode leaves the first row as it is, so these change no result.
+    constexpr double kWarmUpSeconds = 0.04;
+    for (const twin::Stopwatch warm_up; warm_up.seconds() < kWarmUpSeconds;) run_episode();
     const twin::Stopwatch watch;
     for (std::int64_t episode = 0; episode < graph_.episodes; ++episode) {
       run_episode();
