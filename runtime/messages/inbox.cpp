@@ -31,7 +31,7 @@ void Inbox::push(MessagePtr message) {
     slot.is_mark = overflows;
     slot.turn.store(++filled_, std::memory_order_release);
   }
-  wake();
+  if (sleeping_.load(std::memory_order_relaxed)) notify();
 }
 
 template <class Action>
@@ -73,14 +73,19 @@ void Inbox::sleep(std::chrono::nanoseconds longest) {
   {
     const std::lock_guard senders(senders_);
     if (filled_ != taken_.load(std::memory_order_relaxed)) return;
-    sleeping_.store(true, std::memory_order_relaxed);
+    sleeping_ = true;
   }
-  woken_.wait_for(lock, longest);
+  if (!is_woken_) woken_.wait_for(lock, longest);
+  is_woken_.exchange(false);
   sleeping_.store(false, std::memory_order_relaxed);
 }
 
 void Inbox::wake() {
-  if (!sleeping_.load(std::memory_order_relaxed)) return;
+  is_woken_ = true;
+  if (sleeping_) notify();
+}
+
+void Inbox::notify() {
   const std::lock_guard lock(mutex_);
   woken_.notify_one();
 }

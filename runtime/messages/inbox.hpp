@@ -39,6 +39,7 @@ class Inbox {
   void discard() noexcept;
 
   void sleep(std::chrono::nanoseconds longest);
+  /// Ends the thread's sleep, or else its next one.
   void wake();
 
  private:
@@ -53,6 +54,7 @@ class Inbox {
     std::array<std::byte, kMostBytes> message;
   };
 
+  void notify();
   template <class Action>
   void read(MessageQueue& queue, const Action& read_slot);
 
@@ -67,6 +69,7 @@ class Inbox {
 
   std::mutex mutex_;  ///< Held from the sleeper's check to its wait.
   std::condition_variable woken_;
+  std::atomic<bool> is_woken_{false};  ///< Sequentially consistent with `sleeping_`, so one side sees the other.
 };
 
 }  // namespace frag::rt

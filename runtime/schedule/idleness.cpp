@@ -40,6 +40,12 @@ Report report_of(Worker& worker) {
           .retaining = unfolder.store().is_retaining() ? 1 : 0};
 }
 
+/// Has its thread look for work again.
+void rouse(Worker& worker) {
+  worker.signs().is_idle.store(false, std::memory_order_relaxed);
+  worker.mailbox().inbox().wake();
+}
+
 bool is_busy(Worker& worker) {
   if (worker.has_work()) return true;
   for (Service* const service : worker.services().all()) service->settle();
@@ -85,13 +91,14 @@ void Idleness::gather(int inner, Traffic& traffic, const std::function<void(cons
   for (Worker* const worker : group) {
     if (worker->is_running() ||
         (!has_failed && (ending.is_stopping() || guarded(rank_, [&] { return is_busy(*worker); }))))
-      return worker->signs().is_idle.store(false, std::memory_order_relaxed);
+      return rouse(*worker);
     if (!has_failed) report += report_of(*worker);
   }
   pass_on(report);
 }
 
-void Idleness::take_part(int worker, Traffic& traffic) {
+void Idleness::take_part(int worker, Traffic& traffic, bool is_news) {
+  if (is_news) rank_.workers()[tree_.parent(worker)].mailbox().inbox().wake();
   const std::uint64_t wave = wave_;
   Subtree& subtree = subtrees_[worker];
   if (tree_.children(worker) == 0 || subtree.wave == wave || !seems_idle(worker)) return;
@@ -161,8 +168,7 @@ void Idleness::carry_out(Verdict verdict, Traffic& traffic) {
   }
   for (Worker& worker : rank_.workers()) {
     if (verdict == Verdict::obey_hints && !endpoint.ending.is_stopping()) worker.unfolder().store().obey_hints();
-    worker.signs().is_idle.store(false, std::memory_order_relaxed);
-    worker.mailbox().inbox().wake();
+    rouse(worker);
   }
 }
 

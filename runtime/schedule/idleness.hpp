@@ -22,8 +22,8 @@ class Idleness {
  public:
   Idleness(Rank& rank, StallResolver resolve_stall);
 
-  /// For the idle thread of any worker but the first.
-  void take_part(int worker, Traffic& traffic);
+  /// For the idle thread of any worker but the first. `is_news` the first time after it has worked.
+  void take_part(int worker, Traffic& traffic, bool is_news);
   /// For the first thread, if it is idle or the rank is stopping. Returns the verdict that it has carried out, if any.
   std::optional<Verdict> lead(Traffic& traffic);
   /// What the resolver has said, if the run has stalled for good.

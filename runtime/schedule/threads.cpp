@@ -13,11 +13,25 @@ namespace {
 
 using trace::Recorder;
 
+/// What the threads of a rank have in common.
+struct Shared {
+  explicit Shared(Endpoint& endpoint)
+      : transport(endpoint.transport()),
+        sleep_factor(transport.set_doorbell([&endpoint] { endpoint.inbox(endpoint.first_worker).wake(); })) {}
+  Shared(const Shared&) = delete;
+  Shared& operator=(const Shared&) = delete;
+  ~Shared() { transport.set_doorbell({}); }
+
+  Transport& transport;
+  const int sleep_factor;
+  alignas(64) std::atomic<int> last_victim{0};  ///< A relaxed hint.
+};
+
 class Thread {
  public:
-  Thread(Rank& rank, int worker, std::atomic<int>& last_victim)
+  Thread(Rank& rank, int worker, Shared& shared)
       : rank_(rank),
-        last_victim_(last_victim),
+        shared_(shared),
         tuning_(rank.settings.tuning),
         endpoint_(rank.endpoint()),
         number_(worker),
@@ -39,7 +53,7 @@ class Thread {
   void follow(Idleness& idleness) {
     while (!endpoint_.ending.is_stopping()) {
       if (work()) continue;
-      if (may_report()) idleness.take_part(number_, traffic_);
+      if (may_report()) idleness.take_part(number_, traffic_, /*is_news=*/!std::exchange(has_taken_part_, true));
       wait();
     }
   }
@@ -76,6 +90,7 @@ class Thread {
     if (!std::exchange(is_idle_, true)) {
       idle_since_ = last_look_ = awake_since_ = now_;
       far_probes_ = 0;
+      has_taken_part_ = false;
     }
     // The longer it has found nothing, the more rarely it looks.
     const Int idle = now_ - idle_since_;
@@ -102,8 +117,7 @@ class Thread {
     Seat::note_idleness(sleeps);
     if (sleeps) {
       endpoint_.resign(own_.id());
-      const std::chrono::nanoseconds time(std::min(waited / 8, tuning_.longest_sleep));
-      if (endpoint_.workers > 1 || !endpoint_.transport().sleep_until_packet(time)) inbox.sleep(time);
+      inbox.sleep(std::chrono::nanoseconds(std::min(waited / 8, tuning_.longest_sleep) * shared_.sleep_factor));
     } else if (is_crowded_) {
       std::this_thread::yield();
     } else {
@@ -137,7 +151,7 @@ class Thread {
       if (help(victims_[probe], /*is_far=*/false)) return true;
     }
     if (others <= kNear) return false;
-    if (const int known = last_victim_.load(std::memory_order_relaxed);
+    if (const int known = shared_.last_victim.load(std::memory_order_relaxed);
         known != number_ && help(known, /*is_far=*/false))
       return true;
     for (int probe = 0; probe < kNear; ++probe) {
@@ -162,8 +176,8 @@ class Thread {
     const auto has_backlog = [&] { return signs.has_backlog.load(std::memory_order_relaxed); };
     if (!is_stalled && !has_backlog()) return false;
     endpoint_.resign(own_.id());
-    if (has_backlog() && last_victim_.load(std::memory_order_relaxed) != number)
-      last_victim_.store(number, std::memory_order_relaxed);
+    if (has_backlog() && shared_.last_victim.load(std::memory_order_relaxed) != number)
+      shared_.last_victim.store(number, std::memory_order_relaxed);
     {
       const std::unique_lock lock(other.lock(), std::try_to_lock);
       traffic_.locks += lock ? 1 : 0;
@@ -175,7 +189,7 @@ class Thread {
   }
 
   Rank& rank_;
-  std::atomic<int>& last_victim_;  ///< The rank's. A relaxed hint.
+  Shared& shared_;
   const Tuning& tuning_;
   Endpoint& endpoint_;
   const int number_;
@@ -188,6 +202,7 @@ class Thread {
   bool has_own_ = false;
   bool has_finished_ = false;  ///< Its worker has closed every region.
   bool is_idle_ = false;
+  bool has_taken_part_ = false;  ///< In the waves, since it became idle.
   const Int started_ = now_in_nanoseconds();
   Int now_ = 0;
   Int idle_since_ = 0;
@@ -202,17 +217,17 @@ std::optional<std::string> run_threads(Rank& rank, StallResolver resolve_stall) 
   Idleness idleness(rank, std::move(resolve_stall));
   std::optional<ProgressThread> progress;
   if (rank.settings.has_spare_cpu && rank.endpoint().ranks > 1 && rank.endpoint().workers > 1) progress.emplace(rank);
-  alignas(64) std::atomic<int> last_victim{0};
+  Shared shared(rank.endpoint());
   std::optional<ThreadPool> own_pool;
   ThreadPool* const kept = rank.settings.hooks.thread_pool;
   (kept != nullptr ? *kept : own_pool.emplace())
       .run({.threads = rank.endpoint().workers,
-            .lead = [&] { Thread(rank, 0, last_victim).lead(idleness); },
+            .lead = [&] { Thread(rank, 0, shared).lead(idleness); },
             .follow =
                 [&](int worker) {
                   guarded(rank, [&] {
                     const Heap heap(rank.pool(), rank.settings.placement.numa_node(worker), rank.endpoint().workers);
-                    Thread(rank, worker, last_victim).follow(idleness);
+                    Thread(rank, worker, shared).follow(idleness);
                     return false;
                   });
                 },

@@ -121,12 +121,12 @@ class InProcessNetwork::Endpoint final : public Transport {
   }
 
   // Thousands of ranks that all woke as often as a few may would leave the cores no time for anything else.
-  bool sleep_until_packet(std::chrono::nanoseconds time) override {
+  int set_doorbell(std::function<void()> ring) override {
     constexpr int kFewRanks = 16;
-    if (delays_ || ranks() <= kFewRanks) return false;
-    std::unique_lock lock(mutex_);
-    arrived_.wait_for(lock, time * ranks() / kFewRanks, [&] { return !inbox_.empty(); });
-    return true;
+    if (delays_ || ranks() <= kFewRanks) return 1;
+    const std::scoped_lock lock(mutex_);
+    doorbell_ = std::move(ring);
+    return ranks() / kFewRanks;
   }
 
   std::vector<std::string> gather(const std::string& text, Gathering gathering) override {
@@ -191,7 +191,7 @@ class InProcessNetwork::Endpoint final : public Transport {
     const std::scoped_lock lock(mutex_);
     inbox_.emplace(arrival, std::move(transit));
     has_mail_.store(true, std::memory_order_relaxed);
-    arrived_.notify_one();
+    if (doorbell_) doorbell_();
   }
 
   // Used by the one thread that is calling this endpoint.
@@ -203,7 +203,7 @@ class InProcessNetwork::Endpoint final : public Transport {
   std::map<int, Clock::time_point> last_arrival_;  ///< By destination. It never falls, which keeps a pair's order.
 
   std::mutex mutex_;
-  std::condition_variable arrived_;
+  std::function<void()> doorbell_;                   ///< Under `mutex_`.
   std::multimap<Clock::time_point, Transit> inbox_;  ///< Under `mutex_`. Equal times stay in their order of insertion.
   std::atomic<bool> has_mail_ = false;               ///< Written under `mutex_`; only this endpoint clears it.
 };

@@ -1,9 +1,9 @@
 // How ranks reach each other.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,8 +53,9 @@ class Transport {
   /// to other work. This goes on with such transfers for as long as the other side does.
   virtual void finish_copies() {}
 
-  /// Sleeps for `time` or more, but no longer than until a packet comes. Returns false at once if it cannot.
-  virtual bool sleep_until_packet(std::chrono::nanoseconds /*time*/) { return false; }
+  /// A transport that can do so calls `ring`, on any thread, after each arrival; an empty one ends that. Returns how
+  /// many times longer than usual the rank's idle threads should sleep.
+  virtual int set_doorbell(std::function<void()> /*ring*/) { return 1; }  // NOLINT(performance-unnecessary-value-param)
 
   // Every rank must call these, in the same order. They are for use when no packet is under way.
 
