@@ -82,6 +82,8 @@ std::string quoted(std::string_view text) {
   return result + '"';
 }
 
+std::string any_local(const Expr& any) { return fmt::format("any{}", any.id); }
+
 std::string lenient_operation(Op op, const std::array<std::string, 3>& operands) {
   const Spelling& spelling = spelling_of(op);
   return fill(spelling.lenient != nullptr ? spelling.lenient : spelling.integers, operands);
@@ -91,6 +93,12 @@ int levels_between(const Graph& graph, BlockId block, BlockId outer) {
   int levels = 0;
   for (; block != outer; ++levels) block = graph.nodes[graph.blocks[block].owner].block;
   return levels;
+}
+
+std::string region_of(const Graph& graph, BlockId block, BlockId outer) {
+  std::string region = "r.";
+  for (int up = levels_between(graph, block, outer); up > 0; --up) region += "parent->";
+  return region;
 }
 
 const std::string& ExpressionWriter::local(VariableId variable) {
@@ -107,9 +115,8 @@ std::string ExpressionWriter::declarations(std::string_view separator) const {
   std::string code;
   for (const auto& [id, name] : locals_) {
     const Variable& variable = graph_.variables[id];
-    if (variable.block == kNone) continue;
-    std::string region = "r.";
-    for (int up = levels_between(graph_, block_, variable.block); up > 0; --up) region += "parent->";
+    if (variable.block == kNone || id == bound_) continue;
+    const std::string region = region_of(graph_, block_, variable.block);
     code += fmt::format("const {} {} = {}slots[{}]{};{}", is_boxed(variable.type) ? "Value&" : "auto", name, region,
                         variable.slot, unboxing(variable.type), separator);
   }
@@ -124,6 +131,8 @@ std::string ExpressionWriter::leaf(const Expr& expr) {
       return fmt::format("c.parameters[{}]{}", expr.id, unboxing(expr.type));
     case Expr::Kind::fact:
       return fmt::format("c.{}", name_of(static_cast<lang::Fact>(expr.id)));
+    case Expr::Kind::any:
+      return any_local(expr);
     case Expr::Kind::constant:
       break;
     default:

@@ -17,6 +17,12 @@ std::string quoted(std::string_view text);
 /// How many regions lie between one of `block` and its ancestor of `outer`.
 int levels_between(const Graph& graph, BlockId block, BlockId outer);
 
+/// What leads from `r`, a region of `block`, to a member of that ancestor.
+std::string region_of(const Graph& graph, BlockId block, BlockId outer);
+
+/// The C++ name of a numbered `any`.
+std::string any_local(const Expr& any);
+
 /// An operation on integers that never fails, given the code of its operands.
 std::string lenient_operation(Op op, const std::array<std::string, 3>& operands);
 
@@ -38,6 +44,8 @@ class ExpressionWriter {
 
   /// The C++ name of a variable: the user's, with a final underscore.
   const std::string& local(VariableId variable);
+  /// Likewise, for the one variable that the caller declares itself.
+  const std::string& bound_local(VariableId variable) { return local(bound_ = variable); }
   /// Declares the locals used so far, except the counters of sets, with `separator` after each.
   [[nodiscard]] std::string declarations(std::string_view separator) const;
 
@@ -49,6 +57,7 @@ class ExpressionWriter {
   const Graph& graph_;
   BlockId block_;
   std::map<VariableId, std::string> locals_;
+  VariableId bound_ = kNone;
   bool refuses_nan_ = false;
   std::set<ExprId> self_compared_;
 };

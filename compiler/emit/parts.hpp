@@ -20,6 +20,10 @@ std::string function_info(const Graph& graph, FunctionId function);
 /// The C++ declaration through which that body call a code fragment.
 std::string function_declaration(const Graph& graph, FunctionId function);
 
+/// A statement for a route in `block`: it adds to `k` what the table has for the element with these `indices`.
+std::string find_readers_call(const Graph& graph, const Inspection& inspection, BlockId block,
+                              const std::vector<std::string>& indices);
+
 struct RouteTable {
   std::vector<std::string> rows;  ///< Of `Program::routes`.
   IdVector<RouteId, int> row_of;  ///< Routes that do the same share a row.

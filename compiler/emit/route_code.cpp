@@ -35,8 +35,8 @@ class RouteWriter {
   }
 
  private:
-  /// A filter, the code for the counter values, and whether that is a single one.
-  using Way = std::tuple<std::string, std::string, bool>;
+  /// A filter, and the code for a single counter value.
+  using Way = std::pair<std::string, std::string>;
 
   std::string index_local(std::size_t k) { return fmt::format("index{}", *indices_.insert(k).first); }
   static std::string as_range(const std::string& code, bool is_point) {
@@ -50,7 +50,6 @@ class RouteWriter {
     if (set.kind == all) return "kAllIntegers";
     if (set.kind == zero) return "0L";
     if (set.kind == index) return index_local(set.number);
-    if (set.kind == position) return fmt::format("q{}", set.number);
     std::vector<std::string> operands;
     for (const IntegerSet& operand : set.operands) operands.push_back(set.is_point ? code(operand) : range(operand));
     if (set.known != kNone) operands.push_back(writer_.lenient(set.known));
@@ -63,14 +62,23 @@ class RouteWriter {
                        fmt::join(operands, ", "));
   }
 
-  /// The heads of the C++ loops.
-  std::string searches(const Solution& solution) {
-    std::string heads;
-    for (int k = 0; const ListSearch& search : solution.searches) {
-      const std::string list = writer_.lenient(search.list);
-      heads += fmt::format("for (const Int q{} : positions_in({}, {})) ", k++, list, range(search.wanted));
+  std::string look_up(const Inspection& inspection) {
+    std::vector<std::string> indices;
+    for (std::size_t k = 0; k < inspection.keys.size(); ++k) {
+      if (inspection.keys[k] != kNone) indices.push_back(index_local(k));
     }
-    return heads;
+    return find_readers_call(graph_, inspection, route_.block, indices);
+  }
+
+  /// A statement that adds to `k` the counter values that ask for the element, given those that are `solved`.
+  std::string add_counters(const Step& step, const Pattern& pattern, const IntegerSet& solved) {
+    const auto entry = step.inspections.find(pattern);
+    if (entry == step.inspections.end() || entry->second.counter == kNone)
+      return fmt::format("k.add({});", range(solved));
+    const Inspection& inspection = entry->second;
+    return fmt::format("{{ if (!k.add_if_few(range::intersect({}, {{{}, {}}}), {})) {} }}", range(solved),
+                       writer_.lenient(inspection.bounds.first), writer_.lenient(inspection.bounds.last),
+                       inspection.most_tried, look_up(inspection));
   }
 
   /// Whether the routed value's number of indices is in this relation to that of the sets, and each index lies in its
@@ -93,15 +101,23 @@ class RouteWriter {
   /// The arguments that most steps begin with.
   [[nodiscard]] std::string at(const Step& step) const { return fmt::format("c, r, {}", number_of(step.node)); }
 
+  /// It also asks the pattern's table, if that has no counter.
+  std::string filter(const Step& step, const Solver& solver, const Pattern& pattern, bool tight) {
+    const std::string text = condition(solver.filter(pattern, tight));
+    const auto entry = step.inspections.find(pattern);
+    if (entry == step.inspections.end() || entry->second.counter != kNone) return text;
+    return fmt::format("{} && [&] {{ Ranges k; {} return k.size() > 0; }}()", text, look_up(entry->second));
+  }
+
   std::string any_filter(const Step& step, bool tight) {
     std::set<std::string> filters;
-    for (const Pattern& pattern : step.patterns) filters.insert(condition(Solver(graph_).filter(pattern, tight)));
+    for (const Pattern& pattern : step.patterns) filters.insert(filter(step, Solver(graph_), pattern, tight));
     return fmt::format("({})", fmt::join(filters, ") || ("));
   }
 
   std::string feed(const Step& step) {
     const Access& input = graph_.nodes[step.node].inputs[step.access];
-    std::string exact = condition(Solver(graph_).filter(input.indices, false));
+    const std::string exact = condition(Solver(graph_).filter(input.indices, false));
     const Node& node = graph_.nodes[step.node];
     const auto call = [&](const std::string& member) {
       if (!node.is_fragment()) return fmt::format("feed_any({}, {}, {}, p)", at(step), step.access, member);
@@ -111,25 +127,21 @@ class RouteWriter {
     };
     if (input.counter == kNone) return fmt::format("if ({}) {}{};", exact, step.is_final ? "return " : "", call("0"));
 
-    Solver solver(graph_, input.counter, input.members);
+    const Solver solver(graph_, input.counter, input.members);
+    const IntegerSet members = solver.solve(input.indices);
+    const std::string member = writer_.local(input.counter);
     const std::string first = writer_.lenient(input.members.first);
-    const Solution members = solver.solve(input.indices);
-    // Each member is fed in at most one iteration of the searches.
-    for (int k = 0; const ListSearch& search : members.searches)
-      exact += fmt::format(" && {} == q{}", writer_.lenient(search.position), k++);
-    const std::string feed_one =
-        fmt::format("if ({}) {};", exact, call(fmt::format("{} - {}", writer_.local(input.counter), first)));
     const std::string last = writer_.lenient(input.members.last);
-    const std::string head =
-        fmt::format("if ({}) {}", condition(solver.filter(input.indices, false)), searches(members));
-    if (members.counters.is_point) {
-      return fmt::format("{0}if (const Int {1} = {2}; {1} >= {3} && {1} <= {4}) {5}", head,
-                         writer_.local(input.counter), code(members.counters), first, last, feed_one);
+    const std::string feed_one = fmt::format("if ({}) {};", exact, call(fmt::format("{} - {}", member, first)));
+    const std::string head = fmt::format("if ({})", condition(solver.filter(input.indices, false)));
+    if (members.is_point) {
+      return fmt::format("{0} if (const Int {1} = {2}; {1} >= {3} && {1} <= {4}) {5}", head, member, code(members),
+                         first, last, feed_one);
     }
     return fmt::format(
-        "{0}{{\n    const Range k = range::intersect({2}, {{{3}, {4}}});\n"
-        "    for (Int {1} = k.first; {1} <= k.last; {1} += k.step) {5}\n  }}",
-        head, writer_.local(input.counter), code(members.counters), first, last, feed_one);
+        "{0} {{\n    Ranges k;\n    {2}\n    for (Range& some : k) {{\n      range::narrow(some, {3}, {4});\n"
+        "      for (Int {1} = some.first; {1} <= some.last; {1} += some.step) {5}\n    }}\n  }}",
+        head, member, add_counters(step, input.indices, members), first, last, feed_one);
   }
 
   std::string enter(const Step& step) {
@@ -147,55 +159,45 @@ class RouteWriter {
   [[nodiscard]] std::string offer_points(const Step& step, const std::set<Way>& ways) const {
     std::string text;
     int count = 0;
-    for (const auto& [filter, counter, is_point] : ways) {
+    for (const auto& [passes, counter] : ways) {
       std::string is_new = fmt::format("f{}", count);
       for (int earlier = 0; earlier < count; ++earlier)
         is_new += fmt::format(" && !(f{0} && k{0} == k{1})", earlier, count);
       text += fmt::format(
           "\n    const bool f{0} = {1}; const Int k{0} = f{0} ? {2} : 0;"
           "\n    if ({3}) offer({4}, {5}, kRoutes[{5}], k{0}, p);",
-          count++, filter, counter, is_new, at(step), row_of_[step.route]);
+          count++, passes, counter, is_new, at(step), row_of_[step.route]);
     }
     return fmt::format("{{{}\n  }}", text);
   }
 
   std::string offer(const Step& step) {
     const Node& loop = graph_.nodes[step.node];
-    Solver solver(graph_, graph_.counter_of(loop), loop.bounds);
-    std::set<Way> ways;
-    std::string additions;
-    bool has_loops = false;
+    const Solver solver(graph_, graph_.counter_of(loop), loop.bounds);
+    std::set<Way> points;
+    std::set<std::string> additions;
+    bool are_points = true;
     for (const Pattern& pattern : step.patterns) {
-      const Solution solution = solver.solve(pattern);
-      const IntegerSet& counters = solution.counters;
-      const std::string filter = condition(solver.filter(pattern, !counters.is_point));
-      ways.emplace(filter, code(counters), counters.is_point);
-      additions += fmt::format("    if ({}) {}k.add({});\n", filter, searches(solution), range(counters));
-      has_loops |= !solution.searches.empty();
-    }
-    if (has_loops) {
-      return fmt::format("{{\n    Ranges k;\n{}    offer({}, {}, k.data(), k.size(), p);\n  }}", additions, at(step),
-                         row_of_[step.route]);
+      const IntegerSet counters = solver.solve(pattern);
+      const std::string passes = filter(step, solver, pattern, may_keep_waiting(graph_, loop, pattern));
+      are_points &= counters.is_point;
+      if (counters.is_point) points.emplace(passes, code(counters));
+      additions.insert(fmt::format("    if ({}) {}\n", passes, add_counters(step, pattern, counters)));
     }
     constexpr std::size_t kMostPoints = 4;  // The code grows with their square.
-    if (ways.size() <= kMostPoints && std::ranges::all_of(ways, [](const Way& way) { return std::get<bool>(way); }))
-      return offer_points(step, ways);
-    std::string ranges;
-    for (const auto& [filter, counters, is_point] : ways) {
-      ranges += fmt::format("\n        {} ? Range({}) : Range{{0, -1}},", filter, as_range(counters, is_point));
-    }
-    return fmt::format("{{\n    Range k[] = {{{}\n    }};\n    offer({}, {}, k, {}, p);\n  }}", ranges, at(step),
-                       row_of_[step.route], ways.size());
+    if (are_points && points.size() <= kMostPoints) return offer_points(step, points);
+    return fmt::format("{{\n    Ranges k;\n{}    offer({}, {}, k.begin(), k.size(), p);\n  }}",
+                       fmt::join(additions, ""), at(step), row_of_[step.route]);
   }
 
   std::string at_exit(const Step& step) {
-    Solver solver(graph_, graph_.counter_of(graph_.nodes[step.node]));
+    const Solver solver(graph_, graph_.counter_of(graph_.nodes[step.node]));
     std::string nodes;
     for (const NodeId node : step.through) nodes += fmt::format("{}, ", number_of(node));
     return fmt::format(
         "if ({}) {{\n    const int nodes[] = {{{}{}}};\n    offer_at_exit(c, r, nodes, {}, {}, {}, p);\n  }}",
         condition(solver.filter(step.patterns[0], false)), nodes, number_of(step.node), step.through.size(),
-        row_of_[step.route], code(solver.solve(step.patterns[0]).counters));
+        row_of_[step.route], code(solver.solve(step.patterns[0])));
   }
 
   std::string step_code(const Step& step) {

@@ -70,8 +70,8 @@ ExprId Expressions::apply(Op op, std::vector<ExprId> operands) {
   return make({.kind = Expr::Kind::operation, .op = op, .operands = std::move(operands)});
 }
 
-ExprId Expressions::any(ExprId first, ExprId last) {
-  return make({.kind = Expr::Kind::any, .operands = {first, last}});
+ExprId Expressions::any(ExprId first, ExprId last, int id) {
+  return make({.kind = Expr::Kind::any, .id = id, .operands = {first, last}});
 }
 
 std::optional<std::int64_t> Expressions::as_constant(ExprId id) const {

@@ -28,7 +28,8 @@ struct Expr {
     operation,  ///< Typed as `lang::Op` describes.
     // Only in the passes' own summaries, never in a node:
     read,  ///< The unknown value of name `id` at the operands.
-    any,   ///< Some integer from the first operand to the second.
+    any,   ///< Some integer from the first operand to the second. In one pattern, those with one `id` are equal, unless
+           ///< it is 0.
   };
 
   Kind kind = Kind::constant;
@@ -65,7 +66,7 @@ class Expressions {
   ExprId read(NameId name, std::vector<ExprId> indices);
   /// An operation whose result is an integer.
   ExprId apply(Op op, std::vector<ExprId> operands);
-  ExprId any(ExprId first, ExprId last);
+  ExprId any(ExprId first, ExprId last, int id = 0);
 
   [[nodiscard]] std::optional<std::int64_t> as_constant(ExprId id) const;
   [[nodiscard]] Offset split_offset(ExprId id) const;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -192,6 +193,7 @@ struct Block {
   std::vector<NameId> names;          ///< Declared here, or the sub's name parameters.
   std::vector<NodeId> nodes;          ///< In text order.
   int slot_count = 0;
+  int table_count = 0;  ///< Its last slots, for inspections.
 };
 
 struct Sub {
@@ -230,8 +232,21 @@ struct Requirement {
 /// that block does not know.
 using Pattern = std::vector<ExprId>;
 
-/// Leads the values of one name from a block towards their pushed readers. Made by `choose-arcs`; `shorten-routes` sets
-/// `is_final` and `given`.
+/// A table of the counter values that ask for each element. A route makes it when it first needs it, by evaluating the
+/// `keys` for every value of the counter and of their `any`s.
+struct Inspection {
+  VariableId counter = kNone;  ///< Without one, the table only says whether an element is asked for.
+  Bounds bounds;
+  Pattern keys;        ///< With kNone for the indices that it ignores.
+  int most_tried = 0;  ///< If the solver leaves no more counter values, they are taken without the table.
+  std::set<VariableId> constants;
+  BlockId block = kNone;  ///< Whose regions keep it,
+  int slot = 0;           ///< and where.
+  bool is_shared = false;
+};
+
+/// Leads the values of one name from a block towards their pushed readers. Made by `choose-arcs`; `plan-inspections`
+/// sets `inspections`, and `shorten-routes` sets `is_final` and `given`.
 struct Route {
   struct Step {
     enum class Kind : std::uint8_t {
@@ -249,7 +264,8 @@ struct Route {
     CutId cut = kNone;
     std::vector<Pattern> patterns;  ///< For a loop, they still use its counter.
     std::vector<NodeId> through;    ///< For `at_exit`: the gates and calls from this block down to the loop.
-    bool is_final = false;          ///< An element that it feeds is no later step's, as in a stencil.
+    std::map<Pattern, Inspection> inspections;  ///< By pattern; for `feed`, by the input's indices.
+    bool is_final = false;                      ///< An element that it feeds is no later step's, as in a stencil.
   };
 
   BlockId block = kNone;

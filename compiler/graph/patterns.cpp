@@ -29,10 +29,10 @@ Pattern substitute(Expressions& expressions, Pattern pattern, const std::functio
 }
 
 /// What to put for each of some indices.
-using Merger = std::map<ExprId, ExprId> (*)(Expressions&, const std::set<ExprId>& indices);
+using Merger = std::map<ExprId, ExprId> (*)(Expressions&, const std::set<ExprId>& indices, int any_id);
 
 /// `j - 1`, `j` and `j + 2` become any of `j - 1..j + 2`.
-std::map<ExprId, ExprId> merge_offsets(Expressions& expressions, const std::set<ExprId>& indices) {
+std::map<ExprId, ExprId> merge_offsets(Expressions& expressions, const std::set<ExprId>& indices, int any_id) {
   std::map<ExprId, std::map<std::int64_t, ExprId>> by_base;
   for (const ExprId index : indices) {
     const Offset offset = expressions.split_offset(index);
@@ -42,12 +42,12 @@ std::map<ExprId, ExprId> merge_offsets(Expressions& expressions, const std::set<
   for (const ExprId index : indices) {
     const auto& group = by_base[expressions.split_offset(index).base];
     const ExprId first = group.begin()->second;
-    merged[index] = group.size() == 1 ? first : expressions.any(first, group.rbegin()->second);
+    merged[index] = group.size() == 1 ? first : expressions.any(first, group.rbegin()->second, any_id);
   }
   return merged;
 }
 
-std::map<ExprId, ExprId> merge_all(Expressions& expressions, const std::set<ExprId>& indices) {
+std::map<ExprId, ExprId> merge_all(Expressions& expressions, const std::set<ExprId>& indices, int /*any_id*/) {
   const ExprId common = indices.size() == 1 ? *indices.begin() : unknown(expressions, indices);
   std::map<ExprId, ExprId> merged;
   for (const ExprId index : indices) merged[index] = common;
@@ -65,6 +65,28 @@ VariableId bound_variable(const Graph& graph, BlockId block, const Expr& read) {
 }
 
 bool is_bound_value(const Expr& expr) { return expr.kind == Expr::Kind::variable && expr.type == Type::dynamic; }
+
+/// The next after all those of its `any`s, so that nests of one shape give equal patterns.
+int unused_id(const Expressions& expressions, const Pattern& pattern) {
+  int highest = 0;
+  for (const ExprId index : pattern) {
+    for (const ExprId any : anys_in(expressions, index)) highest = std::max(highest, expressions[any].id);
+  }
+  return highest + 1;
+}
+
+/// Whether it is integer arithmetic on what a route knows, and on the `any`s that are `allowed`.
+template <class Allowed>
+bool is_arithmetic(const Expressions& expressions, ExprId id, const Allowed& allowed) {
+  const Expr& expr = expressions[id];
+  if (expr.kind == Expr::Kind::any) return allowed(expr);
+  if (expr.type != Type::integer || expr.kind == Expr::Kind::read) return false;
+  const bool takes_value =
+      expr.kind == Expr::Kind::operation && (lang::converts_to_integer(expr.op) || lang::is_list_operation(expr.op));
+  if (takes_value && !is_bound_value(expressions[expr.operands[0]])) return false;
+  return std::all_of(expr.operands.begin() + (takes_value ? 1 : 0), expr.operands.end(),
+                     [&](ExprId operand) { return is_arithmetic(expressions, operand, allowed); });
+}
 
 /// Whether the counter appears only in dividends of `%`, so that a longer loop gives no more values.
 bool is_periodic(const Expressions& expressions, ExprId id, VariableId counter) {
@@ -84,10 +106,12 @@ void widen(Expressions& expressions, Patterns& patterns) {
   for (const Merger merge : {merge_offsets, merge_all}) {
     for (std::size_t k = longest; k-- > 0 && patterns.size() > kMaxPatterns;) {
       std::set<ExprId> indices;
+      int any_id = 0;
       for (const Pattern& pattern : patterns) {
+        any_id = std::max(any_id, unused_id(expressions, pattern));
         if (k < pattern.size()) indices.insert(pattern[k]);
       }
-      const std::map<ExprId, ExprId> merged = merge(expressions, indices);
+      const std::map<ExprId, ExprId> merged = merge(expressions, indices, any_id);
       for (Pattern pattern : std::exchange(patterns, {})) {
         if (k < pattern.size()) pattern[k] = merged.at(pattern[k]);
         patterns.insert(std::move(pattern));
@@ -96,18 +120,19 @@ void widen(Expressions& expressions, Patterns& patterns) {
   }
 }
 
-Pattern pattern_of(Graph& graph, const Access& access) {
+Pattern pattern_of(Graph& graph, const Access& access, Anys anys) {
   if (access.counter == kNone) return access.indices;
-  const ExprId any = graph.expressions.any(access.members.first, access.members.last);
+  const ExprId any = graph.expressions.any(access.members.first, access.members.last, anys == Anys::numbered ? 1 : 0);
   return substitute(graph.expressions, access.indices,
                     [&](VariableId variable) { return variable == access.counter ? any : kNone; });
 }
 
-Pattern lift(Graph& graph, Pattern pattern, const Node& owner) {
+Pattern lift(Graph& graph, Pattern pattern, const Node& owner, Anys anys) {
   Expressions& expressions = graph.expressions;
+  const int id = anys == Anys::numbered && owner.kind == NodeKind::for_loop ? unused_id(expressions, pattern) : 0;
   return substitute(expressions, std::move(pattern), [&](VariableId variable) -> ExprId {
     if (owner.is_loop()) {
-      return variable == graph.counter_of(owner) ? expressions.any(owner.bounds.first, owner.bounds.last) : kNone;
+      return variable == graph.counter_of(owner) ? expressions.any(owner.bounds.first, owner.bounds.last, id) : kNone;
     }
     const auto input = std::ranges::find(owner.inputs, variable, &Access::variable);
     if (input == owner.inputs.end()) return kNone;
@@ -154,9 +179,16 @@ bool has_read(const Expressions& expressions, ExprId id) {
   return expressions.contains(id, [](const Expr& expr) { return expr.kind == Expr::Kind::read; });
 }
 
-bool uses_list(const Expressions& expressions, ExprId id) {
-  return expressions.contains(
-      id, [](const Expr& expr) { return expr.kind == Expr::Kind::operation && lang::is_list_operation(expr.op); });
+std::set<ExprId> anys_in(const Expressions& expressions, ExprId id) {
+  std::set<ExprId> anys;
+  if (expressions.is_exact(id)) return anys;
+  if (expressions[id].kind == Expr::Kind::any) anys.insert(id);
+  for (const ExprId operand : expressions[id].operands) anys.merge(anys_in(expressions, operand));
+  return anys;
+}
+
+bool is_opaque(const Expressions& expressions, ExprId id) {
+  return !is_arithmetic(expressions, id, [](const Expr& /*any*/) { return true; });
 }
 
 bool is_data_index(const Expressions& expressions, ExprId id) {
@@ -165,13 +197,18 @@ bool is_data_index(const Expressions& expressions, ExprId id) {
 }
 
 bool is_computable(const Expressions& expressions, ExprId id) {
-  const Expr& expr = expressions[id];
-  if (!expressions.is_exact(id) || expr.type != Type::integer) return false;
-  const bool takes_value =
-      expr.kind == Expr::Kind::operation && (lang::converts_to_integer(expr.op) || lang::is_list_operation(expr.op));
-  if (takes_value && !is_bound_value(expressions[expr.operands[0]])) return false;
-  return std::all_of(expr.operands.begin() + (takes_value ? 1 : 0), expr.operands.end(),
-                     [&](ExprId operand) { return is_computable(expressions, operand); });
+  return expressions.is_exact(id) && !is_opaque(expressions, id);
+}
+
+bool is_inspectable(const Expressions& expressions, ExprId id) {
+  return is_arithmetic(expressions, id, [&](const Expr& any) {
+    return any.id != 0 && is_inspectable(expressions, any.operands[0]) && is_inspectable(expressions, any.operands[1]);
+  });
+}
+
+bool is_inspectable(const Graph& graph, const Node& node) {
+  return node.kind == NodeKind::for_loop && is_computable(graph.expressions, node.bounds.first) &&
+         is_computable(graph.expressions, node.bounds.last);
 }
 
 int operand_towards(const Expressions& expressions, ExprId id, VariableId counter) {
@@ -209,8 +246,6 @@ int operand_towards(const Expressions& expressions, ExprId id, VariableId counte
     case Op::shift_left:
     case Op::shift_right:
       return known(1) && invertible(0) ? 0 : kNone;
-    case Op::list_at:
-      return is_bound_value(expressions[expr.operands[0]]) && invertible(1) ? 1 : kNone;
     case Op::conditional:
       if (invertible(1)) return known(2) || invertible(2) ? 1 : kNone;
       return known(1) && invertible(2) ? 2 : kNone;

@@ -1,6 +1,6 @@
 #include "compiler/graph/solver.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "compiler/graph/patterns.hpp"
 
@@ -33,6 +33,7 @@ IntegerSet Solver::values_of(ExprId id) const {
   if (expr.kind == Expr::Kind::any) return {SetKind::between, {operand(0), operand(1)}};
   if (expr.kind != Expr::Kind::operation || expr.type != Type::integer) return {};
   if (expr.is(Op::negate)) return negated(operand(0));
+  if (expr.is(Op::abs)) return {.kind = SetKind::forwards, .operands = {operand(0)}, .op = Op::abs};
   if (expr.is(Op::conditional)) return {SetKind::hull, {operand(1), operand(2)}};
   const bool is_sum = expr.is(Op::add) || expr.is(Op::subtract);
   const bool divides = expr.is(Op::divide) || expr.is(Op::remainder);
@@ -43,53 +44,39 @@ IntegerSet Solver::values_of(ExprId id) const {
   return spreads && (a.is_all() || b.is_all()) ? IntegerSet{} : forwards(expr.op, a, b);
 }
 
-IntegerSet Solver::invert_operand(const Expr& sum, int operand, const IntegerSet& target) {
+IntegerSet Solver::invert_operand(const Expr& sum, int operand, const IntegerSet& target) const {
   const IntegerSet other = values_of(sum.operands[1 - operand]);
   if (sum.op == Op::add) return invert(sum.operands[operand], forwards(Op::subtract, target, other));
   return invert(sum.operands[operand],
                 operand == 0 ? forwards(Op::add, target, other) : forwards(Op::subtract, other, target));
 }
 
-IntegerSet Solver::invert_any(const Expr& any, const IntegerSet& target) {
+IntegerSet Solver::invert_any(const Expr& any, const IntegerSet& target) const {
   IntegerSet result;
   for (const int end : {0, 1}) {
     if (!is_invertible(e_, any.operands[end], counter_)) continue;
     const IntegerSet reaching{end == 0 ? SetKind::at_most : SetKind::at_least, {target}};
-    result = intersect(result, invert_without_search(any.operands[end], reaching));
+    result = intersect(result, invert(any.operands[end], reaching));
   }
   return result;
 }
 
-IntegerSet Solver::invert_arm(const Expr& conditional, int arm, const IntegerSet& target) {
-  if (!is_known(conditional.operands[arm])) return invert_without_search(conditional.operands[arm], target);
+IntegerSet Solver::invert_arm(const Expr& conditional, int arm, const IntegerSet& target) const {
+  if (!is_known(conditional.operands[arm])) return invert(conditional.operands[arm], target);
   IntegerSet choosing;
   const Expr& test = e_[conditional.operands[0]];
   if (test.is(arm == 1 ? Op::equal : Op::not_equal) && is_invertible(e_, test.operands[0], counter_) &&
       is_known(test.operands[1])) {
-    choosing = invert_without_search(test.operands[0], values_of(test.operands[1]));
+    choosing = invert(test.operands[0], values_of(test.operands[1]));
   }
   return {.kind = SetKind::provided, .operands = {target, choosing}, .known = conditional.operands[arm]};
 }
 
-IntegerSet Solver::invert_without_search(ExprId id, const IntegerSet& target) {
-  const bool outer = std::exchange(may_search_, false);
-  IntegerSet result = invert(id, target);
-  may_search_ = outer;
-  return result;
-}
-
-IntegerSet Solver::invert_list(const Expr& at, const IntegerSet& target) {
-  if (!may_search_) return invert(at.operands[1], {SetKind::backwards, {target}, at.op, at.operands[0]});
-  searches_.push_back({at.operands[0], target, at.operands[1]});
-  return invert(at.operands[1], point(SetKind::position, searches_.size() - 1));
-}
-
-IntegerSet Solver::invert(ExprId id, const IntegerSet& target) {
+IntegerSet Solver::invert(ExprId id, const IntegerSet& target) const {
   const Expr& expr = e_[id];
   if (expr.kind == Expr::Kind::variable) return target;
   if (expr.kind == Expr::Kind::any) return invert_any(expr, target);
   if (expr.op == Op::conditional) return {SetKind::hull, {invert_arm(expr, 1, target), invert_arm(expr, 2, target)}};
-  if (expr.op == Op::list_at) return invert_list(expr, target);
   const int operand = operand_towards(e_, id, counter_);
   const ExprId inner = expr.operands[operand];
   if (expr.op == Op::negate) return invert(inner, negated(target));
@@ -106,16 +93,63 @@ IntegerSet Solver::invert(ExprId id, const IntegerSet& target) {
   return invert(inner, must_bound ? intersect(before, values_of(inner)) : before);
 }
 
-Solution Solver::solve(const Pattern& pattern) {
+IntegerSet Solver::solve(const Pattern& pattern) const {
   IntegerSet result;
-  for (const bool through_lists : {false, true}) {
-    for (std::size_t k = 0; k < pattern.size() && !result.is_point; ++k) {
-      if (uses_list(e_, pattern[k]) != through_lists || !is_invertible(e_, pattern[k], counter_)) continue;
-      const IntegerSet solved = invert(pattern[k], point(SetKind::index, k));
-      result = solved.is_point ? solved : intersect(result, solved);
-    }
+  for (std::size_t k = 0; k < pattern.size() && !result.is_point; ++k) {
+    if (!is_invertible(e_, pattern[k], counter_)) continue;
+    const IntegerSet solved = invert(pattern[k], point(SetKind::index, k));
+    result = solved.is_point ? solved : intersect(result, solved);
   }
-  return {result, std::exchange(searches_, {})};
+  return result;
+}
+
+/// Whether `values_of` gives no more than its values.
+bool Solver::is_evenly_spaced(ExprId id) const {
+  const Expr& expr = e_[id];
+  if (is_known(id) || expr.kind == Expr::Kind::any) return !e_.uses_variable(id, counter_);
+  if (expr.is(Op::negate)) return is_evenly_spaced(expr.operands[0]);
+  return (expr.is(Op::add) || expr.is(Op::subtract) || expr.is(Op::multiply)) &&
+         std::ranges::any_of(expr.operands, [&](ExprId operand) { return is_known(operand); }) &&
+         std::ranges::all_of(expr.operands, [&](ExprId operand) { return is_evenly_spaced(operand); });
+}
+
+/// Undoing a remainder, a bit operation or a scaling is exact only `from_point`, and not from several values.
+bool Solver::inverts_exactly(ExprId id, bool from_point) const {
+  const Expr& expr = e_[id];
+  if (expr.kind == Expr::Kind::variable) return true;
+  if (expr.kind == Expr::Kind::any) {
+    return std::ranges::all_of(expr.operands, [&](ExprId end) {
+      return !e_.uses_variable(end, counter_) || e_[e_.split_offset(end).base].is(counter_);
+    });
+  }
+  const int operand = operand_towards(e_, id, counter_);
+  if (operand == kNone || expr.is(Op::conditional)) return false;
+  const ExprId inner = expr.operands[operand];
+  if (expr.is(Op::negate)) return inverts_exactly(inner, from_point);
+  const ExprId other = expr.operands[1 - operand];
+  if (expr.is(Op::add) || expr.is(Op::subtract)) {
+    if (is_known(other)) return inverts_exactly(inner, from_point);
+    // As in `i * n + j`, a range can be undone through a product, though a progression cannot.
+    const ExprId base = e_.split_offset(other).base;
+    const bool is_row = e_[base].kind == Expr::Kind::any && e_[inner].is(Op::multiply);
+    const ExprId rest = is_row ? e_[inner].operands[operand_towards(e_, inner, counter_)] : inner;
+    return from_point && is_evenly_spaced(other) && inverts_exactly(rest, /*from_point=*/false);
+  }
+  const bool keeps_point = expr.is(Op::multiply) || expr.is(Op::shift_left) || expr.is(Op::bit_xor);
+  return from_point && inverts_exactly(inner, keeps_point);
+}
+
+bool Solver::is_exact(const Pattern& pattern) const {
+  if (solve(pattern).is_point) return true;
+  Pattern varying = pattern;
+  std::erase_if(varying, [&](ExprId index) { return !e_.uses_variable(index, counter_); });
+  if (varying.size() != 1) return varying.empty();
+  const std::set<ExprId> anys = anys_in(e_, varying[0]);
+  const auto shares_any = [&](ExprId index) {
+    return index != varying[0] &&
+           std::ranges::any_of(anys_in(e_, index), [&](ExprId any) { return anys.contains(any); });
+  };
+  return inverts_exactly(varying[0], /*from_point=*/true) && std::ranges::none_of(pattern, shares_any);
 }
 
 std::vector<IntegerSet> Solver::filter(const Pattern& pattern, bool tight) const {
@@ -127,14 +161,23 @@ std::vector<IntegerSet> Solver::filter(const Pattern& pattern, bool tight) const
   return sets;
 }
 
-Pattern Solver::certain_part(Pattern pattern) {
-  const IntegerSet solved = solve(pattern).counters;
+Pattern Solver::certain_part(Pattern pattern) const {
+  const IntegerSet solved = solve(pattern);
   for (std::size_t k = 0; k < pattern.size(); ++k) {
     if (is_known(pattern[k])) continue;
     const bool is_shifted_counter = e_[e_.split_offset(pattern[k]).base].is(counter_);
     if (!is_shifted_counter || invert(pattern[k], point(SetKind::index, k)) != solved) pattern[k] = kNone;
   }
   return pattern;
+}
+
+// An iteration that reads many steps stays open for all of them, and keeps later ones closed.
+bool may_keep_waiting(const Graph& graph, const Node& node, const Pattern& pattern) {
+  if (!node.is_loop()) return node.kind != NodeKind::call && !node.inputs.empty();
+  const Expressions& e = graph.expressions;
+  const VariableId counter = graph.counter_of(node);
+  return (!pattern.empty() && !anys_in(e, pattern[0]).empty()) ||
+         !Solver(graph, counter, node.bounds).solve(pattern).is_point;
 }
 
 }  // namespace frag::compiler

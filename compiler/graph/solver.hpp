@@ -15,7 +15,6 @@ struct IntegerSet {
     zero,
     value,      ///< Of the expression `known`.
     index,      ///< The element's, at position `number`.
-    position,   ///< The one that `Solution::searches[number]` has found.
     forwards,   ///< The results of `op` on any members of the operands.
     backwards,  ///< The `x` for which `x op known` lies in the operand.
     provided,   ///< The second operand if the first contains `known`, and otherwise nothing.
@@ -37,18 +36,6 @@ struct IntegerSet {
   friend bool operator==(const IntegerSet&, const IntegerSet&) = default;
 };
 
-/// Finds each position at which a list has a member of `wanted`. The index takes the list at `position`.
-struct ListSearch {
-  ExprId list;
-  IntegerSet wanted;
-  ExprId position;
-};
-
-struct Solution {
-  IntegerSet counters;               ///< Its union over all that the searches find,
-  std::vector<ListSearch> searches;  ///< each of which runs inside those before it.
-};
-
 class Solver {
  public:
   /// `counter` takes the values in `bounds`; it is kNone where there is nothing to solve for.
@@ -56,7 +43,9 @@ class Solver {
       : e_(graph.expressions), counter_(counter), bounds_(bounds) {}
 
   /// A superset of the counter values at which `pattern` is the element.
-  Solution solve(const Pattern& pattern);
+  [[nodiscard]] IntegerSet solve(const Pattern& pattern) const;
+  /// Whether that surely has hardly more than the true ones.
+  [[nodiscard]] bool is_exact(const Pattern& pattern) const;
 
   /// For each index, a set that has it in every element of `pattern`. With `tight`, it also bounds the indices that
   /// inner counters decide, which is worth its cost only where the value would be kept waiting.
@@ -64,23 +53,24 @@ class Solver {
 
   /// The pattern, with kNone for each index that an element may differ in although it has passed `filter` and `solve`
   /// has given the counter's value.
-  Pattern certain_part(Pattern pattern);
+  [[nodiscard]] Pattern certain_part(Pattern pattern) const;
 
  private:
   [[nodiscard]] bool is_known(ExprId id) const;
   [[nodiscard]] IntegerSet values_of(ExprId id) const;
-  IntegerSet invert(ExprId id, const IntegerSet& target);
-  IntegerSet invert_operand(const Expr& sum, int operand, const IntegerSet& target);
-  IntegerSet invert_any(const Expr& any, const IntegerSet& target);
-  IntegerSet invert_list(const Expr& at, const IntegerSet& target);
-  IntegerSet invert_without_search(ExprId id, const IntegerSet& target);
-  IntegerSet invert_arm(const Expr& conditional, int arm, const IntegerSet& target);
+  [[nodiscard]] bool is_evenly_spaced(ExprId id) const;
+  [[nodiscard]] bool inverts_exactly(ExprId id, bool from_point) const;
+  [[nodiscard]] IntegerSet invert(ExprId id, const IntegerSet& target) const;
+  [[nodiscard]] IntegerSet invert_operand(const Expr& sum, int operand, const IntegerSet& target) const;
+  [[nodiscard]] IntegerSet invert_any(const Expr& any, const IntegerSet& target) const;
+  [[nodiscard]] IntegerSet invert_arm(const Expr& conditional, int arm, const IntegerSet& target) const;
 
   const Expressions& e_;
   VariableId counter_;
   Bounds bounds_;
-  bool may_search_ = true;
-  std::vector<ListSearch> searches_;  // Of the solution in the making.
 };
+
+/// Whether an element that may fit the pattern could wait long at the node, only to find no reader.
+bool may_keep_waiting(const Graph& graph, const Node& node, const Pattern& pattern);
 
 }  // namespace frag::compiler

@@ -47,7 +47,7 @@ class Verifier {
       check_node(node);
     }
     place_ = fmt::format("b{}", id);
-    require(slots == block.slot_count, "its slots are miscounted");
+    require(slots + block.table_count == block.slot_count, "its slots are miscounted");
     for (const VariableId variable : block.variables) variables_.erase(variable);
     for (const NameId name : block.names) names_.erase(name);
   }

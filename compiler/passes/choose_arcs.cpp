@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/graph/patterns.hpp"
+#include "compiler/graph/solver.hpp"
 #include "compiler/passes/exit_reads.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -93,27 +94,30 @@ class ArcChooser {
     return fmt::format("its index is read from data inside the loop over `{}`", graph_.variables[counter].spelling);
   }
 
-  /// Empty if a route can find the values of `counter` that ask for an element.
-  [[nodiscard]] std::string why_unsolved(const Pattern& pattern, VariableId counter) const {
-    const auto varies = [&](ExprId index) { return e_.uses_variable(index, counter); };
-    const auto is_data = [&](ExprId index) { return varies(index) && has_read(e_, index); };
-    if (std::ranges::none_of(pattern, varies) ||
-        std::ranges::any_of(pattern, [&](ExprId index) { return is_invertible(e_, index, counter); })) {
-      return {};
-    }
-    if (std::ranges::any_of(pattern, is_data)) return why_read_from_data(counter);
+  /// Empty if a route can find the iterations that ask for an element.
+  [[nodiscard]] std::string why_unsolved(const Pattern& pattern, const Node& loop) const {
+    const VariableId counter = graph_.counter_of(loop);
+    Pattern varying = pattern;
+    std::erase_if(varying, [&](ExprId index) { return !e_.uses_variable(index, counter); });
+    const auto any = [&](const auto& holds) {
+      return std::ranges::any_of(varying, [&](ExprId index) { return holds(index); });
+    };
+    const bool can_list = is_inspectable(graph_, loop);
+    const bool is_narrowed =
+        any([&](ExprId index) { return is_invertible(e_, index, counter) || (can_list && is_inspectable(e_, index)); });
+    // `x[j % 2][next[j]]` would go to half of all iterations. Those of a loop over time are few at any moment.
+    const bool is_hidden = any([&](ExprId index) { return is_opaque(e_, index); }) && loop.carried_name == kNone &&
+                           !Solver(graph_, counter, loop.bounds).solve(pattern).is_point;
+    if (varying.empty() || (is_narrowed && !is_hidden)) return {};
+    if (any([&](ExprId index) { return has_read(e_, index); })) return why_read_from_data(counter);
     return fmt::format("its index cannot be solved for `{}`", graph_.variables[counter].spelling);
   }
 
   void choose_input(NodeId node, int k) {
     Access& input = graph_.nodes[node].inputs[k];
     input.cut = cut_for(input);
-    if (!all_computable(input.indices, input)) {
-      input.why_stored = "its index is not integer arithmetic";
-    } else if (input.counter != kNone) {
-      input.why_stored = why_unsolved(input.indices, input.counter);
-    }
-    const std::vector<Level> levels = climb(node, input, {pattern_of(graph_, input)});
+    if (!all_computable(input.indices, input)) input.why_stored = "its index is not integer arithmetic";
+    const std::vector<Level> levels = climb(node, input, {pattern_of(graph_, input, Anys::numbered)});
     if (input.why_stored.empty()) add_routes(input.name, input.cut, levels, Step::Kind::feed, k, kNone);
     graph_.uses[input.name].stored |= !input.why_stored.empty();
   }
@@ -162,10 +166,10 @@ class ArcChooser {
       const Node& owner = graph_.nodes[above.node];
       for (const Pattern& pattern : levels.back().patterns) {
         if (owner.is_loop() && access.why_stored.empty()) {
-          access.why_stored = why_unsolved(pattern, graph_.counter_of(owner));
+          access.why_stored = why_unsolved(pattern, owner);
           if (repeats(pattern, owner) && has_data_index(pattern)) repeating_loop = &owner;
         }
-        above.patterns.insert(lift(graph_, pattern, owner));
+        above.patterns.insert(lift(graph_, pattern, owner, Anys::numbered));
       }
       levels.push_back(std::move(above));
     }

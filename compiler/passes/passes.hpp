@@ -50,6 +50,9 @@ void choose_arcs(Graph& graph);
 /// Keeps only the freeing hints for names that may be stored, and moves each out of the loops that would repeat it.
 void place_hints(Graph& graph);
 
+/// Gives a table to each step of a route for which the solver may find more readers than there are.
+void plan_inspections(Graph& graph);
+
 /// Finds the comparisons that a route can leave out.
 void shorten_routes(Graph& graph);
 

@@ -23,6 +23,7 @@ constexpr Pass kPasses[] = {
     {"place-beside-loops", place_beside_loops},
     {"choose-arcs", choose_arcs},
     {"place-hints", place_hints},  // After the arcs: a pushed value is freed by its last reader.
+    {"plan-inspections", plan_inspections},
     {"shorten-routes", shorten_routes},
     {"classify-loops", classify_loops},
     {"classify-inputs", classify_inputs},  // After the arcs, whose patterns use lists too.

@@ -17,7 +17,7 @@ void find_given(Graph& graph) {
   for (const Route& route : graph.routes) {
     for (const Route::Step& step : route.steps) {
       if (step.kind == Route::Step::Kind::offer) {
-        Solver solver(graph, graph.counter_of(graph.nodes[step.node]), graph.nodes[step.node].bounds);
+        const Solver solver(graph, graph.counter_of(graph.nodes[step.node]), graph.nodes[step.node].bounds);
         for (const Pattern& pattern : step.patterns) add(step.route, solver.certain_part(pattern));
       } else if (step.route != kNone) {
         add(step.route, std::nullopt);

@@ -138,6 +138,7 @@ class Dumper {
     for (const Pattern& pattern : step.patterns) {
       if (!pattern.empty()) patterns.push_back(indices_text(graph_, pattern));
     }
+    if (!step.inspections.empty()) patterns.emplace_back("inspected");
     add(1, line, patterns);
   }
 

@@ -9,6 +9,7 @@
 #include "runtime/dataflow/service.hpp"
 #include "runtime/dataflow/store.hpp"
 #include "runtime/limits/limits.hpp"
+#include "runtime/regions/reader_tables.hpp"
 
 namespace frag::rt {
 
@@ -23,14 +24,15 @@ struct WayHome {
 /// for the folders of a fragment's path.
 class Unfolder : public Context {
  public:
-  Unfolder(const Context& facts, const Plan& shared, Int start, Mailbox& mailbox, const Services& services,
-           const Timings& timings, RankStats& stats);
+  Unfolder(const Context& facts, const Plan& shared, SharedTables& of_rank, Int start, Mailbox& mailbox,
+           const Services& services, const Timings& timings, RankStats& stats);
   Unfolder(const Unfolder&) = delete;
   Unfolder& operator=(const Unfolder&) = delete;
   ~Unfolder();
 
   const Plan& plan;
   const Program& program;
+  SharedTables& tables;
   const Settings& settings;
   const int id;  ///< The worker's.
 

@@ -46,11 +46,12 @@ const Map* map_under(const Control& owner) {
 
 }  // namespace
 
-Unfolder::Unfolder(const Context& facts, const Plan& shared, Int start, Mailbox& mailbox, const Services& services,
-                   const Timings& timings, RankStats& stats)
+Unfolder::Unfolder(const Context& facts, const Plan& shared, SharedTables& of_rank, Int start, Mailbox& mailbox,
+                   const Services& services, const Timings& timings, RankStats& stats)
     : Context(facts),
       plan(shared),
       program(shared.program),
+      tables(of_rank),
       settings(mailbox.endpoint().settings),
       id(mailbox.worker()),
       mailbox_(mailbox),

@@ -99,14 +99,13 @@ Buffer* Heap::allocate_buffer(std::size_t bytes) {
   buffer->size = bytes;
   buffer->debtor_worker = -1;
   buffer->debtor_account = -1;
-  buffer->inverse = nullptr;
+  buffer->serial = 0;
   buffer->start = reinterpret_cast<std::byte*>(buffer + 1);
   if (heap != nullptr) heap->pool_.count_live(footprint(*buffer));
   return buffer;
 }
 
 void Heap::free_buffer(Buffer* buffer) noexcept {
-  forget_inverse(*buffer);
   Heap* const heap = current_;
   const std::int64_t freed = footprint(*buffer);
   if (heap != nullptr && buffer->debtor_account >= 0) heap->pool_.repay(*buffer);

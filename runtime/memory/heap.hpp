@@ -53,12 +53,6 @@ class Heap {
   /// For Value. The buffer has one holder, no debtor and the given size; its element type is the caller's to set.
   static Buffer* allocate_buffer(std::size_t bytes);
   static void free_buffer(Buffer* buffer) noexcept;
-  /// For a sole holder that is about to change the contents.
-  static void forget_inverse(Buffer& buffer) noexcept {
-    if (buffer.inverse != nullptr) [[unlikely]] {
-      free_buffer(std::exchange(buffer.inverse, nullptr));
-    }
-  }
 
  private:
   static constexpr std::size_t kLargestKeptRecord = std::size_t{1} << 20;

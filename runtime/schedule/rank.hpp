@@ -6,6 +6,7 @@
 
 #include "runtime/machine/clock.hpp"
 #include "runtime/regions/blame.hpp"
+#include "runtime/regions/reader_tables.hpp"
 #include "runtime/schedule/activity.hpp"
 #include "runtime/schedule/worker.hpp"
 
@@ -25,6 +26,7 @@ class Rank {
   [[nodiscard]] Int elapsed() const { return now_in_nanoseconds() - start; }
   Endpoint& endpoint() { return endpoint_; }
   BufferPool& pool() { return pool_; }
+  SharedTables& tables() { return tables_; }
   std::deque<Worker>& workers() { return workers_; }
   /// Of its threads; null before they start and after they end.
   std::span<std::atomic<const Activity*>> activities() { return activities_; }
@@ -35,6 +37,7 @@ class Rank {
  private:
   BufferPool pool_;
   Endpoint endpoint_;
+  SharedTables tables_;
   std::deque<Worker> workers_;
   std::vector<std::atomic<const Activity*>> activities_;
 };

@@ -32,7 +32,7 @@ Worker::Worker(Rank& rank, int number)
       timings_(rank.plan, tuning_.untimed_cost),
       lock_(rank.context.workers > 1),
       mailbox_(rank.endpoint(), rank.endpoint().first_worker + number, manner_of(rank), stats_),
-      unfolder_(rank.context, rank.plan, rank.start, mailbox_, services_, timings_, stats_),
+      unfolder_(rank.context, rank.plan, rank.tables(), rank.start, mailbox_, services_, timings_, stats_),
       dice_(trace::mix(static_cast<Int>(rank.settings.options.shuffle), id())) {}
 
 Worker& served_worker() { return *activity.worker.load(std::memory_order_relaxed); }

@@ -67,7 +67,7 @@ void combine_blocks(Combiner combiner, Value& left, const Value& right) {
   if (shape.element != right.buffer().element || shape.size != right.buffer().size) fail_combine(left, right);
   Value fresh = left.is_shared() ? Value::uninitialised(Kind::block, shape.size, shape.element) : Value();
   const Value& result = fresh.has_buffer() ? fresh : left;
-  Heap::forget_inverse(result.buffer());
+  result.buffer().serial = 0;
   const bool numbers = visit_numbers(left, [&]<class T>(std::span<T> elements) {
     combine_elements(combiner, elements, elements_of<T>(right).data(), elements_of<T>(result).data());
   });

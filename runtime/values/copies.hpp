@@ -35,7 +35,7 @@ inline void unshare(Value& value, std::uint64_t& bytes_copied) {
     std::atomic_ref(bytes_copied) += value.buffer().size;
     value = duplicate(value);
   } else if (value.has_buffer()) {
-    Heap::forget_inverse(value.buffer());
+    value.buffer().serial = 0;
   }
 }
 

@@ -108,6 +108,11 @@ Range remainder(Range a, Range b) {
   return span(a.first < 0 ? std::max<Wide>(a.first, -largest) : 0, a.last > 0 ? std::min<Wide>(a.last, largest) : 0);
 }
 
+Range abs(Range a) {
+  if (a.empty() || a.first >= 0) return a;
+  return a.last <= 0 ? scaled(a, -1) : span(0, std::max<Wide>(-Wide{a.first}, a.last));
+}
+
 Range min(Range a, Range b) {
   return a.empty() || b.empty() ? kNoIntegers : Range{std::min(a.first, b.first), std::min(a.last, b.last)};
 }

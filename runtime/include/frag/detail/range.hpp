@@ -57,6 +57,7 @@ Range subtract(Range a, Range b);
 Range multiply(Range a, Range b);
 Range divide(Range a, Range b);
 Range remainder(Range a, Range b);
+Range abs(Range a);
 Range min(Range a, Range b);
 Range max(Range a, Range b);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <frag/detail/control.hpp>
+#include <frag/detail/inspection.hpp>
 
 namespace frag::rt {
 

@@ -42,7 +42,7 @@ struct alignas(64) Buffer {
   std::size_t capacity;         ///< The most that `size` could be; it names the pool's size class.
   std::int32_t debtor_worker;   ///< Whose credit is repaid when the buffer is freed;
   std::int32_t debtor_account;  ///< negative if nobody's.
-  Buffer* inverse;  ///< Of a list that a route has inspected. Set atomically by anyone; a writer must forget it.
+  Int serial;                   ///< 0, or what `identity_of` has set atomically. A writer must clear it.
   std::byte* start = reinterpret_cast<std::byte*>(this + 1);
 
   [[nodiscard]] std::byte* data() const { return start; }

@@ -1,0 +1,135 @@
+#include "runtime/regions/reader_tables.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <span>
+
+#include "runtime/values/copies.hpp"
+#include "runtime/values/elements.hpp"
+
+namespace frag::rt {
+
+/// A view of a block: the counts, the constants, the newest run of each bucket, and as many runs as there are buckets.
+class ReaderTable {
+ public:
+  explicit ReaderTable(Value& block) : block_(block) {}
+
+  static Value make(const Inspection& inspection) {
+    constexpr Int kLeastRoom = 32;
+    Value block = empty(inspection.constants, kLeastRoom);
+    ReaderTable table(block);
+    inspection.fill(table, inspection.closure);
+    return block;
+  }
+
+  [[nodiscard]] bool is_for(const Inspection& inspection) const {
+    return block_.has_buffer() && std::ranges::equal(inspection.constants, constants());
+  }
+
+  void add(Int key, Int counter) {
+    Int newest = bucket_of(key);
+    while (newest != kNoRun && runs()[newest].key != key) newest = runs()[newest].older;
+    if (newest != kNoRun && (runs()[newest].last == counter || runs()[newest].last + 1 == counter)) {
+      runs()[newest].last = counter;
+      return;
+    }
+    if (counts().runs == counts().room) grow();
+    append({key, counter, counter});
+  }
+
+  void find(Int key, Ranges& found) const {
+    const int before = found.size();
+    for (Int run = bucket_of(key); run != kNoRun; run = runs()[run].older) {
+      if (runs()[run].key == key) found.add({runs()[run].first, runs()[run].last});
+    }
+    std::reverse(found.begin() + before, found.end());
+  }
+
+ private:
+  struct Counts {
+    Int constants, room, runs;
+  };
+  /// Consecutive counter values that ask for one key.
+  struct Run {
+    Int key, first, last;
+    Int older = kNoRun;  ///< In its bucket.
+  };
+  static constexpr Int kNoRun = -1;
+
+  static Value empty(std::span<const Int> constants, Int room) {
+    const std::size_t bytes = sizeof(Counts) + constants.size_bytes() + room * (sizeof(Int) + sizeof(Run));
+    Value block = Value::block(bytes, {});
+    const ReaderTable table(block);
+    table.counts() = {std::ssize(constants), room, 0};
+    std::fill_n(std::ranges::copy(constants, table.constants().begin()).out, room, kNoRun);
+    return block;
+  }
+
+  [[nodiscard]] Counts& counts() const { return *reinterpret_cast<Counts*>(block_.buffer().data()); }
+  [[nodiscard]] std::span<Int> constants() const {
+    return {reinterpret_cast<Int*>(&counts() + 1), static_cast<std::size_t>(counts().constants)};
+  }
+  [[nodiscard]] Int* buckets() const { return constants().data() + constants().size(); }
+  [[nodiscard]] Run* runs() const { return reinterpret_cast<Run*>(buckets() + counts().room); }
+
+  /// Neighbouring keys get neighbouring buckets.
+  [[nodiscard]] Int& bucket_of(Int key) const {
+    const auto bits = static_cast<std::uint64_t>(key);
+    return buckets()[(bits + ((bits >> 3) * 0x9E3779B97F4A7C15 >> 32)) & (counts().room - 1)];
+  }
+
+  void append(Run run) const {
+    run.older = std::exchange(bucket_of(run.key), counts().runs);
+    runs()[counts().runs++] = run;
+  }
+
+  void grow() {
+    Value larger = empty(constants(), 2 * counts().room);
+    for (const Run& run : std::span(runs(), counts().runs)) ReaderTable(larger).append(run);
+    block_ = std::move(larger);
+  }
+
+  Value& block_;
+};
+
+void add_reader(ReaderTable& table, Int key, Int counter) { table.add(key, counter); }
+
+Value SharedTables::get(const Inspection& inspection) {
+  const std::lock_guard lock(mutex_);
+  auto& latest = latest_[inspection.fill];
+  auto* const found = std::find_if(latest.begin(), latest.end() - 1,
+                                   [&](Value& table) { return ReaderTable(table).is_for(inspection); });
+  if (!ReaderTable(*found).is_for(inspection)) *found = ReaderTable::make(inspection);
+  std::rotate(latest.begin(), found, found + 1);
+  return latest.front();
+}
+
+void look_up_readers(SharedTables& shared, const Inspection& inspection, Int key, Ranges& found) {
+  const ReaderTable table(inspection.slot);
+  if (!table.is_for(inspection)) [[unlikely]]
+    inspection.slot = inspection.is_shared ? shared.get(inspection) : ReaderTable::make(inspection);
+  table.find(key, found);
+}
+
+// Serial numbers start far from any integer that a program has a use for.
+Int identity_of(const Value& value) {
+  if (!value.has_buffer()) return lenient::to_integer(value);
+  static std::atomic<Int> last_serial{INT64_MIN};
+  // Relaxed: the number publishes nothing, and whichever thread comes first sets it.
+  const std::atomic_ref serial(original_of(value).buffer().serial);
+  if (Int none = 0; serial.load(std::memory_order_relaxed) == 0)
+    serial.compare_exchange_strong(none, ++last_serial, std::memory_order_relaxed);
+  return serial.load(std::memory_order_relaxed);
+}
+
+void Ranges::grow() {
+  capacity_ *= 4;
+  Value larger = Value::block(capacity_, {ElementKind::structure, sizeof(Range)});
+  data_ = std::uninitialized_copy_n(data_, size_, elements_of<Range>(larger).data()) - size_;
+  many_ = std::move(larger);
+}
+
+}  // namespace frag::rt

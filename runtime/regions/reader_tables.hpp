@@ -1,0 +1,29 @@
+// The tables of <frag/detail/inspection.hpp>. A table is a block, and nobody changes a finished one.
+#pragma once
+
+#include <array>
+#include <map>
+#include <mutex>
+
+#include <frag/detail/inspection.hpp>
+
+namespace frag::rt {
+
+/// The latest tables of each shared inspection on a rank. So its workers make one between them, and a sub that is
+/// called in each step makes one for all steps.
+class SharedTables {
+ public:
+  /// For any thread.
+  Value get(const Inspection& inspection);
+
+ private:
+  static constexpr int kKept = 4;  ///< A sub may be called in several places, with other sizes or lists.
+
+  std::mutex mutex_;  ///< Held while a table is made, which the other workers would only repeat.
+  std::map<decltype(Inspection::fill), std::array<Value, kKept>> latest_;  ///< The most recently used first.
+};
+
+/// `find_readers`, given the rank's tables.
+void look_up_readers(SharedTables& shared, const Inspection& inspection, Int key, Ranges& found);
+
+}  // namespace frag::rt
