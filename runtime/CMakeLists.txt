@@ -29,6 +29,7 @@ add_library(
   medley/instances/home.cpp
   medley/instances/instance.cpp
   medley/instances/interaction.cpp
+  medley/instances/matching.cpp
   medley/instances/outside.cpp
   medley/instances/request.cpp
   medley/pack/content.cpp

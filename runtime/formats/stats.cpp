@@ -15,7 +15,8 @@ constexpr int kStatsVersion = 1;
 Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_bytes) {
   // A structured binding, so that a new field does not compile until it is listed here.
   const auto& [fragments, stolen, regions, messages, bytes_sent, bytes_copied, bytes_sliced, values_stored,
-               peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved, columns_moved, traffic] = stats;
+               peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved, columns_moved, matches_tried,
+               traffic] = stats;
   return {{"rank", rank},
           {"fragments", fragments},
           {"stolen", stolen},
@@ -31,6 +32,7 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
           {"fragments_moved", fragments_moved},
           {"calls_moved", calls_moved},
           {"columns_moved", columns_moved},
+          {"matches_tried", matches_tried},
           {"peak_resident_bytes", resident_bytes}};
 }
 

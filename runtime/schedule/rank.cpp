@@ -24,7 +24,7 @@ RankStats Rank::stats() {
     for (const auto count :
          {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
           &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored, &RankStats::fragments_moved,
-          &RankStats::calls_moved, &RankStats::columns_moved}) {
+          &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::matches_tried}) {
       total.*count += own.*count;
     }
     for (const auto count : {&Traffic::messages, &Traffic::locks, &Traffic::looks, &Traffic::probes})

@@ -29,6 +29,7 @@ struct RankStats {
   std::uint64_t fragments_moved = 0;  ///< Run here for another rank, on their own.
   std::uint64_t calls_moved = 0;      ///< Run here for another worker, with all that is inside them.
   std::uint64_t columns_moved = 0;    ///< Taken on from another worker, for the rest of a loop.
+  std::uint64_t matches_tried = 0;    ///< Messages and requests that instances have compared with another.
   Traffic traffic;                    ///< Of a rank: the most of any of its workers.
 };
 

@@ -146,6 +146,90 @@ void crowd(node* Vdata) {
   expect(Vdata->got == size * (size - 1) / 2 && thread == std::this_thread::get_id());
 }
 
+/// Instance 0 takes `L` rounds of messages in other orders than they come in.
+void backlog(node* Vdata) {
+  const int size = MDL_Size(Vdata);
+  const long rounds = Vdata->L;
+  if (MDL_Rank(Vdata) != 0) {
+    for (long round = 0; round < 2 * rounds; ++round) {
+      long item = round * size + MDL_Rank(Vdata);
+      if (round == rounds) MDL_BARRIER(Vdata);
+      Vdata->list = &item;
+      MDL_SendTo_node_part(Vdata, 0, 0);
+    }
+    return MDL_BARRIER(Vdata);
+  }
+  MDL_BARRIER(Vdata);
+  std::vector<long> items(2 * rounds * size);
+  std::vector<MDL_Request> begun;
+  for (int source = size - 1; source > 0; --source) {
+    for (long round = 0; round < 2 * rounds; ++round) {
+      Vdata->list = &items[round * size + source];
+      if (round < rounds) {
+        MDL_RecvFrom_node_part(Vdata, 0, source);
+      } else {
+        begun.push_back(MDL_IRecvFrom_node_part(Vdata, 0, source));
+      }
+    }
+  }
+  for (; !begun.empty(); begun.pop_back()) MDL_Wait(Vdata, begun.back());
+  MDL_BARRIER(Vdata);
+  for (long k = 0; k < std::ssize(items); ++k) expect(items[k] == (k % size == 0 ? 0 : k));
+}
+
+/// The nodes run ahead of the boss, which gathers.
+void gathers(node* Vdata) {
+  for (Vdata->token = 0; Vdata->token < Vdata->L; ++Vdata->token) MDL_Gather_roll(Vdata);
+}
+
+/// Of two receives that fit a message, the earlier gets it; and of two messages, a receive gets the earlier.
+void wildcards(node* Vdata) {
+  const int rank = MDL_Rank(Vdata);
+  std::vector<long> items(3);
+  for (int k = 0; rank == 0 && k < 3; ++k) {
+    Vdata->list = &items[k];
+    MDL_IRecvFrom_node_part(Vdata, 0, k == 1 ? 1 : MDL_ANY_SOURCE);
+  }
+  MDL_BARRIER(Vdata);
+  for (long item = 1; rank == 1 && item <= 3; ++item) {
+    Vdata->list = &item;
+    MDL_SendTo_node_part(Vdata, 0, 0);
+  }
+  MDL_Waitall(Vdata);
+  expect(rank != 0 || items == std::vector<long>{1, 2, 3});
+
+  for (Vdata->token = 0; Vdata->token < 2 && (rank == 1 || rank == 2); ++Vdata->token) MDL_SendTo_node_tell(Vdata, 0);
+  for (int k = 0; rank == 0 && k < 2; ++k) expect(MDL_RecvFrom_node_either(Vdata) == 2 && Vdata->got == k);
+  for (int k = 0; rank == 0 && k < 2; ++k) expect(MDL_RecvFrom_node_told(Vdata) == 1 && Vdata->got == k);
+}
+
+/// In each of `L` rounds, all tell all, and none takes its own copy.
+void tell_others(node* Vdata) {
+  for (Vdata->token = 0; Vdata->token < Vdata->L; ++Vdata->token) {
+    MDL_SendTo_node_tell(Vdata);
+    for (int source = 0; source < MDL_Size(Vdata); ++source) {
+      if (source != MDL_Rank(Vdata))
+        expect(MDL_RecvFrom_node_told(Vdata, source) == source && Vdata->got == Vdata->token);
+    }
+  }
+}
+
+void own_copies_late(node* Vdata) {
+  tell_others(Vdata);
+  for (int round = 0; round < Vdata->L; ++round) {
+    MDL_RecvFrom_node_told(Vdata, MDL_Rank(Vdata));  // own_copies_late
+    expect(Vdata->got == round);
+  }
+}
+
+void burst(node* Vdata) {
+  for (Vdata->token = 0; Vdata->token < Vdata->L; ++Vdata->token) MDL_SendTo_node_tell(Vdata);
+  for (int source = 0; source < MDL_Size(Vdata); ++source) {
+    for (int round = 0; round < Vdata->L; ++round)
+      expect(MDL_RecvFrom_node_told(Vdata, source) == source && Vdata->got == round);
+  }
+}
+
 void flood(node* Vdata) {
   constexpr int kRounds = 20000;
   for (int round = 0; round < kRounds && MDL_Rank(Vdata) == MDL_Size(Vdata) - 1; ++round) MDL_SendTo_node_flood(Vdata);
@@ -348,6 +432,12 @@ void MDL_Main(node* Vdata) {
                                                                        {"barriers", barriers},
                                                                        {"farm", farm},
                                                                        {"crowd", crowd},
+                                                                       {"backlog", backlog},
+                                                                       {"gathers", gathers},
+                                                                       {"wildcards", wildcards},
+                                                                       {"tell_others", tell_others},
+                                                                       {"own_copies_late", own_copies_late},
+                                                                       {"burst", burst},
                                                                        {"flood", flood},
                                                                        {"relay", relay},
                                                                        {"polling", polling},
@@ -361,6 +451,10 @@ void MDL_Main(node* Vdata) {
 }
 
 void MDL_Main(boss* Vdata) {
+  for (int round = 0; std::string(Vdata->scenario) == "gathers" && round < Vdata->L; ++round) {
+    MDL_Gather_roll(Vdata);
+    expect(std::count(Vdata->tokens, Vdata->tokens + Vdata->nodes, round) == Vdata->nodes);
+  }
   if (std::string(Vdata->scenario) != "farm") return;
   constexpr int kJobs = 100;
   const auto nodes = static_cast<int>(Vdata->nodes);

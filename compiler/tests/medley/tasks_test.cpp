@@ -49,8 +49,9 @@ INSTANTIATE_TEST_SUITE_P(Layouts, Tasks, testing::Values(Layout{1, 1}, Layout{1,
                          testing::PrintToStringParamName());
 
 TEST_P(Tasks, CommunicateInCpp) {
-  for (const char* scenario : {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm",
-                               "grid", "async_ring", "polling", "near_misses", "crowd nodes=2"}) {
+  for (const char* scenario :
+       {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm", "grid", "async_ring",
+        "polling", "near_misses", "crowd nodes=2", "wildcards", "backlog L=5", "burst", "own_copies_late L=64"}) {
     SCOPED_TRACE(scenario);
     expect_done(play(kInstances, GetParam(), scenario));
   }
@@ -203,6 +204,31 @@ TEST(Instances, AThousandAndMoreRunOnTwoThreads) {
     expect_done(result);
     EXPECT_LT(result.peak_resident_bytes, 70e3 * std::stoi(nodes));
   }
+}
+
+Statistics statistics_of(const std::string& scenario) {
+  const ScratchFolder folder;
+  expect_done(run(launch(kInstances, {1, 1}) + words("--stats stats.json scenario=" + scenario), folder.path()));
+  return read_statistics(folder / "stats.json");
+}
+
+TEST(Instances, FindAMessageAtOnceHoweverManyWait) {
+  for (const auto& [scenario, messages] : {std::pair{"backlog nodes=1000 L=5", 10000},
+                                           {"backlog nodes=6 L=1000", 10000},
+                                           {"gathers nodes=200 L=50", 10000},
+                                           {"burst nodes=4 L=1000", 16000}}) {
+    const double tried = statistics_of(scenario).totals.at("matches_tried");
+    EXPECT_GE(tried, 0.8 * messages) << scenario;
+    EXPECT_LT(tried, 4 * messages) << scenario;
+  }
+}
+
+TEST(Instances, DropOwnCopiesThatTheyKeepPassingOver) {
+  EXPECT_LE(statistics_of("tell_others L=5000").totals.at("peak_live_bytes"),
+            statistics_of("tell_others L=100").totals.at("peak_live_bytes"));
+  EXPECT_THAT(play(kInstances, {1, 2}, "own_copies_late L=65").errors,
+              AllOf(StartsWith(marked("tasks.cpp", "own_copies_late")),
+                    HasSubstr("own copies of `tell`, but it has left so many unreceived that they were dropped")));
 }
 
 TEST(Instances, ReceiveABlockOverTcpWhileTheyCompute) {

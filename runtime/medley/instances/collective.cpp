@@ -98,6 +98,7 @@ class Collective final : public Request {
     is_done = own_ < 0;
     if (is_done) return;
     turn_ = owner.next_turn(operation_, members_.subset());
+    channels.push_back(Channel::of_collective(operation_, turn_));
     const bool gives = range::contains(those(pattern_.givers), own_);
     // A broadcast would unpack at its root just what that has packed.
     gets_ = range::contains(those(pattern_.getters), own_) &&
@@ -110,10 +111,6 @@ class Collective final : public Request {
     if (pattern_.combines) return enter_tree();
     if (gets_ && pattern_.joins()) expect(members_.count());
     if (gives) serve(those(pattern_.getters));
-  }
-
-  [[nodiscard]] bool wants(const Envelope& envelope) const override {
-    return envelope.kind >= Kind::subtree && envelope.operation == operation_ && envelope.turn == turn_;
   }
 
   void take(const Delivery& delivery, Value value) override {

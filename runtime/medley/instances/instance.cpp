@@ -1,6 +1,7 @@
 #include "runtime/medley/instances/instance.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -23,10 +24,6 @@ struct AsRunning {
   ~AsRunning() { running = nullptr; }
 };
 
-std::size_t size_of(const Value& value) { return value.has_buffer() ? value.buffer().size : 0; }
-
-bool is_collective(const Delivery& delivery) { return delivery.envelope.kind >= Envelope::Kind::subtree; }
-
 std::string place_of(Site site) { return fmt::format("{}:{}", site.file, site.line); }
 
 }  // namespace
@@ -36,7 +33,11 @@ Instance::Instance(Home& host, Address own, int account)
       task(host.specification.tasks[own.task]),
       address(own),
       grid(host.unfolder, task, host.count(own.task)),
+      written(host.worker.stats().matches_tried),
+      lent(host.worker.stats().matches_tried),
+      own_copies(task.sends.count),
       account_(account),
+      matching_(host.worker.stats().matches_tried),
       turns_(host.specification.collectives.count - kSubsetBarrier) {}
 
 Instance& Instance::current() {
@@ -127,12 +128,13 @@ void Instance::run(NodeState& node) {
 
 void Instance::end() {
   if (!requests_.empty()) {
-    blaming(requests_[0]->site, [&] { fail("it has ended without waiting for %s", requests_[0]->text().c_str()); });
+    const Request& first = *requests_.begin()->second;
+    blaming(first.site, [&] { fail("it has ended without waiting for %s", first.text().c_str()); });
   }
   is_over_ = true;
   fiber_.reset();
   runs_.clear();
-  for (Delivery& delivery : std::exchange(unclaimed_, {})) deliver(std::move(delivery));
+  for (Delivery& delivery : matching_.take_all()) deliver(std::move(delivery));
   home.unfolder.finish(*node_);
 }
 
@@ -140,23 +142,17 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
   const auto make = call.kind == Call::Kind::send      ? make_send
                     : call.kind == Call::Kind::receive ? make_receive
                                                        : make_collective;
-  Request& request = *requests_.emplace_back(make(*this, call, site));
-  request.number = ++requests_begun_;
+  Request& request = *requests_.emplace_hint(requests_.end(), ++requests_begun_, make(*this, call, site))->second;
+  request.number = requests_begun_;
   request.blocks = blocks;
   causes_.begin_request(request.causes);
   request.start();
-  for (auto delivery = unclaimed_.begin(); delivery != unclaimed_.end() && !request.is_done;) {
-    if (request.wants(delivery->envelope)) {
-      unclaimed_bytes_ -= size_of(delivery->message->value);
-      consume(request, std::move(*delivery));
-      if (request.is_done && delivery == unclaimed_.begin()) {
-        unclaimed_.pop_front();  // The usual case, and much cheaper.
-        break;
-      }
-      delivery = unclaimed_.erase(delivery);
-    } else {
-      ++delivery;
-    }
+  if (request.is_done || request.channels.empty()) return request;
+  matching_.listen(request);
+  while (matching_.kept() > 0 && !request.channels.empty()) {
+    std::optional<Delivery> delivery = matching_.take_oldest(request.channels);
+    if (!delivery) break;
+    consume(request, *std::move(delivery));
   }
   return request;
 }
@@ -164,26 +160,28 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
 void Instance::await(Int number) {
   last_source = MDL_PROC_NULL;
   if (number == 0) return;
-  const auto found = std::ranges::find(requests_, number, &Request::number);
+  const auto found = requests_.find(number);
   if (found == requests_.end()) fail("this request has been waited for already, or is another instance's");
-  if ((*found)->is_done) return retire(**found);
-  (*found)->is_awaited = true;
+  if (found->second->is_done) return retire(*found->second);
+  found->second->is_awaited = true;
   ++awaited_;
 }
 
 void Instance::await_all() {
-  for (const auto& request : requests_) {
-    if (request->is_done) causes_.await(request->causes);
+  for (auto next = requests_.begin(); next != requests_.end();) {
+    Request& request = *(next++)->second;
+    request.is_awaited = true;
+    if (request.is_done) retire(request);
   }
-  std::erase_if(requests_, [](const auto& request) { return request->is_done; });
-  for (const auto& request : requests_) request->is_awaited = true;
   awaited_ = static_cast<int>(requests_.size());
 }
 
 void Instance::retire(const Request& request) {
   causes_.await(request.causes);
   if (request.source != MDL_PROC_NULL) last_source = request.source;
-  requests_.erase(std::ranges::find(requests_, &request, &std::unique_ptr<Request>::get));
+  if (!request.written.empty()) written.remove(request.written);
+  if (!request.lent.empty()) lent.remove(request.lent);
+  requests_.erase(Int{request.number});
 }
 
 Int Instance::begin_step(Request& request, int number) {
@@ -194,6 +192,7 @@ Int Instance::begin_step(Request& request, int number) {
 void Instance::hand_to(Request& request, Delivery& delivery) {
   causes_.resume(request.causes);
   blaming(request.site, [&] { request.take(delivery, std::move(delivery.message->value)); });
+  if (request.is_done || request.source != MDL_PROC_NULL) matching_.withdraw(request);
   if (!request.is_done || !request.is_awaited) return;
   retire(request);
   if (--awaited_ == 0 && std::exchange(is_suspended_, false)) home.unfolder.queues().make_ready(*node_);
@@ -205,14 +204,10 @@ void Instance::consume(Request& request, Delivery delivery) {
 }
 
 void Instance::deliver(Delivery delivery) {
-  for (const auto& request : requests_) {
-    if (!request->is_done && request->wants(delivery.envelope)) return consume(*request, std::move(delivery));
-  }
+  if (Request* const request = matching_.listener_of(delivery.envelope)) return consume(*request, std::move(delivery));
   // One of a collective shows that this instance has left it out.
-  if (!is_over_ || (is_collective(delivery) && unclaimed_.empty())) {
-    unclaimed_bytes_ += size_of(delivery.message->value);
-    return unclaimed_.push_back(std::move(delivery));
-  }
+  if (!is_over_ || (delivery.envelope.is_collective() && matching_.kept() == 0))
+    return matching_.keep(std::move(delivery));
   // The sender of an offer waits, and is reported for that. Only the sender of a message can name its call.
   if (const Envelope& unread = delivery.envelope; unread.kind == Envelope::Kind::message && unread.position != 0) {
     const auto [sending_task, sender] = unread.source;
@@ -269,6 +264,20 @@ void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& va
   if (here >= first && here < first + count) mailbox.send(message(), here);
 }
 
+bool Instance::keeps_own_copy(int send, std::size_t bytes) {
+  if (own_copies[send].add(bytes)) return true;
+  // A message that it has sent itself by number stays, to be reported as not received.
+  const Channel own{address.task, send, address.rank};
+  while (std::optional<Delivery> copy = matching_.take_oldest({&own, 1})) {
+    if (copy->envelope.position != 0 || copy->envelope.kind != Envelope::Kind::message) {
+      matching_.keep(*std::move(copy));
+      break;
+    }
+    home.mailbox.discard(std::move(copy->message));
+  }
+  return false;
+}
+
 void Instance::reshape_grid(int* extents) {
   grid.reshape(extents);
   const std::string shape =
@@ -293,7 +302,7 @@ std::uint64_t Instance::next_turn(int collective, const std::vector<int>& subset
 std::optional<InstanceWait> Instance::describe() const {
   const std::string self = home.text(address);
   InstanceWait wait{{.place = place_of(site_)}, {address.task, address.rank}};
-  if (is_over_ && unclaimed_.empty()) {
+  if (is_over_ && matching_.kept() == 0) {
     if (!lost_) return std::nullopt;
     const InteractionInfo& send = task.sends[lost_->operation];
     wait.place = place_of(send_sites_[lost_->position - 1]);
@@ -302,7 +311,7 @@ std::optional<InstanceWait> Instance::describe() const {
     return wait;
   }
   if (is_over_) {
-    const Envelope& left = unclaimed_.front().envelope;
+    const Envelope& left = matching_.any_kept();
     wait.place = place_text(task.location);
     wait.text =
         fmt::format("{} has ended without joining {}", self, collective_text(home.specification, left.operation));
@@ -310,9 +319,10 @@ std::optional<InstanceWait> Instance::describe() const {
     return wait;
   }
   wait.self = self;
-  const auto request = std::ranges::find_if(requests_, &Request::is_awaited);
+  const auto requests = std::views::values(requests_);
+  const auto request = std::ranges::find_if(requests, &Request::is_awaited);
   wait.is_open_to_others = requests_.size() > 1;
-  if (request == requests_.end()) {
+  if (request == requests.end()) {
     wait.is_held = true;
     wait.text = self + " is held back";
     wait.gap = ", because what it sends is not received";

@@ -16,7 +16,9 @@
 #include "runtime/medley/instances/causes.hpp"
 #include "runtime/medley/instances/fiber.hpp"
 #include "runtime/medley/instances/grid.hpp"
+#include "runtime/medley/instances/matching.hpp"
 #include "runtime/medley/instances/opened.hpp"
+#include "runtime/medley/instances/own_copies.hpp"
 #include "runtime/medley/instances/request.hpp"
 #include "runtime/schedule/rank.hpp"
 #include "runtime/schedule/worker.hpp"
@@ -128,7 +130,7 @@ class Instance {
   void hand_to(Request& request, Delivery& delivery);
   /// Hears that a message of its own will never be received.
   void mourn(const Envelope& notice);
-  [[nodiscard]] bool has_loose_ends() const { return is_over_ && (!unclaimed_.empty() || lost_); }
+  [[nodiscard]] bool has_loose_ends() const { return is_over_ && (matching_.kept() > 0 || lost_); }
   [[nodiscard]] std::optional<InstanceWait> describe() const;
 
   // For requests.
@@ -136,11 +138,13 @@ class Instance {
   [[nodiscard]] std::byte* address_of(int variable) const { return static_cast<std::byte*>(addresses_[variable]); }
   /// From an address to the end of the variable or the allocation that holds it, or SIZE_MAX if that is not known.
   [[nodiscard]] std::size_t bytes_from(const std::byte* place) const;
-  /// Those that have not been waited for, in the order of their calls.
-  [[nodiscard]] const std::vector<std::unique_ptr<Request>>& requests() const { return requests_; }
+  /// Those that have not been waited for, by their numbers.
+  [[nodiscard]] const RecordMap<Int, std::unique_ptr<Request>>& requests() const { return requests_; }
   /// From 1. Unlike the site itself, it means the same when it comes back from another process.
   Int number_of(Site site);
   void post(int task, Range ranks, Envelope envelope, const Value& value);
+  /// For a send to its whole task: whether it still gets a copy itself.
+  bool keeps_own_copy(int send, std::size_t bytes);
   /// For the envelope of what is sent now.
   [[nodiscard]] trace::Key cause() const { return causes_.current(); }
   /// For `Step`, in a traced run. Returns the time.
@@ -152,6 +156,9 @@ class Instance {
   const Address address;
   Grid grid;
   int last_source = MDL_PROC_NULL;  ///< Of the receive that was last waited for.
+  Claims written;                   ///< The footprints of its requests.
+  Claims lent;
+  std::vector<OwnCopies> own_copies;  ///< By send.
 
  private:
   struct Free {
@@ -178,10 +185,9 @@ class Instance {
   void (*action_)(const void*) = nullptr;
   const void* action_argument_ = nullptr;
 
-  std::vector<std::unique_ptr<Request>> requests_;  ///< In the order of their calls.
-  std::deque<Delivery> unclaimed_;                  ///< In the order of arrival.
-  std::size_t unclaimed_bytes_ = 0;                 ///< Of their values, while it runs.
-  std::vector<std::uint64_t> turns_;                ///< By collective, from the two undeclared barriers on.
+  RecordMap<Int, std::unique_ptr<Request>> requests_;
+  Matching matching_;
+  std::vector<std::uint64_t> turns_;  ///< By collective, from the two undeclared barriers on.
   std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
   std::vector<Site> send_sites_;
   std::optional<Envelope> lost_;  ///< The notice of a message that was not received: that of the first site.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "runtime/schedule/rank.hpp"
 
@@ -40,7 +41,7 @@ class Send final : public Interaction {
       answer(delivery, {.kind = Kind::written, .loan = heard.loan}, rt::Header::kLoan);
       return;
     }
-    std::erase(untaken_, heard.source.rank);
+    untaken_.erase(untaken_.find(heard.source.rank));
     is_done = untaken_.empty();
   }
 
@@ -52,7 +53,8 @@ class Send final : public Interaction {
       name = receive.name;
       break;
     }
-    return Need{{info_.peer, untaken_.front()}, -1, fmt::format("{}_started[{}]", name, untaken_.front())};
+    const int first = *untaken_.begin();
+    return Need{{info_.peer, first}, -1, fmt::format("{}_started[{}]", name, first)};
   }
 
  private:
@@ -62,18 +64,19 @@ class Send final : public Interaction {
     Envelope envelope{.kind = Kind::message, .operation = operation_};
     if (!info_.synchronous && !is_own_copy) envelope.position = owner.number_of(site);
     if (info_.synchronous && !is_own_copy) {
-      untaken_.push_back(rank);
+      untaken_.insert(rank);
       envelope.kind = Kind::offer;
       envelope.reply_to = reinterpret_cast<std::uintptr_t>(static_cast<Request*>(this));
       const std::span<std::byte> memory = may_lend_ ? exposed() : std::span<std::byte>{};
       if (memory.size() >= kLeastLentBytes) {
-        if (lent.empty()) lent = footprint_of(scope(), info_.content);
+        if (lent.empty()) lend(footprint_of(scope(), info_.content));
         envelope.loan = {.from = memory.data(), .bytes = memory.size()};
         owner.post(info_.peer, range::point(rank), envelope, {});
         return;
       }
     }
     if (!packed_.has_buffer()) packed_ = pack_content();
+    if (is_own_copy && !owner.keeps_own_copy(operation_, packed_.buffer().size)) return;
     owner.post(info_.peer, range::point(rank), envelope, packed_);
   }
 
@@ -81,7 +84,7 @@ class Send final : public Interaction {
   bool may_lend_;
   bool is_for_all_;
   Value packed_;
-  std::vector<int> untaken_;
+  std::multiset<int, std::less<>, RecordAllocator<int>> untaken_;
 };
 
 class Receive final : public Interaction {
@@ -93,12 +96,10 @@ class Receive final : public Interaction {
     resolve_peer();
     claim_content();
     is_done = peer_ == MDL_PROC_NULL;
-  }
-
-  [[nodiscard]] bool wants(const Envelope& envelope) const override {
-    return source == MDL_PROC_NULL && envelope.kind <= Kind::offer && envelope.source.task == info_.peer &&
-           (peer_ == MDL_ANY_SOURCE ? is_in_subset(envelope.source.rank) : peer_ == envelope.source.rank) &&
-           std::ranges::count(info_.matches, envelope.operation) > 0;
+    if (is_done) return;
+    if (info_.peer == owner.address.task) account_for_own_copies();
+    if (peer_ != MDL_ANY_SOURCE || info_.subset.count == 0) return listen_to(peer_);
+    for (const Formula member : info_.subset) listen_to(scope()(member));
   }
 
   void take(const Delivery& delivery, Value value) override {
@@ -137,6 +138,25 @@ class Receive final : public Interaction {
   }
 
  private:
+  void listen_to(Int rank) {
+    for (const int send : info_.matches) channels.push_back({info_.peer, send, rank});
+  }
+
+  void account_for_own_copies() {
+    const int own = owner.address.rank;
+    const bool may_take_one = peer_ == own || (peer_ == MDL_ANY_SOURCE && is_in_subset(own));
+    for (const int send : info_.matches) {
+      OwnCopies& copies = owner.own_copies[send];
+      if (may_take_one && copies.have_lapsed()) {
+        fail(
+            "%s could take the instance's own copies of `%s`, but it has left so many unreceived that they were "
+            "dropped; to keep them, send to each instance by its number",
+            text().c_str(), owner.task.sends[send].name);
+      }
+      may_take_one ? copies.ask() : copies.pass_over();
+    }
+  }
+
   static bool is_open(const PieceInfo& piece) {
     return piece.axes.count == 1 && piece.axes[0].count == nullptr && piece.axes[0].range < 0;
   }

@@ -33,7 +33,7 @@ class Interaction : public Request {
   /// Of a send, after `resolve_peer`.
   template <class Visit>
   void for_each_destination(const Visit& visit) {
-    if (peer_ != MDL_PROC_NULL && owner.requests().size() > 1) check_source(footprint_of(scope(), info_.content));
+    if (peer_ != MDL_PROC_NULL && !owner.written.empty()) check_source(footprint_of(scope(), info_.content));
     if (peer_ >= 0) {
       visit(peer_);
     } else if (peer_ == MDL_ANY_SOURCE && info_.subset.count == 0) {

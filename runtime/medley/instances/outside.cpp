@@ -4,6 +4,7 @@
 // nothing. From another rank than the server's, both are messages to worker 0. Each of them follows from a call of
 // an instance, so the end of a run is found as in any other.
 #include <algorithm>
+#include <ranges>
 
 #include "runtime/medley/foreign/client.hpp"
 #include "runtime/medley/foreign/server.hpp"
@@ -131,7 +132,8 @@ void Home::attend_server(const Delivery& delivery) {
 void Instance::hear_program() {
   Client& client = *home.outside.client;
   const auto waits = [](const auto& request) { return request->is_awaited && request->hears_program(); };
-  for (auto waiting = requests_.begin(); (waiting = std::ranges::find_if(requests_, waits)) != requests_.end();) {
+  const auto requests = std::views::values(requests_);
+  for (auto waiting = requests.begin(); (waiting = std::ranges::find_if(requests, waits)) != requests.end();) {
     const std::optional<Client::Frame> frame = client.next();
     if (!frame) {
       Delivery nothing(make_message(ForRequest{}, {.kind = Envelope::Kind::fetched}, {}));
@@ -144,7 +146,7 @@ void Instance::hear_program() {
         ForRequest{},
         {.kind = Envelope::Kind::message, .operation = header.send, .source = {header.task, header.instance}},
         block_of(frame->bytes, sender, sender.sends[header.send]))));
-    if (unclaimed_bytes_ + unclaimed_.size() * kBytesToKeepMessage > client.terms().backlog) {
+    if (matching_.kept_bytes() + matching_.kept() * kBytesToKeepMessage > client.terms().backlog) {
       fail("more than %zu KiB have come for which it has called no receive, the last from the send `%s`",
            client.terms().backlog >> 10, sender.sends[header.send].name);
     }

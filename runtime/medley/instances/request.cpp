@@ -76,27 +76,27 @@ Int Request::origin(int variable) const {
   return reinterpret_cast<Int>(is_pointer ? pointers_[variable].data : owner.address_of(variable));
 }
 
-bool Request::has_company() const {
-  return !blocks || std::ranges::any_of(owner.requests(), [](const auto& other) {
-    return !other->written.empty() || !other->lent.empty();
-  });
-}
+bool Request::has_company() const { return !blocks || !owner.written.empty() || !owner.lent.empty(); }
 
 void Request::claim(Footprint footprint) {
-  for (const auto& other : owner.requests()) {
-    if (other.get() == this) continue;
-    const char* variable = footprint.shared_with(other->written);
-    if (variable == nullptr) variable = footprint.shared_with(other->lent);
-    if (variable != nullptr) fail_clash(*this, "receives into", variable, *other);
-  }
+  owner.written.remove(written);
   written = std::move(footprint);
+  const Int number_of_other = std::min(owner.written.first_to_meet(written), owner.lent.first_to_meet(written));
+  if (number_of_other == Claims::kNobody) return owner.written.add(written, number);
+  const Request& other = *owner.requests().at(number_of_other);
+  fail_clash(*this, "receives into", written.shared_with(other.written.empty() ? other.lent : other.written), other);
+}
+
+void Request::lend(Footprint footprint) {
+  lent = std::move(footprint);
+  owner.lent.add(lent, number);
 }
 
 void Request::check_source(const Footprint& footprint) const {
-  for (const auto& other : owner.requests()) {
-    if (const char* const variable = footprint.shared_with(other->written))
-      fail_clash(*this, "reads", variable, *other);
-  }
+  const Int number_of_other = owner.written.first_to_meet(footprint);
+  if (number_of_other == Claims::kNobody) return;
+  const Request& other = *owner.requests().at(number_of_other);
+  fail_clash(*this, "reads", footprint.shared_with(other.written), other);
 }
 
 void Request::answer(const Delivery& delivery, Envelope envelope, int flags) const {

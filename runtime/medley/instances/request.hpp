@@ -30,7 +30,7 @@ struct Address {
 /// small, so that a message with a few bytes of value fits one cache line.
 struct Envelope {
   enum class Kind : std::uint8_t {
-    // For an instance, and there for the first request that wants it.
+    // For an instance, and there for the first request that listens to its `Channel`.
     message,  ///< Of an ASYNC send.
     offer,    ///< Of a SYNC send. Without a value, it lends its memory.
     subtree,  ///< Of a reduction, from the child of level `position`.
@@ -65,6 +65,7 @@ struct Envelope {
   static constexpr std::size_t kUsualWords = 7;
   using Words = std::array<Int, kUsualWords + 1 + sizeof(Loan) / sizeof(Int)>;
 
+  [[nodiscard]] bool is_collective() const { return kind >= Kind::subtree; }
   /// Returns those that it has filled.
   std::span<const Int> write(Words& words) const;
   static Envelope read(std::span<const Int> words);
@@ -73,9 +74,24 @@ struct Envelope {
 /// A message that has reached its worker.
 struct Delivery {
   explicit Delivery(MessagePtr arrived);
+  [[nodiscard]] std::size_t bytes() const { return message->value.has_buffer() ? message->value.buffer().size : 0; }
 
   Envelope envelope;
   MessagePtr message;
+};
+
+/// Messages that any request takes in their order: those of one send of a task, or of one use of a collective.
+struct Channel {
+  static constexpr int kCollective = -1;
+  static Channel of_collective(int operation, std::uint64_t turn) {
+    return {kCollective, operation, static_cast<Int>(turn)};
+  }
+
+  int task;
+  int operation;
+  Int which;  ///< The source's rank or `MDL_ANY_SOURCE`; or the turn.
+
+  friend auto operator<=>(const Channel&, const Channel&) = default;
 };
 
 /// An arc on which a request waits, in the words of an exchange.
@@ -93,8 +109,7 @@ class Request : public InHeap, private Variables {
   virtual ~Request() = default;
 
   virtual void start() = 0;
-  [[nodiscard]] virtual bool wants(const Envelope& /*envelope*/) const { return false; }
-  /// A message that it wants, or an answer, and the value that it had.
+  /// A message of its channels, or an answer, and the value that it had.
   virtual void take(const Delivery& delivery, Value value) = 0;
 
   /// Whether it is a foreign task's receive from the program.
@@ -107,8 +122,9 @@ class Request : public InHeap, private Variables {
   Instance& owner;
   const Site site;
   Int number = 0;
-  std::vector<Int> causes;  ///< See causes.hpp.
-  bool blocks = false;      ///< The instance's code stands still until it is done.
+  Records<Channel> channels;  ///< Set by `start`. It listens to them until it is done, or has its `source`.
+  std::vector<Int> causes;    ///< See causes.hpp.
+  bool blocks = false;        ///< The instance's code stands still until it is done.
   bool is_done = false;
   bool is_awaited = false;
   int source = MDL_PROC_NULL;  ///< Of a receive.
@@ -121,6 +137,7 @@ class Request : public InHeap, private Variables {
   [[nodiscard]] bool has_company() const;
   /// Fails if another request writes or has lent any of it.
   void claim(Footprint footprint);
+  void lend(Footprint footprint);
   /// Fails if another request writes any of it.
   void check_source(const Footprint& footprint) const;
   [[nodiscard]] Scope scope();

@@ -1,6 +1,7 @@
 #include "runtime/medley/pack/footprint.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 namespace frag::rt::medley {
@@ -54,6 +55,38 @@ const char* Footprint::shared_with(const Footprint& other) const {
     if (meets_any(a.front(), b)) return a.front().variable;
   }
   return nullptr;
+}
+
+Claims::Key Claims::key_of(const StridedRun& run) {
+  return {std::bit_width(static_cast<std::uint64_t>(run.end() - run.first)), run.first,
+          std::bit_cast<std::uintptr_t>(&run)};
+}
+
+void Claims::add(const Footprint& footprint, Int owner) {
+  for (const StridedRun& run : footprint.runs()) owners_.emplace(key_of(run), owner);
+}
+
+void Claims::remove(const Footprint& footprint) {
+  for (const StridedRun& run : footprint.runs()) owners_.erase(key_of(run));
+}
+
+Int Claims::first_to_meet(const Footprint& footprint) const {
+  Int lowest = kNobody;
+  for (auto next = owners_.begin(); next != owners_.end();) {
+    const int scale = std::get<0>(next->first);
+    const auto reach = static_cast<Int>((std::uint64_t{1} << scale) - 1);
+    for (const StridedRun& run : footprint.runs()) {
+      const Key beyond{scale, run.end(), 0};
+      for (auto near = owners_.lower_bound({scale, run.first - reach, 0});
+           near != owners_.end() && near->first < beyond; ++near) {
+        ++compared_;
+        if (meet(run, *std::bit_cast<const StridedRun*>(std::get<2>(near->first))))
+          lowest = std::min(lowest, near->second);
+      }
+    }
+    next = owners_.lower_bound({scale + 1, 0, 0});
+  }
+  return lowest;
 }
 
 }  // namespace frag::rt::medley
