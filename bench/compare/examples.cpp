@@ -46,6 +46,7 @@ std::vector<Comparison> comparisons() {
           {"nas-cg", "nas_cg", {"class=A"}, twin("nas_cg"), words("first_zeta zeta"), 1e-11},
           {"nas-mg", "nas_mg", {"class=A"}, twin("nas_mg"), {"norm"}, 0},
           {"fem-heat", "fem_heat", {"n=331"}, twin("fem_heat"), words("stationary_error transient_error"), 1e-10},
+          {"amr", "amr", words("levels=6 rounds=100"), twin("amr"), words("most_patches mass error"), 1e-12},
           {"sync", "bench-messages", words("case=sync rounds=5000"), twin("messages"), {"checksum"}, 0},
           {"allreduce", "bench-messages", words("case=allreduce rounds=2000000"), twin("messages"), {"checksum"}, 0}};
 }

@@ -66,6 +66,14 @@ TEST(Twins, FemHeatAgreesWithTheExample) {
   }
 }
 
+TEST(Twins, AmrAgreesWithTheExample) {
+  const auto twin = run_program("amr-mpi", "levels=5 cells=8 rounds=30", 3);
+  const auto example = run_program("amr", "levels=5 cells=8 rounds=30");
+  for (const char* name : {"patches", "most_patches", "mass", "error"}) {
+    EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-13) << name;
+  }
+}
+
 TEST(Twins, MatmulAndCholeskyPrintTheExamplesResults) {
   EXPECT_EQ(run_program("matmul-blas", "n=100").printed("checksum"),
             run_program("matmul", "n=100").printed("checksum"));

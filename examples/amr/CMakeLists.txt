@@ -1,0 +1,1 @@
+add_example(amr kernels.cpp mesh.cpp)
