@@ -140,7 +140,7 @@ class RouteWriter {
     }
     return fmt::format(
         "{0} {{\n    Ranges k;\n    {2}\n    for (Range& some : k) {{\n      range::narrow(some, {3}, {4});\n"
-        "      for (Int {1} = some.first; {1} <= some.last; {1} += some.step) {5}\n    }}\n  }}",
+        "      for (Int {1} = some.first; {1} <= some.last; {1} += some.step, ++c.offers) {5}\n    }}\n  }}",
         head, member, add_counters(step, input.indices, members), first, last, feed_one);
   }
 

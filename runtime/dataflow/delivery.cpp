@@ -5,6 +5,7 @@
 namespace frag::rt {
 
 void Unfolder::receive(MessagePtr message) {
+  ++stats_.deliveries;
   if (message->service == ServiceId::store) return store_.receive(std::move(message));
   if (message->service == ServiceId::stored_arcs) return hear_store(*message);
   if (RouteMessages::holds<OfferRange>(*message) && workers >= settings.tuning.workers_for_proxies &&
@@ -93,6 +94,7 @@ void Unfolder::resume_waiting(Loop& loop, Int position) {
     }
     // A value for many iterations is held once, by a message that moves along with the cursor.
     const auto& [route, positions] = RouteMessages::get<Resume>(*message);
+    ++offers;
     program.routes[route](*this, *loop.at(position), carried_by(*message));
     if (const Int next = position + positions.step; next <= positions.last) {
       loop.waiting.push(next, std::move(message));

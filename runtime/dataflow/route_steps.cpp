@@ -61,7 +61,7 @@ void offer(Context& context, Frame& region, int node, int route, Range* counters
 }
 
 void find_readers(Context& context, const Inspection& inspection, Int key, Ranges& found) {
-  look_up_readers(static_cast<Unfolder&>(context).tables, inspection, key, found);
+  look_up_readers(context, static_cast<Unfolder&>(context).tables, inspection, key, found);
 }
 
 void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth, int route, Int counter,

@@ -22,6 +22,7 @@ void visit_open(Unfolder& unfolder, Loop& loop, int route, Range& positions, con
     const Int reach = std::min(positions.last, loop.cursor - 1) - first;
     const Int last = first + (positions.step == 1 ? reach : reach - reach % positions.step);
     for (Int position = last; position >= first; position -= positions.step) {
+      ++unfolder.offers;
       if (Region* const iteration = loop.at(position)) go_on(unfolder, *iteration, routed);
     }
     if (positions.last - last < positions.step) {

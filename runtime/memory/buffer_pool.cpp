@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -39,6 +40,15 @@ struct Request {
   std::size_t least;
   std::size_t most;
 };
+
+/// Returns how far the count then is below its peak.
+std::int64_t add_with_peak(std::atomic<std::int64_t>& count, std::atomic<std::int64_t>& peak, std::int64_t change) {
+  const std::int64_t now = count.fetch_add(change, std::memory_order_relaxed) + change;
+  std::int64_t most = peak.load(std::memory_order_relaxed);
+  while (most < now && !peak.compare_exchange_weak(most, now, std::memory_order_relaxed)) {
+  }
+  return std::max<std::int64_t>(most - now, 0);
+}
 
 }  // namespace
 
@@ -101,6 +111,8 @@ struct BufferPool::State {
   std::atomic<int> clients = 0;
   alignas(128) std::atomic<std::int64_t> live_bytes = 0;
   std::atomic<std::int64_t> peak_bytes = 0;
+  std::atomic<std::int64_t> record_bytes = 0;
+  std::atomic<std::int64_t> peak_record_bytes = 0;
 
   /// Taken only to meet a list for the first time, or to go to the system for memory. It comes before any list's lock.
   alignas(128) std::mutex mutex;
@@ -116,6 +128,10 @@ std::int64_t BufferPool::live_bytes() const {
 }
 
 std::uint64_t BufferPool::peak_live_bytes() const { return state_->peak_bytes.load(std::memory_order_relaxed); }
+
+std::uint64_t BufferPool::peak_record_bytes() const {
+  return state_->peak_record_bytes.load(std::memory_order_relaxed);
+}
 
 std::size_t BufferPool::idle_bytes() const {
   const std::scoped_lock guard(state_->mutex);
@@ -210,12 +226,14 @@ void BufferPool::Client::report_live() noexcept {
 
 void BufferPool::Client::publish_live() noexcept {
   ++shared_accesses_;
-  const std::int64_t change = std::exchange(unreported_, 0);
-  const std::int64_t live = pool_.live_bytes.fetch_add(change, std::memory_order_relaxed) + change;
-  std::int64_t peak = pool_.peak_bytes.load(std::memory_order_relaxed);
-  while (peak < live && !pool_.peak_bytes.compare_exchange_weak(peak, live, std::memory_order_relaxed)) {
-  }
-  headroom_ = std::clamp<std::int64_t>(peak - live, 0, kReportStep);
+  const std::int64_t below_peak = add_with_peak(pool_.live_bytes, pool_.peak_bytes, std::exchange(unreported_, 0));
+  headroom_ = std::min(below_peak, kReportStep);
+}
+
+void BufferPool::Client::count_records(std::int64_t change) noexcept {
+  unreported_records_ += change;
+  if (std::abs(unreported_records_) > kReportStep)
+    add_with_peak(pool_.record_bytes, pool_.peak_record_bytes, std::exchange(unreported_records_, 0));
 }
 
 }  // namespace frag::rt

@@ -30,6 +30,10 @@ class BufferPool {
   /// What they hold now, within as much.
   [[nodiscard]] std::int64_t live_bytes() const;
 
+  /// The most bytes that the heaps had taken from the system for records, with those that wait to be reused. Each heap
+  /// may have kept 64 KiB out of the count.
+  [[nodiscard]] std::uint64_t peak_record_bytes() const;
+
   /// Of large buffers that wait to be reused by any heap.
   [[nodiscard]] std::size_t idle_bytes() const;
 
@@ -67,6 +71,7 @@ class BufferPool::Client {
     unreported_ += change;
     if (unreported_ > headroom_ || unreported_ < -kReportStep) report_live();
   }
+  void count_records(std::int64_t change) noexcept;
 
  private:
   /// The change in live bytes that a client keeps to itself.
@@ -84,8 +89,9 @@ class BufferPool::Client {
   std::size_t kept_bytes_ = 0;
   std::vector<std::vector<List*>> lists_;  ///< Those that it has used, by NUMA node and size class.
 
-  std::int64_t unreported_ = 0;  ///< The change in live bytes that the pool has yet to hear of.
-  std::int64_t headroom_ = 0;    ///< How far that may rise without making a new peak, as of the last report.
+  std::int64_t unreported_ = 0;          ///< The change in live bytes that the pool has yet to hear of.
+  std::int64_t headroom_ = 0;            ///< How far that may rise without making a new peak, as of the last report.
+  std::int64_t unreported_records_ = 0;  ///< Likewise, for the bytes of records.
   std::uint64_t shared_accesses_ = 0;
 };
 

@@ -65,20 +65,25 @@ Heap::Heap(BufferPool& pool, int numa_node, int threads)
 Heap::~Heap() {
   current_ = outer_;
   for (FreeList& list : records_) {
-    while (void* const record = list.pop()) delete_record(record);
+    while (void* const record = list.pop()) std::free(record);
   }
   for (FreeList& list : buffers_) {
     while (void* const buffer = list.pop()) free_malloced_buffer(static_cast<Buffer*>(buffer));
   }
 }
 
+/// Rounded up also on a thread without a heap, since the record may end in another thread's free list.
+std::size_t Heap::record_footprint(std::size_t bytes) {
+  return std::max(kReusesMemory && bytes <= kLargestKeptRecord ? class_bytes(size_class(bytes)) : bytes, sizeof(void*));
+}
+
 void* Heap::new_record(std::size_t bytes) {
-  // Rounded up also on a thread without a heap, since the record may end in another thread's free list.
-  const bool may_be_kept = kReusesMemory && bytes <= kLargestKeptRecord;
   require_room(bytes);
-  void* const record = std::malloc(std::max(may_be_kept ? class_bytes(size_class(bytes)) : bytes, sizeof(void*)));
+  void* const record = std::malloc(record_footprint(bytes));
   if (record == nullptr) fail_out_of_memory(bytes);
-  if (may_be_kept && current_ != nullptr) current_->note_miss(current_->records_[size_class(bytes)], bytes);
+  if (current_ == nullptr) return record;
+  current_->pool_.count_records(static_cast<std::int64_t>(record_footprint(bytes)));
+  if (kReusesMemory && bytes <= kLargestKeptRecord) current_->note_miss(current_->records_[size_class(bytes)], bytes);
   return record;
 }
 
@@ -88,7 +93,10 @@ void Heap::require_room(std::size_t bytes) {
   if (!system_has_room_for(bytes)) fail_out_of_memory(bytes);
 }
 
-void Heap::delete_record(void* record) noexcept { std::free(record); }
+void Heap::delete_record(void* record, std::size_t bytes) noexcept {
+  if (current_ != nullptr) current_->pool_.count_records(-static_cast<std::int64_t>(record_footprint(bytes)));
+  std::free(record);
+}
 
 Buffer* Heap::allocate_buffer(std::size_t bytes) {
   if (bytes >= kImpossibleBytes) fail_out_of_memory(bytes);

@@ -46,7 +46,7 @@ class Heap {
   static void free_record(void* record, std::size_t bytes) noexcept {
     Heap* const heap = current_;
     if (heap == nullptr || bytes > kLargestKeptRecord || !heap->records_[size_class(bytes)].push(record)) [[unlikely]] {
-      delete_record(record);
+      delete_record(record, bytes);
     }
   }
 
@@ -83,9 +83,10 @@ class Heap {
     }
   };
 
+  static std::size_t record_footprint(std::size_t bytes);
   static void* new_record(std::size_t bytes);
   static void require_room(std::size_t bytes);
-  static void delete_record(void* record) noexcept;
+  static void delete_record(void* record, std::size_t bytes) noexcept;
   static Buffer* new_buffer(std::size_t bytes);
   Buffer* find_buffer(std::size_t bytes);
   void note_miss(FreeList& list, std::size_t item_bytes);

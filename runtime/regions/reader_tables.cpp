@@ -17,11 +17,12 @@ class ReaderTable {
  public:
   explicit ReaderTable(Value& block) : block_(block) {}
 
-  static Value make(const Inspection& inspection) {
+  static Value make(const Inspection& inspection, Context& context) {
     constexpr Int kLeastRoom = 32;
     Value block = empty(inspection.constants, kLeastRoom);
     ReaderTable table(block);
     inspection.fill(table, inspection.closure);
+    context.offers += table.added_;
     return block;
   }
 
@@ -30,6 +31,7 @@ class ReaderTable {
   }
 
   void add(Int key, Int counter) {
+    ++added_;
     Int newest = bucket_of(key);
     while (newest != kNoRun && runs()[newest].key != key) newest = runs()[newest].older;
     if (newest != kNoRun && (runs()[newest].last == counter || runs()[newest].last + 1 == counter)) {
@@ -93,24 +95,25 @@ class ReaderTable {
   }
 
   Value& block_;
+  std::uint64_t added_ = 0;
 };
 
 void add_reader(ReaderTable& table, Int key, Int counter) { table.add(key, counter); }
 
-Value SharedTables::get(const Inspection& inspection) {
+Value SharedTables::get(const Inspection& inspection, Context& context) {
   const std::lock_guard lock(mutex_);
   auto& latest = latest_[inspection.fill];
   auto* const found = std::find_if(latest.begin(), latest.end() - 1,
                                    [&](Value& table) { return ReaderTable(table).is_for(inspection); });
-  if (!ReaderTable(*found).is_for(inspection)) *found = ReaderTable::make(inspection);
+  if (!ReaderTable(*found).is_for(inspection)) *found = ReaderTable::make(inspection, context);
   std::rotate(latest.begin(), found, found + 1);
   return latest.front();
 }
 
-void look_up_readers(SharedTables& shared, const Inspection& inspection, Int key, Ranges& found) {
+void look_up_readers(Context& context, SharedTables& shared, const Inspection& inspection, Int key, Ranges& found) {
   const ReaderTable table(inspection.slot);
   if (!table.is_for(inspection)) [[unlikely]]
-    inspection.slot = inspection.is_shared ? shared.get(inspection) : ReaderTable::make(inspection);
+    inspection.slot = inspection.is_shared ? shared.get(inspection, context) : ReaderTable::make(inspection, context);
   table.find(key, found);
 }
 

@@ -14,7 +14,7 @@ namespace frag::rt {
 class SharedTables {
  public:
   /// For any thread.
-  Value get(const Inspection& inspection);
+  Value get(const Inspection& inspection, Context& context);
 
  private:
   static constexpr int kKept = 4;  ///< A sub may be called in several places, with other sizes or lists.
@@ -24,6 +24,6 @@ class SharedTables {
 };
 
 /// `find_readers`, given the rank's tables.
-void look_up_readers(SharedTables& shared, const Inspection& inspection, Int key, Ranges& found);
+void look_up_readers(Context& context, SharedTables& shared, const Inspection& inspection, Int key, Ranges& found);
 
 }  // namespace frag::rt

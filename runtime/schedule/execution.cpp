@@ -18,6 +18,16 @@ void within_budget(const NodeState& fragment, const RunOptions& options, const C
   budget.check_outputs();
 }
 
+/// Of a fragment that is ready.
+std::uint64_t count_arcs(const NodeState& fragment) {
+  std::uint64_t arcs = 0;
+  for (const AccessPlan& input : std::span(fragment.plan->accesses, fragment.plan->outputs)) {
+    const Value& value = fragment.region->own_slots()[input.slot];
+    if (value.kind() > Value::Kind::absent) arcs += value.kind() == Value::Kind::set ? value.member_count() : 1;
+  }
+  return arcs;
+}
+
 }  // namespace
 
 /// However much is ready here, another worker may be waiting for what is held or still folded.
@@ -150,6 +160,8 @@ bool Worker::postpone(NodeState& fragment) {
   const Settings& settings = unfolder_.settings;
   Inspector* const inspector = settings.hooks.inspector;
   const bool is_users_code = plan.function != nullptr;
+  Timing& timing = timings_[plan];
+  stats_.arcs += count_arcs(fragment) * (1 + timing.times_timed);
   Recorder* const recorder = Recorder::current;
   if (recorder != nullptr)
     recorder->begin_fragment(step_of(*recorder, unfolder_, unfolder_.program, fragment), is_users_code);
@@ -160,7 +172,6 @@ bool Worker::postpone(NodeState& fragment) {
     });
   });
 
-  Timing& timing = timings_[plan];
   const Int estimate = elapsed * (1 + timing.times_timed);
   if (is_users_code) stats_.code_seconds += 1e-9 * static_cast<double>(estimate);
   for (Service* const service : services_.all()) service->has_timed(fragment, elapsed, estimate);

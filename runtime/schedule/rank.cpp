@@ -16,15 +16,19 @@ Rank::Rank(const Program& running, const Context& facts, const Settings& chosen,
 }
 
 RankStats Rank::stats() {
-  RankStats total{.peak_live_bytes = pool_.peak_live_bytes(), .seconds = 1e-9 * static_cast<double>(elapsed())};
+  RankStats total{.peak_live_bytes = pool_.peak_live_bytes(),
+                  .seconds = 1e-9 * static_cast<double>(elapsed()),
+                  .peak_control_bytes = pool_.peak_record_bytes()};
   for (Worker& worker : workers_) {
     RankStats own = worker.stats();
     own.regions = worker.unfolder().regions_opened();
+    own.offers = worker.unfolder().offers;
     if (&worker == &workers_.front()) own.traffic.messages += endpoint_.termination().wave_packets();
     for (const auto count :
          {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
           &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored, &RankStats::fragments_moved,
-          &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::matches_tried}) {
+          &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::matches_tried, &RankStats::arcs,
+          &RankStats::offers, &RankStats::deliveries}) {
       total.*count += own.*count;
     }
     for (const auto count : {&Traffic::messages, &Traffic::locks, &Traffic::looks, &Traffic::probes})

@@ -47,6 +47,19 @@ TEST(Memory, ReusesWhatWasFreedLast) {
   }
 }
 
+TEST(Memory, CountsThePeakOfRecords) {
+  constexpr std::size_t kRecordBytes = 256;
+  BufferPool pool({});
+  const Heap heap(pool);
+  for (int round = 0; round < 3; ++round) {
+    std::vector<void*> records(4 * kMiB / kRecordBytes);
+    for (void*& record : records) record = Heap::allocate_record(kRecordBytes);
+    for (void* const record : records) Heap::free_record(record, kRecordBytes);
+    EXPECT_LE(pool.peak_record_bytes(), 4 * kMiB);
+    EXPECT_GE(pool.peak_record_bytes(), 4 * kMiB - kMiB / 16);
+  }
+}
+
 // As in a replay, under Valgrind.
 TEST(Memory, ABlockHasNothingToSpareOutsideARun) {
   for (const std::size_t size : {8, 5000, 300'000}) EXPECT_EQ(bytes(size).buffer().capacity, size);
