@@ -3,8 +3,12 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace frag::oracle {
+
+/// If a thread sets it, each code fragment that runs there adds its first argument. So a test learns where they ran.
+inline thread_local std::vector<std::int64_t>* salts_seen = nullptr;
 
 class Hash {
  public:

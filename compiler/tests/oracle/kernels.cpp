@@ -12,8 +12,13 @@ using In = frag::In<Int>;
 using Out = frag::Out<Int>;
 using frag::oracle::Hash;
 
+void note(Int salt) {
+  if (frag::oracle::salts_seen != nullptr) frag::oracle::salts_seen->push_back(salt);
+}
+
 template <class... Inputs>
 Hash hash(Int salt, Inputs... inputs) {
+  note(salt);
   Hash result(salt);
   (result.add(inputs, inputs.present()), ...);
   return result;
@@ -34,7 +39,7 @@ void split(Int salt, In input, Out first, Out second) {
 }
 
 void gather(Int salt, frag::InSet<Int> members, Out result) {
-  Hash state(salt);
+  Hash state = hash(salt);
   for (const In member : members) state.add(member, true);
   result = state.next();
 }
@@ -42,6 +47,27 @@ void gather(Int salt, frag::InSet<Int> members, Out result) {
 void scatter(Int salt, In input, frag::OutSet<Int> members) {
   Hash state = hash(salt, input);
   for (std::size_t k = 0; k < members.size(); ++k) members[k] = state.next();
+}
+
+void blend(Int salt, Int length, In own, frag::InSet<Int> members, Out block) {
+  Hash state = hash(salt, own);
+  for (const In member : members) state.add(member, true);
+  state.fill(block.allocate(length));
+}
+
+void deal(Int salt, Int length, In input, frag::OutSet<Int> blocks) {
+  Hash state = hash(salt, input);
+  for (std::size_t k = 0; k < blocks.size(); ++k) state.fill(blocks[k].allocate(length));
+}
+
+void choose(Int salt, Int length, Int limit, In input, Out list) {
+  Hash state = hash(salt, input);
+  for (Int& element : list.allocate(length)) element = state.next() % limit;
+}
+
+void count_up(Int salt, Int length, Int first, Int stride, Int modulus, Out list) {
+  note(salt);
+  for (Int k = 0; Int & element : list.allocate(length)) element = (first + k++ * stride) % modulus;
 }
 
 /// Copies, or throws, or leaves its output unset.
@@ -63,3 +89,7 @@ FRAG_REGISTER(absorb);
 FRAG_REGISTER(split);
 FRAG_REGISTER(gather);
 FRAG_REGISTER(scatter);
+FRAG_REGISTER(blend);
+FRAG_REGISTER(deal);
+FRAG_REGISTER(choose);
+FRAG_REGISTER(count_up);

@@ -12,80 +12,20 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <chrono>
-#include <cstdlib>
 #include <cstring>
-#include <future>
 #include <map>
 
 #include "compiler/tests/oracle/generator/generator.hpp"
 #include "compiler/tests/oracle/reference.hpp"
+#include "compiler/tests/oracle/runs.hpp"
 #include "harness/files.hpp"
 #include "harness/two_mains.hpp"
-#include "runtime/run/run.hpp"
-#include "runtime/transport/in_process.hpp"
 
 namespace frag::oracle {
 namespace {
 
 constexpr int kFirstSeed = MDLFRAG_ORACLE_FIRST_SEED;
 constexpr int kCount = MDLFRAG_ORACLE_COUNT;
-constexpr std::chrono::seconds kHangsAfter{30};
-
-struct Configuration {
-  int ranks = 1;
-  int workers = 1;
-  bool general_path = false;
-  bool delayed = false;  ///< Messages take random times, and columns move at random.
-  int window = 0;        ///< Unless it is 0, the credit is tiny too.
-};
-
-std::ostream& operator<<(std::ostream& out, const Configuration& c) {
-  return out << fmt::format("{}_{}x{}{}{}", c.general_path ? "general" : "fast", c.ranks, c.workers,
-                            c.delayed ? "_delayed" : "", c.window == 0 ? "" : fmt::format("_window{}", c.window));
-}
-
-constexpr Configuration kConfigurations[] = {
-    {1, 1},
-    {1, 1, false, false, 1},
-    {1, 3},
-    {1, 2, false, false, 2},
-    {2, 1},
-    {2, 1, false, true, 2},
-    {2, 2, false, true, 1},
-    {3, 1, false, false, 2},
-    {3, 2, false, true},
-    {4, 1, false, true},
-    {4, 3},
-    {1, 64},
-    {1, 1, true},
-    {1, 2, true, false, 1},
-    {2, 1, true, true, 2},
-    {3, 1, true},
-    {4, 2, true, true},
-};
-
-struct Result : Legacy {
-  std::uint64_t values_stored = 0;
-  std::uint64_t columns_moved = 0;
-};
-
-using Choices = std::map<std::string, Datum>;
-
-std::vector<rt::Value> parameters_for(const Choices& choices) {
-  std::vector<rt::Value> values;
-  for (const rt::ParameterInfo& parameter : rt::control_program().parameters.parameters) {
-    const auto choice = choices.find(parameter.name);
-    if (choice == choices.end()) {
-      values.push_back(parameter.default_value({}));
-    } else if (const auto* const text = std::get_if<std::string>(&choice->second)) {
-      values.push_back(rt::Value::string(text->data(), text->size()));
-    } else {
-      values.emplace_back(integer(choice->second));
-    }
-  }
-  return values;
-}
 
 /// By name. A draft would show here too.
 std::map<std::string, Numbers> files_in(const harness::ScratchFolder& folder) {
@@ -100,45 +40,14 @@ std::map<std::string, Numbers> files_in(const harness::ScratchFolder& folder) {
   return files;
 }
 
-Result run(int seed, const Configuration& configuration, int trap = 0) {
-  Result result;
-  const harness::ScratchFolder folder;
-  const std::vector<rt::Value> parameters =
-      parameters_for({{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}});
-  const rt::Context context{parameters.data(), configuration.ranks, configuration.workers, rt::Int{1} << 20};
-  rt::Settings settings{.options{.oversubscribed = true, .general_path = configuration.general_path},
-                        .hooks{.print = [&](std::string_view lines) { result.output += lines; }}};
-  settings.tuning.before_overtaking = std::chrono::nanoseconds(kHangsAfter).count();
-  settings.tuning.tree_radix = 2;
-  settings.tuning.workers_for_proxies = 2;
-  if (configuration.delayed) settings.tuning.first_audit = rt::kMillisecond;
-  if (configuration.window != 0) {
-    settings.tuning.outer_window = settings.tuning.inner_window = configuration.window;
-    settings.tuning.credit_bytes = 64;
-  }
+struct Result : Observation {
+  std::map<std::string, Numbers> files;
+};
 
-  static std::uint64_t runs = 0;
-  settings.options.shuffle = configuration.delayed ? ++runs : 0;
-  rt::InProcessNetwork network(configuration.ranks, settings.options.shuffle);
-  std::vector<std::future<rt::Outcome>> ranks;
-  for (int rank = 0; rank < configuration.ranks; ++rank) {
-    ranks.push_back(std::async(std::launch::async, [&, rank] {
-      return rt::run(rt::control_program(), context, settings, network.endpoint(rank));
-    }));
-  }
-  for (const std::future<rt::Outcome>& rank : ranks) {
-    if (rank.wait_for(kHangsAfter) == std::future_status::ready) continue;
-    ADD_FAILURE() << "seed " << seed << " hangs as " << configuration << '\n' << generate_programs(seed, 1);
-    std::abort();  // Nothing else can end its threads.
-  }
-  const rt::Outcome outcome = ranks.front().get();
-  result.error = outcome.error;
-  result.files = files_in(folder);
-  for (const rt::RankStats& stats : outcome.ranks) {
-    result.values_stored += stats.values_stored;
-    result.columns_moved += stats.columns_moved;
-  }
-  return result;
+Result run(int seed, const Configuration& configuration, int trap = 0) {
+  const harness::ScratchFolder folder;
+  const Choices choices = {{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}};
+  return {run_in_process(choices, configuration), files_in(folder)};
 }
 
 const Legacy& expected_legacy(int seed, int trap) {
@@ -199,8 +108,8 @@ TEST(Oracle, ExercisesFailuresBetweenLinesAndFiles) {
 TEST(Oracle, ExercisesBothPaths) {
   int wholly_fast = 0;
   for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
-    wholly_fast += run(seed, {}).values_stored == 0 ? 1 : 0;
-    EXPECT_GT(run(seed, {.general_path = true}).values_stored, 0) << "seed " << seed;
+    wholly_fast += run(seed, {}).total(&rt::RankStats::values_stored) == 0 ? 1 : 0;
+    EXPECT_GT(run(seed, {.general_path = true}).total(&rt::RankStats::values_stored), 0) << "seed " << seed;
   }
   EXPECT_GT(wholly_fast, kCount / 2);
 }
@@ -208,7 +117,7 @@ TEST(Oracle, ExercisesBothPaths) {
 TEST(Oracle, ExercisesMovingColumns) {
   std::uint64_t moved = 0;
   for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed)
-    moved += run(seed, {2, 1, false, true, 1}).columns_moved;
+    moved += run(seed, {2, 1, false, true, 1}).total(&rt::RankStats::columns_moved);
   EXPECT_GT(moved, 0);
 }
 

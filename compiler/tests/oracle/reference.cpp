@@ -55,6 +55,29 @@ void scatter(Slots& slots) {
   for (Datum& member : slots[2].members) member = state.next();
 }
 
+void blend(Slots& slots) {
+  Hash state = salted_hash(slots, {2});
+  for (const Datum& member : slots[3].members) add(state, member);
+  state.fill(slots[4].value.emplace<Numbers>(integer(slots[1].value)));
+}
+
+void deal(Slots& slots) {
+  Hash state = salted_hash(slots, {2});
+  for (Datum& member : slots[3].members) state.fill(member.emplace<Numbers>(integer(slots[1].value)));
+}
+
+void choose(Slots& slots) {
+  Hash state = salted_hash(slots, {3});
+  for (Int& element : slots[4].value.emplace<Numbers>(integer(slots[1].value)))
+    element = state.next() % integer(slots[2].value);
+}
+
+void count_up(Slots& slots) {
+  Numbers& list = slots[5].value.emplace<Numbers>();
+  for (Int k = 0; k < integer(slots[1].value); ++k)
+    list.push_back((integer(slots[2].value) + k * integer(slots[3].value)) % integer(slots[4].value));
+}
+
 void trip(Slots& slots) {
   if (integer(slots[0].value) == 1) throw std::runtime_error("tripped");
   if (integer(slots[0].value) == 0) slots[2].value = slots[1].value;
@@ -112,14 +135,16 @@ CodeFragments saving_code(std::vector<Numbers>& drafts) {
 
 }  // namespace
 
-Legacy reference_legacy(const std::string& program, const std::map<std::string, Datum>& settings) {
+Legacy reference_legacy(const std::string& program, const std::map<std::string, Datum>& settings,
+                        int most_activations) {
   std::vector<Numbers> drafts;
-  CodeFragments code = {{"mix", mix},       {"impure_mix", mix},  {"pair", pair},     {"impure_pair", pair},
-                        {"fill", fill},     {"stir", stir},       {"absorb", absorb}, {"split", split},
-                        {"gather", gather}, {"scatter", scatter}, {"trip", trip}};
+  CodeFragments code = {{"mix", mix},       {"impure_mix", mix},  {"pair", pair},        {"impure_pair", pair},
+                        {"fill", fill},     {"stir", stir},       {"absorb", absorb},    {"split", split},
+                        {"gather", gather}, {"scatter", scatter}, {"trip", trip},        {"blend", blend},
+                        {"deal", deal},     {"choose", choose},   {"count_up", count_up}};
   code.merge(saving_code(drafts));
   lang::Sources sources;
-  return run_sequentially(load_graph("random.fa", program, sources), code, settings);
+  return run_sequentially(load_graph("random.fa", program, sources), code, settings, most_activations);
 }
 
 }  // namespace frag::oracle

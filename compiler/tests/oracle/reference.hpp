@@ -9,6 +9,7 @@
 namespace frag::oracle {
 
 /// For the text of a program that imports the functions of kernels.cpp.
-Legacy reference_legacy(const std::string& program, const std::map<std::string, Datum>& settings = {});
+Legacy reference_legacy(const std::string& program, const std::map<std::string, Datum>& settings = {},
+                        int most_activations = kMostActivations);
 
 }  // namespace frag::oracle

@@ -15,7 +15,6 @@ namespace {
 
 using namespace compiler;
 
-constexpr int kMostActivations = 40'000;
 constexpr std::string_view kPublish = "frag_npy_publish";
 
 /// Identifies a data fragment, or a prefix of some.
@@ -30,6 +29,8 @@ struct Cell {
 /// A node in one activation of its block, with a copy of everything that it can see.
 struct Task {
   NodeId node = kNone;
+  int activation = 0;
+  int opener = -1;  ///< Into `History::steps`.
   std::map<VariableId, Datum> variables;
   std::map<NameId, Cell> names;
   Numbers position;            ///< Statement numbers and counter values from `main` down: the order of printing.
@@ -38,6 +39,17 @@ struct Task {
   std::vector<std::pair<NodeId, std::ptrdiff_t>> loops;
 };
 
+/// A data fragment that has been written.
+struct Written {
+  Datum datum;
+  int number;  ///< Into `History::values`.
+};
+
+Int bytes_in(const Datum& datum) {
+  const auto* const numbers = std::get_if<Numbers>(&datum);
+  return Int{sizeof(Int)} * (numbers != nullptr ? std::ssize(*numbers) : 1);
+}
+
 bool starts_with(const Numbers& position, const Numbers& start) {
   return std::ranges::mismatch(position, start).in2 == start.end();
 }
@@ -45,8 +57,8 @@ bool starts_with(const Numbers& position, const Numbers& start) {
 class Evaluator {
  public:
   /// No file from the position `end_of_files` on is published.
-  Evaluator(const Graph& graph, const CodeFragments& code, Numbers end_of_files)
-      : graph_(graph), code_(code), end_of_files_(std::move(end_of_files)) {}
+  Evaluator(const Graph& graph, const CodeFragments& code, int most_activations, Numbers end_of_files)
+      : graph_(graph), code_(code), most_activations_(most_activations), end_of_files_(std::move(end_of_files)) {}
 
   /// After `run`: where something has stayed unfinished before a file that it has published, if anywhere.
   [[nodiscard]] std::optional<Numbers> earlier_end_of_files() const {
@@ -76,7 +88,9 @@ class Evaluator {
       }
       if (ready_.empty()) end_signalled_gates();
     }
-    return legacy();
+    Legacy left = legacy();
+    left.history = std::move(history_);
+    return left;
   }
 
  private:
@@ -188,7 +202,10 @@ class Evaluator {
 
   void write(const Cell& cell, Datum datum) {
     if (std::holds_alternative<std::monostate>(datum)) throw std::runtime_error(describe(cell) + " is left unset");
-    if (!cells_.emplace(cell, std::move(datum)).second) throw std::runtime_error(describe(cell) + " is written twice");
+    const History::Value value{static_cast<int>(history_.steps.size()) - 1, bytes_in(datum)};
+    if (!cells_.emplace(cell, Written{std::move(datum), static_cast<int>(history_.values.size())}).second)
+      throw std::runtime_error(describe(cell) + " is written twice");
+    history_.values.push_back(value);
     if (auto readers = waiting_.extract(cell)) {
       for (Task& reader : readers.mapped()) ready_.push_back(std::move(reader));
     }
@@ -196,7 +213,9 @@ class Evaluator {
 
   /// Makes a task of each node of a new activation of the block.
   void open(BlockId block, Task outer) {
-    if (++activations_ > kMostActivations) throw TooLong();
+    if (++activations_ > most_activations_) throw TooLong();
+    history_.parents.push_back(std::exchange(outer.activation, activations_));
+    outer.opener = static_cast<int>(history_.steps.size()) - 1;
     for (const NameId name : graph_.blocks[block].names) {
       if (graph_.names[name].parameter == kNone) outer.names[name] = {name, activations_, {}};
     }
@@ -221,20 +240,26 @@ class Evaluator {
     const Node& node = graph_.nodes[task.node];
     std::vector<Slot> slots(node.slot_count);
     std::vector<Cell> missing;
+    History::Step step{.activation = task.activation, .is_control = !node.is_fragment(), .opener = task.opener};
     for (const Access& input : node.inputs) {
       for_each_cell(task, input, [&](const Cell& cell) {
         const auto found = cells_.find(cell);
         if (found == cells_.end()) return missing.push_back(cell);
         Datum& datum =
             input.counter == kNone ? slots.at(input.slot).value : slots.at(input.slot).members.emplace_back();
-        datum = found->second;
-        if (input.slice) datum = slice(datum, number(task, input.slice->first), number(task, input.slice->last));
+        datum = found->second.datum;
+        const Int first = input.slice ? number(task, input.slice->first) : 0;
+        if (input.slice) datum = slice(datum, first, number(task, input.slice->last));
+        step.arcs.push_back({found->second.number, first, bytes_in(datum)});
         if (input.variable != kNone) task.variables[input.variable] = datum;
       });
     }
     if (!missing.empty()) {
       waiting_[missing.back()].push_back(std::move(task));
-    } else if (node.is_fragment()) {
+      return;
+    }
+    history_.steps.push_back(std::move(step));
+    if (node.is_fragment()) {
       run_fragment(task, node, slots);
     } else {
       run_control(task, node);
@@ -273,6 +298,8 @@ class Evaluator {
       if (output.slot >= std::ssize(function.parameters)) slot.value = Int{1};
       if (output.counter != kNone) for_each_cell(task, output, [&](const Cell&) { slot.members.emplace_back(); });
     }
+    if (const Int* const salt = slots.empty() ? nullptr : std::get_if<Int>(&slots[0].value))
+      history_.steps.back().salt = *salt;
     code_.at(function.symbol)(slots);
     if (function.symbol != kPublish) return;
     if (task.position < end_of_files_) {
@@ -320,7 +347,7 @@ class Evaluator {
 
   void run_call(const Task& task, const Node& node) {
     const compiler::Sub& sub = graph_.subs[node.sub];
-    Task inner{.position = task.position, .loops = task.loops};
+    Task inner{.activation = task.activation, .position = task.position, .loops = task.loops};
     for (std::size_t k = 0; k < node.operands.size(); ++k) {
       inner.variables[graph_.blocks[sub.body].variables.at(k)] = value(task, node.operands[k]);
     }
@@ -332,10 +359,12 @@ class Evaluator {
 
   const Graph& graph_;
   const CodeFragments& code_;
+  int most_activations_;
   Numbers end_of_files_;
   std::vector<Datum> parameters_;
   int activations_ = 0;
-  std::map<Cell, Datum> cells_;
+  std::map<Cell, Written> cells_;
+  History history_;
   std::deque<Task> ready_;
   std::map<Cell, std::vector<Task>> waiting_;
   std::deque<Task> while_loops_;
@@ -351,9 +380,10 @@ class Evaluator {
 
 // A file needs all before it to have succeeded, which may wait for the signal of that very save. So it first supposes
 // that every file is published, and tries again with fewer for as long as that proves wrong.
-Legacy run_sequentially(const Graph& graph, const CodeFragments& code, const std::map<std::string, Datum>& settings) {
+Legacy run_sequentially(const Graph& graph, const CodeFragments& code, const std::map<std::string, Datum>& settings,
+                        int most_activations) {
   for (Numbers end_of_files{INT64_MAX};;) {
-    Evaluator evaluator(graph, code, end_of_files);
+    Evaluator evaluator(graph, code, most_activations, end_of_files);
     Legacy legacy = evaluator.run(settings);
     const std::optional<Numbers> earlier = evaluator.earlier_end_of_files();
     if (!earlier) return legacy;

@@ -9,6 +9,7 @@
 
 #include "compiler/graph/graph.hpp"
 #include "compiler/tests/oracle/evaluator/arithmetic.hpp"
+#include "compiler/tests/oracle/evaluator/history.hpp"
 
 namespace frag::oracle {
 
@@ -23,12 +24,14 @@ using CodeFragments = std::map<std::string, std::function<void(std::vector<Slot>
 
 /// The program has opened so many blocks that it may never end.
 struct TooLong : std::exception {};
+inline constexpr int kMostActivations = 40'000;
 
 /// What a run leaves behind.
 struct Legacy {
   std::string output;
   std::map<std::string, Numbers> files;  ///< By path.
   std::string error;                     ///< Why it has failed or is stuck. Empty on success.
+  History history;
 };
 
 /// Runs all that can run, and then keeps the lines and files that the manual's order of output allows. Parameters keep
@@ -38,7 +41,7 @@ struct Legacy {
 /// its module has it, with the file's functions in `code`; the one that publishes leaves the numbers in its second
 /// slot.
 Legacy run_sequentially(const compiler::Graph& graph, const CodeFragments& code,
-                        const std::map<std::string, Datum>& settings = {});
+                        const std::map<std::string, Datum>& settings = {}, int most_activations = kMostActivations);
 
 /// What the program prints. Throws if it fails, writes a data fragment twice, or gets stuck.
 std::string evaluate(const compiler::Graph& graph, const CodeFragments& code,
