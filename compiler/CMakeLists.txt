@@ -6,7 +6,7 @@ add_library(mdlfrag_compiler STATIC
   passes/align_loops.cpp passes/choose_arcs.cpp passes/classify_inputs.cpp passes/classify_loops.cpp
   passes/exit_reads.cpp passes/find_carried.cpp passes/find_effects.cpp passes/find_recursion.cpp passes/find_roles.cpp
   passes/find_verdicts.cpp passes/hoist_sizes.cpp passes/pipeline.cpp passes/place.cpp passes/plan_inspections.cpp passes/place_beside_loops.cpp
-  passes/place_hints.cpp passes/shorten_routes.cpp passes/sizes.cpp
+  passes/place_hints.cpp passes/shorten_routes.cpp passes/sizes.cpp passes/loop_tail_calls.cpp passes/tail_calls.cpp
   emit/control_program.cpp emit/debug_frame.cpp emit/expression_writer.cpp emit/inspection_code.cpp emit/library_header.cpp
   emit/medley_tables.cpp emit/node_code.cpp emit/route_code.cpp emit/source_file.cpp emit/task_headers.cpp
   emit/term_table.cpp

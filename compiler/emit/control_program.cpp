@@ -124,7 +124,8 @@ class ProgramWriter {
       rows.push_back(named_row({{"spelling", quoted(graph_.names[name].spelling)},
                                 {"route", use.route == kNone ? -1 : routes.row_of[use.route]},
                                 {"stored", use.stored},
-                                {"check", enumerator("WriteCheck", graph_.names[name].rivalry.check)}}));
+                                {"check", enumerator("WriteCheck", graph_.names[name].rivalry.check)},
+                                {"is_by_level", graph_.names[name].is_by_level}}));
     }
     return file_.table("NameInfo", "kNames", rows);
   }
@@ -192,7 +193,8 @@ class ProgramWriter {
 
   /// For messages about a stuck run.
   [[nodiscard]] std::string condition_text(const Node& node) const {
-    return node.is_fragment() || node.condition == kNone ? "nullptr" : quoted(expression_text(graph_, node.condition));
+    const bool is_users = !node.is_fragment() && node.condition != kNone && !node.links_levels;
+    return !is_users ? "nullptr" : quoted(expression_text(graph_, node.condition));
   }
 
   std::string evaluate_function(const Node& node) {
@@ -213,6 +215,7 @@ class ProgramWriter {
                                                 {node.has_effects, "kEffects"},
                                                 {node.adds_io(), "kAddsIo"},
                                                 {node.is_paced, "kPaced"},
+                                                {node.links_levels, "kLinksLevels"},
                                                 {node.is_watched, "kWatched"},
                                                 {node.is_fragment() && node.function == kNone, "kBuiltIn"},
                                                 {node.movable, "kMovable"},
@@ -261,7 +264,7 @@ class ProgramWriter {
                                  {"declares_names", declared > 0},
                                  {"declares_stored_names", std::ranges::any_of(block.names, is_stored)}});
     for (const VariableId id : block.variables)
-      variables_.push_back(quoted(graph_.variables[id].is_handle ? "" : graph_.variables[id].spelling));
+      variables_.push_back(quoted(graph_.variables[id].is_hidden ? "" : graph_.variables[id].spelling));
     for (const NodeId node : block.nodes) add_node(graph_.nodes[node]);
     return row;
   }

@@ -33,7 +33,7 @@ struct Variable {
   Type type = Type::integer;
   BlockId block = kNone;  ///< Whose regions hold it; kNone for the counter of a set.
   int slot = kNone;
-  bool is_handle = false;  ///< Of a shared variable.
+  bool is_hidden = false;  ///< Messages and traces leave it out, as they do the handle of a shared variable.
 };
 
 /// Two writes of a name that may be of one element, and what the run does about that.
@@ -61,7 +61,8 @@ struct Name {
   bool written = false;
   bool read_in_parts = false;  ///< With an index or a slice.
 
-  Rivalry rivalry;  ///< Set by `check_graph`, unless the name is a parameter.
+  Rivalry rivalry;           ///< Set by `check_graph`, unless the name is a parameter.
+  bool is_by_level = false;  ///< See `rt::NameInfo`.
 };
 
 struct Bounds {
@@ -136,7 +137,8 @@ struct Node {
   FunctionId function = kNone;  ///< Of `code`, and of a `fold` with `Combiner::function`.
   lang::Combiner combiner = lang::Combiner::sum;
   SubId sub = kNone;
-  bool refuses_nan = false;  ///< Set by `find-verdicts`: the run ends if one of its comparisons meets a NaN.
+  bool refuses_nan = false;   ///< Set by `find-verdicts`: the run ends if one of its comparisons meets a NaN.
+  bool links_levels = false;  ///< Made by `loop-tail-calls`.
 
   // Set by `find-recursion`, `find-carried`, `align-loops` and `place`.
   bool recursive = false;       ///< A call that can reach its own sub.

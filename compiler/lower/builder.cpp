@@ -77,7 +77,7 @@ NameId Builder::declare_hidden_name(Span span) {
 VariableId Builder::declare_counter(int source_variable) {
   const lang::Variable& source = program_.variables[source_variable];
   return variables_[source_variable] =
-             graph_.variables.add({.spelling = source.spelling, .type = source.type, .is_handle = source.is_handle});
+             graph_.variables.add({.spelling = source.spelling, .type = source.type, .is_hidden = source.is_handle});
 }
 
 VariableId Builder::declare_hidden_counter(std::string spelling) {

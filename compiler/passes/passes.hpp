@@ -20,6 +20,9 @@ void find_recursion(Graph& graph);
 /// and the `if`s that choose among those. It looks through calls, ignores indices, and stops at code fragments.
 void find_verdicts(Graph& graph);
 
+/// Turns each tail recursion into a `while` that calls its levels one by one.
+void loop_tail_calls(Graph& graph);
+
 /// Makes each loop wait for the sizes that steer what is inside it, so that its routes can compute with them.
 void hoist_sizes(Graph& graph);
 

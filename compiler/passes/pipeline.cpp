@@ -14,7 +14,8 @@ struct Pass {
 constexpr Pass kPasses[] = {
     {"find-recursion", find_recursion},  // First: the others summarise each sub before its callers.
     {"find-verdicts", find_verdicts},
-    {"hoist-sizes", hoist_sizes},  // It renumbers the nodes and the blocks.
+    {"loop-tail-calls", loop_tail_calls},  // After the verdicts: a recursion refuses no NaN.
+    {"hoist-sizes", hoist_sizes},          // It renumbers the nodes and the blocks.
     {"find-roles", find_roles},
     {"find-carried", find_carried},
     {"find-effects", find_effects},

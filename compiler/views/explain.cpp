@@ -94,6 +94,7 @@ class Explainer {
   }
 
   [[nodiscard]] std::string reason(const Node& loop) const {
+    if (loop.links_levels) return "each level is called by the one before";
     if (loop.carried_name != kNone) {
       return fmt::format("its iterations wait for each other through {}{}", name_text(graph_, loop.carried_name),
                          loop.spread == Spread::none ? "" : ", but nothing inside it can be spread");

@@ -68,6 +68,7 @@ const Node& test_of(const Graph& graph, const Node& loop) {
 
 std::string loop_text(const Graph& graph, const Node& loop) {
   const std::string counter = variable_text(graph, graph.counter_of(loop));
+  if (loop.links_levels) return fmt::format("the tail recursion of {}", loop.label);
   if (loop.kind == NodeKind::while_loop) {
     return fmt::format("while {}, {} = {}..out {}", expression_text(graph, test_of(graph, loop).condition), counter,
                        expression_text(graph, loop.bounds.first), access_text(graph, loop.outputs.front()));

@@ -35,6 +35,15 @@ bool may_repeat(const Program& program, const Element& element) {
   return false;
 }
 
+/// Empty if its spelling and indices are enough.
+std::string tag_of(const Program& program, const Element& element) {
+  const bool is_by_level = program.names[element.name->id].is_by_level;
+  if (!is_by_level && !may_repeat(program, element)) return "";
+  Path scope = path_of(*element.scope);
+  if (is_by_level) scope.push_back(element.index[0]);
+  return tag_of(scope);
+}
+
 }  // namespace
 
 Debugger::Debugger(const Program& program, const DebugOptions& options, std::string program_name, std::FILE* log)
@@ -78,8 +87,7 @@ void Debugger::watch(const Context& context, const NodeState& writer, const Acce
   const Element element = find_element(context, writer, output, member, buffer);
   if (value.kind() <= Value::Kind::absent || !chooses(watched_, writer, &element)) return;
   const std::string name = element_text(program_, element.name->id, element.indices());
-  const std::string stem =
-      !options_.folder ? "" : file_stem(name) + (may_repeat(program_, element) ? tag_of(path_of(*element.scope)) : "");
+  const std::string stem = !options_.folder ? "" : file_stem(name) + tag_of(program_, element);
   write_text(log_, fmt::format("{}: note: from {}: {}\n", place_text(writer, output.number),
                                node_text(program_, writer), show(name, value, options_.folder, stem)));
 }

@@ -78,9 +78,10 @@ void Pattern::check_names() const {
 }
 
 bool Pattern::matches(const Element& element) const {
-  return counters_.empty() && name_ == program_.names[element.name->id].spelling &&
-         std::ssize(indices_) <= element.count &&
-         std::equal(indices_.begin(), indices_.end(), element.index, range::contains);
+  const NameInfo& name = program_.names[element.name->id];
+  const std::span<const Int> indices = element.indices().subspan(name.is_by_level ? 1 : 0);
+  return counters_.empty() && name_ == name.spelling && indices_.size() <= indices.size() &&
+         std::equal(indices_.begin(), indices_.end(), indices.begin(), range::contains);
 }
 
 bool Pattern::matches(const NodeState& node) const {

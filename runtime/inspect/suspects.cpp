@@ -168,7 +168,7 @@ class Search {
           matches = prefix.count <= target_.count &&
                     std::ranges::equal(prefix.indices(), target_.indices().first(prefix.count));
         });
-        if (!matches) accuse(call, outer, Excuse::other_elements);
+        if (!matches && !call.plan->has(NodeInfo::kLinksLevels)) accuse(call, outer, Excuse::other_elements);
       }
       return matches;
     };
@@ -211,7 +211,7 @@ class Search {
   void search_iteration(Loop& loop, Range counters, Int counter, const Way& outer) {
     Way way = outer.through(loop);
     if (counter < counters.first || counter > counters.last) {
-      if (way.obstacle != nullptr) return;
+      if (way.obstacle != nullptr || loop.plan->has(NodeInfo::kLinksLevels)) return;
       way.excuse = Excuse::outside_loop;
       way.obstacle = &loop;
       way.counters = counters;

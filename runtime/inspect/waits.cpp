@@ -56,7 +56,8 @@ void Waits::survey(Worker& worker, Region& root) {
   walk_unfinished(root, [&](NodeState& node, bool unopened) {
     const NodePlan& plan = *node.plan;
     if (std::exchange(keyed, node.region) != node.region) give_keys(*node.region);
-    if (plan.kind == NodeKind::instance || (waits_for_input(node) && node.team.anchor == worker.id())) ++count_;
+    const bool counts = waits_for_input(node) && node.team.anchor == worker.id() && !plan.has(NodeInfo::kLinksLevels);
+    if (plan.kind == NodeKind::instance || counts) ++count_;
     if (plan.kind == NodeKind::instance || is_away_call(node)) return Visit::skip;
     if (!unopened && has_inside(node)) {
       if (plan.kind == NodeKind::while_loop && static_cast<Loop&>(node).exits.has_due(INT64_MAX))

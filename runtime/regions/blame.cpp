@@ -43,9 +43,10 @@ int add_variables(Text& text, const Program& program, const Region& region) {
 
 void add_element(Text& text, const Program& program, int name, std::span<const Int> indices) {
   const std::string_view spelling = program.names[name].spelling;
-  if (spelling.empty()) return add(text, "<partial result>");
+  const bool is_by_level = program.names[name].is_by_level;
+  if (spelling.empty()) return add(text, "<{}>", is_by_level ? "next call" : "partial result");
   add(text, "{}", spelling);
-  for (const Int index : indices) add(text, "[{}]", index);
+  for (const Int index : indices.subspan(is_by_level ? 1 : 0)) add(text, "[{}]", index);
 }
 
 void add_call_notes(Text& text, const Program& program, const NodeState& node) {
@@ -53,7 +54,8 @@ void add_call_notes(Text& text, const Program& program, const NodeState& node) {
   int calls = 0;
   for (const Region* region = node.region; region->owner != nullptr && calls < kMostCalls; region = region->up()) {
     const NodeState& call = *region->owner;
-    if (!call.plan->is_call()) continue;
+    const bool is_first_level = call.plan->has(NodeInfo::kLinksLevels) && call.region->block->is_sub;
+    if (!call.plan->is_call() || is_first_level) continue;
     add_note(text, call);
     add(text, "in this call of ");
     add_node(text, program, call);

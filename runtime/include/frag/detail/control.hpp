@@ -105,6 +105,7 @@ struct NodeInfo {
     kBuiltIn =
         512,  ///< A fragment that calls no function: an assignment, a `print`, a `require`, or a built-in reduction.
     kAddsIo = 1024,  ///< A spread loop of which worker 0 also opens the others' iterations, to run their effects.
+    kLinksLevels = 1 << 15,  ///< The compiler has made it, to run a tail recursion as a loop.
   };
 
   NodeKind kind;
@@ -162,6 +163,7 @@ struct NameInfo {
   int route;             ///< Into `Program::routes`, or -1 if no arc is pushed.
   bool stored;
   WriteCheck check;
+  bool is_by_level;  ///< Its first index is the level of a tail recursion, which the program's text does not have.
 };
 
 /// The bounds of a slice that routes cut, for when the reader fetches the whole block on the general path.
