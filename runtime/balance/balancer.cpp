@@ -201,9 +201,7 @@ bool Balancer::try_to_give(Control& node, int thief) {
   const Int time = now_in_nanoseconds();
   if (!worker_.mailbox().endpoint().has_worker(thief)) {
     Int bytes = bytes_of(surroundings_of(node));
-    for (const Message* message = static_cast<Branch&>(node).waiting.front(); message != nullptr;
-         message = message->next)
-      bytes += bytes_of(message->value);
+    static_cast<Branch&>(node).waiting.for_each([&](const Message& message) { bytes += bytes_of(message.value); });
     if (tuning_.cost_of_a_byte * bytes > time - last_gift_) return false;
   }
   last_gift_ = time;

@@ -4,6 +4,8 @@
 
 namespace frag::rt {
 
+constexpr Int kPartOfASeries = 256;
+
 void Unfolder::receive(MessagePtr message) {
   ++stats_.deliveries;
   if (message->service == ServiceId::store) return store_.receive(std::move(message));
@@ -18,8 +20,16 @@ void Unfolder::receive(MessagePtr message) {
   deliver(*root_, std::move(message));
 }
 
+void Unfolder::keep_for_child(Branch& branch, MessagePtr message) {
+  branch.waiting.push(std::move(message));
+  branch.waiting.bundle_beyond(MessageHeap::kFew);
+}
+
 void Unfolder::keep_for_iteration(Loop& loop, Int position, MessagePtr message) {
+  // Up to a credit's worth wait in the usual course of a long loop, and not for long.
+  const Int most = message->debtor.exists() ? 2 * settings.tuning.credit_bytes / kMessageCharge : 4 * kPartOfASeries;
   loop.waiting.push(position, std::move(message));
+  loop.waiting.bundle_beyond(most);
   if (loop.is_paused && loop.is_blocked) limits_.windows.unblock(loop);
 }
 
@@ -34,7 +44,7 @@ Region* Unfolder::follow_path(Region* region, MessagePtr& message) {
       auto& branch = static_cast<Branch&>(node);
       region = child_of(branch);
       if (region != nullptr) continue;
-      branch.waiting.push(std::move(message));
+      keep_for_child(branch, std::move(message));
       return nullptr;
     }
 
@@ -81,8 +91,20 @@ void Unfolder::deliver(Region& start, MessagePtr message) {
   mailbox_.discard(std::move(message));
 }
 
+/// A long series goes on a part at a time, so that its readers keep up. Its writer's credit, which has had to grow to
+/// its length, no longer pays for it.
 void Unfolder::resume_waiting(Branch& branch) {
-  while (MessagePtr message = branch.waiting.pop()) deliver(*branch.child, std::move(message));
+  for (int count = 0; !branch.waiting.empty(); ++count) {
+    if (count >= kPartOfASeries && branch.child->pending > 0) {
+      ++branch.child->pending;
+      return queues_.unfoldable.push_back(branch);
+    }
+    const bool is_series = branch.waiting.has_bundles();
+    MessagePtr message = branch.waiting.pop();
+    if (is_series && message->debtor.exists())
+      mailbox_.debts().charge(std::exchange(message->debtor, {}), -message->charge);
+    deliver(*branch.child, std::move(message));
+  }
 }
 
 void Unfolder::resume_waiting(Loop& loop, Int position) {

@@ -197,12 +197,12 @@ void Unfolder::enter(Branch& branch, int route, int matched, const RoutedValue& 
   inner.count -= matched;
   if (child_of(branch) == nullptr) {
     if (branch.phase == Phase::waiting || branch.phase == Phase::away)
-      branch.waiting.push(waiting(Resume{route}, inner));
+      keep_for_child(branch, waiting(Resume{route}, inner));
     if (branch.phase == Phase::away) services_.find(ServiceId::migration)->take(branch);
     if (branch.phase != Phase::waiting) forward(branch, branch.team, Enter{branch.plan->number, route}, inner);
   } else if (branch.plan->kind == NodeKind::recursive_call && branch.child->pending > 0) {
     if (branch.waiting.empty()) ++branch.child->pending;  // Until `unfold_one` takes it on.
-    branch.waiting.push(waiting(Resume{route}, inner));
+    keep_for_child(branch, waiting(Resume{route}, inner));
     queues_.unfoldable.push_front(branch);
   } else {
     program.routes[route](*this, *branch.child, inner);

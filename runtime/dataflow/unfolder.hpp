@@ -165,6 +165,7 @@ class Unfolder : public Context {
   // delivery.cpp: values that have been sent, or have waited.
   template <class Step>
   MessagePtr waiting(const Step& step, const RoutedValue& routed);
+  void keep_for_child(Branch& branch, MessagePtr message);
   void keep_for_iteration(Loop& loop, Int position, MessagePtr message);
   Region* follow_path(Region* region, MessagePtr& message);
   void deliver(Region& start, MessagePtr message);

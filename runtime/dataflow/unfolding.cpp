@@ -131,11 +131,11 @@ void Unfolder::decide_gate(Branch& gate) {
 void Unfolder::unfold_call(Branch& call) {
   const bool is_too_far = !limits_.lookahead.may_open_call(open_regions()) ||
                           (limits_.is_auditing() && call.plan->kind == NodeKind::recursive_call);
-  if (call.child == nullptr && is_too_far) {
+  if (call.child == nullptr ? is_too_far : limits_.is_auditing() && call.waiting.has_bundles()) {
     limits_.lookahead.stop();
   } else if (call.child == nullptr) {
     open_call(call);
-  } else {  // A recursive call, with values that went no further so as not to exhaust the stack.
+  } else {  // The rest of a series, or values that stopped at a recursive call so as not to exhaust the stack.
     call.unlink();
     resume_waiting(call);
     release(*call.child);
@@ -245,6 +245,7 @@ bool Unfolder::prepare_call(Branch& call) {
   const NodePlan& info = *call.plan;
   call.unlink();
   call.child = &new_region(*info.body_plan, &call, call.team);
+  call.child->position = opened_;
   const bool is_sound = faults_.attempt(call, [&] {
     // Windows bound what loops open; nothing else would stop a recursion before the memory ends.
     constexpr Int kRegionsPerOpen = 4;

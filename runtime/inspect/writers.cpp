@@ -102,7 +102,7 @@ void WriterSearch::search_private(Region& scope, const NodeState& reader) {
   search_under(scope);
   for (const Region* region = reader.region;
        region != &scope && !sources_.is_exact && !unfolder_.queues().unfoldable.empty(); region = region->up()) {
-    if (region->owner->plan->is_call() && !static_cast<Branch*>(region->owner)->waiting.empty())
+    if (!region->owner->plan->is_loop() && !static_cast<Branch*>(region->owner)->waiting.empty())
       add_obstacle(*region->owner);
   }
   search_exits();

@@ -14,8 +14,9 @@
 //
 // An audit finds a stuck statement while other work could go on for hours, such as in columns that do not depend on it.
 // At certain times from the run's start, each worker stops opening recursive calls, and any iteration but a loop's
-// first. The run then stalls as soon as the open ones are done. No message is needed, since all workers go by their
-// clocks. One that has idled for a hundredth of the period goes on without a verdict.
+// first, and leaves a waiting series where it is. The run then stalls as soon as the open ones are done. No message is
+// needed, since all workers go by their clocks. One that has idled for a hundredth of the period goes on without a
+// verdict.
 #pragma once
 
 #include <set>

@@ -44,12 +44,15 @@ class MessageQueue {
 };
 
 /// Lowest position first, and within a position first in, first out. Most come in that order, and pass through a queue.
+/// Among bundled messages, a position has no order.
 class MessageHeap {
  public:
+  [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] bool has_due(Int position) const {
     return (!in_order_.empty() && in_order_.front()->due <= position) ||
            (size_ != 0 && entries_[0].position <= position);
   }
+  /// A bundle counts as one message.
   template <class Predicate>
   [[nodiscard]] bool any_of(const Predicate& holds) const {
     for (const Message* message = in_order_.front(); message != nullptr; message = message->next) {
@@ -57,9 +60,24 @@ class MessageHeap {
     }
     return std::any_of(entries_, entries_ + size_, [&](const Entry& entry) { return holds(*entry.message); });
   }
+  template <class Visitor>
+  void for_each(const Visitor& visit) const {
+    (void)any_of([&](const Message& message) { return visit(message), false; });
+  }
   void push(Int position, MessagePtr message);
+  /// Behind all that have been pushed in this way.
+  void push(MessagePtr message) { push(static_cast<Int>(pushed_++), std::move(message)); }
+  /// Null if it is empty.
   MessagePtr pop();
   void clear() noexcept;
+
+  /// Makes bundles (see bundles.hpp) if there are so many messages. Once it has some, a few more are enough.
+  void bundle_beyond(Int most) {
+    if (count_ > (bundled_ == 0 ? most : std::min(most, kFew) + 3 * Int{bundled_})) [[unlikely]]
+      bundle();
+  }
+  [[nodiscard]] bool has_bundles() const { return bundled_ != 0; }
+  static constexpr Int kFew = 64;
 
  private:
   struct Entry {
@@ -68,11 +86,16 @@ class MessageHeap {
     Message* message;
   };
   static bool comes_later(const Entry& a, const Entry& b);
+  void add_entry(MessagePtr message);
+  MessagePtr pop_entry();
+  void bundle();
 
   MessageQueue in_order_;
   Entry* entries_;  ///< A heap of the others.
-  std::size_t size_;
-  std::size_t capacity_;
+  std::uint32_t size_;
+  std::uint32_t capacity_;
+  std::uint32_t count_;    ///< In the queue and the heap.
+  std::uint32_t bundled_;  ///< At most so many of those have been through `bundle`.
   std::uint64_t pushed_;
 };
 

@@ -27,8 +27,7 @@ void dismantle_control(Region& region, Region*& doomed) {
     } else if (!node.is_fragment()) {
       auto& branch = region.state<Branch>(node);
       doom(branch.child);
-      while (branch.waiting.pop()) {
-      }
+      branch.waiting.clear();
     }
   }
 }

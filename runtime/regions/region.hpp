@@ -74,7 +74,7 @@ struct Control : NodeState, Link {
 /// A gate, test or call.
 struct Branch : Control {
   Region* child;
-  MessageQueue waiting;
+  MessageHeap waiting;   ///< While it has a `child` too, they count as one of that region's `pending`.
   int members_finished;  ///< Of a gate with outputs, at its anchor.
 };
 
@@ -165,7 +165,7 @@ struct Region : Frame {
   const BlockPlan* block;
   Control* owner;  ///< Null for the root.
   Region* next;    ///< In a list of finished or spare regions.
-  Int position;    ///< Of an iteration.
+  Int position;    ///< Of an iteration. For a call, it differs from that of the worker's other calls.
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;

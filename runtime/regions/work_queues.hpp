@@ -41,6 +41,10 @@ class ControlList {
   [[nodiscard]] bool empty() const { return head_.next == &head_; }
   [[nodiscard]] Control& front() const { return *static_cast<Control*>(head_.next); }
   void push_front(Control& node) { node.link_after(head_); }
+  void push_back(Control& node) {
+    node.unlink();
+    node.link_after(*head_.previous);
+  }
   /// The next towards the front, or null. For null, the last.
   [[nodiscard]] Control* before(const Control* node) const {
     Link* const previous = node == nullptr ? head_.previous : node->previous;

@@ -5,7 +5,7 @@ target_link_options(probe_program PRIVATE LINKER:--allow-multiple-definition) # 
 set_target_properties(probe_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 
 mdlfrag_add_test(runtime_test SOURCES control_groups_test.cpp core_test.cpp drafts_test.cpp inbox_test.cpp intervals_test.cpp
-                 launch_test.cpp machine_test.cpp memory_test.cpp placement_test.cpp thread_pool_test.cpp values_test.cpp
+                 launch_test.cpp machine_test.cpp memory_test.cpp placement_test.cpp queues_test.cpp thread_pool_test.cpp values_test.cpp
                  LIBRARIES mdlfrag_runtime mdlfrag_harness fmt::fmt TBB::tbb)
 target_compile_definitions(runtime_test PRIVATE PROBE_PROGRAM="$<TARGET_FILE:probe_program>")
 add_dependencies(runtime_test probe_program)

@@ -42,6 +42,30 @@ TEST(Memory, FollowsTheLiveDataInEveryShapeOfLoop) {
   }
 }
 
+TEST(Memory, ATailRecursionForgetsItsLevels) {
+  for (const char* shape : {"tail_recursion", "tail_blocks", "tail_subs", "tail_steps"}) {
+    for (const long levels : {0, 1, 2, 3}) run_shape(shape, levels, {1, 2});
+    for (const Layout layout : {Layout{1, 1}, Layout{2, 2}}) {
+      auto many = run_shape(shape, 30'000, layout);
+      EXPECT_LT(many["peak_resident_bytes"], run_shape(shape, 1000, layout)["peak_resident_bytes"] + 5 * kMegabyte)
+          << shape;
+      EXPECT_EQ(many["values_stored"], 0) << shape;
+    }
+  }
+}
+
+TEST(Memory, ASeriesThatWaitsForItsLengthTakesAboutItsOwnSize) {
+  constexpr long kSteps = 300'000;
+  constexpr double kOwnSize = kSteps * (8 + 3 * 8);
+  for (const Layout layout : {Layout{1, 1}, Layout{2, 1}}) {
+    auto totals = run_shape("series", kSteps, layout);
+    EXPECT_GT(totals["peak_live_bytes"], kOwnSize);
+    if (layout.ranks > 1) continue;  // What is on its way to another rank is not bounded.
+    EXPECT_LT(totals["peak_live_bytes"], 1.5 * kOwnSize);
+    EXPECT_LT(totals["peak_resident_bytes"], run_shape("series", 100, layout)["peak_resident_bytes"] + 2 * kOwnSize);
+  }
+}
+
 TEST(Memory, AThousandLargeSourcesWaitForASlowReaderOnAnotherRank) {
   EXPECT_LT(run_shape("far_sources", 1000, {2, 1})["peak_resident_bytes"], 300 * kMegabyte);
   EXPECT_LT(run_shape("free_sources", 300, {2, 2})["peak_resident_bytes"], 300 * kMegabyte);
