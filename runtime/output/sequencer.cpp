@@ -30,9 +30,9 @@ void Sequencer::take(NodeState& fragment) {
   if (fragment.plan->kind != NodeKind::print) return filing_.take(fragment);
   const Int time = now_in_nanoseconds();
   const Value& line = slots_of(fragment).front();
-  const auto entry =
-      lines_.emplace_hint(lines_.end(), path_of(fragment), Line{{line.text(), line.buffer().size - 1}, time});
-  note_arrival(entry->first, time);
+  depth_ = std::max(depth_, lines_.add(fragment, {line.text(), line.buffer().size - 1}, time));
+  if ((!std::exchange(has_noted_a_line_, true) || delay_for_depth() == 0) && is_held_up(time))
+    note_arrival(path_of(fragment), time);
   unfolder_.complete(fragment);
 }
 
@@ -41,33 +41,45 @@ void Sequencer::add_file(const FileMade& made, const Message& message) {
   const Path path(message.path().begin(), message.path().end());
   files_[{path, made.ticket}] = {message.value.text(), message.sender, made, time};
   if (!made.is_awaited) mailbox_.send(FileMessages::make(FileNoted{made.ticket}), message.sender);
+  depth_ = std::max(depth_, path.size());
   note_arrival(path, time);
 }
 
+Int Sequencer::delay_for_depth() const {
+  constexpr std::size_t kShortPath = 128;
+  constexpr Int kStepsOfALevel = 8;
+  return depth_ <= kShortPath ? 0 : kStepsOfALevel * static_cast<Int>(depth_) * unfolder_.settings.tuning.step_cost;
+}
+
+bool Sequencer::is_held_up(Int time) {
+  return !files_.empty() || time - lines_.first_arrival() >= unfolder_.settings.tuning.before_overtaking;
+}
+
 void Sequencer::note_arrival(const Path& path, Int time) {
-  depth_ = std::max(depth_, path.size());
-  const auto is_old = [&](const auto& entry) {
-    return time - entry.second.arrival >= unfolder_.settings.tuning.before_overtaking;
-  };
-  if (((lines_.empty() || !is_old(*lines_.begin())) && files_.empty())) return;
+  const auto is_old = [&](Int arrival) { return time - arrival >= unfolder_.settings.tuning.before_overtaking; };
   const std::span<const Int> start = outermost_loop(unfolder_.program, path);
   if (start.empty()) return;
   const Path loop(start.begin(), start.end());
-  const auto line = lines_.lower_bound(loop);
+  const auto line = lines_.first_from(loop);
   const auto file = files_.lower_bound({loop, 0});
-  if ((line != lines_.end() && is_inside(line->first, loop) && is_old(*line)) ||
-      (file != files_.end() && is_inside(file->first.first, loop) && is_old(*file))) {
+  if ((line && is_inside(line->path, loop) && is_old(line->arrival)) ||
+      (file != files_.end() && is_inside(file->first.first, loop) && is_old(file->second.arrival))) {
     add_overtaker(loop);
   }
 }
 
 bool Sequencer::let_loops_overtake() {
   const std::size_t before = overtakers_.size();
+  // Returns where the next loop may begin.
   const auto add = [&](const Path& path) {
     const std::span<const Int> start = outermost_loop(unfolder_.program, path);
-    if (!start.empty() && path < end_of_output()) add_overtaker({start.begin(), start.end()});
+    if (start.empty() || path >= end_of_output()) return just_after(path);
+    Path loop(start.begin(), start.end());
+    add_overtaker(loop);
+    ++loop.back();
+    return loop;
   };
-  for (const auto& [path, line] : lines_) add(path);
+  for (Path line = first_line(); line < end_of_output();) line = first_line(add(line));
   for (const auto& [key, file] : files_) add(key.first);
   return overtakers_.size() > before;
 }
@@ -87,16 +99,17 @@ void Sequencer::receive(MessagePtr message) {
         [&](const FileNoted& noted) { filing_.hear(noted); }, [&](const FileTurn& turn) { filing_.hear(turn); },
         [&](const Heartbeat&) { unfolder_.faults().ask_for_time(); });
   }
-  until_attention_ = -1;
+  until_attention_ = std::min(until_attention_, delay_for_depth() - 1);
   mailbox_.clock().hurry();
 }
 
 void Sequencer::attend() {
-  until_attention_ = unfolder_.settings.tuning.attention_period;
+  until_attention_ = unfolder_.settings.tuning.attention_period + delay_for_depth();
+  has_noted_a_line_ = false;
   if (wind_down_.has_lost_patience()) let_loops_overtake();
   advance();
   if (!wind_down_.fault().exists()) return;
-  wind_down_.attend(has_files_before(end_of_output()) || (!lines_.empty() && lines_.begin()->first < end_of_output()) ||
+  wind_down_.attend(has_files_before(end_of_output()) || first_line() < end_of_output() ||
                     (wind_down_.has_effects_abroad() && frontier_ < end_of_output()));
 }
 
@@ -146,12 +159,13 @@ void Sequencer::check_logs(const std::string& logs) {
 
 Path Sequencer::first_file() const { return files_.empty() ? end_of_program() : files_.begin()->first.first; }
 
+Path Sequencer::first_line(const Path& from) {
+  std::optional<Lines::Found> line = lines_.first_from(from);
+  return line ? std::move(line->path) : end_of_program();
+}
+
 void Sequencer::write_lines(const Path& up_to, const Path& before) {
-  std::string text;
-  auto line = lines_.begin();
-  for (; line != lines_.end() && line->first <= up_to && line->first < before && line->first < end_of_output(); ++line)
-    text.append(line->second.text).push_back('\n');
-  lines_.erase(lines_.begin(), line);
+  const std::string text = lines_.take_before(std::min({just_after(up_to), before, end_of_output()}));
   if (lines_.empty() && files_.empty()) depth_ = 0;
   if (!text.empty()) unfolder_.settings.hooks.print(text);
 }
@@ -183,7 +197,7 @@ void Sequencer::release_overtakers() {
     }
     const auto file = next_file_of(loop, overtaker);
     const Path next = file == files_.end() ? end_of_program() : file->first.first;
-    if (!lines_.empty() && is_inside(lines_.begin()->first, loop)) {
+    if (is_inside(first_line(), loop)) {
       Path end_of_loop = loop;
       ++end_of_loop.back();
       write_lines(overtaker.frontier,
@@ -225,9 +239,8 @@ void Sequencer::dismiss(Files::iterator file, bool is_discarded) {
 }
 
 /// If nothing is ready, a `print` that is open: the others can then answer before they turn to long fragments.
-Path Sequencer::next_in_order() const {
-  if (!lines_.empty() || !files_.empty())
-    return lines_.empty() ? first_file() : std::min(lines_.begin()->first, first_file());
+Path Sequencer::next_in_order() {
+  if (!lines_.empty() || !files_.empty()) return std::min(first_line(), first_file());
   if (unfolder_.everyone().size == 1) return end_of_program();
   constexpr std::size_t kDeepestPrint = 64;
   const Leaf leaf = first_leaf(*unfolder_.root(), {.flags = NodeInfo::kPrints, .depth = kDeepestPrint});
@@ -251,9 +264,8 @@ bool Sequencer::ask_in_order() {
 
 bool Sequencer::ask_for_overtakers() {
   for (const auto& [loop, overtaker] : overtakers_) {
-    const auto line = lines_.upper_bound(overtaker.frontier);
     const auto file = files_.upper_bound({overtaker.frontier, INT64_MAX});
-    Path next = std::min(line == lines_.end() ? end_of_program() : line->first,
+    Path next = std::min(first_line(just_after(overtaker.frontier)),
                          file == files_.end() ? end_of_program() : file->first.first);
     if (!is_inside(next, loop) || next >= end_of_output()) continue;
     if (overtaking_.is_open() && overtaking_.question().until <= next) return false;

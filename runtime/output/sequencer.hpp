@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "runtime/output/filing.hpp"
+#include "runtime/output/lines.hpp"
 #include "runtime/output/roll_call.hpp"
 #include "runtime/output/wind_down.hpp"
 
@@ -47,10 +48,6 @@ class Sequencer final : public Service {
   void write_lines_up_to(const Path& path);
 
  private:
-  struct Line {
-    std::string text;
-    Int arrival;
-  };
   struct File {
     std::string target;
     int worker;
@@ -67,6 +64,9 @@ class Sequencer final : public Service {
     std::unordered_map<std::string, std::pair<Path, Int>> last_saves;  ///< Of those files, by target.
   };
 
+  /// The work for which long paths have to wait between two looks at them, since a look costs their length.
+  [[nodiscard]] Int delay_for_depth() const;
+  [[nodiscard]] bool is_held_up(Int time);
   void note_arrival(const Path& path, Int time);
   void add_overtaker(const Path& loop);
   void add_file(const FileMade& made, const Message& message);
@@ -84,19 +84,21 @@ class Sequencer final : public Service {
   void dismiss(Files::iterator file, bool is_discarded);
   bool ask_in_order();
   bool ask_for_overtakers();
-  [[nodiscard]] Path next_in_order() const;
+  [[nodiscard]] Path next_in_order();
+  [[nodiscard]] Path first_line(const Path& from = {});
   [[nodiscard]] Path first_file() const;
   [[nodiscard]] const Path& end_of_output() const { return wind_down_.fault().path; }
 
   Unfolder& unfolder_;
   Mailbox& mailbox_;
   Int until_attention_ = 0;
+  bool has_noted_a_line_ = false;  ///< Since the last attention.
   Filing filing_;
   RollCall in_order_;
   RollCall overtaking_;
   WindDown wind_down_;
 
-  std::map<Path, Line> lines_;
+  Lines lines_;
   Files files_;
   std::size_t depth_ = 0;  ///< The longest path among them, since both were last empty.
   Path frontier_;          ///< Everything before it has succeeded.

@@ -94,6 +94,16 @@ TEST_P(Output, FilesFromCodeFragmentsKeepTheOrderToo) {
   EXPECT_EQ(read_file(folder_ / "number.txt"), "7\n");
 }
 
+// A path for each line would take 40 GB.
+TEST_P(Output, ALineDeepInARecursionCostsNoMoreThanAnother) {
+  for (const std::string name : {"count_last", "count_first", "count_around"}) {
+    const harness::Run result = run_case(name + " n=50000");
+    EXPECT_TRUE(result.output + result.errors == steps_up_to(50'000, 1)) << name;
+    EXPECT_LT(result.peak_resident_bytes, 300e6) << name;
+    EXPECT_EQ(run_case(name + " n=900 bad=600").output, steps_up_to(599, 1)) << name;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Layouts, Output, testing::Values(Layout{1, 1}, Layout{1, 2}, Layout{3, 1}, Layout{3, 2}),
                          testing::PrintToStringParamName());
 

@@ -1,0 +1,94 @@
+#include "runtime/output/lines.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// Puts the steps to the region, from the start of its chapter, in front of the path. Returns that start: the root, or
+/// the region of a recursive call.
+const Region& lead_from_start(const Region& region, Path& path) {
+  std::ranges::reverse(path);
+  const Region* level = &region;
+  for (; level->owner != nullptr && level->owner->plan->kind != NodeKind::recursive_call; level = level->up())
+    path.insert(path.end(), {level->owner->plan->is_loop() ? level->counter() : 0, Int{level->owner->plan->number}});
+  std::ranges::reverse(path);
+  return *level;
+}
+
+}  // namespace
+
+Lines::Chapter& Lines::chapter_of(const Region& start) {
+  std::vector<std::pair<Int, Path>> missing;
+  const Region* level = &start;
+  while (level->owner != nullptr && !chapters_.contains(level->position)) {
+    missing.emplace_back(level->position, Path{level->owner->plan->number, 0});
+    level = &lead_from_start(*level->up(), missing.back().second);
+  }
+  Chapter* outer = level->owner == nullptr ? &book_ : &chapters_.at(level->position);
+  for (; !missing.empty(); missing.pop_back()) {
+    auto& [call, path] = missing.back();
+    Chapter& inner = chapters_[call];
+    inner.call = call;
+    inner.depth = outer->depth + path.size();
+    inner.place = {outer, outer->entries.emplace(std::move(path), Entry{.chapter = &inner}).first};
+    outer = &inner;
+  }
+  return *outer;
+}
+
+std::size_t Lines::add(const NodeState& print, std::string text, Int arrival) {
+  Path path{print.plan->number};
+  Chapter& chapter = chapter_of(lead_from_start(*print.region, path));
+  const auto line =
+      chapter.entries.emplace_hint(chapter.entries.end(), std::move(path), Entry{std::move(text), arrival});
+  return chapter.depth + line->first.size();
+}
+
+Lines::Place Lines::find(std::span<const Int> path) {
+  Place place{&book_, book_.entries.lower_bound(path)};
+  while (place.entry != place.chapter->entries.begin()) {
+    const auto& [start, before] = *std::prev(place.entry);
+    if (before.chapter == nullptr || !is_inside(path, start)) break;
+    path = path.subspan(start.size());
+    place = {before.chapter, before.chapter->entries.lower_bound(path)};
+  }
+  while (place.entry == place.chapter->entries.end()) {
+    place = place.chapter->place;
+    if (place.chapter == nullptr) return place;
+    ++place.entry;
+  }
+  while (Chapter* const inner = place.entry->second.chapter) place = {inner, inner->entries.begin()};
+  return place;
+}
+
+std::optional<Lines::Found> Lines::first_from(std::span<const Int> path) {
+  Place place = find(path);
+  if (place.chapter == nullptr) return std::nullopt;
+  Found found{Path(place.chapter->depth + place.entry->first.size()), place.entry->second.arrival};
+  for (; place.chapter != nullptr; place = place.chapter->place)
+    std::ranges::copy(place.entry->first, found.path.data() + place.chapter->depth);
+  return found;
+}
+
+std::string Lines::take_before(std::span<const Int> path) {
+  const Place end = find(path);
+  std::string text;
+  for (Chapter* chapter = &book_; !empty();) {
+    const auto first = chapter->entries.begin();
+    if (first == chapter->entries.end()) {
+      const Place place = chapter->place;
+      chapters_.erase(Int{chapter->call});
+      chapter = place.chapter;
+      chapter->entries.erase(place.entry);
+    } else if (first->second.chapter != nullptr) {
+      chapter = first->second.chapter;
+    } else if (chapter == end.chapter && first == end.entry) {
+      break;
+    } else {
+      text.append(first->second.text).push_back('\n');
+      chapter->entries.erase(first);
+    }
+  }
+  return text;
+}
+
+}  // namespace frag::rt

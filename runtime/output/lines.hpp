@@ -1,0 +1,73 @@
+// The lines that wait for their turn, in the order of their paths.
+//
+// A path is as long as its recursion is deep. So the lines under each recursive call form a chapter, in which a path
+// starts at that call. Adding a line, and taking one of many, then costs the same at any depth.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "runtime/regions/paths.hpp"
+
+namespace frag::rt {
+
+class Lines {
+ public:
+  struct Found {
+    Path path;
+    Int arrival;
+  };
+
+  [[nodiscard]] bool empty() const { return book_.entries.empty(); }
+  /// Returns the size of its path.
+  std::size_t add(const NodeState& print, std::string text, Int arrival);
+  /// The first whose path is not before this one.
+  [[nodiscard]] std::optional<Found> first_from(std::span<const Int> path = {});
+  /// Of the first line, which must exist.
+  [[nodiscard]] Int first_arrival() { return find({}).entry->second.arrival; }
+  /// Removes those before the path, and returns their text.
+  std::string take_before(std::span<const Int> path);
+
+ private:
+  struct Chapter;
+  struct Entry {
+    std::string text;
+    Int arrival = 0;
+    Chapter* chapter = nullptr;  ///< If it is no line.
+  };
+  struct ByPath {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name.
+    bool operator()(std::span<const Int> a, std::span<const Int> b) const {
+      return std::ranges::lexicographical_compare(a, b);
+    }
+  };
+  using Entries = std::map<Path, Entry, ByPath>;
+  struct Place {
+    Chapter* chapter = nullptr;
+    Entries::iterator entry;
+  };
+  /// Only the book may be empty.
+  struct Chapter {
+    Entries entries;
+    Place place;            ///< In the chapter around it.
+    Int call = 0;           ///< The `position` of its region.
+    std::size_t depth = 0;  ///< The size of that region's path.
+  };
+
+  Chapter& chapter_of(const Region& start);
+  /// Of the first line that is not before the path. Its chapter is null if there is none.
+  Place find(std::span<const Int> path);
+
+  Chapter book_;
+  std::unordered_map<Int, Chapter> chapters_;  ///< By `call`.
+};
+
+/// The least path that comes after this one.
+inline Path just_after(Path path) {
+  path.push_back(INT64_MIN);
+  return path;
+}
+
+}  // namespace frag::rt
