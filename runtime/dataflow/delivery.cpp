@@ -1,10 +1,38 @@
 // Takes on the values that have been sent to this worker, or have waited for a region to open.
 #include "runtime/dataflow/fast_paths.hpp"
+#include "runtime/regions/tracing.hpp"
 #include "runtime/values/copies.hpp"
 
 namespace frag::rt {
+namespace {
 
 constexpr Int kPartOfASeries = 256;
+
+/// While it lives, a trace counts the offers as those of the message's writer.
+class ChargingOffers {
+ public:
+  ChargingOffers(Unfolder& unfolder, const Message& message)
+      : unfolder_(unfolder),
+        outer_(Recorder::current == nullptr ? -1 : unfolder.charge_offers_to(message.debtor.account)) {}
+  ChargingOffers(const ChargingOffers&) = delete;
+  ChargingOffers& operator=(const ChargingOffers&) = delete;
+  ~ChargingOffers() {
+    if (outer_ >= 0) unfolder_.charge_offers_to(outer_);
+  }
+
+ private:
+  Unfolder& unfolder_;
+  int outer_;
+};
+
+}  // namespace
+
+int Unfolder::charge_offers_to(int statement) {
+  const std::uint64_t count = offers - std::exchange(offers_charged_, offers);
+  Recorder::current->routing_of(offering_statement_).offers += static_cast<Int>(count);
+  const bool is_statement = statement >= 0 && statement < program.nodes.count;
+  return std::exchange(offering_statement_, is_statement ? statement : offering_statement_);
+}
 
 void Unfolder::receive(MessagePtr message) {
   ++stats_.deliveries;
@@ -64,6 +92,7 @@ Region* Unfolder::follow_path(Region* region, MessagePtr& message) {
 void Unfolder::deliver(Region& start, MessagePtr message) {
   Region* region = message->path_done < message->path_size ? follow_path(&start, message) : &start;
   if (!message) return;
+  const ChargingOffers charging(*this, *message);
   const RoutedValue routed = carried_by(*message);
   const auto offer_one = [&](const Offer& step) {
     rt::offer(*this, *region, step.node, step.route, program.routes[step.route], step.counter, routed);
@@ -116,6 +145,7 @@ void Unfolder::resume_waiting(Loop& loop, Int position) {
     }
     // A value for many iterations is held once, by a message that moves along with the cursor.
     const auto& [route, positions] = RouteMessages::get<Resume>(*message);
+    const ChargingOffers charging(*this, *message);
     ++offers;
     program.routes[route](*this, *loop.at(position), carried_by(*message));
     if (const Int next = position + positions.step; next <= positions.last) {

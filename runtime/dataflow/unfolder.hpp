@@ -73,6 +73,10 @@ class Unfolder : public Context {
   /// Closes the regions that have nothing pending, and then those that this finishes.
   inline void retire_finished();
 
+  /// In a traced run: the offers from now on are for the outputs of this statement, unless it is negative. Returns
+  /// the one before.
+  int charge_offers_to(int statement);
+
   // For services.
   void finish(NodeState& node, Phase phase = Phase::done) {
     node.phase = phase;
@@ -199,7 +203,9 @@ class Unfolder : public Context {
   Store store_;
   WriteLog write_log_;
   std::map<Path, int> signals_;  ///< By gate: how many have come from this worker and from its children in the tree.
-  Int readers_started_ = 0;      ///< Of those whose inputs may be stored.
+  int offering_statement_ = 0;
+  std::uint64_t offers_charged_ = 0;
+  Int readers_started_ = 0;  ///< Of those whose inputs may be stored.
   std::atomic<bool> has_effects_abroad_{false};
 };
 

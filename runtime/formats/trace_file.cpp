@@ -46,10 +46,14 @@ Json statements_json(const Program& program, const std::vector<trace::RankTrace>
   for (const TracedStatement& node : statements_of(program)) {
     const std::size_t statement = statements.size();
     trace::Sum runs;
+    trace::Routing routing;
     for (const trace::RankTrace& rank : ranks) {
       for (const trace::ThreadTrace& thread : rank.threads) {
         runs.count += thread.statements[statement].count;
         runs.amount += thread.statements[statement].amount;
+        routing.arcs += thread.routing[statement].arcs;
+        routing.stored_arcs += thread.routing[statement].stored_arcs;
+        routing.offers += thread.routing[statement].offers;
       }
     }
     const auto* const source =
@@ -60,7 +64,10 @@ Json statements_json(const Program& program, const std::vector<trace::RankTrace>
                           {"line", node.location.line},
                           {"column", node.location.column},
                           {"count", runs.count},
-                          {"seconds", seconds_of(runs.amount)}});
+                          {"seconds", seconds_of(runs.amount)},
+                          {"arcs", routing.arcs},
+                          {"stored_arcs", routing.stored_arcs},
+                          {"offers", routing.offers}});
   }
   return statements;
 }

@@ -50,11 +50,20 @@ Int* put_keys(std::vector<Int>& draft, Int* out, const Context& context, const N
   return out;
 }
 
+void add_inputs(trace::Routing& routing, const Context& context, const NodeState& node) {
+  for (const AccessPlan& input : std::span(node.plan->accesses, node.plan->outputs)) {
+    const Int members = size_of(members_of(context, node, input.number));
+    routing.arcs += members;
+    if (is_stored(*node.region, input)) routing.stored_arcs += members;
+  }
+}
+
 }  // namespace
 
 trace::Step step_of(Recorder& recorder, const Context& context, const Program& program, const NodeState& node,
                     const StepExtras& extras) {
   const NodePlan& plan = *node.plan;
+  add_inputs(recorder.routing_of(plan.statement), context, node);
   std::vector<Int>& draft = recorder.draft;
   draft.resize(kMostLeadingWords + plan.input_count + plan.output_count + extras.reads.size() + extras.writes.size());
   Int* out = draft.data();

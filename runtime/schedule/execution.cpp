@@ -172,6 +172,7 @@ bool Worker::postpone(NodeState& fragment) {
     });
   });
 
+  if (recorder != nullptr) unfolder_.charge_offers_to(plan.statement);
   const Int estimate = elapsed * (1 + timing.times_timed);
   if (is_users_code) stats_.code_seconds += 1e-9 * static_cast<double>(estimate);
   for (Service* const service : services_.all()) service->has_timed(fragment, elapsed, estimate);

@@ -140,6 +140,7 @@ bool Worker::serve(bool helper) {
     signs_.has_backlog.store(false, std::memory_order_relaxed);
     signs_.is_idle.store(running_ == 0, std::memory_order_relaxed);
     if (Recorder::current != nullptr) {
+      unfolder_.charge_offers_to(-1);
       const bool transfers = mailbox_.endpoint().is_transferring();  // Such a thread drives the transfer, or would.
       Recorder::current->turn_to(transfers ? Recorder::Activity::communicating : Recorder::Activity::idle);
     }

@@ -140,7 +140,7 @@ Loss write_events(std::FILE* file, const std::vector<RankTrace>& ranks, const Sp
   for (const RankTrace& rank : ranks) {
     const auto time_of = [&](Int own) { return aligned(own, rank) - origin; };
     for (int thread = 0; thread < std::ssize(rank.threads); ++thread) {
-      const auto& [totals, statements, sent, words] = rank.threads[thread];
+      const auto& [totals, statements, sent, words, routing] = rank.threads[thread];
       loss.events += totals.dropped;
       if (totals.dropped > 0) loss.since = std::min(loss.since, time_of(totals.full_since));
       for (std::size_t at = 0; at < words.size(); at += kRecordWords + events.back().record->word_count) {

@@ -38,7 +38,8 @@ Recorder::Recorder(Allowance& allowance, int statements, int ranks, Int number)
       is_in_window_(allowance.window.variables.empty()),
       last_key_(mix(kThreadsKey, number)),
       statements_(statements),
-      sent_(ranks) {}
+      sent_(ranks),
+      routing_(statements) {}
 
 Recorder::~Recorder() {
   while (first_) first_.reset(first_->next);
@@ -141,7 +142,7 @@ void Recorder::sample_memory(Int time, Int live_bytes) {
 }
 
 ThreadTrace Recorder::snapshot(Int time) const {
-  ThreadTrace trace{.totals = totals_, .statements = statements_, .sent = sent_};
+  ThreadTrace trace{.totals = totals_, .statements = statements_, .sent = sent_, .routing = routing_};
   if (activity_ != Activity::working) {
     (activity_ == Activity::idle ? trace.totals.idle : trace.totals.communication) += time - activity_start_;
   } else if (const int statement = running_statement_; statement >= 0) {

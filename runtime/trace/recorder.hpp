@@ -60,6 +60,7 @@ class alignas(64) Recorder {
   /// A fragment that never ends stays in the trace, as unfinished.
   void begin_fragment(const Step& step, bool is_users_code);
   void end_fragment(Int start, Int duration);
+  Routing& routing_of(int statement) { return routing_[statement]; }
 
   void turn_to(Activity next) {
     if (next != activity_) turn_to(next, now_in_nanoseconds());
@@ -104,6 +105,7 @@ class alignas(64) Recorder {
   Totals totals_;
   std::vector<Sum> statements_;
   std::vector<Sum> sent_;
+  std::vector<Routing> routing_;
 };
 
 }  // namespace frag::rt::trace

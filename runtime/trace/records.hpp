@@ -70,6 +70,13 @@ struct Sum {
   }
 };
 
+/// What it has taken to bring a statement's inputs, and to pass its outputs on.
+struct Routing {
+  Int arcs = 0;         ///< Its inputs,
+  Int stored_arcs = 0;  ///< and those of them that were on the general path.
+  Int offers = 0;       ///< See `Context::offers`.
+};
+
 /// Of a thread's whole run, whatever was left out of its records. Times are in nanoseconds.
 struct Totals {
   Int computing = 0;  ///< In the user's code.
@@ -84,6 +91,7 @@ struct ThreadTrace {
   std::vector<Sum> statements;  ///< Runs and nanoseconds, by statement.
   std::vector<Sum> sent;        ///< Messages and bytes, by destination.
   std::vector<Int> records;
+  std::vector<Routing> routing;  ///< By statement.
 };
 
 /// A moment by a rank's own clock, and by rank 0's.

@@ -44,6 +44,7 @@ Packet packed(const RankTrace& trace) {
     writer.put_vector(thread.statements);
     writer.put_vector(thread.sent);
     writer.put_vector(thread.records);
+    writer.put_vector(thread.routing);
   }
   return packet;
 }
@@ -52,8 +53,8 @@ RankTrace unpacked(const Packet& packet) {
   WireReader reader(packet);
   RankTrace trace{reader.get<int>(), reader.get<Reading>(), reader.get<Reading>(), reader.get<std::uint64_t>()};
   while (!reader.at_end()) {
-    trace.threads.push_back(
-        {reader.get<Totals>(), reader.get_vector<Sum>(), reader.get_vector<Sum>(), reader.get_vector<Int>()});
+    trace.threads.push_back({reader.get<Totals>(), reader.get_vector<Sum>(), reader.get_vector<Sum>(),
+                             reader.get_vector<Int>(), reader.get_vector<Routing>()});
   }
   return trace;
 }

@@ -19,7 +19,7 @@ mdlfrag_read_web_files(tuning_script elements.js numbers.js
 configure_file(page/assets.hpp.in generated/report_assets.hpp @ONLY)
 
 add_library(mdlfrag_report STATIC
-  analysis/analysis.cpp analysis/critical_path.cpp analysis/cuts.cpp analysis/diagnose.cpp
+  analysis/analysis.cpp analysis/critical_path.cpp analysis/cuts.cpp analysis/diagnose.cpp analysis/routing.cpp
   input/event_reader.cpp input/json_file.cpp input/read_trace.cpp
   page/packed_events.cpp page/page.cpp
   report.cpp analysis/summary.cpp)

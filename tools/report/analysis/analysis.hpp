@@ -11,7 +11,19 @@
 namespace frag::tools {
 
 struct Diagnosis {
-  enum class Kind { too_fine, overhead, too_few, serial, uneven, unbalanced, communication, idle, all_clear, none };
+  enum class Kind {
+    too_fine,
+    routing,
+    overhead,
+    too_few,
+    serial,
+    uneven,
+    unbalanced,
+    communication,
+    idle,
+    all_clear,
+    none
+  };
 
   Kind kind = Kind::all_clear;
   double cost = 0;  ///< The seconds by which the run would be shorter without the fault.

@@ -5,6 +5,7 @@
 
 #include "tools/report/analysis/analysis.hpp"
 #include "tools/report/analysis/cuts.hpp"
+#include "tools/report/analysis/routing.hpp"
 #include "tools/words/words.hpp"
 
 namespace frag::tools {
@@ -93,6 +94,8 @@ class Diagnostician {
     const auto fragments = static_cast<double>(analysis_.fragments);
     const double cost = (runtime - std::min(kTracingCost * fragments, runtime / 2)) / workers_;
     if (!notable(cost)) return;
+    if (std::optional<Diagnosis> routing = blame_routing(trace_, analysis_, cost, of_run(runtime / workers_)))
+      return found_.push_back(*std::move(routing));
 
     const std::vector<int> code = statements_of(TracedStatement::Kind::code);
     const std::vector<int> builtins = statements_of(TracedStatement::Kind::builtin);
@@ -103,8 +106,7 @@ class Diagnostician {
       found_.push_back(
           {Kind::overhead, cost, fmt::format("The runtime takes {} of the time", of_run(runtime / workers_)),
            fmt::format("Assignments, reductions and prints are {} of that. The rest is scheduling, and allocating and "
-                       "copying values: mdl-fragc --explain names those on the general path, and --stats counts "
-                       "copied bytes.",
+                       "copying values: --stats counts copied bytes.",
                        words::percent(builtin_seconds, runtime)),
            builtin_seconds > runtime / 4 ? std::vector{builtins.front()} : std::vector<int>()});
       return;

@@ -26,6 +26,7 @@ class Fields {
   [[nodiscard]] Fields object(const char* name) const { return {get(name, &json::is_object), path_ + '.' + name}; }
 
   [[nodiscard]] std::int64_t count(const char* name) const { return checked_count(any(name), name); }
+  [[nodiscard]] std::int64_t count_or_zero(const char* name) const { return object_->contains(name) ? count(name) : 0; }
 
   [[nodiscard]] int between(const char* name, std::int64_t lowest, std::int64_t highest = INT32_MAX) const {
     const std::int64_t value = get(name, &json::is_number_integer);
@@ -91,7 +92,10 @@ TracedStatement read_statement(const Fields& fields, std::int64_t sources) {
           .source = fields.between("source", -1, sources - 1),
           .line = fields.between("line", 0),
           .count = fields.count("count"),
-          .seconds = fields.seconds("seconds")};
+          .seconds = fields.seconds("seconds"),
+          .arcs = fields.count_or_zero("arcs"),
+          .stored_arcs = fields.count_or_zero("stored_arcs"),
+          .offers = fields.count_or_zero("offers")};
 }
 
 TracedThread read_thread(const Fields& fields, int ranks) {

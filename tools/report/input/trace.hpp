@@ -89,6 +89,9 @@ struct TracedStatement {
   int line = 0;
   std::int64_t count = 0;
   double seconds = 0;
+  std::int64_t arcs = 0;         ///< Its inputs,
+  std::int64_t stored_arcs = 0;  ///< and those of them that came from the store.
+  std::int64_t offers = 0;       ///< The tries that it took to find the readers of its outputs.
 };
 
 struct TimeSplit {

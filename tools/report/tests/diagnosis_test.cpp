@@ -96,6 +96,23 @@ TEST(Diagnosis, TooFineNamesTheTunableThatCountsFragments) {
               ElementsAre(0));
 }
 
+TEST(Diagnosis, RoutingGetsTheBlameIfItOutweighsTheFragments) {
+  const auto with_counts = [](const std::string& of_relax, const std::string& of_update, double period = 1) {
+    const std::string text =
+        harness::replaced(evenly_spaced(0.4, period).text(), R"("label":"relax",)", R"("label":"relax",)" + of_relax);
+    return analysis_of(harness::replaced(text, R"("label":"update",)", R"("label":"update",)" + of_update))
+        .diagnoses.front();
+  };
+  const Diagnosis searching = with_counts(R"("arcs":300,"offers":10,)", R"("offers":9000,)");
+  EXPECT_EQ(searching.headline, "The runtime takes 60% of the time, searching for the readers of update");
+  EXPECT_THAT(searching.statements, ElementsAre(1));
+  EXPECT_EQ(with_counts(R"("arcs":300,"stored_arcs":100,)", R"("offers":400,)").headline,
+            "The runtime takes 60% of the time, fetching the stored inputs of relax");
+  EXPECT_EQ(with_counts(R"("arcs":9000,)", R"("offers":9000,)").kind, Kind::too_fine);
+  EXPECT_EQ(with_counts(R"("arcs":300,"stored_arcs":10,)", "").kind, Kind::too_fine);
+  EXPECT_NE(with_counts(R"("arcs":300,"stored_arcs":100,)", "", 1000).kind, Kind::routing);
+}
+
 TEST(Diagnosis, TooFineNamesTheTunableThatSizesFragments) {
   TraceText trace = evenly_spaced(0.4, 1);
   trace.parameter("N", 990, false);

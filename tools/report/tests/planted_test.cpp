@@ -30,6 +30,11 @@ TEST(PlantedFault, TooFine) {
                          "Fragments average [0-9.]+ (ns|µs): lower m", "planted.fa:11: next_number");
 }
 
+TEST(PlantedFault, ATraceCountsTheStoredInputsOfEachStatement) {
+  const std::string trace = trace_of_run({2, 1}, "fault=chain m=3 --general-path");
+  EXPECT_THAT(trace, ContainsRegex(R"("line":15,[^}]*"count":3,[^}]*"arcs":3,"stored_arcs":3,"offers":0)"));
+}
+
 TEST(PlantedFault, Unbalanced) {
   expect_first_diagnosis(trace_of_run({2, 1}, "fault=unbalanced m=40"), "Rank 1 has [0-9]+% of the work",
                          "planted.fa:12: sleep_then_count");
