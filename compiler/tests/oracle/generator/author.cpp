@@ -56,6 +56,7 @@ Author::Author(int seed) : seed_(seed), random_(seed) {
   ranges_.push_back(range(other_start, other_start + between(0, 5)));
   block_length_ = chance(25) ? kLongBlock : between(4, 9);
   irregular_ = chance(25);
+  inexact_ = chance(40);
   counts_from_data_ = chance(30);
   located_ = chance(25);
   placed_ = chance(30);

@@ -104,6 +104,7 @@ class Author {
   Term known(const Scope& scope, Int value);
   Term some_term(const Scope& scope);
   Term data_term(const Scope& scope, Int count);
+  Term inexact_index(const Scope& scope, const Term& i, const Term& j);
   Term wild_index(const Scope& scope, const Term& range);
   Term fit(const Scope& scope, const Term& term, const Term& range);
   Array some_array(const Scope& scope, std::optional<Shape> shape);
@@ -172,6 +173,7 @@ class Author {
   std::vector<Term> ranges_;  ///< Few, so that loops and arrays often match.
   Int block_length_ = 0;
   bool irregular_ = false;  ///< May use what needs the general path: indices from data, and recursion.
+  bool inexact_ = false;    ///< May use indices whose readers only a table can find, and lists.
   bool counts_from_data_ = false;
   bool located_ = false;
   bool placed_ = false;

@@ -32,7 +32,27 @@ Term Author::some_term(const Scope& scope) {
 
 /// From 0 to `count - 1`, and known only to the run.
 Term Author::data_term(const Scope& scope, Int count) {
-  return {fmt::format("{} % {}", read(scope, Shape::number), count), 0, count - 1};
+  if (!inexact_ || chance(60)) return {fmt::format("{} % {}", read(scope, Shape::number), count), 0, count - 1};
+  const std::string list = read(scope, Shape::block);
+  return {fmt::format("at({}, {}) % {}", list, fit(scope, some_term(scope), range(0, 3)).text, count), 0, count - 1};
+}
+
+/// Of a kind that cannot be solved for `i`.
+Term Author::inexact_index(const Scope& scope, const Term& i, const Term& j) {
+  const Term natural = i - i.low;
+  const Term c = known(scope, between(2, 4));
+  Term index;
+  choose({
+      {2, [&] { index = i * j; }},
+      {2, [&] { index = abs(i - c); }},
+      {2, [&] { index = natural % c * known(scope, between(2, 3)) + natural / c; }},
+      {2, [&] { index = either(fmt::format("({}) < {}", j.text, c.text), i + 1, j - i); }},
+      {1, [&] { index = natural & (j - j.low); }},
+      {1, [&] { index = natural ^ (natural >> literal(1)); }},
+      {1, [&] { index = power_of_two(natural % literal(4)); }},
+      {1, [&] { index = scaled(i, 0.75); }},
+  });
+  return index;
 }
 
 /// An index that suits the range, but may leave it.
@@ -41,8 +61,7 @@ Term Author::wild_index(const Scope& scope, const Term& range) {
   std::ranges::copy_if(scope.terms, std::back_inserter(matching), [&](const Term& t) { return t.lies_in(range); });
   const Term i = !matching.empty() && chance(70) ? one_of(matching) : some_term(scope);
   Term j = some_term(scope);
-  if (j.text == i.text && !irregular_) j = literal(1);  // A counter that occurs twice cannot be solved for.
-  const int rare = irregular_ ? 3 : 0;
+  if (j.text == i.text && !inexact_) j = literal(1);  // A counter that occurs twice cannot be solved for.
   Term index;
   choose({
       {24, [&] { index = i; }},
@@ -62,8 +81,8 @@ Term Author::wild_index(const Scope& scope, const Term& range) {
       {2, [&] { index = chance(50) ? i + j : i - j; }},
       {1, [&] { index = chance(50) ? i >> literal(1) : i << literal(1); }},
       {1, [&] { index = i % known(scope, between(2, 3)); }},
-      {rare, [&] { index = chance(50) ? i * j : abs(i - 1); }},
-      {if_room(scope, 3 * rare), [&] { index = data_term(scope, range.size()) + range.low; }},
+      {inexact_ ? 20 : 0, [&] { index = inexact_index(scope, i, j); }},
+      {if_room(scope, irregular_ ? 9 : 0), [&] { index = data_term(scope, range.size()) + range.low; }},
   });
   return index;
 }
@@ -167,7 +186,7 @@ std::string Author::members(const Scope& scope, const Array& array, std::string_
     const Term other = some_term(scope);
     const auto index = one_of<Term>({counter, counter, counter, counter, literal(whole.low + whole.high) - counter,
                                      counter + other, counter / literal(2), counter * literal(2)});
-    member.indices[position] = fit(scope, index, whole);
+    member.indices[position] = fit(scope, inexact_ && chance(40) ? inexact_index(scope, counter, other) : index, whole);
   }
   return fmt::format("{}{} for {} = {}..{}", some_cell(scope, member).text(), suffix, counter.text, first.text,
                      last.text);

@@ -47,6 +47,16 @@ Term abs(const Term& a) {
   return {"abs(" + a.text + ")", std::max({Int{0}, a.low, -a.high}), std::max(-a.low, a.high)};
 }
 
+Term either(const std::string& condition, const Term& a, const Term& b) {
+  return {fmt::format("({} ? {} : {})", condition, grouped(a), grouped(b)), std::min(a.low, b.low),
+          std::max(a.high, b.high)};
+}
+
+Term scaled(const Term& a, double factor) {
+  const auto scale = [&](Int end) { return static_cast<Int>(static_cast<double>(end) * factor); };
+  return {fmt::format("int({} * {})", grouped(a), factor), scale(a.low), scale(a.high)};
+}
+
 Term operator/(const Term& a, const Term& b) { return infix(a, "/", b, a.low / b.low, a.high / b.low); }
 Term operator<<(const Term& a, const Term& b) { return infix(a, "<<", b, a.low << b.low, a.high << b.low); }
 Term operator>>(const Term& a, const Term& b) { return infix(a, ">>", b, a.low >> b.low, a.high >> b.low); }
@@ -59,5 +69,8 @@ Term operator^(const Term& a, const Term& b) {
   const auto bits = std::bit_width(static_cast<std::uint64_t>(a.high | b.high));
   return infix(a, "^", b, 0, (Int{1} << bits) - 1);
 }
+
+Term operator&(const Term& a, const Term& b) { return infix(a, "&", b, 0, std::min(a.high, b.high)); }
+Term power_of_two(const Term& a) { return infix(literal(1), "<<", a, Int{1} << a.low, Int{1} << a.high); }
 
 }  // namespace frag::oracle

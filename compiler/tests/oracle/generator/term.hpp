@@ -29,6 +29,9 @@ Term operator*(const Term& a, const Term& b);
 Term min(const Term& a, const Term& b);
 Term max(const Term& a, const Term& b);
 Term abs(const Term& a);
+Term either(const std::string& condition, const Term& a, const Term& b);
+/// Truncated. The factor is positive.
+Term scaled(const Term& a, double factor);
 
 // For these, `b` has one value, which is positive.
 Term operator/(const Term& a, const Term& b);
@@ -36,7 +39,9 @@ Term operator%(const Term& a, const Term& b);
 Term operator<<(const Term& a, const Term& b);
 Term operator>>(const Term& a, const Term& b);
 
-/// Of terms that are never negative.
+// Of terms that are never negative.
 Term operator^(const Term& a, const Term& b);
+Term operator&(const Term& a, const Term& b);
+Term power_of_two(const Term& a);
 
 }  // namespace frag::oracle
