@@ -1,120 +1,149 @@
+// Follows values from statement to statement, however loops, gates and calls group the statements.
+//
+// Each sub has a flow graph. Its vertices are reads and writes, and an edge leads from a read to what is made from it.
+// Edges from writes to reads depend on the loop that is judged, so they join the graph only where their name's scope
+// ends. A call copies only which of the sub's reads lead to which of its writes, which keeps the analysis linear.
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "compiler/graph/components.hpp"
 #include "compiler/graph/patterns.hpp"
+#include "compiler/passes/distances.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace frag::compiler {
 namespace {
 
-struct Elements {
-  Pattern pattern;
-  bool open_ended = false;  ///< Any further indices may follow.
-
-  friend bool operator<(const Elements& a, const Elements& b) {
-    return std::tie(a.pattern, a.open_ended) < std::tie(b.pattern, b.open_ended);
-  }
-};
+/// With the vertex of each.
+using Ports = std::map<Elements, int>;
 
 struct Touches {
-  std::set<Elements> reads;
-  std::set<Elements> writes;
+  Ports reads;
+  Ports writes;
 };
+
+/// What there is to spread. The iterations of `neighbours` exchange values, so they could be a chain after all.
+enum class Space : std::uint8_t { none, neighbours, independent };
 
 /// What a node or block reads and writes, by name.
 struct Footprint {
   std::map<NameId, Touches> names;
-  bool has_space_loop = false;
+  Space space = Space::none;
+
+  [[nodiscard]] std::vector<int> vertices(Ports Touches::*side) const {
+    std::vector<int> all;
+    for (const auto& [name, touches] : names) {
+      for (const auto& [elements, vertex] : touches.*side) all.push_back(vertex);
+    }
+    return all;
+  }
 };
 
-/// In which iteration a value is read, relative to the one that writes it.
-enum class Distance : std::uint8_t { never, same, later, earlier, unknown };
+struct Touch {
+  int node;  ///< Within the block.
+  int vertex;
+  const Elements* elements;
+};
 
 struct Dependence {
-  int writer;
-  int reader;
+  Touch write;
+  Touch read;
   NameId name;
   Distance distance;
 };
 
-void include(std::set<Elements>& set, Elements elements) {
-  const Elements everything{.open_ended = true};
-  if (set.contains(everything)) return;
-  set.insert(std::move(elements));
-  if (set.size() > kMaxPatterns) set = {everything};
-}
+using Successors = std::vector<std::vector<int>>;
 
-template <class Lift>
-void include_lifted(Touches& target, const Touches& source, const Lift& lifted) {
-  for (const Elements& read : source.reads) include(target.reads, {lifted(read.pattern), read.open_ended});
-  for (const Elements& write : source.writes) include(target.writes, {lifted(write.pattern), write.open_ended});
-}
+/// A sub's footprint, with a flow graph of its own.
+struct Summary {
+  Footprint footprint;
+  Successors flow;
+};
 
 class CarriedFinder {
  public:
   explicit CarriedFinder(Graph& graph) : graph_(graph), subs_(graph.subs.size()) {}
 
   void run() {
-    for (const SubId sub : graph_.callees_first) subs_[sub] = analyse_block(graph_.subs[sub].body);
+    for (const SubId sub : graph_.callees_first) {
+      flow_.clear();
+      subs_[sub] = summarise(analyse_block(graph_.subs[sub].body));
+    }
   }
 
  private:
-  [[nodiscard]] bool falls_with(ExprId id, VariableId counter) const {
-    const Expr& expr = graph_.expressions[id];
-    const int operand = operand_towards(graph_.expressions, id, counter);
-    if (operand == kNone) return false;
-    const bool flips = expr.is(Op::negate) || (expr.is(Op::subtract) && operand == 1);
-    return flips != falls_with(expr.operands[operand], counter);
+  int add_vertex() {
+    flow_.emplace_back();
+    return static_cast<int>(flow_.size()) - 1;
   }
 
-  /// A number that divides every value of the expression.
-  [[nodiscard]] std::int64_t stride_of(ExprId id) const {
-    const Expr& expr = graph_.expressions[id];
-    if (!expr.is(Op::multiply)) return 1;
-    const auto factor = [&](int k) { return graph_.expressions.as_constant(expr.operands[k]).value_or(1); };
-    return std::max({factor(0), factor(1), std::int64_t{1}});
+  /// Makes each of `writes` depend on each of `reads`.
+  void join(const std::vector<int>& reads, std::vector<int> writes) {
+    const int hub = add_vertex();
+    flow_[hub] = std::move(writes);
+    for (const int read : reads) flow_[read].push_back(hub);
   }
 
-  [[nodiscard]] Distance distance(const Elements& write, const Elements& read, VariableId counter) const {
-    const std::size_t common = std::min(write.pattern.size(), read.pattern.size());
-    if ((!write.open_ended && read.pattern.size() > common) || (!read.open_ended && write.pattern.size() > common)) {
-      return Distance::never;
+  /// Equal reads have the same writers, and equal writes the same readers, so one vertex can stand for them.
+  void include(Touches& touches, Ports Touches::*side, Elements elements, int vertex) {
+    const auto stand_for = [&](int port, int other) {
+      side == &Touches::reads ? flow_[port].push_back(other) : flow_[other].push_back(port);
+    };
+    Ports& ports = touches.*side;
+    const Elements everything{.open_ended = true};
+    const auto [port, is_new] =
+        ports.try_emplace(ports.contains(everything) ? everything : std::move(elements), vertex);
+    if (!is_new) stand_for(port->second, vertex);
+    if (ports.size() <= kMaxPatterns) return;
+    const int all = add_vertex();
+    for (const auto& [some, other] : ports) stand_for(all, other);
+    ports = {{everything, all}};
+  }
+
+  template <class Lift>
+  void include_lifted(Touches& target, const Touches& source, const Lift& lifted, int first_vertex = 0) {
+    for (const auto side : {&Touches::reads, &Touches::writes}) {
+      for (const auto& [elements, vertex] : source.*side)
+        include(target, side, lifted(elements), first_vertex + vertex);
     }
-    const Expressions& expressions = graph_.expressions;
-    Distance result = Distance::unknown;
-    bool same_inner_range = false;  // As in `i * n + j`; but `k + 1 .. n` overlaps itself from one `k` to the next.
-    for (std::size_t k = 0; k < common; ++k) {
-      const Offset w = expressions.split_offset(write.pattern[k]);
-      const Offset r = expressions.split_offset(read.pattern[k]);
-      if (w.base != r.base) continue;
-      const bool varies = w.base != kNone && expressions.uses_variable(w.base, counter);
-      if (w.base != kNone && !expressions.is_exact(w.base)) {
-        same_inner_range |= varies && w.amount == r.amount;
-      } else if (w.amount == r.amount) {
-        if (varies) result = Distance::same;
-      } else if (!varies || (w.amount - r.amount) % stride_of(w.base) != 0) {
-        return Distance::never;
-      } else if (result == Distance::unknown) {
-        result = (w.amount > r.amount) != falls_with(w.base, counter) ? Distance::later : Distance::earlier;
+  }
+
+  /// Keeps only the footprint's own vertices. If they are many, every read counts as leading to every write.
+  [[nodiscard]] Summary summarise(Footprint footprint) const {
+    std::map<int, int> numbers;
+    const std::vector<int> reads = footprint.vertices(&Touches::reads);
+    for (auto& [name, touches] : footprint.names) {
+      for (Ports* ports : {&touches.reads, &touches.writes}) {
+        for (auto& [elements, vertex] : *ports) vertex = numbers.try_emplace(vertex, numbers.size()).first->second;
       }
     }
-    return result == Distance::unknown && same_inner_range ? Distance::same : result;
+    Successors flow(numbers.size());
+    if (numbers.size() > 2 * kMaxPatterns) {
+      for (const int read : reads) flow[numbers[read]] = {static_cast<int>(numbers.size())};
+      flow.push_back(footprint.vertices(&Touches::writes));
+      return {std::move(footprint), std::move(flow)};
+    }
+    std::vector<int> reached_from(flow_.size(), -1);
+    for (const int read : reads) {
+      for (std::vector<int> open = flow_[read]; !open.empty();) {
+        const int vertex = open.back();
+        open.pop_back();
+        if (std::exchange(reached_from[vertex], read) == read) continue;
+        if (numbers.contains(vertex)) flow[numbers[read]].push_back(numbers[vertex]);
+        open.insert(open.end(), flow_[vertex].begin(), flow_[vertex].end());
+      }
+    }
+    return {std::move(footprint), std::move(flow)};
   }
 
   [[nodiscard]] std::vector<Dependence> dependences(const std::vector<Footprint>& nodes, BlockId block,
                                                     VariableId counter) const {
-    struct Touch {
-      int node;
-      const Elements* elements;
-    };
     std::map<NameId, std::pair<std::vector<Touch>, std::vector<Touch>>> by_name;
     for (int node = 0; node < static_cast<int>(nodes.size()); ++node) {
       for (const auto& [name, touches] : nodes[node].names) {
-        for (const Elements& write : touches.writes) by_name[name].first.push_back({node, &write});
-        for (const Elements& read : touches.reads) by_name[name].second.push_back({node, &read});
+        for (const auto& [write, vertex] : touches.writes) by_name[name].first.push_back({node, vertex, &write});
+        for (const auto& [read, vertex] : touches.reads) by_name[name].second.push_back({node, vertex, &read});
       }
     }
     std::vector<Dependence> result;
@@ -126,110 +155,177 @@ class CarriedFinder {
       const bool within_iteration = graph_.names[name].block == block || graph_.names[name].spelling.empty();
       for (const Touch& write : writes) {
         for (const Touch& read : reads) {
-          const Distance found = distance(*write.elements, *read.elements, counter);
-          if (found == Distance::never) continue;
-          result.push_back({write.node, read.node, name, within_iteration ? Distance::same : found});
+          const Distance found = distance(graph_.expressions, *write.elements, *read.elements, counter);
+          if (found != Distance::never)
+            result.push_back({write, read, name, within_iteration ? Distance::same : found});
         }
       }
     }
     return result;
   }
 
-  /// A dependence between iterations orders them only if it lies on a cycle of statements: a border that one
-  /// statement cuts and the next iteration's other statement reads does not.
-  static void judge_loop(Node& loop, const std::vector<Dependence>& all, const std::vector<int>& component,
-                         bool has_space_loop) {
-    std::map<Distance, NameId> on_cycles;
-
-    for (const Dependence& dependence : all) {
-      if (component[dependence.writer] == component[dependence.reader]) {
-        on_cycles.emplace(dependence.distance, dependence.name);
-      }
+  /// Those that lie on a cycle, in a block whose vertices are the last from `first_vertex` on.
+  [[nodiscard]] std::vector<Dependence> on_cycles(std::vector<Dependence> chosen, int first_vertex) const {
+    if (chosen.empty()) return chosen;
+    Successors flow(flow_.begin() + first_vertex, flow_.end());
+    for (std::vector<int>& successors : flow) {
+      for (int& vertex : successors) vertex -= first_vertex;
     }
-    const bool forwards = on_cycles.contains(Distance::later);
-    const bool backwards = on_cycles.contains(Distance::earlier);
-    loop.descending = loop.kind == NodeKind::for_loop && backwards && !forwards;
-    on_cycles.erase(Distance::same);
-    // In both directions or an unknown one, the iterations may be neighbours that exchange values. They are taken
-    // for a chain only if there is another loop to spread.
-    if (forwards != backwards || (has_space_loop && !on_cycles.empty())) loop.carried_name = on_cycles.begin()->second;
+    for (const Dependence& d : chosen) flow[d.write.vertex - first_vertex].push_back(d.read.vertex - first_vertex);
+    const std::vector<int> component = strong_components(flow);
+    std::erase_if(chosen, [&](const Dependence& d) {
+      return component[d.write.vertex - first_vertex] != component[d.read.vertex - first_vertex];
+    });
+    return chosen;
   }
 
-  Footprint analyse_block(BlockId id) {
-    const Block& block = graph_.blocks[id];
-    std::vector<Footprint> nodes;
-    std::vector<bool> nests_space_loop;
-    Footprint whole;
-    for (const NodeId node : block.nodes) {
-      const Footprint& footprint = nodes.emplace_back(analyse_node(graph_.nodes[node]));
-      nests_space_loop.push_back(footprint.has_space_loop);
-      whole.has_space_loop |= footprint.has_space_loop || is_space_loop(graph_.nodes[node]);
-      for (const auto& [name, touches] : footprint.names) {
-        if (graph_.names[name].block == id && graph_.names[name].parameter == kNone) continue;
-        include_lifted(whole.names[name], touches, [](const Pattern& pattern) { return pattern; });
-      }
-    }
+  /// A dependence between iterations orders them only if it lies on a cycle of statements: a border that one
+  /// statement cuts and the next iteration's other statement reads does not. Returns what the loop offers to spread.
+  Space judge_loop(Node& loop, std::vector<Dependence> cyclic, Space inside) const {
+    std::erase_if(cyclic, [](const Dependence& d) { return d.distance == Distance::same; });
+    std::ranges::stable_sort(cyclic, {}, &Dependence::distance);
+    const auto has = [&](Distance wanted) { return std::ranges::count(cyclic, wanted, &Dependence::distance) > 0; };
+    const bool has_direction = has(Distance::later) != has(Distance::earlier);
+    loop.descending = loop.kind == NodeKind::for_loop && has_direction && has(Distance::earlier);
 
-    Node* loop = block.owner != kNone && graph_.nodes[block.owner].is_loop() ? &graph_.nodes[block.owner] : nullptr;
-    const std::vector<Dependence> all = dependences(nodes, id, loop != nullptr ? graph_.counter_of(*loop) : kNone);
-    std::vector<std::vector<int>> readers(nodes.size());
-    std::vector<std::vector<int>> readers_here = readers;
-    const auto is_here = [](const Dependence& d) {
-      return d.distance == Distance::same || d.distance == Distance::unknown;
-    };
-    for (const Dependence& dependence : all) {
-      readers[dependence.writer].push_back(dependence.reader);
-      if (is_here(dependence)) readers_here[dependence.writer].push_back(dependence.reader);
-    }
-    if (loop != nullptr) judge_loop(*loop, all, strong_components(readers), whole.has_space_loop);
-
-    // Sibling loops that feed each other are time loops, if each has something better to spread.
-    const std::vector<int> component = strong_components(readers_here);
-    for (const Dependence& dependence : all) {
-      Node& reader = graph_.nodes[block.nodes[dependence.reader]];
-      if (dependence.writer != dependence.reader && component[dependence.writer] == component[dependence.reader] &&
-          is_space_loop(reader) && nests_space_loop[dependence.reader]) {
-        reader.carried_name = dependence.name;
-      }
-    }
-    return whole;
+    // Without one direction, the iterations may be neighbours that exchange values. They are taken for a chain only
+    // if there is a better loop to spread.
+    const bool has_better = inside >= (has(Distance::unknown) ? Space::neighbours : Space::independent);
+    const auto orders = std::ranges::find_if(cyclic, [&](const Dependence& d) {
+      const Stepping inner = stepping(graph_, *d.write.elements, *d.read.elements, graph_.counter_of(loop));
+      return has_direction ? inner != Stepping::as_time : has_better && inner == Stepping::none;
+    });
+    if (orders != cyclic.end()) loop.carried_name = orders->name;
+    if (!is_space_loop(loop)) return Space::none;
+    return cyclic.empty() ? Space::independent : Space::neighbours;
   }
 
   static bool is_space_loop(const Node& node) {
     return node.kind == NodeKind::for_loop && node.carried_name == kNone && node.role != LoopRole::ranks;
   }
 
+  /// Sibling loops that feed each other are time loops, if each has something better to spread.
+  void judge_siblings(const Block& block, std::vector<Dependence> all, int first_vertex) {
+    const auto may_be_over_time = [&](const Dependence& d) {
+      const NodeId reader = block.nodes[d.read.node];
+      return d.write.node != d.read.node && is_space_loop(graph_.nodes[reader]) && nests_space_.contains(reader);
+    };
+    std::erase_if(all,
+                  [](const Dependence& d) { return d.distance == Distance::later || d.distance == Distance::earlier; });
+    if (std::ranges::none_of(all, may_be_over_time)) return;
+    for (const Dependence& d : on_cycles(std::move(all), first_vertex)) {
+      if (may_be_over_time(d)) graph_.nodes[block.nodes[d.read.node]].carried_name = d.name;
+    }
+  }
+
+  /// The footprint's `space` includes the block's own loop.
+  Footprint analyse_block(BlockId id) {
+    const Block& block = graph_.blocks[id];
+    const auto first_vertex = static_cast<int>(flow_.size());
+    std::vector<Footprint> nodes;
+    Footprint whole;
+    for (const NodeId node : block.nodes)
+      whole.space = std::max(whole.space, nodes.emplace_back(analyse_node(node)).space);
+
+    Node* loop = block.owner != kNone && graph_.nodes[block.owner].is_loop() ? &graph_.nodes[block.owner] : nullptr;
+    const std::vector<Dependence> all = dependences(nodes, id, loop != nullptr ? graph_.counter_of(*loop) : kNone);
+    if (loop != nullptr) {
+      if (whole.space != Space::none) nests_space_.insert(block.owner);
+      whole.space = std::max(whole.space, judge_loop(*loop, on_cycles(all, first_vertex), whole.space));
+    }
+    judge_siblings(block, all, first_vertex);
+
+    const auto ends_here = [&](NameId name) {
+      return graph_.names[name].block == id && graph_.names[name].parameter == kNone;
+    };
+    for (const Dependence& d : all) {
+      if (ends_here(d.name)) flow_[d.write.vertex].push_back(d.read.vertex);
+    }
+    for (const Footprint& footprint : nodes) {
+      for (const auto& [name, touches] : footprint.names) {
+        if (!ends_here(name)) include_lifted(whole.names[name], touches, std::identity());
+      }
+    }
+    return whole;
+  }
+
   Footprint analyse_call(const Node& call) {
-    Footprint footprint{.has_space_loop = subs_[call.sub].has_space_loop};
+    const Summary& sub = subs_[call.sub];
+    Footprint footprint{.space = sub.footprint.space};
+    if (call.recursive) {
+      for (const Access& argument : call.outputs) {
+        const Name& parameter = graph_.names[argument.parameter];
+        const Elements all{argument.indices, /*open_ended=*/true};
+        if (parameter.read) include(footprint.names[argument.name], &Touches::reads, all, add_vertex());
+        if (parameter.written) include(footprint.names[argument.name], &Touches::writes, all, add_vertex());
+      }
+      join(footprint.vertices(&Touches::reads), footprint.vertices(&Touches::writes));
+      return footprint;
+    }
+    const auto first_vertex = static_cast<int>(flow_.size());
+    for (const std::vector<int>& successors : sub.flow) {
+      for (int& vertex : flow_.emplace_back(successors)) vertex += first_vertex;
+    }
     for (const Access& argument : call.outputs) {
-      const NameId parameter = argument.parameter;
-      Touches inner = subs_[call.sub].names[parameter];
-      if (call.recursive && graph_.names[parameter].read) inner.reads = {{.open_ended = true}};
-      if (call.recursive && graph_.names[parameter].written) inner.writes = {{.open_ended = true}};
-      include_lifted(footprint.names[argument.name], inner,
-                     [&](const Pattern& pattern) { return lift_through_call(graph_, pattern, call, argument); });
+      const auto inner = sub.footprint.names.find(argument.parameter);
+      if (inner == sub.footprint.names.end()) continue;
+      const auto lifted = [&](Elements elements) {
+        elements.pattern = lift_through_call(graph_, elements.pattern, call, argument);
+        return elements;
+      };
+      include_lifted(footprint.names[argument.name], inner->second, lifted, first_vertex);
     }
     return footprint;
   }
 
-  Footprint analyse_node(const Node& node) {
+  Elements lift_from(NodeId id, Elements elements) {
+    const Node& owner = graph_.nodes[id];
+    if (owner.is_loop() && !is_space_loop(owner)) {
+      const auto step = std::ranges::find_if(elements.pattern, [&](ExprId index) {
+        return graph_.expressions.uses_variable(index, graph_.counter_of(owner));
+      });
+      if (step != elements.pattern.end()) {
+        elements.chain = id;
+        elements.from_step = elements.pattern.end() - step;
+      }
+    }
+    elements.pattern = lift(graph_, std::move(elements.pattern), owner);
+    return elements;
+  }
+
+  /// All inside a gate waits for the gate's inputs, and a gate's or loop's outputs wait for all inside.
+  Footprint analyse_node(NodeId id) {
+    const Node& node = graph_.nodes[id];
     if (node.kind == NodeKind::call) return analyse_call(node);
     Footprint footprint;
-    for (const Access& input : node.inputs) include(footprint.names[input.name].reads, {pattern_of(graph_, input)});
-    for (const Access& output : node.outputs)
-      include(footprint.names[output.name].writes, {pattern_of(graph_, output)});
-    if (node.is_fragment()) return footprint;
-    const Footprint body = analyse_block(node.body);
-    footprint.has_space_loop = body.has_space_loop;
-    for (const auto& [name, touches] : body.names) {
-      include_lifted(footprint.names[name], touches,
-                     [&](const Pattern& pattern) { return lift(graph_, pattern, node); });
+    if (!node.is_fragment()) {
+      const Footprint body = analyse_block(node.body);
+      footprint.space = body.space;
+      for (const auto& [name, touches] : body.names)
+        include_lifted(footprint.names[name], touches, [&](const Elements& inner) { return lift_from(id, inner); });
     }
+    std::vector<int> inputs;
+    std::vector<int> outputs;
+    for (std::size_t k = 0; k < node.inputs.size(); ++k) inputs.push_back(add_vertex());
+    for (std::size_t k = 0; k < node.outputs.size(); ++k) outputs.push_back(add_vertex());
+    join(inputs, outputs);
+    if (!node.is_fragment()) {
+      join(inputs, footprint.vertices(&Touches::writes));
+      join(footprint.vertices(&Touches::reads), outputs);
+    }
+    const auto add = [&](const std::vector<Access>& accesses, Ports Touches::*side, const std::vector<int>& vertices) {
+      for (std::size_t k = 0; k < accesses.size(); ++k)
+        include(footprint.names[accesses[k].name], side, {pattern_of(graph_, accesses[k])}, vertices[k]);
+    };
+    add(node.inputs, &Touches::reads, inputs);
+    add(node.outputs, &Touches::writes, outputs);
     return footprint;
   }
 
   Graph& graph_;
-  IdVector<SubId, Footprint> subs_;
+  IdVector<SubId, Summary> subs_;
+  Successors flow_;               // Of the sub at hand.
+  std::set<NodeId> nests_space_;  // The loops that have a loop to spread inside.
 };
 
 }  // namespace
