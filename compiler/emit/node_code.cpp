@@ -275,6 +275,18 @@ std::string map_body(const Graph& graph, const Node& node) {
   return counter + returning(writer, {node.map});
 }
 
+std::string grid_body(const Graph& graph, const Node& node) {
+  if (node.grid.empty() || node.spread != Spread::subteams) return {};
+  ExpressionWriter writer(graph, node.block);
+  std::string statements;
+  for (const Axis& axis : node.grid) {
+    const std::string first = writer.lenient(axis.over.first);
+    statements += fmt::format("*out++ = {{{}, {}, {}, {}}}; ", first, writer.lenient(axis.over.last), axis.depth,
+                              axis.has_neighbours);
+  }
+  return fmt::format(" {}{}return {}; ", writer.declarations(" "), statements, node.grid.size());
+}
+
 std::string host_body(const Graph& graph, const Node& node) {
   if (!is_hosted(graph, node)) return {};
   return graph.shared_step(node)->has_key() ? " return shared::rank_of_key(c, s[1].integer()); "
@@ -309,6 +321,7 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
           define("Home", "home", region, returning(writer, home, /*is_lenient=*/true)),
           define("double", "priority", region, returning(writer, {node.priority})),
           define("Int", "map", region + ", Int counter", map_body(graph, node)),
+          define("int", "grid", region + ", rt::Axis* out", grid_body(graph, node)),
           define("bool", "may_have_effects", region, returning(writer, {node.may_have_effects})),
           define("Int", "host", "const Context& c, const Value* s", host_body(graph, node)),
           define("void", "at_host", "Value* s", is_hosted(graph, node) ? EvaluateWriter(graph, node).at_host() : "")};

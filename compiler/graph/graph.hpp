@@ -100,6 +100,13 @@ struct Hint {
   ExprId readers = kNone;
 };
 
+/// One dimension of a nest of independent loops that is dealt as a whole. See `rt::Axis`.
+struct Axis {
+  Bounds over;
+  int depth = 0;
+  bool has_neighbours = false;
+};
+
 enum class NodeKind : std::uint8_t {
   // Computation fragments. Each runs once, when all its inputs exist, and then has every output's slot set.
   code,     ///< Calls `function` with one slot a parameter; the slots of `>>` follow, and become 1.
@@ -140,7 +147,7 @@ struct Node {
   bool refuses_nan = false;   ///< Set by `find-verdicts`: the run ends if one of its comparisons meets a NaN.
   bool links_levels = false;  ///< Made by `loop-tail-calls`.
 
-  // Set by `find-recursion`, `find-carried`, `align-loops` and `place`.
+  // Set by `find-recursion`, `find-carried`, `align-loops`, `find-grids` and `place`.
   bool recursive = false;       ///< A call that can reach its own sub.
   NameId carried_name = kNone;  ///< Of a loop whose iterations wait for each other: a name through which they do.
   bool descending = false;
@@ -149,6 +156,9 @@ struct Node {
   Share share = Share::team;
   Spread spread = Spread::none;
   std::optional<Bounds> aligned;  ///< The range of the independent loops that this one resembles, if any.
+  int range = kNone;              ///< Of a `for`. Equal numbers suggest that the loops are dealt over equal ranges.
+  std::vector<Axis> grid;         ///< Of the outermost loop of a nest, in the order of the arrays' indices.
+  bool is_axis = false;           ///< Of some loop's `grid`.
   Bounds spread_over;             ///< The range whose blocks go to the workers.
   ExprId home = kNone;  ///< Of a node beside a spread loop: the iteration of `spread_over` whose worker it joins.
   /// Of a loop with `kAddsIo`, otherwise kNone: a condition outside it that holds if any iteration has an effect.
@@ -173,6 +183,7 @@ template <std::convertible_to<Node> AnyNode>
 auto expressions_of(AnyNode& node) {
   std::vector all{&node.condition, &node.locator, &node.priority, &node.map, &node.home, &node.may_have_effects};
   for (auto* range : {&node.bounds, &node.spread_over}) all.insert(all.end(), {&range->first, &range->last});
+  for (auto& axis : node.grid) all.insert(all.end(), {&axis.over.first, &axis.over.last});
   const auto add = [&](auto& access) {
     for (auto& index : access.indices) all.push_back(&index);
     all.insert(all.end(), {&access.members.first, &access.members.last, &access.when});

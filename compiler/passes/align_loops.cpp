@@ -133,11 +133,16 @@ void align_loops(Graph& graph) {
     if (const auto shape = shape_of(e, meanings, loop); shape && loop.carried_name == kNone)
       ++ranges[shape->first][shape->second];
   }
+  std::map<std::tuple<ExprId, ExprId, std::optional<Ends>>, int> numbers;
+  const auto number_of = [&](ExprId first, ExprId last, std::optional<Ends> ends) {
+    return numbers.try_emplace({first, last, ends}, numbers.size()).first->second;
+  };
   for (Node& loop : graph.nodes) {
     // A sender finds an instance's worker from the number of instances alone, and a host its blocks from theirs.
-    if (loop.role == LoopRole::instances || loop.role == LoopRole::host) continue;
+    if (loop.kind != NodeKind::for_loop || loop.role == LoopRole::instances || loop.role == LoopRole::host) continue;
     const auto shape = shape_of(e, meanings, loop);
     const std::optional<Ends> best = shape ? common_range(shape->second, ranges[shape->first]) : std::nullopt;
+    loop.range = best ? number_of(kNone, shape->first, best) : number_of(loop.bounds.first, loop.bounds.last, best);
     if (!best) continue;
     loop.aligned = loop.bounds;
     if (*best == shape->second) continue;

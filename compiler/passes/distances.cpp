@@ -67,10 +67,11 @@ Stepping stepping(const Graph& graph, const Elements& write, const Elements& rea
   const auto step = write.pattern.end() - static_cast<std::ptrdiff_t>(write.from_step);
   const Offset w = graph.expressions.split_offset(*step);
   const Offset r = graph.expressions.split_offset(read.pattern[read.pattern.size() - read.from_step]);
-  if (w.base != r.base) return Stepping::none;
-  const bool is_later = graph.nodes[write.chain].descending ? w.amount < r.amount : w.amount > r.amount;
   const auto has_counter = [&](ExprId index) { return graph.expressions.uses_variable(index, counter); };
-  return is_later && std::none_of(write.pattern.begin(), step + 1, has_counter) ? Stepping::as_time : Stepping::in_step;
+  if (w.base != r.base || has_counter(*step)) return Stepping::none;  // `3 * t + stage` is one chain through both.
+  if (std::any_of(write.pattern.begin(), step, has_counter)) return Stepping::in_step;
+  const bool is_later = graph.nodes[write.chain].descending ? w.amount < r.amount : w.amount > r.amount;
+  return is_later ? Stepping::later_step : Stepping::step_first;
 }
 
 }  // namespace frag::compiler

@@ -28,8 +28,9 @@ Distance distance(const Expressions& expressions, const Elements& write, const E
 /// What a chain inside the loop has to do with the write and the read.
 enum class Stepping : std::uint8_t {
   none,
-  in_step,  ///< Both are in its steps, so the loop's iterations can go through those side by side.
-  as_time,  ///< The read is also in a later step, and the step's index comes before the loop's, as time does.
+  in_step,     ///< Both are in its steps, so the loop's iterations can go through those side by side.
+  step_first,  ///< And the step's index comes before the loop's, as that of time does.
+  later_step,  ///< And the read is in a later step.
 };
 
 Stepping stepping(const Graph& graph, const Elements& write, const Elements& read, VariableId counter);

@@ -56,7 +56,7 @@ struct Dependence {
 using Successors = std::vector<std::vector<int>>;
 
 /// A sub's footprint, with a flow graph of its own.
-struct Summary {
+struct SubFlow {
   Footprint footprint;
   Successors flow;
 };
@@ -110,7 +110,7 @@ class CarriedFinder {
   }
 
   /// Keeps only the footprint's own vertices. If they are many, every read counts as leading to every write.
-  [[nodiscard]] Summary summarise(Footprint footprint) const {
+  [[nodiscard]] SubFlow summarise(Footprint footprint) const {
     std::map<int, int> numbers;
     const std::vector<int> reads = footprint.vertices(&Touches::reads);
     for (auto& [name, touches] : footprint.names) {
@@ -181,8 +181,17 @@ class CarriedFinder {
 
   /// A dependence between iterations orders them only if it lies on a cycle of statements: a border that one
   /// statement cuts and the next iteration's other statement reads does not. Returns what the loop offers to spread.
-  Space judge_loop(Node& loop, std::vector<Dependence> cyclic, Space inside) const {
-    std::erase_if(cyclic, [](const Dependence& d) { return d.distance == Distance::same; });
+  Space judge_loop(Node& loop, std::vector<Dependence> cyclic, int first_vertex, Space inside) const {
+    const auto inner = [&](const Dependence& d) {
+      return stepping(graph_, *d.write.elements, *d.read.elements, graph_.counter_of(loop));
+    };
+    // A cycle that must wait for the next step of a time loop inside makes that loop a chain, and not this one.
+    std::vector<Dependence> within_step = cyclic;
+    std::erase_if(within_step, [&](const Dependence& d) { return inner(d) == Stepping::later_step; });
+    const auto stays = [](const Dependence& d) { return d.distance == Distance::same; };
+    const bool is_chain_within_step = !std::ranges::all_of(on_cycles(std::move(within_step), first_vertex), stays);
+
+    std::erase_if(cyclic, stays);
     std::ranges::stable_sort(cyclic, {}, &Dependence::distance);
     const auto has = [&](Distance wanted) { return std::ranges::count(cyclic, wanted, &Dependence::distance) > 0; };
     const bool has_direction = has(Distance::later) != has(Distance::earlier);
@@ -192,8 +201,8 @@ class CarriedFinder {
     // if there is a better loop to spread.
     const bool has_better = inside >= (has(Distance::unknown) ? Space::neighbours : Space::independent);
     const auto orders = std::ranges::find_if(cyclic, [&](const Dependence& d) {
-      const Stepping inner = stepping(graph_, *d.write.elements, *d.read.elements, graph_.counter_of(loop));
-      return has_direction ? inner != Stepping::as_time : has_better && inner == Stepping::none;
+      if (has_direction) return is_chain_within_step || inner(d) < Stepping::step_first;
+      return has_better && inner(d) < (d.distance == Distance::unknown ? Stepping::step_first : Stepping::in_step);
     });
     if (orders != cyclic.end()) loop.carried_name = orders->name;
     if (!is_space_loop(loop)) return Space::none;
@@ -231,7 +240,7 @@ class CarriedFinder {
     const std::vector<Dependence> all = dependences(nodes, id, loop != nullptr ? graph_.counter_of(*loop) : kNone);
     if (loop != nullptr) {
       if (whole.space != Space::none) nests_space_.insert(block.owner);
-      whole.space = std::max(whole.space, judge_loop(*loop, on_cycles(all, first_vertex), whole.space));
+      whole.space = std::max(whole.space, judge_loop(*loop, on_cycles(all, first_vertex), first_vertex, whole.space));
     }
     judge_siblings(block, all, first_vertex);
 
@@ -250,7 +259,7 @@ class CarriedFinder {
   }
 
   Footprint analyse_call(const Node& call) {
-    const Summary& sub = subs_[call.sub];
+    const SubFlow& sub = subs_[call.sub];
     Footprint footprint{.space = sub.footprint.space};
     if (call.recursive) {
       for (const Access& argument : call.outputs) {
@@ -323,7 +332,7 @@ class CarriedFinder {
   }
 
   Graph& graph_;
-  IdVector<SubId, Summary> subs_;
+  IdVector<SubId, SubFlow> subs_;
   Successors flow_;               // Of the sub at hand.
   std::set<NodeId> nests_space_;  // The loops that have a loop to spread inside.
 };

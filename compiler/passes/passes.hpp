@@ -41,6 +41,13 @@ void find_effects(Graph& graph);
 /// `0..m-2` and `1..m-1` are both spread as `0..m-1` is, whatever each sub calls `m`.
 void align_loops(Graph& graph);
 
+/// Finds the nests of independent loops that can be dealt in all their dimensions, looking through gates and calls.
+void find_grids(Graph& graph);
+
+/// Whether a loop has few iterations, as one over species or directions has. Unless it is an axis of a grid, it would
+/// only take the workers away from the space loops inside.
+bool is_short(const Graph& graph, const Node& loop);
+
 /// Decides which workers each node involves, and which loops are spread over them.
 void place(Graph& graph);
 

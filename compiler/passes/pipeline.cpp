@@ -20,6 +20,7 @@ constexpr Pass kPasses[] = {
     {"find-carried", find_carried},
     {"find-effects", find_effects},
     {"align-loops", align_loops},
+    {"find-grids", find_grids},
     {"place", place},
     {"place-beside-loops", place_beside_loops},
     {"choose-arcs", choose_arcs},

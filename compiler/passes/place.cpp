@@ -129,13 +129,6 @@ class Placer {
     });
   }
 
-  /// A few species or directions would take the workers away from the space loops inside.
-  [[nodiscard]] bool is_short(const Node& loop) const {
-    const auto first = graph_.expressions.as_constant(loop.bounds.first);
-    const auto last = graph_.expressions.as_constant(loop.bounds.last);
-    return first && last && *first >= -1 && *last < 8;
-  }
-
   void spread_loop(Node& loop, const Needs& body) {
     // A chain is spread only if nothing inside it can be: as the outermost of a nest of chains, or to stay beside
     // the arrays that it walks along.
@@ -143,7 +136,7 @@ class Placer {
                         (!body.spreads && (body.has_loop || (loop.aligned && touches_more_than_its_chain(loop))));
     loop.spread = Spread::none;
     loop.may_have_effects = kNone;
-    if (!spread || body.only_prints() || (body.spreads && is_short(loop))) return;
+    if (!spread || body.only_prints() || (body.spreads && !loop.is_axis && is_short(graph_, loop))) return;
     loop.spread_over = loop.aligned.value_or(loop.bounds);
     // A loop of output over steps or cases leaves the workers to the loops inside, which then stay with their data.
     if (body.is_mixed() && (body.ties_work || (body.spreads && !loop.is_over_space))) {

@@ -101,6 +101,10 @@ class Dumper {
     if (node.has_narrow_window) notes.emplace_back("narrow window");
     if (node.prints) notes.emplace_back("prints");
     if (node.aligned) notes.push_back("aligned with " + bounds_text(graph_, *node.aligned));
+    for (const Axis& axis : node.grid) {
+      notes.push_back(fmt::format("axis {} at depth {}{}", bounds_text(graph_, axis.over), axis.depth,
+                                  axis.has_neighbours ? " with neighbours" : ""));
+    }
     if (node.locator != kNone) notes.push_back("locator " + expression_text(graph_, node.locator));
     if (node.share != Share::team) notes.push_back(fmt::format("share {}", name_of(node.share)));
     if (node.spread != Spread::none) {

@@ -76,6 +76,7 @@ class Explainer {
   [[nodiscard]] std::string spread_placement(const Node& loop) const {
     std::string words =
         fmt::format("spread over the workers{} in blocks of {}", of_rank(loop), bounds_text(graph_, loop.spread_over));
+    if (loop.is_axis) words += ", or in boxes with the other loops of its nest";
     if (loop.spread == Spread::subteams) words += "; spare workers share the loops inside";
     if (loop.adds_io())
       words += fmt::format("; worker 0 also visits every iteration, to {}", loop.prints ? "print" : "call on rank 0");

@@ -77,6 +77,7 @@ void Columns::has_timed(const NodeState& fragment, Int /*nanoseconds*/, Int esti
   for (int level = 0; level < kMostLevels && region->owner != nullptr; ++level, region = region->up()) {
     if (region->owner->team.core().size == 1 || region->owner->plan->spread == Spread::none) continue;
     const auto& loop = *static_cast<const Loop*>(region->owner);
+    if (loop.nest != nullptr && !loop.nest->is_cut_first()) continue;
     if (!has_columns(loop)) return;
     has_worked_ = true;
     lead_of_costliest_ += loop.blocks == costliest_ ? estimate : -estimate;
@@ -171,6 +172,7 @@ void Columns::judge(const Answer& answer) {
   for (Int bucket = 0; seed != 0 && bucket < std::ssize(costs_); ++bucket)
     costs_[bucket] =
         Int{1} << (static_cast<std::uint64_t>(trace::mix(trace::mix(static_cast<Int>(seed), surveys_), bucket)) >> 61);
+  largest_cost_ = answer.most;
   uneven_surveys_ = 0;
   stage_ = Stage::choosing;
 }
@@ -191,10 +193,11 @@ void Columns::freeze_around(const Loop& spread) {
   const Int width = bucket_width();
   const Map* const map = latest_map(*static_cast<const Loop*>(around), watched_);
   cuts_ = even_cuts(costs_, team_.size);
-  const Int before = largest_load(costs_, team_.size, [&](Int bucket) {
+  const Int in_columns = largest_load(costs_, team_.size, [&](Int bucket) {
     const Int column = watched_.first + bucket * width;
     return map != nullptr ? map->worker_of(column) : watched_.team_of(column, team_, Spread::workers).anchor;
   });
+  const Int before = spread.nest != nullptr ? largest_cost_ : in_columns;  // Boxes become whole columns.
   const Int after = largest_load(
       costs_, team_.size, [&](Int bucket) { return std::ranges::upper_bound(cuts_, bucket) - cuts_.begin() - 1; });
   if (!shuffles && static_cast<double>(before) <= tuning_.least_gain * static_cast<double>(after)) {

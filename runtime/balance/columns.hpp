@@ -67,6 +67,7 @@ class Columns final : public Service {
   Int period_;              ///< In nanoseconds.
   Int last_survey_;         ///< By `now_in_nanoseconds`.
   std::vector<Int> costs_;  ///< Of each bucket, while choosing.
+  Int largest_cost_ = 0;    ///< Of a worker, likewise.
   Path frozen_;
   std::vector<Int> cuts_;  ///< Each worker's first column, while freezing.
 };

@@ -29,9 +29,36 @@ Int count_of(Int first, Int last) {
   return distance + 1;
 }
 
+/// As the next loop of the nest that it is in, or else as the outermost of its own. Null if it is dealt by itself.
+std::unique_ptr<Nest> find_nest(const Context& context, const Loop& loop) {
+  if (loop.map != nullptr || loop.plan->spread == Spread::anchors || loop.team.core().size == 1) return nullptr;
+  const Region* around = loop.region;
+  while (around->owner != nullptr && around->owner->plan->spread == Spread::none &&
+         around->owner->plan->kind != NodeKind::recursive_call)
+    around = around->up();
+  if (around->owner != nullptr && around->owner->plan->is_loop() &&
+      around->team.core().has_members_of(loop.team.core())) {
+    const Nest* const outer = static_cast<const Loop*>(around->owner)->nest;
+    if (auto nest = outer != nullptr ? outer->inner(around->counter(), loop.blocks) : nullptr) return nest;
+  }
+  if (loop.plan->grid == nullptr) return nullptr;
+  std::array<Axis, kMostAxes> axes{};
+  const int count = loop.plan->grid(context, *loop.region, axes.data());
+  return Nest::outermost(std::span(axes).first(count), loop.team.core(), static_cast<int>(context.workers));
+}
+
+/// Whether no other worker of the core is in the team of any of this worker's iterations.
+bool has_lone_owners(const Loop& loop) {
+  if (loop.plan->spread != Spread::subteams) return loop.plan->spread == Spread::workers;
+  if (loop.nest == nullptr) return loop.blocks.count >= loop.team.core().size || loop.map != nullptr;
+  const auto is_alone = [&](Int position) { return loop.team_of(loop.counter_at(position)).core().size == 1; };
+  return loop.cursor == loop.end || (is_alone(loop.cursor) && is_alone(loop.end - 1));
+}
+
 /// The first and the last counter value of the iterations whose team contains the worker. Sets `Loop::list`.
 Range find_share(int worker_id, Loop& loop) {
   if (!loop.team.core_contains(worker_id)) return kNoIntegers;
+  if (loop.nest != nullptr) return loop.nest->share_of(worker_id, loop.plan->spread);
   if (loop.map == nullptr) return loop.blocks.share_of(worker_id, loop.team.core(), loop.plan->spread);
   if (loop.map->rule == nullptr) return loop.map->columns_of(worker_id);
   const CounterList& own = loop.map->rule->own;
@@ -117,12 +144,10 @@ void Unfolder::start_loop(Loop& loop) {
     loop.blocks = {bounds[2].integer(), count_of(bounds[2].integer(), bounds[3].integer())};
     if (loop.blocks.count == 0) loop.blocks = {loop.counters.first, loop.end};
     loop.map = find_map(loop.region->map, core, loop.counters, loop.blocks);
+    loop.nest = find_nest(*this, loop).release();
     if (!loop.opens_all) take_share(id, loop);
   }
-  const bool has_lone_owners =
-      info.spread == Spread::workers ||
-      (info.spread == Spread::subteams && (loop.blocks.count >= core.size || loop.map != nullptr));
-  loop.is_private = loop.team.size == 1 || (has_lone_owners && !loop.adds_io);
+  loop.is_private = loop.team.size == 1 || (!loop.adds_io && has_lone_owners(loop));
   loop.allowed = info.kind == NodeKind::while_loop ? 1 : loop.end;
   loop.start = loop.cursor;
   begin_iterations(loop);

@@ -65,7 +65,10 @@ void Unfolder::hand_over(const Loop& loop, Team team, int route, Int counter, co
   const Offer step{loop.plan->number, route, counter};
   if (team.size == 1 || routed.settled || routed.subscription != nullptr) return forward(loop, team, step, routed);
   int reader = team.first;
-  if (const int size = team.core().size; size > 1 && loop.team.core_contains(id)) {
+  const int size = loop.team.core_contains(id) ? team.core().size : 1;
+  if (size > 1 && loop.nest != nullptr) {
+    reader = loop.nest->facing(id, counter);
+  } else if (size > 1) {
     const Int own_counter = loop.blocks.share_of(id, loop.team.core(), Spread::subteams).first;
     const Team own = loop.blocks.team_of(own_counter, loop.team.core(), Spread::subteams);
     reader += static_cast<int>(Int{id - own.first} * size / own.size);
@@ -114,6 +117,15 @@ void Unfolder::offer_range(Loop& loop, int route, const Range& counters, const R
   if (routed.settled || loop.team.size == 1 || are_own) return offer_here(loop, route, counters, positions, routed);
 
   const bool is_one = counters.first == counters.last;
+  // In a nest, few of the workers of a stencil's iterations are its readers. Only the loops inside can tell which.
+  constexpr Int kWidestStencil = 8;
+  if (const Int steps = loop.nest != nullptr ? (counters.last - counters.first) / counters.step : 0;
+      steps > 0 && steps < kWidestStencil && loop.plan->spread == Spread::subteams && routed.subscription == nullptr) {
+    for (Int k = steps; k >= 0; --k)
+      rt::offer(*this, *loop.region, loop.plan->number, route, program.routes[route],
+                counters.first + k * counters.step, routed);
+    return;
+  }
   const Team low = loop.team_of(counters.first);
   const Team readers = is_one ? low : teams_of(loop, counters, low);
   RoutedValue onward{routed.index,         routed.value,          routed.subscription, routed.count,

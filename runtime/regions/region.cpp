@@ -22,6 +22,7 @@ void dismantle_control(Region& region, Region*& doomed) {
       for (Int position = loop.kept; position < loop.cursor; ++position) doom(loop.at(position));
       while (loop.rewound != nullptr) doom(std::exchange(loop.rewound, loop.rewound->next));
       if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
+      delete loop.nest;
       loop.waiting.clear();
       loop.exits.clear();
     } else if (!node.is_fragment()) {

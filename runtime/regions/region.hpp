@@ -15,6 +15,7 @@
 
 #include "runtime/memory/heap.hpp"
 #include "runtime/messages/queues.hpp"
+#include "runtime/regions/grid.hpp"
 #include "runtime/regions/map.hpp"
 #include "runtime/regions/plan.hpp"
 
@@ -82,7 +83,8 @@ struct Loop : Control, Iterations {
   Window* window;
   Range counters;
   Blocks blocks;
-  const Map* map;  ///< If set, it deals the iterations in place of `blocks`.
+  const Map* map;    ///< If set, it deals the iterations in place of `blocks`.
+  const Nest* nest;  ///< Likewise, if there is no map. It owns that.
   /// This worker's counter values, if they are not consecutive. Only they have positions then, from 1 on. `direction`
   /// is 0, so that a route finds no iteration by itself.
   const CounterList* list;
@@ -129,7 +131,7 @@ struct Loop : Control, Iterations {
     if (plan->spread == Spread::none || team.size == 1) return team;
     Team core = team.core();
     if (map == nullptr) {
-      core = blocks.team_of(counter, core, plan->spread);
+      core = nest == nullptr ? blocks.team_of(counter, core, plan->spread) : nest->team_of(counter, plan->spread);
     } else {
       core.anchor = map->worker_of(counter);
       if (plan->spread != Spread::anchors) core = Team::of_one(core.anchor);

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "runtime/regions/team.hpp"
+#include "runtime/regions/grid.hpp"
 
 namespace frag::rt {
 namespace {
@@ -126,6 +126,54 @@ TEST(Blocks, EachWorkersShareIsExactlyTheIterationsWhoseTeamItIsIn) {
       }
     }
   }
+}
+
+/// Opens the rest of a nest as `worker` would, and counts its cells.
+Int count_own_cells(const Nest& nest, std::span<const Blocks> loops, int worker, Team around) {
+  const Spread spread = loops.size() == 1 ? Spread::workers : Spread::subteams;
+  const Range share = nest.share_of(worker, spread);
+  Int cells = 0;
+  for (Int counter = loops[0].first - 1; counter <= loops[0].last() + 1; ++counter) {
+    const Team team = nest.team_of(counter, spread);
+    EXPECT_EQ(range::contains(share, counter), team.contains(worker));
+    EXPECT_TRUE(around.contains(team.first) && around.contains(team.first + team.size - 1));
+    EXPECT_TRUE(team.contains(nest.facing(worker, counter)));
+    if (!team.contains(worker) || counter < loops[0].first || counter > loops[0].last()) continue;
+    cells += loops.size() == 1 ? 1 : count_own_cells(*nest.inner(counter, loops[1]), loops.subspan(1), worker, team);
+  }
+  return cells;
+}
+
+TEST(Nest, GivesEachCellToOneWorkerAndEachWorkerAFairShare) {
+  int nests = 0;
+  for (const auto [a, b, c] : {std::array<Int, 3>{3, 5, 1}, {1, 7, 2}, {8, 8, 8}, {9, 9, 9}, {2, 2, 31}, {13, 3, 4}}) {
+    const std::array loops{Blocks{-1, a}, Blocks{0, b}, Blocks{5, c}};
+    for (const auto& [workers, of_a_rank] : {std::pair{2, 1}, {4, 2}, {6, 3}, {7, 1}, {12, 4}, {64, 8}}) {
+      for (const std::array depths : {std::array{0, 1, 2}, {2, 0, 1}}) {
+        std::vector<Axis> axes;
+        for (const int depth : depths) axes.push_back({loops[depth].first, loops[depth].last(), depth, true});
+        const Team team{workers, workers, workers};
+        const auto nest = Nest::outermost(axes, team, of_a_rank);
+        if (nest == nullptr) continue;
+        ++nests;
+        const Int fair = (a * b * c + workers - 1) / workers;
+        Int total = 0;
+        for (int worker = workers; worker < 2 * workers; ++worker) {
+          const Int cells = count_own_cells(*nest, loops, worker, team);
+          EXPECT_TRUE(cells >= 1 && cells <= fair + fair / 16) << cells << " of " << a * b * c << " on " << workers;
+          total += cells;
+        }
+        EXPECT_EQ(total, a * b * c);
+      }
+    }
+  }
+  EXPECT_GT(nests, 50);
+}
+
+TEST(Grid, IsCutWhereNoValuesPassIfItCanBe) {
+  const Grid grid({.extents = {64, 4, 64, 1}, .has_neighbours = {true, false, true}, .workers = 4});
+  EXPECT_TRUE(grid.has_slabs());
+  EXPECT_EQ(grid.first_axis_cut(), 1);
 }
 
 }  // namespace

@@ -108,6 +108,65 @@ TEST_F(Decisions, ALoopOfOutputOverTheStepsLeavesTheColumnsWhereTheyAre) {
   EXPECT_THAT(text, Not(HasSubstr("effects if")));
 }
 
+/// The counters of the loops that are spread, in the order of the text. `!` marks the outermost loop of a grid.
+std::string spread_counters(const std::string& statements, const std::string& subs = "") {
+  const ScratchFolder folder;
+  folder.write("a.fa", "param int n = 9;\nparam int m = 9;\nimport f(value, value, name);\nimport g(value[], name);\n" +
+                           subs + "sub main() {\n df x, e;\n" + statements + "\n}\n");
+  const Run result = run({COMPILER_PROGRAM, "--verify", "--dump-after=place", "a.fa"}, folder.path());
+  EXPECT_EQ(result.status, 0) << result.errors;
+  std::string counters;
+  std::istringstream lines(result.output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("; spread ") == std::string::npos) continue;
+    counters += line.at(line.find("for: for ") + 9);
+    if (line.find("; axis ") != std::string::npos) counters += '!';
+  }
+  return counters;
+}
+
+TEST(Nests, AreSpreadInAllLoopsThatAreNoChainsOfStatements) {
+  const std::string nest = "for i = 0..n-1 for j = 0..m-1 ";
+  const std::string time = "for t = 0..99 ";
+  const std::string send = "f(x[t][i][j], x[t][i][j], e[t][i][j]);";
+  const std::string receive = "f(e[t][(i+1) % n][j], e[t][i][j-1], x[t+1][i][j]);";
+  const std::string body = "{" + receive + send + "}";
+  EXPECT_EQ(spread_counters(time + nest + body), "i!j");
+  EXPECT_EQ(spread_counters(time + nest + "if t >= 0 " + body), "i!j");
+  EXPECT_EQ(spread_counters(nest + time + body), "i!j");
+  EXPECT_EQ(spread_counters(nest + time + "f(x[t][i][j], x[t][i-1][j-1], x[t+1][i][j]);"), "i!j");
+  EXPECT_EQ(spread_counters("for t = 0..99 for i = 0..7 for j = 0..0 x[t+1][i][j] = 2 * x[t][i][j];"
+                            "for i = 0..7 for j = 0..0 x[0][i][j] = 1;"),
+            "i!ji!j");
+  EXPECT_EQ(spread_counters(time + "for i = 0..n-1 row(t, i, x, e);",
+                            "sub row(int t, int i, name x, name e) for j = 0..m-1 " + body),
+            "i!j");
+  const std::string red_black =
+      "if (i + j) % 2 == 0 f(x[t][i][j], x[t][i][j], x[t+1][i][j]); else "
+      "f(x[t+1][(i+1) % n][j], x[t+1][i][(j+1) % m], x[t+1][i][j]);";
+  EXPECT_EQ(spread_counters(time + nest + red_black), "i!j");
+}
+
+TEST(Nests, KeepTheChainsThatPassThroughScopesGatesAndCalls) {
+  const std::string loops = "for t = 0..99 for j = 0..m-1 ";
+  EXPECT_EQ(spread_counters(loops + "{ df y; f(x[t][j], x[t][j], y); f(y, y, x[t+1][j]); }"), "j");
+  EXPECT_EQ(spread_counters("for t = 0..99 for s = 0..2 for j = 0..m-1 x[3*t + s + 1][j] = x[3*t + s][j];"), "j");
+  EXPECT_EQ(spread_counters(loops + "if x[t][j] > 0 x[t+1][j] = 1;"), "j");
+  EXPECT_EQ(spread_counters(loops + "{ e[t][j] = x[t][j]; } >> (x[t+1][j]);"), "j");
+  EXPECT_EQ(spread_counters(loops + "two(x[t][j], x[t+1][j]);", "sub two(name a, name b) { df y; y = a; b = y; }"),
+            "j");
+  EXPECT_EQ(spread_counters("for t = 0..99 for j = 0..m-1 f(x[t][j], x[t][j], e[t][j]);"
+                            "for t = 0..99 for j = 0..m-1 f(e[t][j], e[t][j], x[t+1][j]);"),
+            "jj");
+}
+
+TEST(Nests, KeepTheirRowsWholeIfEachStepWorksOnRows) {
+  const std::string cells = "for i = 0..n-1 for j = 0..m-1 f(x[t][i][j], e[t][i], x[t+1][i][j]);";
+  const std::string rows = "for i = 0..n-1 g(x[t][i][j] for j = 0..m-1, e[t][i]);";
+  EXPECT_EQ(spread_counters("for t = 0..99 {" + cells + rows + "}"), "iji");
+  EXPECT_EQ(spread_counters("for t = 0..99 " + cells + "let t = 0 " + rows), "i!ji");
+}
+
 TEST(Place, AWorkerListsOnlyItsOwnCounters) {
   namespace rt = frag::rt;
   const rt::Context context{};

@@ -43,6 +43,12 @@ void digest(Int microseconds, frag::In<Byte> block, Int salt, frag::Out<Int> has
 }
 FRAG_REGISTER(digest);
 
+void digest_all(frag::InSet<Byte> blocks, Int salt, frag::Out<Int> hash) {
+  for (const frag::In<Byte> block : blocks) salt = hash_of(0, block, salt);
+  hash = salt;
+}
+FRAG_REGISTER(digest_all);
+
 void add_digest(Int microseconds, frag::In<Byte> block, Int salt, frag::Accumulator<Int> total) {
   total.add(hash_of(microseconds, block, salt));
 }

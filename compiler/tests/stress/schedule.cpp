@@ -21,12 +21,18 @@ constexpr rt::Int kCostlyPause = 70;  // Enough for the balancer to move a fragm
 
 /// Each with its largest `n`.
 constexpr std::pair<const char*, rt::Int> kCases[] = {
-    {"token", 40},     {"halves", 64}, {"scatter", 48}, {"lopsided", 96}, {"ring", 30}, {"urgent", 64},
-    {"broadcast", 40}, {"sum", 200},   {"thrown", 20},  {"gap", 20},      {"steps", 24}};
+    {"token", 40},  {"halves", 64},    {"scatter", 48},      {"lopsided", 96}, {"ring", 30},
+    {"urgent", 64}, {"broadcast", 40}, {"sum", 200},         {"thrown", 20},   {"gap", 20},
+    {"steps", 24},  {"nest", 6},       {"nest_backwards", 6}};
 
 std::vector<rt::Value> parameters_of(const Problem& problem) {
-  return {rt::Value::string(problem.name.data(), problem.name.size()), rt::Value(problem.n), rt::Value(problem.bytes),
-          rt::Value(problem.pause)};
+  return {rt::Value::string(problem.name.data(), problem.name.size()),
+          rt::Value(problem.n),
+          rt::Value(problem.bytes),
+          rt::Value(problem.pause),
+          rt::Value(problem.px),
+          rt::Value(problem.py),
+          rt::Value(problem.pz)};
 }
 
 Result run_ranks(const std::vector<rt::Transport*>& transports, const Schedule& schedule) {
@@ -73,7 +79,7 @@ Schedule schedule_of(std::uint64_t seed) {
   settings.options.general_path = one_in(8);
   settings.options.balances = !one_in(16);
   // Columns move only in iterations that are not open yet.
-  if (one_in(3) || schedule.problem.name == "ring")
+  if (one_in(3) || schedule.problem.name == "ring" || schedule.problem.name.starts_with("nest"))
     settings.tuning.outer_window = settings.tuning.inner_window = up_to(3);
   if (one_in(3)) settings.tuning.credit_bytes = 64;
   if (one_in(2)) settings.tuning.first_audit = up_to(3) * rt::kMillisecond;
@@ -82,8 +88,10 @@ Schedule schedule_of(std::uint64_t seed) {
   if (one_in(2)) settings.tuning.workers_for_proxies = 2;
   if (one_in(4) && schedule.ranks * schedule.workers <= 4)
     settings.options.oversubscribed = false;  // One polls for all.
-  const Problem& problem = schedule.problem;
-  schedule.label = fmt::format("MDLFRAG_SCHEDULE={} (case={} n={} bytes={})", seed, name, problem.n, problem.bytes);
+  Problem& problem = schedule.problem;
+  for (rt::Int* extent : {&problem.px, &problem.py, &problem.pz}) *extent = up_to(5);
+  schedule.label = fmt::format("MDLFRAG_SCHEDULE={} (case={} n={} bytes={} px={} py={} pz={})", seed, name, problem.n,
+                               problem.bytes, problem.px, problem.py, problem.pz);
   return schedule;
 }
 

@@ -15,6 +15,7 @@ struct Problem {
   rt::Int n = 8;
   rt::Int bytes = 8;
   rt::Int pause = 0;
+  rt::Int px = 1, py = 1, pz = 1;
 };
 
 struct Schedule {

@@ -83,6 +83,14 @@ struct Home {
   Int last;
 };
 
+/// One dimension of a nest of loops that is dealt as a whole.
+struct Axis {
+  Int first;  ///< Of the range that its loops are spread over.
+  Int last;
+  int depth;            ///< Of those loops in the nest, from 0.
+  bool has_neighbours;  ///< Values may pass along it.
+};
+
 /// A code fragment, for calling it apart from a run's schedule.
 struct FunctionInfo {
   const char* signature;  ///< "relax(real, value, name)", with its name in C++.
@@ -137,6 +145,7 @@ struct NodeInfo {
   Home (*home)(const Context&, const Frame&);              ///< Moves the anchor to the worker of that iteration.
   double (*priority)(const Context&, const Frame&);        ///< Of a gate, for all that is inside it. Lower is sooner.
   Int (*map)(const Context&, const Frame&, Int counter);   ///< Of a gate: the worker of each counter value.
+  int (*grid)(const Context&, const Frame&, Axis* out);    ///< Of a nest's outermost loop. Returns the number of axes.
   bool (*may_have_effects)(const Context&, const Frame&);  ///< With `kAddsIo`: false only if no iteration has one.
   /// Of a fragment whose `evaluate` only sets its arguments: the rank that it must run on, and what it does there.
   Int (*host)(const Context&, const Value* slots);

@@ -22,6 +22,9 @@ enum class Spread : std::uint8_t {
   subteams,  ///< Likewise, but spare workers join the iterations, for the loops inside.
 };
 
+/// Of the loops of a nest, so many can be dealt as one grid.
+inline constexpr int kMostAxes = 4;
+
 /// What the run does to find a second write of a name.
 enum class WriteCheck : std::uint8_t {
   none,      ///< The compiler has proved that there is none.
