@@ -8,7 +8,7 @@ function(add_example name)
                       OPTIONS ${ARG_OPTIONS})
 endfunction()
 
-set(examples amr cg cg_host cholesky fem_heat iade luna matmul nas_cg nas_mg nbody poisson sharing tsp vlasov)
+set(examples amr cg cg_host cholesky fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing tsp vlasov)
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
 endforeach()

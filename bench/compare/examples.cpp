@@ -29,6 +29,7 @@ std::vector<Comparison> comparisons() {
   const Words iade = words("iterations x_mid error");
   const Words poisson = words("sweeps error probe");
   const Words nbody = words("energy_start energy_end body0_x");
+  const Words md = words("atoms_end temperature_end energy_start energy_end");
   const Words bodies = words("N=16384 steps=8");
   const Words small_grid = words("N=1024 sweeps=3000");
   const Contenders task_runtimes{threaded_peer("OpenMP", "cholesky-peers", {"on=openmp"}),
@@ -41,6 +42,9 @@ std::vector<Comparison> comparisons() {
           {"iade-small", "iade", words("M=100000 steps=2000"), twin("iade"), iade, 0},
           {"nbody", "nbody", bodies, twin("nbody"), nbody, 1e-12},
           {"nbody-plain", "nbody", bodies, twin("nbody-plain"), nbody, 1e-12},
+          {"md-2x1x1", "md", words("n=48 steps=24 px=2 py=1 pz=1"), twin("md"), md, 1e-10},
+          {"md-1x1x2", "md", words("n=48 steps=24 px=1 py=1 pz=2"), twin("md"), md, 1e-10},
+          {"md-8x8x8", "md", words("n=48 steps=24 px=8 py=8 pz=8"), twin("md"), md, 1e-10},
           {"matmul", "matmul", {"n=4096"}, {threaded_peer("OpenBLAS", "matmul-blas", {})}, words("error checksum"), 0},
           {"cholesky", "cholesky", words("n=8192 tile=512"), task_runtimes, {"error"}, 0},
           {"nas-cg", "nas_cg", {"class=A"}, twin("nas_cg"), words("first_zeta zeta"), 1e-11},

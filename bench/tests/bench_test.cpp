@@ -54,6 +54,13 @@ TEST(Twins, NbodyAgreesWithTheExample) {
   }
 }
 
+TEST(Twins, MdAgreesWithTheExample) {
+  const auto twin = run_program("md-mpi", "n=6 steps=30", 3);
+  const auto example = run_program("md", "n=6 steps=30 py=2 pz=3");
+  for (const char* name : {"atoms_end", "temperature_end", "energy_start", "energy_end"})
+    EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-11) << name;
+}
+
 TEST(Twins, NasCgGivesTheOfficialValue) {
   EXPECT_NEAR(run_program("nas_cg-mpi", "class=S", 3).printed("zeta"), 8.5971775078648, 1e-11);
 }

@@ -20,7 +20,7 @@ target_compile_definitions(stress PRIVATE
 target_link_libraries(stress PRIVATE mdlfrag_harness fmt::fmt Threads::Threads)
 set_target_properties(stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 add_dependencies(stress cg cholesky fem_heat hailstones iade luna-gauss luna-halo luna-heat luna-matmul luna-tridiagonal matmul
-                 nas_cg nas_mg nbody oracle_test poisson poisson_spmd sieve tsp vlasov)
+                 md nas_cg nas_mg nbody oracle_test poisson poisson_spmd sieve tsp vlasov)
 
 function(add_stress_test name)
   add_test(NAME ${name} COMMAND ${ARGN})

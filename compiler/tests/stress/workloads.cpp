@@ -64,6 +64,7 @@ std::vector<Workload> draw_examples(std::mt19937_64& random) {
   add("luna-matmul", "1..4 1..30");
   add("luna-tridiagonal", "2..7 2..30 1..8 1..4");
   add("matmul", "n=1..200 ring=1..9 overlap=0..1", false);
+  add("md", "n=5..7 steps=1..6 px=1..3 py=1..3 pz=1..3");
   add("nas_cg", "blocks=1..3");
   add("nas_mg", "cycles=1 slabs=1..16");
   add("nbody", "N=20..300 steps=1..4 blocks=1..12" + save);

@@ -1,0 +1,233 @@
+#include "kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <stdexcept>
+
+#include "../nas_random.hpp"
+
+namespace md {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr std::size_t kLanes = 8;
+#elif defined(__AVX__)
+constexpr std::size_t kLanes = 4;
+#else
+constexpr std::size_t kLanes = 2;
+#endif
+using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+
+constexpr double kFarAway = 1e9;
+
+/// A zone is the set of faces that a position is near: two bits for each axis.
+constexpr int kZones = 64;
+
+int zone_of(const Shape& shape, const Vector& x) {
+  int zone = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_low = x[axis] < shape.cutoff;
+    const bool is_high = x[axis] >= shape.side[axis] - shape.cutoff;
+    zone |= (static_cast<int>(is_low) + 2 * static_cast<int>(is_high)) << 2 * axis;
+  }
+  return zone;
+}
+
+constexpr std::array<int, 3> offsets_of(int direction) {
+  return {direction / 9 - 1, direction / 3 % 3 - 1, direction % 3 - 1};
+}
+
+/// For each zone, a bit for each direction in which another block is near.
+constexpr std::array<std::uint32_t, kZones> kNearBlocks = [] {
+  std::array<std::uint32_t, kZones> near{};
+  for (int d = 0; d < kDirections; ++d) {
+    int faces = 0;
+    for (int axis = 0; axis < 3; ++axis) faces |= std::array{1, 0, 2}[offsets_of(d)[axis] + 1] << 2 * axis;
+    for (int zone = 0; zone < kZones; ++zone) near[zone] |= faces != 0 && (zone & faces) == faces ? 1U << d : 0;
+  }
+  return near;
+}();
+
+struct Pull {
+  Vector force;
+  double energy;
+};
+
+/// On an atom, from partners that fill whole vectors and may include it. The potential is shifted to 0 at the cutoff.
+Pull pull_on(const Vector& x, const std::array<std::vector<double>, 3>& partners, double cutoff) {
+  const double limit = cutoff * cutoff;
+  const double sixth_at_cutoff = 1 / (limit * limit * limit);
+  const double shift = sixth_at_cutoff * (sixth_at_cutoff - 1);
+  const Lanes zero{};
+  std::array<Lanes, 3> force{};
+  Lanes energy{};
+  for (std::size_t first = 0; first < partners[0].size(); first += kLanes) {
+    std::array<Lanes, 3> d{};
+    for (int axis = 0; axis < 3; ++axis) {
+      std::memcpy(&d[axis], &partners[axis][first], sizeof(Lanes));
+      d[axis] = x[axis] - d[axis];
+    }
+    const Lanes square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+    const Lanes near = square < limit ? square : zero;
+    const Lanes inverse = 1 / square;
+    const Lanes sixth = inverse * inverse * inverse;
+    const Lanes scale = near > 0 ? sixth * (sixth - 0.5) * inverse : zero;
+    for (int axis = 0; axis < 3; ++axis) force[axis] += scale * d[axis];
+    energy += near > 0 ? sixth * (sixth - 1) - shift : zero;
+  }
+  Pull pull{};
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    for (int axis = 0; axis < 3; ++axis) pull.force[axis] += 48 * force[axis][lane];
+    pull.energy += 2 * energy[lane];  // Half of each pair's.
+  }
+  return pull;
+}
+
+}  // namespace
+
+Shape::Shape(Int lattice_cells, double density, double range, Place block_counts)
+    : n(lattice_cells), cutoff(range), blocks(block_counts) {
+  for (int axis = 0; axis < 3; ++axis)
+    side[axis] = std::cbrt(4 / density) * static_cast<double>(n) / static_cast<double>(blocks[axis]);
+  if (std::ranges::min(side) < 1.1 * cutoff)
+    throw std::invalid_argument("a block must be a tenth wider than the cutoff: use fewer blocks, or a larger n");
+}
+
+std::vector<Atom> start(const Shape& shape, double temperature, Place block) {
+  const Int sites = 2 * shape.n;  // Along an edge. Every other one has an atom.
+  const auto position = [&](int axis, Int site) {
+    return shape.side[axis] * static_cast<double>(site * shape.blocks[axis] - block[axis] * sites) /
+           static_cast<double>(sites);
+  };
+  const auto owned = [&](int axis) {
+    const auto up = [&](Int part) { return (sites * part + shape.blocks[axis] - 1) / shape.blocks[axis]; };
+    return std::pair(up(block[axis]), up(block[axis] + 1));
+  };
+  const double spread = std::sqrt(12 * temperature);
+  std::vector<Atom> atoms;
+  for (auto [i, i_end] = owned(0); i < i_end; ++i) {
+    for (auto [j, j_end] = owned(1); j < j_end; ++j) {
+      auto [k, k_end] = owned(2);
+      k += (i + j + k) % 2;
+      for (nas::Random random(3 * (((i * sites + j) * sites + k) / 2)); k < k_end; k += 2) {
+        Atom& atom = atoms.emplace_back(Atom{.x = {position(0, i), position(1, j), position(2, k)}});
+        for (double& v : atom.v) v = spread * (random.next() - 0.5);
+      }
+    }
+  }
+  return atoms;
+}
+
+ByDirection<std::size_t> count_near(const Shape& shape, std::span<const Atom> atoms) {
+  std::array<std::size_t, kZones> in_zone{};
+  for (const Atom& atom : atoms) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_in_reach = std::abs(atom.x[axis] - shape.side[axis] / 2) < 1.5 * shape.side[axis] - shape.cutoff;
+      if (!is_in_reach) throw std::runtime_error("an atom has moved too far in one step: use a smaller dt");
+    }
+    ++in_zone[zone_of(shape, atom.x)];
+  }
+  ByDirection<std::size_t> counts{};
+  for (int zone = 0; zone < kZones; ++zone) {
+    for (std::uint32_t near = kNearBlocks[zone]; near != 0; near &= near - 1)
+      counts[std::countr_zero(near)] += in_zone[zone];
+  }
+  return counts;
+}
+
+void copy_near(const Shape& shape, std::span<const Atom> atoms, ByDirection<Atom*> targets) {
+  ByDirection<Vector> shifts{};
+  for (int d = 0; d < kDirections; ++d) {
+    for (int axis = 0; axis < 3; ++axis) shifts[d][axis] = offsets_of(d)[axis] * shape.side[axis];
+  }
+  for (const Atom& atom : atoms) {
+    for (std::uint32_t near = kNearBlocks[zone_of(shape, atom.x)]; near != 0; near &= near - 1) {
+      const int d = std::countr_zero(near);
+      *targets[d]++ = {{atom.x[0] - shifts[d][0], atom.x[1] - shifts[d][1], atom.x[2] - shifts[d][2]}, atom.v};
+    }
+  }
+}
+
+std::size_t CellList::sort(const Shape& shape, std::span<const std::span<const Atom>> sources) {
+  Vector cells_in_unit{};
+  for (int axis = 0; axis < 3; ++axis) {
+    cells_[axis] = static_cast<Int>(shape.side[axis] / shape.cutoff);
+    cells_in_unit[axis] = static_cast<double>(cells_[axis]) / shape.side[axis];
+  }
+  const auto layer = [&, last = cells_, side = shape.side](const Atom& atom, int axis) {
+    const double x = atom.x[axis];
+    const Int inside = std::max<Int>(1, std::min(1 + static_cast<Int>(x * cells_in_unit[axis]), last[axis]));
+    return static_cast<std::uint32_t>(inside - static_cast<Int>(x < 0) + static_cast<Int>(x >= side[axis]));
+  };
+  std::size_t count = 0;
+  for (const std::span<const Atom> source : sources) count += source.size();
+  cell_of_atom_.resize(count);
+  std::uint32_t* next_cell = cell_of_atom_.data();
+  for (const std::span<const Atom> source : sources) {
+    for (const Atom& atom : source) *next_cell++ = cell_at(layer(atom, 0), layer(atom, 1), layer(atom, 2));
+  }
+  starts_.assign(cell_at(cells_[0] + 2, 0, 0) + 2, 0);
+  for (const std::uint32_t cell : cell_of_atom_) ++starts_[2 + cell];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+
+  atoms_.resize(count);
+  for (std::vector<double>& along_axis : positions_) along_axis.resize(count);
+  const std::uint32_t* cell = cell_of_atom_.data();
+  for (const std::span<const Atom> source : sources) {
+    for (const Atom& atom : source) {
+      const std::size_t slot = starts_[1 + *cell++]++;
+      atoms_[slot] = &atom;
+      for (int axis = 0; axis < 3; ++axis) positions_[axis][slot] = atom.x[axis];
+    }
+  }
+
+  std::size_t inside = 0;
+  for (Int i = 1; i <= cells_[0]; ++i) {
+    for (Int j = 1; j <= cells_[1]; ++j) inside += starts_[cell_at(i, j, cells_[2] + 1)] - starts_[cell_at(i, j, 1)];
+  }
+  return inside;
+}
+
+void CellList::collect_partners(Int i, Int j, Int k) {
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double>& partners = partners_[axis];
+    const double* const all = positions_[axis].data();
+    partners.clear();
+    for (Int row = 0; row < 9; ++row) {
+      const Int middle = cell_at(i + row / 3 - 1, j + row % 3 - 1, k);
+      partners.insert(partners.end(), all + starts_[middle - 1], all + starts_[middle + 2]);
+    }
+    while (partners.size() % kLanes != 0) partners.push_back(kFarAway);
+  }
+}
+
+Totals CellList::advance(const Shape& shape, double dt, bool is_first, Atom* next) {
+  const double lag = is_first ? 0 : dt / 2;
+  Totals totals{};
+  auto& [count, kinetic, potential] = totals;
+  for (Int number = 0; number < cells_[0] * cells_[1] * cells_[2]; ++number) {
+    const Int i = 1 + number / cells_[2] / cells_[1];
+    const Int j = 1 + number / cells_[2] % cells_[1];
+    const Int k = 1 + number % cells_[2];
+    collect_partners(i, j, k);
+    for (std::size_t slot = starts_[cell_at(i, j, k)]; slot < starts_[cell_at(i, j, k) + 1]; ++slot, ++next) {
+      const Atom& atom = *atoms_[slot];
+      const Pull pull = pull_on(atom.x, partners_, shape.cutoff);
+      ++count;
+      potential += pull.energy;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double v = atom.v[axis] + lag * pull.force[axis];
+        kinetic += v * v / 2;
+        next->v[axis] = v + dt / 2 * pull.force[axis];
+        // Rounded as in the block before, or an atom just outside this one could fall between the two.
+        next->x[axis] = (atom.x[axis] + dt * next->v[axis] + shape.side[axis]) - shape.side[axis];
+      }
+    }
+  }
+  return totals;
+}
+
+}  // namespace md
