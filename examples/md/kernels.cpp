@@ -163,11 +163,21 @@ std::size_t CellList::sort(const Shape& shape, std::span<const std::span<const A
     return static_cast<std::uint32_t>(inside - static_cast<Int>(x < 0) + static_cast<Int>(x >= side[axis]));
   };
   std::size_t count = 0;
-  for (const std::span<const Atom> source : sources) count += source.size();
+  constexpr std::size_t kAhead = 64;  // The processor does not foresee so many short arrays.
+  const auto fetch = [](std::span<const Atom> source, std::size_t k) {
+    if (k < source.size()) __builtin_prefetch(&source[k]);
+  };
+  for (const std::span<const Atom> source : sources) {
+    count += source.size();
+    for (std::size_t k = 0; k < kAhead; ++k) fetch(source, k);
+  }
   cell_of_atom_.resize(count);
   std::uint32_t* next_cell = cell_of_atom_.data();
   for (const std::span<const Atom> source : sources) {
-    for (const Atom& atom : source) *next_cell++ = cell_at(layer(atom, 0), layer(atom, 1), layer(atom, 2));
+    for (std::size_t ahead = kAhead; const Atom& atom : source) {
+      fetch(source, ahead++);
+      *next_cell++ = cell_at(layer(atom, 0), layer(atom, 1), layer(atom, 2));
+    }
   }
   starts_.assign(cell_at(cells_[0] + 2, 0, 0) + 2, 0);
   for (const std::uint32_t cell : cell_of_atom_) ++starts_[2 + cell];
