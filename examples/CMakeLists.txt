@@ -8,7 +8,7 @@ function(add_example name)
                       OPTIONS ${ARG_OPTIONS})
 endfunction()
 
-set(examples amr cg cg_host cholesky fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing tsp vlasov)
+set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing tsp vlasov)
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
 endforeach()
@@ -16,7 +16,7 @@ endforeach()
 # One program tests them all, and the programs in the README and the lessons.
 if(MDLFRAG_TESTS)
   mdlfrag_add_test_program(test-habits SOURCES luna/tests/habits.fa OPTIONS -Wno-constant-condition)
-  mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness amr_kernels)
+  mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness amr_kernels ensemble_kernels)
   target_compile_definitions(examples_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
                                                    PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                    HABITS_PROGRAM="${MDLFRAG_TEST_FOLDER}/test-habits")

@@ -90,12 +90,29 @@ Tables measure_vlasov(int rounds) {
   return {table};
 }
 
+/// The ideal is the time of the twin on one rank, divided by the two cores.
+Tables measure_ensemble(int rounds) {
+  Contenders contenders{{"ideal", {built("ensemble-mpi")}, true},
+                        twin("ensemble").front(),
+                        on_two_threads("ensemble", {}),
+                        on_two_ranks("ensemble", {})};
+  race(contenders, rounds, words("sweeps most_sweeps mean_peak"), 1e-13);
+  Samples& ideal = contenders.front().figures.at(kSeconds);
+  for (double& seconds : ideal) seconds /= 2;
+  Table table{"ensemble", "the ideal, which is half the time of the twin on one rank"};
+  for (const Contender& contender : contenders)
+    table.add(contender.name, kSeconds, contender.figures.at(kSeconds),
+              &contender == &contenders.front() ? Samples{} : ideal);
+  return {table};
+}
+
 }  // namespace
 
 std::vector<Case> example_cases() {
   std::vector<Case> cases;
   for (const Comparison& comparison : comparisons())
     cases.push_back({comparison.name, [comparison](int rounds) { return Tables{compare(comparison, rounds)}; }});
+  cases.push_back({"ensemble", measure_ensemble});
   cases.push_back({"vlasov", measure_vlasov});
   return cases;
 }

@@ -81,6 +81,14 @@ TEST(Twins, AmrAgreesWithTheExample) {
   }
 }
 
+TEST(Twins, EnsembleAgreesWithTheExample) {
+  const auto twin = run_program("ensemble-mpi", "members=7 n=21", 3);
+  const auto example = run_program("ensemble", "members=7 n=21");
+  for (const char* name : {"sweeps", "most_sweeps", "first_peak", "mean_peak"}) {
+    EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-14) << name;
+  }
+}
+
 TEST(Twins, MatmulAndCholeskyPrintTheExamplesResults) {
   EXPECT_EQ(run_program("matmul-blas", "n=100").printed("checksum"),
             run_program("matmul", "n=100").printed("checksum"));

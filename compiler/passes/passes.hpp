@@ -54,6 +54,10 @@ void place(Graph& graph);
 /// Moves a lone statement, such as the boundary case of a loop, to the worker that has the elements it names.
 void place_beside_loops(Graph& graph);
 
+/// Finds the spread loops whose iterations have their own loops over time, and marks what in them may move to another
+/// worker as a whole: a call, or a gate that it puts around the loop's body.
+void find_ensembles(Graph& graph);
+
 /// Decides for each arc whether it is pushed or stored, and builds the routes of the pushed ones.
 void choose_arcs(Graph& graph);
 

@@ -23,6 +23,7 @@ constexpr Pass kPasses[] = {
     {"find-grids", find_grids},
     {"place", place},
     {"place-beside-loops", place_beside_loops},
+    {"find-ensembles", find_ensembles},  // It renumbers the nodes.
     {"choose-arcs", choose_arcs},
     {"place-hints", place_hints},  // After the arcs: a pushed value is freed by its last reader.
     {"plan-inspections", plan_inspections},

@@ -18,13 +18,11 @@ struct StealRequest {};
 struct Withdrawal {};
 /// The sender has reached the priority that is the message's value.
 struct Priority {};
-using BalancerMessages = Protocol<ServiceId::balancer, 0, HasWork, StealRequest, Withdrawal, Priority>;
-
-/// The store knows a scope by the workers that have it open, and a thief is not among them.
-bool passes_stored_names(const NodeState& call) {
-  return std::any_of(call.plan->outputs, call.plan->outputs_end,
-                     [&](const AccessPlan& argument) { return target_of(call, argument).second->stored; });
-}
+/// One of the sender's neighbours is asking.
+struct Referral {
+  Word<int> thief;
+};
+using BalancerMessages = Protocol<ServiceId::balancer, 0, HasWork, StealRequest, Withdrawal, Priority, Referral>;
 
 Int new_bytes_of(const NodeState& fragment) {
   if (fragment.plan->takes_over) return 0;
@@ -49,6 +47,9 @@ Balancer::Balancer(Worker& worker, Migration& migration)
       queues_(unfolder_.queues()),
       tuning_(unfolder_.settings.tuning),
       migration_(migration),
+      lender_(unfolder_, migration),
+      has_ensembles_(!unfolder_.plan.has_priorities &&
+                     std::ranges::any_of(unfolder_.plan.nodes(), &NodePlan::is_member)),
       weights_(unfolder_.plan.nodes().size()),
       last_gift_(now_in_nanoseconds()) {
   for (int bit = 1; bit < unfolder_.everyone().size; bit *= 2) {
@@ -57,10 +58,11 @@ Balancer::Balancer(Worker& worker, Migration& migration)
     if (!worker.mailbox().endpoint().has_worker(unfolder_.id ^ bit)) abroad_ |= bit;
   }
   compares_ = unfolder_.plan.has_priorities;
+  if (has_ensembles_) unfolder_.limits().ensembles.enable();
   const auto recurses = [](const NodeInfo& node) {
     return node.kind == NodeKind::recursive_call && (node.flags & NodeInfo::kMovable) != 0;
   };
-  has_announced_work_ = std::ranges::any_of(unfolder_.program.nodes, recurses);
+  has_announced_work_ = has_ensembles_ || std::ranges::any_of(unfolder_.program.nodes, recurses);
   if (has_announced_work_) with_work_ = neighbours_;
 }
 
@@ -74,7 +76,16 @@ void Balancer::tell(std::uint32_t neighbours, const Body& body, const Value& val
 void Balancer::receive(MessagePtr message) {
   const auto bit = static_cast<std::uint32_t>(message->sender ^ unfolder_.id);
   BalancerMessages::visit(
-      *message, [&](const HasWork&) { with_work_ |= bit; }, [&](const StealRequest&) { hungry_ |= bit; },
+      *message, [&](const HasWork&) { with_work_ |= bit; },
+      [&](const StealRequest&) {
+        hungry_ |= bit;
+        referred_there_ &= ~bit;
+        lender_.note_request();
+      },
+      [&](const Referral& referral) {
+        referred_.insert(referral.thief);
+        lender_.note_request();
+      },
       [&](const Withdrawal&) { hungry_ &= ~bit; },
       [&](const Priority&) { give_from_agenda(message->sender, message->value.real(), /*gives_first=*/false); });
 }
@@ -88,7 +99,17 @@ bool Balancer::may_give(const NodeState& fragment) const {
          tuning_.cost_of_a_byte * bytes_of(surroundings_of(fragment)) < worker_.timings()[*fragment.plan].cost;
 }
 
-void Balancer::received_from(int neighbour) { asked_ &= ~static_cast<std::uint32_t>(neighbour ^ unfolder_.id); }
+void Balancer::received_from(int home, const NodeState& task) {
+  if (const auto bit = static_cast<std::uint32_t>(home ^ unfolder_.id); std::has_single_bit(bit)) asked_ &= ~bit;
+  if (!task.plan->is_member()) return;
+  creditor_ = home;
+  referred_there_ = 0;
+}
+
+void Balancer::has_finished_borrowed() {
+  creditor_ = -1;
+  if (queues_.ready.empty()) ask(/*abroad=*/true);
+}
 
 void Balancer::ask(bool abroad) {
   if (!queues_.unfoldable.empty() || !queues_.agenda.empty() ||
@@ -100,7 +121,8 @@ void Balancer::ask(bool abroad) {
 }
 
 // The lesser of two times counts, since a thread that loses its CPU makes any fragment long.
-void Balancer::has_timed(const NodeState& fragment, Int nanoseconds, Int /*estimate*/) {
+void Balancer::has_timed(const NodeState& fragment, Int nanoseconds, Int estimate) {
+  if (has_ensembles_) Ensembles::add_cost(fragment, estimate);
   const NodePlan& plan = *fragment.plan;
   if ((abroad_ == 0 && !compares_) || !is_movable(plan) || plan.writes_sets) return;
   Weight& weight = weights_[plan.statement];
@@ -120,13 +142,22 @@ bool Balancer::share(NodeState& next) {
   for_each_bit(hungry_, [&](std::uint32_t bit) {
     if (give_call(unfolder_.id ^ static_cast<int>(bit))) hungry_ &= ~bit;
   });
-  const bool keeps = may_keep(next);
+  for_each_bit(creditor_ >= 0 ? hungry_ & ~referred_there_ : 0, [&](std::uint32_t bit) {
+    const int thief = unfolder_.id ^ static_cast<int>(bit);
+    if (thief != creditor_ &&
+        !std::has_single_bit(static_cast<std::uint32_t>(thief ^ creditor_)))  // It asks by itself.
+      worker_.mailbox().send(BalancerMessages::make(Referral{thief}), creditor_);
+    referred_there_ |= bit;
+  });
+  const bool pauses = has_ensembles_ && (hungry_ != 0 || !referred_.empty()) && lender_.pause(next);
+  if (lender_.is_pausing()) lend_members();
+  const bool keeps = !pauses && may_keep(next);
   if (keeps) backlog_.emplace_back(&next)->phase = Phase::kept;
   if (!backlog_.empty() &&
       (std::ssize(backlog_) >= tuning_.enough_backlog || ++ticks_with_backlog_ >= tuning_.backlog_ticks))
-    find_work();
+    divide_backlog();
   worker_.mailbox().flush();
-  return keeps;
+  return pauses || keeps;
 }
 
 // Within a rank, threads take each other's fragments where they lie.
@@ -178,6 +209,22 @@ bool Balancer::give_from_agenda(int thief, double limit, bool gives_first) {
 }
 
 void Balancer::find_work() {
+  if (has_ensembles_) lend_members();
+  divide_backlog();
+}
+
+void Balancer::lend_members() {
+  if (!lender_.is_due()) return;
+  for_each_bit(hungry_, [&](std::uint32_t bit) {
+    if (lender_.lend(unfolder_.id ^ static_cast<int>(bit))) hungry_ &= ~bit;
+  });
+  // Nobody takes a referral back, so it is met now or never.
+  for (const int thief : std::exchange(referred_, {})) lender_.lend(thief);
+  lender_.resume();
+  worker_.mailbox().flush();
+}
+
+void Balancer::divide_backlog() {
   if (backlog_.empty()) return;
   const std::uint32_t hungry = hungry_ & abroad_;
   const std::size_t share = backlog_.size() / (std::popcount(hungry) + 1);
@@ -194,16 +241,11 @@ void Balancer::find_work() {
 
 // Nothing tells what a call will cost. So its inputs may take a part of the time since the last gift.
 bool Balancer::try_to_give(Control& node, int thief) {
-  if (node.plan->kind != NodeKind::recursive_call || !is_movable(*node.plan) || node.phase != Phase::waiting ||
-      node.team.size != 1 || passes_stored_names(node) || !may_be_replicated(node)) {
+  if (node.plan->kind != NodeKind::recursive_call || !is_movable(*node.plan) || node.phase != Phase::waiting)
     return false;
-  }
+  const auto& call = static_cast<Branch&>(node);
   const Int time = now_in_nanoseconds();
-  if (!worker_.mailbox().endpoint().has_worker(thief)) {
-    Int bytes = bytes_of(surroundings_of(node));
-    static_cast<Branch&>(node).waiting.for_each([&](const Message& message) { bytes += bytes_of(message.value); });
-    if (tuning_.cost_of_a_byte * bytes > time - last_gift_) return false;
-  }
+  if (!may_migrate(call) || migration_.cost_of_sending(call, thief) > time - last_gift_) return false;
   last_gift_ = time;
   migration_.send_away(node, thief);
   return true;

@@ -51,6 +51,25 @@ bool may_have_migrations_near(Unfolder& unfolder, const Region& region) {
   return level == nullptr;
 }
 
+// The store knows a scope by the workers that have it open, and a thief is not among them.
+bool may_migrate(const Branch& branch) {
+  bool meets_stored_names = false;
+  for_each_outer_access(*branch.plan, [&](const AccessPlan& access, int up) {
+    const Region* holder = branch.region;
+    for (; up > 0; --up) holder = holder->up();
+    const bool is_parameter = (access.flags & AccessInfo::kParameter) != 0;
+    meets_stored_names |= (is_parameter ? *holder->names()[access.name].name : access.target).stored;
+  });
+  return branch.team.size == 1 && !meets_stored_names && may_be_replicated(branch);
+}
+
+Int Migration::cost_of_sending(const Branch& call, int thief) const {
+  if (mailbox_.endpoint().has_worker(thief)) return 0;
+  Int bytes = bytes_of(surroundings_of(call));
+  call.waiting.for_each([&](const Message& message) { bytes += bytes_of(message.value); });
+  return unfolder_.settings.tuning.cost_of_a_byte * bytes;
+}
+
 void Migration::send_away(NodeState& node, int thief) {
   unfolder_.limits().lookahead.count_migrations(1);
   Value surroundings = surroundings_of(node);
@@ -75,6 +94,7 @@ void Migration::take(NodeState& node) {
   }
   const Task& task = *by_replica_.extract(&node).mapped();
   mailbox_.send(MigrationMessages::make(Done{task.node}), task.home);
+  if (node.plan->is_member()) worker_.services().find<Balancer>()->has_finished_borrowed();
   calls_.erase({task.home, task.node});
   unfolder_.limits().lookahead.count_migrations(-1);
 }
@@ -92,7 +112,7 @@ void Migration::receive(MessagePtr message) {
 }
 
 void Migration::admit(std::unique_ptr<Task> task) {
-  worker_.services().find<Balancer>()->received_from(task->home);
+  worker_.services().find<Balancer>()->received_from(task->home, task->replica.node());
   if (task->replica.node().plan->is_fragment()) {
     if (fragments_.empty()) mailbox_.send(MigrationMessages::make(RunNext{}), unfolder_.id);
     return fragments_.push_back(std::move(task));
@@ -104,19 +124,21 @@ void Migration::admit(std::unique_ptr<Task> task) {
   by_replica_[&call] = &kept;
   unfolder_.limits().lookahead.count_migrations(1);
   ++worker_.stats().calls_moved;
-  if (!unfolder_.prepare_call(call)) return;
-  for (int parameter = 0; parameter < call.plan->output_count; ++parameter) {
-    NameBinding& binding = call.child->names()[parameter];
-    const WayHome& way = kept.ways.emplace_back(WayHome{kept.home, kept.node, parameter});
-    binding.name = &kept.names.emplace_back(
-        NamePlan{.id = binding.name->id, .check = binding.name->check, .needs_put = true, .way_home = &way});
+  if (call.plan->kind == NodeKind::gate) {
+    Region* sub = call.region;
+    while (!sub->block->is_sub) sub = sub->up();
+    kept.replica.lead_home(kept.home, kept.node, *sub);
+    unfolder_.decide_gate(call);
+  } else if (unfolder_.prepare_call(call)) {
+    kept.replica.lead_home(kept.home, kept.node, *call.child);
+    unfolder_.start_region(*call.child);
   }
-  unfolder_.start_region(*call.child);
 }
 
 void Migration::take_back(NodeState& node, Int cost, const Value& outputs) {
   unfolder_.limits().lookahead.count_migrations(-1);
   node.phase = Phase::active;
+  if (node.plan->is_member()) worker_.services().find<Balancer>()->has_got_back(static_cast<int>(node.thief));
   if (!node.plan->is_fragment()) return unfolder_.finish_control(static_cast<Control&>(node));
   std::move(outputs.members(), outputs.members() + node.plan->slot_count, slots_of(node).begin());
   if (auto* const columns = worker_.services().find<Columns>()) columns->has_timed(node, cost, cost);

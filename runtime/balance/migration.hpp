@@ -2,8 +2,9 @@
 //
 // At home the node stays, in `Phase::away`. Its thief makes a replica of its surroundings, and runs it there. A
 // fragment takes its inputs along and sends its outputs back. A call has all its traffic with the outside go through
-// its home: values that enter it follow it, and what it writes to its name parameters is written at home. So no other
+// its home: values that enter it follow it, and what it writes outside itself is written at home. So no other
 // worker need know that it has moved. The messages between two workers keep their order, so a call's end comes last.
+// A gate that is a member of an ensemble moves as a call does.
 #pragma once
 
 #include <deque>
@@ -24,12 +25,17 @@ std::vector<Region*> migrated_regions(Worker& worker);
 /// Whether a migrated task, at either end, may be under the region or around it.
 bool may_have_migrations_near(Unfolder& unfolder, const Region& region);
 
+/// For an unopened call or gate: whether nothing holds it to its worker.
+bool may_migrate(const Branch& branch);
+
 class Migration final : public Service {
  public:
   static constexpr ServiceId kIds[] = {ServiceId::migration};
 
   explicit Migration(Worker& worker) : worker_(worker), unfolder_(worker.unfolder()), mailbox_(worker.mailbox()) {}
 
+  /// In nanoseconds, for the values that an unopened call has so far.
+  [[nodiscard]] Int cost_of_sending(const Branch& call, int thief) const;
   /// For an unopened call, or a ready fragment that has left the ready stack.
   void send_away(NodeState& node, int thief);
   /// A call that is away, and has values waiting; or a replica's call, whose region has finished.
@@ -46,8 +52,6 @@ class Migration final : public Service {
     const int home;
     NodeState* const node;  ///< Its address there.
     Replica replica;
-    std::deque<WayHome> ways;    ///< For each name parameter of a call,
-    std::deque<NamePlan> names;  ///< and the name that it is bound to here.
   };
 
   void admit(std::unique_ptr<Task> task);

@@ -77,4 +77,15 @@ Replica::Replica(Unfolder& unfolder, std::span<const Int> path, const Value& sur
   }
 }
 
+void Replica::lead_home(int home, NodeState* node_at_home, Region& holder) {
+  ways_.reserve(regions_.size());
+  for (int levels = static_cast<int>(regions_.size()); const auto& region : regions_)
+    region->way_home = &ways_.emplace_back(WayHome{home, node_at_home, --levels});
+  names_.reserve(holder.block->name_count);
+  for (NameBinding& binding : std::span(holder.names(), holder.block->name_count)) {
+    names_.emplace_back(*binding.name).needs_put = true;
+    binding.name = &names_.back();
+  }
+}
+
 }  // namespace frag::rt

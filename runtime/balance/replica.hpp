@@ -31,6 +31,9 @@ class Replica {
 
   /// It has its inputs, and has not begun.
   [[nodiscard]] NodeState& node() const { return *node_; }
+  /// Sends what is written to the names of its regions to the node's home. `holder` is the sub's region whose name
+  /// parameters lead to those.
+  void lead_home(int home, NodeState* node_at_home, Region& holder);
 
  private:
   struct Destroy {
@@ -39,6 +42,8 @@ class Replica {
 
   std::vector<std::unique_ptr<Region, Destroy>> regions_;  ///< None knows the next as its child.
   NodeState* node_ = nullptr;
+  std::vector<WayHome> ways_;    ///< By region.
+  std::vector<NamePlan> names_;  ///< By name parameter.
 };
 
 }  // namespace frag::rt

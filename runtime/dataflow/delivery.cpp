@@ -165,10 +165,11 @@ void Unfolder::resume_exits(Loop& loop) {
 }
 
 void Unfolder::write_at_home(const WriteHome& write, const RoutedValue& routed) {
-  const NodeState& call = **write.call;
-  const auto [scope, name] = target_of(call, call.plan->outputs[write.parameter]);
+  Region* scope = (*write.node)->region;
+  for (int level = 0; level < write.levels; ++level) scope = scope->up();
+  const NamePlan* const name = &plan.name(write.name);
   const WriteSite site{write.statement, write.access, write.outer_call};
-  if (name->way_home != nullptr) return write_home(*name->way_home, site, routed);
+  if (scope->is_replica) return write_home(*scope->way_home, name->id, site, routed);
   if (name->check == WriteCheck::elements)
     write_log_.enter(*scope, name->id, {routed.index, routed.index + routed.count}, site);
   if (name->route != nullptr) name->route(*this, *scope, routed);

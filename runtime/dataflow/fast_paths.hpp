@@ -155,7 +155,7 @@ inline void Unfolder::retire_iteration(Loop& loop, Region& iteration) {
   const int statement = writer.plan->statement;
   if (carries_own_debt(value)) mailbox_.debts().charge_block(statement, value);
   if (element.name->needs_put) [[unlikely]] {
-    put(writer, output, member, value);
+    if (!put(writer, output, member, value)) return true;
   }
   if (element.name->route == nullptr) return true;
   element.name->route(*this, *element.scope,

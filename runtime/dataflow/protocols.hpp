@@ -57,10 +57,10 @@ struct ResumeAbove {
   Word<int> route, levels;
 };
 
-/// An element of a name parameter, from a migrated call to its home.
+/// An element that a migrated call or gate writes outside itself, on its `WayHome`.
 struct WriteHome {
-  Word<NodeState*> call;
-  Word<int> parameter, statement, access, outer_call;  ///< The last three are a `WriteSite`.
+  Word<NodeState*> node;
+  Word<int> levels, name, statement, access, outer_call;  ///< The last three are a `WriteSite`.
 };
 
 using RouteMessages =

@@ -78,7 +78,7 @@ void Unfolder::hand_over(const Loop& loop, Team team, int route, Int counter, co
 
 /// Opens a call that is only waiting for its turn.
 Region* Unfolder::child_of(Branch& branch) {
-  if (branch.phase == Phase::waiting && branch.plan->kind == NodeKind::call) open_call(branch);
+  if (branch.phase == Phase::waiting && branch.plan->kind == NodeKind::call && !branch.awaits_turn) open_call(branch);
   return branch.child;
 }
 

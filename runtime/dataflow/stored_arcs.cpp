@@ -40,28 +40,30 @@ void send_to_store(Mailbox& mailbox, const Element& element, const Request& requ
 
 }  // namespace
 
-/// Does all but the routing for a write whose name `needs_put`.
+/// Does all but the routing for a write whose name `needs_put`. Returns false if another worker is to route it.
 /// The writer's region stays open until the store has answered, so no element arrives after its scope has ended.
-void Unfolder::put(NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
+bool Unfolder::put(NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
   IndexBuffer buffer;
   const Element element = find_element(*this, writer, output, member, buffer);
   const NamePlan& name = *element.name;
-  if (name.way_home != nullptr) {
-    return write_home(*name.way_home, site_of(writer, output),
-                      {element.index, &value, nullptr, element.count, id, writer.plan->statement, false, false});
+  if (element.scope->is_replica) {
+    write_home(*element.scope->way_home, name.id, site_of(writer, output),
+               {element.index, &value, nullptr, element.count, id, writer.plan->statement, false, false});
+    return false;
   }
   if (name.check == WriteCheck::elements)
     write_log_.enter(*element.scope, name.id, element.indices(), site_of(writer, output));
-  if (!name.stored) return;
+  if (!name.stored) return true;
   ++stats_.values_stored;
   ++writer.region->pending;
   send_to_store(mailbox_, element, Put{name.id, writer.plan->statement, output.number, &writer}, value);
+  return true;
 }
 
-void Unfolder::write_home(const WayHome& way, WriteSite site, const RoutedValue& routed) {
-  mailbox_.send(
-      carry(WriteHome{way.call, way.parameter, site.statement, site.access, site.call}, routed, /*is_settled=*/false),
-      way.worker);
+void Unfolder::write_home(const WayHome& way, int name, WriteSite site, const RoutedValue& routed) {
+  mailbox_.send(carry(WriteHome{way.node, way.levels, name, site.statement, site.access, site.call}, routed,
+                      /*is_settled=*/false),
+                way.worker);
 }
 
 /// Asks for the inputs that are not pushed.

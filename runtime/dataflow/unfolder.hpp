@@ -13,11 +13,11 @@
 
 namespace frag::rt {
 
-/// Where the name parameter of a migrated call leads.
+/// Where the names of a replica's region really are.
 struct WayHome {
   int worker;
-  NodeState* call;  ///< Its address there.
-  int parameter;
+  NodeState* node;  ///< The address there of the call or gate that has migrated,
+  int levels;       ///< and how far the region is above that one's.
 };
 
 /// It is the `Context` of the worker's routes. Under the worker's lock. The members that fast_paths.hpp defines are
@@ -90,6 +90,7 @@ class Unfolder : public Context {
   /// Makes the call's region, and does not start it. Returns false if the call has failed.
   bool prepare_call(Branch& call);
   void start_region(Region& region);
+  void decide_gate(Branch& gate);
   /// A blank region that waits for nothing, and that the caller destroys.
   Region& new_replica(const BlockPlan& block, Control* owner);
   /// For a node that has just been given its plan.
@@ -121,7 +122,6 @@ class Unfolder : public Context {
   inline void start_node(NodeState& node);
   void await_inputs(NodeState& node);
   void activate(NodeState& node);
-  void decide_gate(Branch& gate);
   void unfold_call(Branch& call);
   void retire_branch(Branch& branch);
   void pass_signal(const Signal& signal, const Message& message);
@@ -179,8 +179,8 @@ class Unfolder : public Context {
   void write_at_home(const WriteHome& write, const RoutedValue& routed);
 
   // stored_arcs.cpp: the writers' and readers' side of the general path.
-  void put(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
-  void write_home(const WayHome& way, WriteSite site, const RoutedValue& routed);
+  bool put(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
+  void write_home(const WayHome& way, int name, WriteSite site, const RoutedValue& routed);
   void fetch_inputs(NodeState& reader);
   void send_hints(NodeState& node);
   void leave_scope(const Region& scope);

@@ -133,6 +133,9 @@ void Unfolder::unfold_call(Branch& call) {
                           (limits_.is_auditing() && call.plan->kind == NodeKind::recursive_call);
   if (call.child == nullptr ? is_too_far : limits_.is_auditing() && call.waiting.has_bundles()) {
     limits_.lookahead.stop();
+  } else if (call.plan->kind == NodeKind::gate) {  // A member of an ensemble, whose turn has come.
+    call.unlink();
+    decide_gate(call);
   } else if (call.child == nullptr) {
     open_call(call);
   } else {  // The rest of a series, or values that stopped at a recursive call so as not to exhaust the stack.
@@ -230,6 +233,8 @@ void Unfolder::activate(NodeState& node) {
     queues_.make_ready(node);
   } else if (node.plan->is_loop()) {
     start_loop(static_cast<Loop&>(node));
+  } else if (node.plan->is_member() && !limits_.ensembles.admit(static_cast<Branch&>(node))) {
+    return;
   } else if (node.plan->kind == NodeKind::gate || node.plan->kind == NodeKind::test) {
     decide_gate(static_cast<Branch&>(node));
   } else if (plan.has_priorities && node.plan->kind == NodeKind::recursive_call) {
@@ -285,6 +290,7 @@ void Unfolder::unfold_one() {
 void Unfolder::retire_branch(Branch& branch) {
   if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
     recycle(branch, *std::exchange(branch.child, nullptr));
+  if (branch.ensemble != nullptr) limits_.ensembles.leave(branch);
   if (branch.region->is_replica) return services_.find(ServiceId::migration)->take(branch);
   if (branch.plan->kind != NodeKind::gate || branch.plan->output_count == 0) return finish_control(branch);
   if (branch.team.anchor == id) return count_signal(branch);

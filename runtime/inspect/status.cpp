@@ -66,7 +66,7 @@ void add_waiting(Text& text, const Unfolder& unfolder) {
   Int count = 0;
   const auto visit = [&](NodeState& node, bool /*unopened*/) {
     if (node.phase != Phase::waiting) return Visit::descend;
-    if (node.plan->is_call() || count++ > 0) return Visit::skip;
+    if (node.plan->is_call() || node.plan->is_member() || count++ > 0) return Visit::skip;
     add_note(text, node);
     add(text, "on rank {}, ", unfolder.id / unfolder.workers);
     add_node(text, unfolder.program, node);

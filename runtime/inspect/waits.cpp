@@ -23,7 +23,9 @@ bool is_away_call(const NodeState& node) { return node.phase == Phase::away && !
 
 Key id_of(const Worker& worker, const NodeState& node) { return trace::mix(key_of(node), -1 - worker.id()); }
 
-bool waits_for_input(const NodeState& node) { return node.phase == Phase::waiting && !node.plan->is_call(); }
+bool waits_for_input(const NodeState& node) {
+  return node.phase == Phase::waiting && !node.plan->is_call() && !node.plan->is_member();
+}
 
 int group_of(const NodeState& leaf) { return 2 * leaf.plan->statement + (waits_for_input(leaf) ? 0 : 1); }
 

@@ -8,6 +8,7 @@ Limits::Limits(const Plan& plan, const Settings& settings, Int workers, Int star
                RankStats& stats)
     : windows(plan, settings, queues.unfoldable),
       lookahead(settings.tuning),
+      ensembles(plan, settings.tuning, queues.unfoldable),
       credit(plan.program, settings, workers, debts),
       take_overs(plan.program, queues.ready, stats),
       settings_(settings),
@@ -16,7 +17,10 @@ Limits::Limits(const Plan& plan, const Settings& settings, Int workers, Int star
       next_audit_(settings.tuning.first_audit) {}
 
 void Limits::relax(const Relaxation& chosen, Int open_regions) {
-  if (chosen.lookahead) lookahead.extend(open_regions);
+  if (chosen.lookahead) {
+    lookahead.extend(open_regions);
+    ensembles.widen();
+  }
   credit.extend([&](int account) { return chosen.credits.contains(account < statements_ ? account : -1); });
   if (open_regions < settings_.options.max_open && windows.widen(chosen.windows)) lookahead.note_work();
 }

@@ -3,6 +3,7 @@
 // | Limit          | Holds back                                                 | Gives way            |
 // | windows.hpp    | A loop with many unfinished iterations                     | At a stall, doubled  |
 // | lookahead.hpp  | Unfolding that brings the worker no work                   | At a stall           |
+// | ensembles.hpp  | A member of an ensemble while another is at work           | At a stall, doubled  |
 // | credit.hpp     | A statement with many bytes waiting for readers            | At a stall, doubled  |
 // | takeover.hpp   | A fragment whose input still has another holder            | At a stall, by copy  |
 // | wavefront.hpp  | The first iteration of a band                              | When nothing is ready|
@@ -22,6 +23,7 @@
 #include <set>
 
 #include "runtime/limits/credit.hpp"
+#include "runtime/limits/ensembles.hpp"
 #include "runtime/limits/lookahead.hpp"
 #include "runtime/limits/takeover.hpp"
 #include "runtime/limits/windows.hpp"
@@ -30,9 +32,9 @@ namespace frag::rt {
 
 /// The limits that are to give way, on all workers.
 struct Relaxation {
-  std::set<int> windows;  ///< By statement.
-  std::set<int> credits;  ///< Likewise; -1 stands for all instances.
-  bool lookahead = false;
+  std::set<int> windows;   ///< By statement.
+  std::set<int> credits;   ///< Likewise; -1 stands for all instances.
+  bool lookahead = false;  ///< And the ensembles.
 };
 
 /// One worker's. Under its lock.
@@ -58,6 +60,7 @@ class Limits {
 
   Windows windows;
   Lookahead lookahead;
+  Ensembles ensembles;
   Credit credit;
   TakeOvers take_overs;
 

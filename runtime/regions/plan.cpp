@@ -67,11 +67,13 @@ Plan::Plan(const Program& tables, const RunOptions& options)
       blocks_(program.blocks.count),
       nodes_(program.nodes.count),
       heads_(program.nodes.count) {
+  names_.reserve(program.names.count);
+  for (int id = 0; id < program.names.count; ++id) names_.push_back(plan_name(program, id, options.general_path));
   accesses_.reserve(program.accesses.count);
   for (const AccessInfo& info : program.accesses) {
     AccessPlan& access = accesses_.emplace_back(AccessPlan{info});
     if (options.general_path) access.flags |= AccessInfo::kStored;
-    if ((info.flags & AccessInfo::kParameter) == 0) access.target = plan_name(program, info.name, options.general_path);
+    if ((info.flags & AccessInfo::kParameter) == 0) access.target = names_[info.name];
   }
   for (int id = 0; id < program.blocks.count; ++id) {
     const BlockInfo& info = program.blocks[id];
@@ -98,6 +100,10 @@ Plan::Plan(const Program& tables, const RunOptions& options)
   blocks_[program.main].is_sub = true;
   for (const NodePlan& node : nodes_) {
     if (node.is_call()) blocks_[node.body].is_sub = true;
+    if (node.is_call() || !node.is_member()) continue;
+    for_each_outer_access(node, [&](const AccessPlan& access, int /*up*/) {
+      accesses_[&access - accesses_.data()].target.needs_put = true;
+    });
   }
   for (BlockPlan& block : blocks_) block.is_flat = !block.has_control && !block.is_sub && block.node_count > 0;
   for (NodePlan& node : nodes_) {

@@ -12,16 +12,14 @@
 namespace frag::rt {
 
 struct BlockPlan;
-struct WayHome;
 
 /// Where the values of a name go.
 struct NamePlan {
   int id;  ///< Into `Program::names`.
   bool stored;
   WriteCheck check;
-  bool needs_put;           ///< It is stored, its elements are recorded, or it has a `way_home`.
-  Route route;              ///< Null if no arc is pushed.
-  const WayHome* way_home;  ///< Of a migrated call's name parameter; otherwise null.
+  bool needs_put;  ///< It is stored, its elements are recorded, or its scope may be a replica.
+  Route route;     ///< Null if no arc is pushed.
 };
 
 struct AccessPlan : AccessInfo {
@@ -49,6 +47,8 @@ struct NodePlan : NodeInfo {
   [[nodiscard]] bool is_loop() const { return kind >= NodeKind::for_loop; }
   [[nodiscard]] bool is_fragment() const { return kind <= NodeKind::print; }
   [[nodiscard]] bool is_call() const { return kind == NodeKind::call || kind == NodeKind::recursive_call; }
+  /// Of an ensemble: see limits/ensembles.hpp.
+  [[nodiscard]] bool is_member() const { return has(kMovable) && (kind == NodeKind::call || kind == NodeKind::gate); }
 };
 
 struct BlockPlan : BlockInfo {
@@ -65,6 +65,18 @@ struct BlockPlan : BlockInfo {
   bool is_stored_scope;      ///< It declares a name that is stored.
 };
 
+/// Calls `visit(access, up)` for the accesses by which a call or gate, or what is inside the gate, reaches the names
+/// outside it. `up` counts the levels from its own region to their holder.
+template <class Visitor>
+void for_each_outer_access(const NodePlan& node, const Visitor& visit, int depth = 0) {
+  for (const AccessPlan& access : std::span(node.accesses, node.outputs_end + node.hint_count)) {
+    if (access.up >= depth) visit(access, access.up - depth);
+  }
+  if (node.is_fragment() || node.is_call()) return;
+  for (const NodePlan& inner : std::span(node.body_plan->nodes, node.body_plan->node_count))
+    for_each_outer_access(inner, visit, depth + 1);
+}
+
 class Plan {
  public:
   Plan(const Program& tables, const RunOptions& options);
@@ -76,12 +88,15 @@ class Plan {
   [[nodiscard]] std::span<const BlockPlan> blocks() const { return blocks_; }
   [[nodiscard]] std::span<const NodePlan> nodes() const { return nodes_; }
 
+  [[nodiscard]] const NamePlan& name(int id) const { return names_[id]; }
+
   const Program& program;
   const bool has_priorities;
 
  private:
   void plan_node(NodePlan& node, const RunOptions& options);
 
+  std::vector<NamePlan> names_;
   std::vector<BlockPlan> blocks_;
   std::vector<NodePlan> nodes_;
   std::vector<std::size_t> heads_;

@@ -21,6 +21,9 @@
 
 namespace frag::rt {
 
+struct Ensemble;
+struct WayHome;
+
 struct NodeState : Reader {
   Team team;
   const NodePlan* plan;
@@ -76,7 +79,9 @@ struct Control : NodeState, Link {
 struct Branch : Control {
   Region* child;
   MessageHeap waiting;   ///< While it has a `child` too, they count as one of that region's `pending`.
+  Ensemble* ensemble;    ///< Of a member of one, from when it could begin until it is over or away.
   int members_finished;  ///< Of a gate with outputs, at its anchor.
+  bool awaits_turn;      ///< In its ensemble.
 };
 
 struct Loop : Control, Iterations {
@@ -166,7 +171,10 @@ struct RegionKeys {
 struct Region : Frame {
   const BlockPlan* block;
   Control* owner;  ///< Null for the root.
-  Region* next;    ///< In a list of finished or spare regions.
+  union {
+    Region* next;             ///< In a list of finished or spare regions.
+    const WayHome* way_home;  ///< Of a replica around a call or gate.
+  };
   Int position;    ///< Of an iteration. For a call, it differs from that of the worker's other calls.
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.

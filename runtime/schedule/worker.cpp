@@ -93,6 +93,7 @@ bool Worker::has_work() {
     if (ready.empty()) service->find_work();
   }
   if (ready.empty() && limits.credit.is_holding()) release_held();
+  if (ready.empty() && limits.ensembles.begin_a_short_one() && unfolder_.can_unfold()) return true;
   if (limits.take_overs.deferred().empty()) return !ready.empty();
   if (ready.empty()) limits.take_overs.recall(SIZE_MAX);
   if (ready.empty()) limits.take_overs.copy_for_one();

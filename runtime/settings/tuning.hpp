@@ -60,7 +60,8 @@ struct Tuning {
   // Work moves to another rank only if it takes several times as long as its travel.
   Int least_moved_cost = 50 * kMicrosecond;
   Int cost_of_a_byte = 4;
-  Int least_backlog = 4;  ///< Fewer fragments are the usual scatter of a balanced step.
+  Int least_lent_member = 200 * kMicrosecond;  ///< Of an ensemble.
+  Int least_backlog = 4;                       ///< Fewer fragments are the usual scatter of a balanced step.
   Int enough_backlog = 16;
   Int backlog_ticks = 128;                     ///< For which a backlog is gathered.
   Int comparison_period = 500 * kMicrosecond;  ///< Of priorities.

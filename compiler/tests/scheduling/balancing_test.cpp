@@ -47,6 +47,34 @@ TEST_P(Balancing, ReportsFailuresAsIfNothingHadMoved) {
   }
 }
 
+constexpr long kHeights = 48 * 47 / 2 + 48 * 4;
+
+TEST_P(Balancing, LendsTheMembersOfAnEnsemble) {
+  for (const std::string form : {"calls", "printing", "in_line", "nest"})
+    EXPECT_GT(run_irregular(GetParam(), "n=48 pause=3000 case=" + form, kHeights).totals.at("calls_moved"), 1) << form;
+}
+
+TEST_P(Balancing, RunsMembersThatWaitForEachOther) { run_irregular(GetParam(), "n=48 case=dependent", kHeights); }
+
+TEST_P(Balancing, ReportsAMembersFailureAsIfNothingHadMoved) {
+  for (const char* fault : {"case=member_throws", "case=member_gap"}) {
+    for (const char* member : {"bad=44", "bad=45"}) {
+      const Words arguments = words("n=48 pause=2000") + Words{fault, member};
+      const std::string alone = run(launch(IRREGULAR_PROGRAM, {1, 1}) + arguments).errors;
+      ASSERT_THAT(alone, testing::HasSubstr("note: in this call of `climb`"));
+      const harness::Run result = run(launch(IRREGULAR_PROGRAM, GetParam()) + arguments);
+      EXPECT_EQ(result.status, 1);
+      EXPECT_THAT(result.errors, testing::StartsWith(alone));
+    }
+  }
+}
+
+TEST(Balance, KeepsTheCallsOfAStencilAndPlacedMembersAtHome) {
+  EXPECT_EQ(run_irregular({2, 1}, "case=substeps n=16", 16L * 16).totals.at("calls_moved"), 0);
+  for (const char* arguments : {"case=placed", "case=calls --no-balancing", "case=in_line --general-path"})
+    EXPECT_EQ(run_irregular({2, 1}, std::string("n=48 ") + arguments, kHeights).totals.at("calls_moved"), 0);
+}
+
 TEST(Balance, MovesTheCostlyFragmentsOfALoop) {
   EXPECT_GT(run_irregular({2, 1}, "case=lopsided n=800 pause=1000", 800 * 805 / 2).totals["fragments_moved"], 0);
 }

@@ -105,10 +105,12 @@ struct NodeInfo {
     kDescending = 2,  ///< A `for` whose iterations depend on later ones.
     kNests = 4,       ///< A loop that contains loops or calls.
     kOpensAll = 8,    ///< A loop that has no window.
-    kMovable = 16,  ///< It may run on any rank: a call of a pure code fragment, a recursive call, or a loop around one.
-    kSteady = 32,   ///< A loop around `for` loops and fragments, whose teams and bounds do not depend on its counter.
-    kEffects = 64,  ///< It is or contains a `print`, an impure function, or a plain one that has no output.
-    kPaced = 128,   ///< A loop over time whose steps have effects, or are watched.
+    /// It may run on any rank: a call of a pure code fragment, a recursive call or a loop around one, or a call or
+    /// gate that is a member of an ensemble.
+    kMovable = 16,
+    kSteady = 32,    ///< A loop around `for` loops and fragments, whose teams and bounds do not depend on its counter.
+    kEffects = 64,   ///< It is or contains a `print`, an impure function, or a plain one that has no output.
+    kPaced = 128,    ///< A loop over time whose steps have effects, or are watched.
     kWatched = 256,  ///< A loop over time without effects, whose steps another loop with effects reads.
     kBuiltIn =
         512,  ///< A fragment that calls no function: an assignment, a `print`, a `require`, or a built-in reduction.

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "compiler/passes/passes.hpp"
+
+namespace frag::compiler {
+namespace {
+
+using Indices = std::vector<ExprId>;
+
+struct Traffic {
+  std::set<Indices> reads;
+  std::set<Indices> writes;
+  bool is_written_in_steps = false;
+};
+
+/// What a node or a block does, as seen from outside.
+struct Work {
+  bool has_steps = false;  ///< A loop over time, other than in the members of an ensemble.
+  bool is_tied = false;    ///< To a rank.
+  std::map<NameId, Traffic> names;
+
+  void merge(const Work& other) {
+    has_steps |= other.has_steps;
+    is_tied |= other.is_tied;
+    for (const auto& [name, more] : other.names) {
+      Traffic& traffic = names[name];
+      traffic.reads.insert(more.reads.begin(), more.reads.end());
+      traffic.writes.insert(more.writes.begin(), more.writes.end());
+      traffic.is_written_in_steps |= more.is_written_in_steps;
+    }
+  }
+};
+
+bool is_over_time(const Node& node) {
+  return node.kind == NodeKind::while_loop || (node.carried_name != kNone && node.role == LoopRole::plain);
+}
+
+class Finder {
+ public:
+  explicit Finder(Graph& graph) : graph_(graph), subs_(graph.subs.size()) {}
+
+  /// Returns the loops whose whole bodies are members.
+  std::set<NodeId> run() {
+    for (const SubId sub : graph_.callees_first) subs_[sub] = work_of(graph_.subs[sub].body);
+    return std::move(whole_);
+  }
+
+ private:
+  Work work_of(BlockId block) {
+    Work work;
+    for (const NodeId node : graph_.blocks[block].nodes) work.merge(work_of(node));
+    std::erase_if(work.names, [&](const auto& entry) {
+      return graph_.names[entry.first].block == block && graph_.names[entry.first].parameter == kNone;
+    });
+    return work;
+  }
+
+  Work work_of_call(const Node& call) {
+    Work& inside = subs_[call.sub];
+    Work work{inside.has_steps, call.recursive ? !call.movable : inside.is_tied};
+    for (const Access& argument : call.outputs) {
+      const Name& parameter = graph_.names[argument.parameter];
+      Traffic& traffic = work.names[argument.name];
+      Indices read = argument.indices;
+      if (parameter.read_in_parts) read.emplace_back(kNone);
+      if (parameter.read) traffic.reads.insert(read);
+      if (parameter.written) traffic.writes.insert(argument.indices);
+      traffic.is_written_in_steps |= inside.names[argument.parameter].is_written_in_steps;
+    }
+    return work;
+  }
+
+  Work work_of(NodeId id) {
+    const Node& node = graph_.nodes[id];
+    Work work = node.kind == NodeKind::call ? work_of_call(node) : node.is_fragment() ? Work{} : work_of(node.body);
+    if (is_over_time(node)) {
+      work.has_steps = true;
+      for (auto& [name, traffic] : work.names) traffic.is_written_in_steps |= !traffic.writes.empty();
+    } else if (node.role == LoopRole::plain && (node.spread == Spread::workers || node.spread == Spread::subteams)) {
+      work.has_steps &= !find_members(id, work);
+    }
+    work.is_tied |= node.has_effects || node.prints || node.locator != kNone;
+    for (const Access& input : node.inputs) work.names[input.name].reads.insert(input.indices);
+    for (const Access& output : node.outputs) {
+      if (output.parameter == kNone) work.names[output.name].writes.insert(output.indices);
+    }
+    return work;
+  }
+
+  /// Whether it advances its column of an array, or reads those beside it. Such work is balanced by columns.
+  [[nodiscard]] bool is_column(const Traffic& traffic, VariableId counter) const {
+    if (!traffic.writes.empty() && !std::ranges::includes(traffic.writes, traffic.reads)) return true;
+    std::set<ExprId> columns;
+    for (const Indices& read : traffic.reads) {
+      for (const ExprId index : read) {
+        if (index != kNone && graph_.expressions.uses_variable(index, counter)) columns.insert(index);
+      }
+    }
+    return columns.size() > 1;
+  }
+
+  // All that a member reads and writes outside goes through its home, so none of that may lie between its steps.
+  [[nodiscard]] bool is_member(const Work& work, NodeId loop) const {
+    bool is_in_a_step = false;
+    for (NodeId outer = graph_.owner_of(loop); outer != kNone; outer = graph_.owner_of(outer))
+      is_in_a_step |= is_over_time(graph_.nodes[outer]);
+    return work.has_steps && !work.is_tied && std::ranges::none_of(work.names, [&](const auto& entry) {
+             const auto& [name, traffic] = entry;
+             if (traffic.is_written_in_steps && !traffic.reads.empty()) return true;
+             return (is_in_a_step || graph_.names[name].parameter != kNone) &&
+                    is_column(traffic, graph_.counter_of(graph_.nodes[loop]));
+           });
+  }
+
+  /// Returns whether there are any.
+  bool find_members(NodeId loop, const Work& body) {
+    const std::vector<NodeId>& nodes = graph_.blocks[graph_.nodes[loop].body].nodes;
+    const bool is_one_call = nodes.size() == 1 && graph_.nodes[nodes[0]].kind == NodeKind::call;
+    if (!is_one_call && is_member(body, loop)) return whole_.insert(loop).second;
+    return body.is_tied || is_one_call ? mark_calls(graph_.nodes[loop].body, loop) : false;
+  }
+
+  bool mark_calls(BlockId block, NodeId loop) {
+    bool has_any = false;
+    for (const NodeId id : graph_.blocks[block].nodes) {
+      Node& node = graph_.nodes[id];
+      if (node.kind == NodeKind::gate && node.locator == kNone) has_any |= mark_calls(node.body, loop);
+      if (node.kind != NodeKind::call || node.recursive || !is_member(work_of(id), loop)) continue;
+      has_any = node.movable = true;
+    }
+    return has_any;
+  }
+
+  Graph& graph_;
+  IdVector<SubId, Work> subs_;
+  std::set<NodeId> whole_;
+};
+
+/// Moves the loop's statements and names into a gate, whose id follows the loop's.
+void wrap_body(Graph& graph, NodeId loop) {
+  const NodeId gate(loop.number() + 1);
+  const auto make_room = [&](NodeId& id) {
+    if (id != kNone && id >= gate) id = NodeId(id.number() + 1);
+  };
+  for (Block& block : graph.blocks) {
+    make_room(block.owner);
+    std::ranges::for_each(block.nodes, make_room);
+  }
+
+  const BlockId outer = graph.nodes[loop].body;
+  const BlockId inner = graph.blocks.add(graph.blocks[outer]);
+  const int counters = static_cast<int>(graph.blocks[outer].variables.size());
+  graph.blocks[outer].names.clear();
+  graph.blocks[outer].nodes = {gate};
+  graph.blocks[outer].slot_count = counters;
+  graph.nodes.insert(graph.nodes.begin() + gate.number(), {.kind = NodeKind::gate,
+                                                           .span = graph.nodes[loop].span,
+                                                           .label = graph.nodes[loop].label,
+                                                           .block = outer,
+                                                           .first_slot = counters,
+                                                           .body = inner,
+                                                           .movable = true});
+
+  Block& block = graph.blocks[inner];
+  block.owner = gate;
+  block.variables.clear();
+  block.slot_count -= counters;
+  for (const NameId name : block.names) graph.names[name].block = inner;
+  for (const NodeId id : block.nodes) {
+    Node& node = graph.nodes[id];
+    node.block = inner;
+    node.first_slot -= counters;
+    for (const Access& input : node.inputs) {
+      if (input.variable == kNone) continue;
+      graph.variables[input.variable].block = inner;
+      graph.variables[input.variable].slot -= counters;
+    }
+  }
+}
+
+}  // namespace
+
+void find_ensembles(Graph& graph) {
+  const std::set<NodeId> loops = Finder(graph).run();
+  std::for_each(loops.rbegin(), loops.rend(), [&](NodeId loop) { wrap_body(graph, loop); });
+}
+
+}  // namespace frag::compiler
