@@ -39,10 +39,17 @@ bool is_over_time(const Node& node) {
 
 class Finder {
  public:
-  explicit Finder(Graph& graph) : graph_(graph), subs_(graph.subs.size()) {}
+  explicit Finder(Graph& graph) : graph_(graph), subs_(graph.subs.size()), accesses_(graph.names.size()) {
+    for (const NodeId id : graph.nodes.ids()) {
+      const Node& node = graph.nodes[id];
+      for (const Access& input : node.inputs) accesses_[input.name].push_back(&input);
+      for (const Access& output : node.outputs) accesses_[output.name].push_back(&output);
+      for (const Hint& hint : node.hints) accesses_[hint.target.name].push_back(&hint.target);
+    }
+  }
 
-  /// Returns the loops whose whole bodies are members.
-  std::set<NodeId> run() {
+  /// Returns the loops whose whole bodies are members, and the names that those are to declare themselves.
+  std::map<NodeId, std::vector<NameId>> run() {
     for (const SubId sub : graph_.callees_first) subs_[sub] = work_of(graph_.subs[sub].body);
     return std::move(whole_);
   }
@@ -114,12 +121,39 @@ class Finder {
            });
   }
 
+  /// Whether each of its elements is used by one iteration alone, as when all its uses are `u[m]...` inside `for m`.
+  [[nodiscard]] bool is_private(NameId name, NodeId loop) const {
+    if (graph_.names[name].parameter != kNone) return false;
+    const std::vector<const Access*>& all = accesses_[name];
+    for (NodeId level = loop; level != kNone && graph_.nodes[level].body != graph_.names[name].block;
+         level = graph_.owner_of(level)) {
+      if (!graph_.nodes[level].is_loop()) continue;
+      const auto is_counter = [&](ExprId index) {
+        return graph_.expressions[index].is(graph_.counter_of(graph_.nodes[level]));
+      };
+      const std::size_t position = std::ranges::find_if(all[0]->indices, is_counter) - all[0]->indices.begin();
+      const auto has_counter = [&](const Access* access) {
+        return position < access->indices.size() && is_counter(access->indices[position]);
+      };
+      if (!std::ranges::all_of(all, has_counter)) return false;
+    }
+    return true;
+  }
+
   /// Returns whether there are any.
-  bool find_members(NodeId loop, const Work& body) {
+  bool find_members(NodeId loop, Work body) {
+    if (!body.has_steps) return false;
+    std::vector<NameId> own;
+    for (const auto& [name, traffic] : body.names) {
+      if (!taken_.contains(name) && is_private(name, loop)) own.push_back(name);
+    }
+    for (const NameId name : own) body.names.erase(name);
     const std::vector<NodeId>& nodes = graph_.blocks[graph_.nodes[loop].body].nodes;
     const bool is_one_call = nodes.size() == 1 && graph_.nodes[nodes[0]].kind == NodeKind::call;
-    if (!is_one_call && is_member(body, loop)) return whole_.insert(loop).second;
-    return body.is_tied || is_one_call ? mark_calls(graph_.nodes[loop].body, loop) : false;
+    if ((body.is_tied || is_one_call) && mark_calls(graph_.nodes[loop].body, loop)) return true;
+    if (!is_member(body, loop)) return false;
+    for (const NameId name : own) taken_.insert(name);
+    return whole_.emplace(loop, std::move(own)).second;
   }
 
   bool mark_calls(BlockId block, NodeId loop) {
@@ -135,11 +169,13 @@ class Finder {
 
   Graph& graph_;
   IdVector<SubId, Work> subs_;
-  std::set<NodeId> whole_;
+  ByName<std::vector<const Access*>> accesses_;
+  std::map<NodeId, std::vector<NameId>> whole_;
+  std::set<NameId> taken_;  ///< By a member further in.
 };
 
 /// Moves the loop's statements and names into a gate, whose id follows the loop's.
-void wrap_body(Graph& graph, NodeId loop) {
+void wrap_body(Graph& graph, NodeId loop, const std::vector<NameId>& own_names) {
   const NodeId gate(loop.number() + 1);
   const auto make_room = [&](NodeId& id) {
     if (id != kNone && id >= gate) id = NodeId(id.number() + 1);
@@ -167,6 +203,10 @@ void wrap_body(Graph& graph, NodeId loop) {
   block.owner = gate;
   block.variables.clear();
   block.slot_count -= counters;
+  for (const NameId name : own_names) {
+    std::erase(graph.blocks[graph.names[name].block].names, name);
+    block.names.push_back(name);
+  }
   for (const NameId name : block.names) graph.names[name].block = inner;
   for (const NodeId id : block.nodes) {
     Node& node = graph.nodes[id];
@@ -183,8 +223,8 @@ void wrap_body(Graph& graph, NodeId loop) {
 }  // namespace
 
 void find_ensembles(Graph& graph) {
-  const std::set<NodeId> loops = Finder(graph).run();
-  std::for_each(loops.rbegin(), loops.rend(), [&](NodeId loop) { wrap_body(graph, loop); });
+  const auto loops = Finder(graph).run();
+  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) wrap_body(graph, loop->first, loop->second);
 }
 
 }  // namespace frag::compiler

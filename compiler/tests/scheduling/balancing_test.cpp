@@ -50,7 +50,7 @@ TEST_P(Balancing, ReportsFailuresAsIfNothingHadMoved) {
 constexpr long kHeights = 48 * 47 / 2 + 48 * 4;
 
 TEST_P(Balancing, LendsTheMembersOfAnEnsemble) {
-  for (const std::string form : {"calls", "printing", "in_line", "nest"})
+  for (const std::string form : {"calls", "printing", "in_line", "outer_name", "nest"})
     EXPECT_GT(run_irregular(GetParam(), "n=48 pause=3000 case=" + form, kHeights).totals.at("calls_moved"), 1) << form;
 }
 

@@ -148,8 +148,8 @@ TEST(Schedules, MoveNoFragmentWhoseBlockTakesLongerToSend) {
 /// Each case of `schedule_of`, with a column for each worker. Returns the most that a worker has done in "steps".
 rt::Traffic try_large_machine(int ranks, int workers) {
   rt::Traffic most;
-  for (const char* name :
-       {"steps", "token", "halves", "scatter", "lopsided", "ring", "urgent", "broadcast", "sum", "thrown", "gap"}) {
+  for (const char* name : {"steps", "token", "halves", "scatter", "lopsided", "ring", "members", "urgent", "broadcast",
+                           "sum", "thrown", "gap"}) {
     const bool is_counted = name == std::string_view("steps");
     const Schedule schedule{
         .problem = {name, is_counted ? ranks * workers : 64}, .ranks = ranks, .workers = workers, .label = name};

@@ -21,9 +21,9 @@ constexpr rt::Int kCostlyPause = 70;  // Enough for the balancer to move a fragm
 
 /// Each with its largest `n`.
 constexpr std::pair<const char*, rt::Int> kCases[] = {
-    {"token", 40},  {"halves", 64},    {"scatter", 48},      {"lopsided", 96}, {"ring", 30},
-    {"urgent", 64}, {"broadcast", 40}, {"sum", 200},         {"thrown", 20},   {"gap", 20},
-    {"steps", 24},  {"nest", 6},       {"nest_backwards", 6}};
+    {"token", 40},  {"halves", 64},    {"scatter", 48},       {"lopsided", 96}, {"ring", 30},
+    {"urgent", 64}, {"broadcast", 40}, {"sum", 200},          {"thrown", 20},   {"gap", 20},
+    {"steps", 24},  {"nest", 6},       {"nest_backwards", 6}, {"members", 16}};
 
 std::vector<rt::Value> parameters_of(const Problem& problem) {
   return {rt::Value::string(problem.name.data(), problem.name.size()),
@@ -90,6 +90,7 @@ Schedule schedule_of(std::uint64_t seed) {
     settings.options.oversubscribed = false;  // One polls for all.
   Problem& problem = schedule.problem;
   for (rt::Int* extent : {&problem.px, &problem.py, &problem.pz}) *extent = up_to(5);
+  if (!one_in(4)) settings.tuning.least_lent_member = 1;
   schedule.label = fmt::format("MDLFRAG_SCHEDULE={} (case={} n={} bytes={} px={} py={} pz={})", seed, name, problem.n,
                                problem.bytes, problem.px, problem.py, problem.pz);
   return schedule;
