@@ -3,15 +3,19 @@
 namespace frag::rt {
 namespace {
 
-/// Puts the steps to the region, from the start of its chapter, in front of the path. Returns that start: the root, or
+/// Sets the path to the steps from the start of the region's chapter, and then `last`. Returns that start: the root, or
 /// the region of a recursive call.
-const Region& lead_from_start(const Region& region, Path& path) {
-  std::ranges::reverse(path);
-  const Region* level = &region;
-  for (; level->owner != nullptr && level->owner->plan->kind != NodeKind::recursive_call; level = level->up())
-    path.insert(path.end(), {level->owner->plan->is_loop() ? level->counter() : 0, Int{level->owner->plan->number}});
-  std::ranges::reverse(path);
-  return *level;
+const Region& lead_from_start(const Region& region, std::initializer_list<Int> last, Path& path) {
+  const Region* start = &region;
+  std::size_t size = 0;
+  for (; start->owner != nullptr && start->owner->plan->kind != NodeKind::recursive_call; start = start->up()) size += 2;
+  path.resize(size + last.size());
+  std::ranges::copy(last, path.data() + size);
+  for (const Region* level = &region; level != start; level = level->up()) {
+    path[--size] = level->owner->plan->is_loop() ? level->counter() : 0;
+    path[--size] = level->owner->plan->number;
+  }
+  return *start;
 }
 
 }  // namespace
@@ -20,8 +24,8 @@ Lines::Chapter& Lines::chapter_of(const Region& start) {
   std::vector<std::pair<Int, Path>> missing;
   const Region* level = &start;
   while (level->owner != nullptr && !chapters_.contains(level->position)) {
-    missing.emplace_back(level->position, Path{level->owner->plan->number, 0});
-    level = &lead_from_start(*level->up(), missing.back().second);
+    Path& path = missing.emplace_back(level->position, Path()).second;
+    level = &lead_from_start(*level->up(), {level->owner->plan->number, 0}, path);
   }
   Chapter* outer = level->owner == nullptr ? &book_ : &chapters_.at(level->position);
   for (; !missing.empty(); missing.pop_back()) {
@@ -36,8 +40,8 @@ Lines::Chapter& Lines::chapter_of(const Region& start) {
 }
 
 std::size_t Lines::add(const NodeState& print, std::string text, Int arrival) {
-  Path path{print.plan->number};
-  Chapter& chapter = chapter_of(lead_from_start(*print.region, path));
+  Path path;
+  Chapter& chapter = chapter_of(lead_from_start(*print.region, {print.plan->number}, path));
   const auto line =
       chapter.entries.emplace_hint(chapter.entries.end(), std::move(path), Entry{std::move(text), arrival});
   return chapter.depth + line->first.size();
@@ -58,6 +62,12 @@ Lines::Place Lines::find(std::span<const Int> path) {
   }
   while (Chapter* const inner = place.entry->second.chapter) place = {inner, inner->entries.begin()};
   return place;
+}
+
+Int Lines::first_arrival() const {
+  const Entry* first = &book_.entries.begin()->second;
+  while (first->chapter != nullptr) first = &first->chapter->entries.begin()->second;
+  return first->arrival;
 }
 
 std::optional<Lines::Found> Lines::first_from(std::span<const Int> path) {

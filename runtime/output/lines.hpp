@@ -26,7 +26,7 @@ class Lines {
   /// The first whose path is not before this one.
   [[nodiscard]] std::optional<Found> first_from(std::span<const Int> path = {});
   /// Of the first line, which must exist.
-  [[nodiscard]] Int first_arrival() { return find({}).entry->second.arrival; }
+  [[nodiscard]] Int first_arrival() const;
   /// Removes those before the path, and returns their text.
   std::string take_before(std::span<const Int> path);
 

@@ -51,7 +51,7 @@ Int Sequencer::delay_for_depth() const {
   return depth_ <= kShortPath ? 0 : kStepsOfALevel * static_cast<Int>(depth_) * unfolder_.settings.tuning.step_cost;
 }
 
-bool Sequencer::is_held_up(Int time) {
+bool Sequencer::is_held_up(Int time) const {
   return !files_.empty() || time - lines_.first_arrival() >= unfolder_.settings.tuning.before_overtaking;
 }
 

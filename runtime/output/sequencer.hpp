@@ -66,7 +66,7 @@ class Sequencer final : public Service {
 
   /// The work for which long paths have to wait between two looks at them, since a look costs their length.
   [[nodiscard]] Int delay_for_depth() const;
-  [[nodiscard]] bool is_held_up(Int time);
+  [[nodiscard]] bool is_held_up(Int time) const;
   void note_arrival(const Path& path, Int time);
   void add_overtaker(const Path& loop);
   void add_file(const FileMade& made, const Message& message);
