@@ -54,10 +54,9 @@ void Unfolder::keep_for_child(Branch& branch, MessagePtr message) {
 }
 
 void Unfolder::keep_for_iteration(Loop& loop, Int position, MessagePtr message) {
-  // Up to a credit's worth wait in the usual course of a long loop, and not for long.
-  const Int most = message->debtor.exists() ? 2 * settings.tuning.credit_bytes / kMessageCharge : 4 * kPartOfASeries;
   loop.waiting.push(position, std::move(message));
-  loop.waiting.bundle_beyond(most);
+  // Up to a credit's worth wait in the usual course of a long loop, and not for long.
+  loop.waiting.bundle_beyond(2 * settings.tuning.credit_bytes / kMessageCharge);
   if (loop.is_paused && loop.is_blocked) limits_.windows.unblock(loop);
 }
 
@@ -120,8 +119,7 @@ void Unfolder::deliver(Region& start, MessagePtr message) {
   mailbox_.discard(std::move(message));
 }
 
-/// A long series goes on a part at a time, so that its readers keep up. Its writer's credit, which has had to grow to
-/// its length, no longer pays for it.
+/// See limits/series.hpp.
 void Unfolder::resume_waiting(Branch& branch) {
   for (int count = 0; !branch.waiting.empty(); ++count) {
     if (count >= kPartOfASeries && branch.child->pending > 0) {
@@ -130,8 +128,12 @@ void Unfolder::resume_waiting(Branch& branch) {
     }
     const bool is_series = branch.waiting.has_bundles();
     MessagePtr message = branch.waiting.pop();
-    if (is_series && message->debtor.exists())
-      mailbox_.debts().charge(std::exchange(message->debtor, {}), -message->charge);
+    if (is_series && !carries_own_debt(message->value)) {
+      if (message->debtor.exists()) mailbox_.debts().charge(message->debtor, -message->charge);
+      message->debtor = {id, branch.plan->statement};
+      message->charge = kMessageCharge;
+      mailbox_.charge(*message);
+    }
     deliver(*branch.child, std::move(message));
   }
 }

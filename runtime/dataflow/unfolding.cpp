@@ -131,7 +131,7 @@ void Unfolder::decide_gate(Branch& gate) {
 void Unfolder::unfold_call(Branch& call) {
   const bool is_too_far = !limits_.lookahead.may_open_call(open_regions()) ||
                           (limits_.is_auditing() && call.plan->kind == NodeKind::recursive_call);
-  if (call.child == nullptr ? is_too_far : limits_.is_auditing() && call.waiting.has_bundles()) {
+  if (call.child == nullptr && is_too_far) {
     limits_.lookahead.stop();
   } else if (call.plan->kind == NodeKind::gate) {  // A member of an ensemble, whose turn has come.
     call.unlink();
@@ -140,6 +140,7 @@ void Unfolder::unfold_call(Branch& call) {
     open_call(call);
   } else {  // The rest of a series, or values that stopped at a recursive call so as not to exhaust the stack.
     call.unlink();
+    if (limits_.series.holds_back(call)) return;
     resume_waiting(call);
     release(*call.child);
   }

@@ -64,6 +64,7 @@ void Waits::survey(Worker& worker, Region& root) {
     if (!unopened && has_inside(node)) {
       if (plan.kind == NodeKind::while_loop && static_cast<Loop&>(node).exits.has_due(INT64_MAX))
         exits_[worker.id() - rank_.endpoint().first_worker].push_back(&static_cast<Loop&>(node));
+      if (!plan.is_loop() && static_cast<Branch&>(node).waiting.has_bundles()) add_start(worker, {&node});
       return Visit::descend;
     }
     const bool awaits_test = unopened && static_cast<Loop&>(node).next == nullptr;

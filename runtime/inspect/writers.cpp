@@ -100,8 +100,9 @@ void WriterSearch::search_exits() {
 
 void WriterSearch::search_private(Region& scope, const NodeState& reader) {
   search_under(scope);
-  for (const Region* region = reader.region;
-       region != &scope && !sources_.is_exact && !unfolder_.queues().unfoldable.empty(); region = region->up()) {
+  const bool values_may_wait = !unfolder_.queues().unfoldable.empty() || unfolder_.limits().series.is_holding();
+  for (const Region* region = reader.region; region != &scope && !sources_.is_exact && values_may_wait;
+       region = region->up()) {
     if (!region->owner->plan->is_loop() && !static_cast<Branch*>(region->owner)->waiting.empty())
       add_obstacle(*region->owner);
   }

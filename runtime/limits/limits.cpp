@@ -10,6 +10,7 @@ Limits::Limits(const Plan& plan, const Settings& settings, Int workers, Int star
       lookahead(settings.tuning),
       ensembles(plan, settings.tuning, queues.unfoldable),
       credit(plan.program, settings, workers, debts),
+      series(settings.tuning, queues.unfoldable, debts),
       take_overs(plan.program, queues.ready, stats),
       settings_(settings),
       statements_(plan.program.nodes.count),
@@ -20,6 +21,7 @@ void Limits::relax(const Relaxation& chosen, Int open_regions) {
   if (chosen.lookahead) {
     lookahead.extend(open_regions);
     ensembles.widen();
+    series.extend();
   }
   credit.extend([&](int account) { return chosen.credits.contains(account < statements_ ? account : -1); });
   if (open_regions < settings_.options.max_open && windows.widen(chosen.windows)) lookahead.note_work();

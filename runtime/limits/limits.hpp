@@ -5,6 +5,7 @@
 // | lookahead.hpp  | Unfolding that brings the worker no work                   | At a stall           |
 // | ensembles.hpp  | A member of an ensemble while another is at work           | At a stall, doubled  |
 // | credit.hpp     | A statement with many bytes waiting for readers            | At a stall, doubled  |
+// | series.hpp     | The rest of a series, at the gate for which it has waited  | At a stall, doubled  |
 // | takeover.hpp   | A fragment whose input still has another holder            | At a stall, by copy  |
 // | wavefront.hpp  | The first iteration of a band                              | When nothing is ready|
 // | pacing.hpp     | The iteration after one with output                        | Likewise             |
@@ -15,7 +16,7 @@
 //
 // An audit finds a stuck statement while other work could go on for hours, such as in columns that do not depend on it.
 // At certain times from the run's start, each worker stops opening recursive calls, and any iteration but a loop's
-// first, and leaves a waiting series where it is. The run then stalls as soon as the open ones are done. No message is
+// first. The run then stalls as soon as the open ones are done. No message is
 // needed, since all workers go by their clocks. One that has idled for a hundredth of the period goes on without a
 // verdict.
 #pragma once
@@ -25,6 +26,7 @@
 #include "runtime/limits/credit.hpp"
 #include "runtime/limits/ensembles.hpp"
 #include "runtime/limits/lookahead.hpp"
+#include "runtime/limits/series.hpp"
 #include "runtime/limits/takeover.hpp"
 #include "runtime/limits/windows.hpp"
 
@@ -34,7 +36,7 @@ namespace frag::rt {
 struct Relaxation {
   std::set<int> windows;   ///< By statement.
   std::set<int> credits;   ///< Likewise; -1 stands for all instances.
-  bool lookahead = false;  ///< And the ensembles.
+  bool lookahead = false;  ///< And the ensembles and series.
 };
 
 /// One worker's. Under its lock.
@@ -52,6 +54,7 @@ class Limits {
   /// For each tick, with the work since the last.
   void tick(Int work) {
     if ((until_audit_check_ -= work) < 0) begin_audit_if_due();
+    if (series.is_holding()) series.release();
   }
   [[nodiscard]] bool is_auditing() const { return is_auditing_; }
   [[nodiscard]] Int audit_patience() const { return audit_period() / 100; }
@@ -62,6 +65,7 @@ class Limits {
   Lookahead lookahead;
   Ensembles ensembles;
   Credit credit;
+  Series series;
   TakeOvers take_overs;
 
  private:

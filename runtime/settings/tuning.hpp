@@ -18,7 +18,8 @@ struct Tuning {
   Int credit_bytes = Int{32} << 20;  ///< What a statement may have waiting for readers, on one rank, at first.
   Int least_credit = Int{1} << 20;   ///< Of a worker or an instance: some times what a reader leaves unreported.
   Int unreported_debt = Int{256} << 10;
-  Int credit_turns = 4;  ///< Extensions of a credit before a take-over may copy.
+  Int credit_turns = 4;         ///< Extensions of a credit before a take-over may copy.
+  Int series_under_way = 4096;  ///< Values that have left a gate, and are not yet read.
   Int most_opened_in_vain = 1 << 16;
   Int call_window = 8192;
   Int longest_lag = 100 * kMicrosecond;  ///< Of the output of a paced loop, in work.

@@ -60,9 +60,9 @@ TEST(Memory, ASeriesThatWaitsForItsLengthTakesAboutItsOwnSize) {
   for (const Layout layout : {Layout{1, 1}, Layout{2, 1}}) {
     auto totals = run_shape("series", kSteps, layout);
     EXPECT_GT(totals["peak_live_bytes"], kOwnSize);
-    if (layout.ranks > 1) continue;  // What is on its way to another rank is not bounded.
     EXPECT_LT(totals["peak_live_bytes"], 1.5 * kOwnSize);
-    EXPECT_LT(totals["peak_resident_bytes"], run_shape("series", 100, layout)["peak_resident_bytes"] + 2 * kOwnSize);
+    EXPECT_LT(totals["peak_resident_bytes"], run_shape("series", 100, layout)["peak_resident_bytes"] + 3 * kOwnSize);
+    run_shape("series_backwards", 100'000, layout);
   }
 }
 
