@@ -133,7 +133,7 @@ void Unfolder::unfold_call(Branch& call) {
                           (limits_.is_auditing() && call.plan->kind == NodeKind::recursive_call);
   if (call.child == nullptr && is_too_far) {
     limits_.lookahead.stop();
-  } else if (call.plan->kind == NodeKind::gate) {  // A member of an ensemble, whose turn has come.
+  } else if (call.child == nullptr && call.plan->kind == NodeKind::gate) {  // A member of an ensemble has its turn.
     call.unlink();
     decide_gate(call);
   } else if (call.child == nullptr) {
