@@ -1,65 +1,14 @@
-// Follows values from statement to statement, however loops, gates and calls group the statements.
-//
-// Each sub has a flow graph. Its vertices are reads and writes, and an edge leads from a read to what is made from it.
-// Edges from writes to reads depend on the loop that is judged, so they join the graph only where their name's scope
-// ends. A call copies only which of the sub's reads lead to which of its writes, which keeps the analysis linear.
+// Judges each loop by the cycles that its statements form, however loops, gates and calls group them.
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "compiler/graph/components.hpp"
 #include "compiler/graph/patterns.hpp"
-#include "compiler/passes/distances.hpp"
+#include "compiler/passes/flow_graph.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace frag::compiler {
 namespace {
-
-/// With the vertex of each.
-using Ports = std::map<Elements, int>;
-
-struct Touches {
-  Ports reads;
-  Ports writes;
-};
-
-/// What there is to spread. The iterations of `neighbours` exchange values, so they could be a chain after all.
-enum class Space : std::uint8_t { none, neighbours, independent };
-
-/// What a node or block reads and writes, by name.
-struct Footprint {
-  std::map<NameId, Touches> names;
-  Space space = Space::none;
-
-  [[nodiscard]] std::vector<int> vertices(Ports Touches::*side) const {
-    std::vector<int> all;
-    for (const auto& [name, touches] : names) {
-      for (const auto& [elements, vertex] : touches.*side) all.push_back(vertex);
-    }
-    return all;
-  }
-};
-
-struct Touch {
-  int node;  ///< Within the block.
-  int vertex;
-  const Elements* elements;
-};
-
-struct Dependence {
-  Touch write;
-  Touch read;
-  NameId name;
-  Distance distance;
-};
-
-using Successors = std::vector<std::vector<int>>;
-
-/// A sub's footprint, with a flow graph of its own.
-struct SubFlow {
-  Footprint footprint;
-  Successors flow;
-};
 
 class CarriedFinder {
  public:
@@ -67,76 +16,12 @@ class CarriedFinder {
 
   void run() {
     for (const SubId sub : graph_.callees_first) {
-      flow_.clear();
-      subs_[sub] = summarise(analyse_block(graph_.subs[sub].body));
+      flow_ = {};
+      subs_[sub] = flow_.summarise(analyse_block(graph_.subs[sub].body));
     }
   }
 
  private:
-  int add_vertex() {
-    flow_.emplace_back();
-    return static_cast<int>(flow_.size()) - 1;
-  }
-
-  /// Makes each of `writes` depend on each of `reads`.
-  void join(const std::vector<int>& reads, std::vector<int> writes) {
-    const int hub = add_vertex();
-    flow_[hub] = std::move(writes);
-    for (const int read : reads) flow_[read].push_back(hub);
-  }
-
-  /// Equal reads have the same writers, and equal writes the same readers, so one vertex can stand for them.
-  void include(Touches& touches, Ports Touches::*side, Elements elements, int vertex) {
-    const auto stand_for = [&](int port, int other) {
-      side == &Touches::reads ? flow_[port].push_back(other) : flow_[other].push_back(port);
-    };
-    Ports& ports = touches.*side;
-    const Elements everything{.open_ended = true};
-    const auto [port, is_new] =
-        ports.try_emplace(ports.contains(everything) ? everything : std::move(elements), vertex);
-    if (!is_new) stand_for(port->second, vertex);
-    if (ports.size() <= kMaxPatterns) return;
-    const int all = add_vertex();
-    for (const auto& [some, other] : ports) stand_for(all, other);
-    ports = {{everything, all}};
-  }
-
-  template <class Lift>
-  void include_lifted(Touches& target, const Touches& source, const Lift& lifted, int first_vertex = 0) {
-    for (const auto side : {&Touches::reads, &Touches::writes}) {
-      for (const auto& [elements, vertex] : source.*side)
-        include(target, side, lifted(elements), first_vertex + vertex);
-    }
-  }
-
-  /// Keeps only the footprint's own vertices. If they are many, every read counts as leading to every write.
-  [[nodiscard]] SubFlow summarise(Footprint footprint) const {
-    std::map<int, int> numbers;
-    const std::vector<int> reads = footprint.vertices(&Touches::reads);
-    for (auto& [name, touches] : footprint.names) {
-      for (Ports* ports : {&touches.reads, &touches.writes}) {
-        for (auto& [elements, vertex] : *ports) vertex = numbers.try_emplace(vertex, numbers.size()).first->second;
-      }
-    }
-    Successors flow(numbers.size());
-    if (numbers.size() > 2 * kMaxPatterns) {
-      for (const int read : reads) flow[numbers[read]] = {static_cast<int>(numbers.size())};
-      flow.push_back(footprint.vertices(&Touches::writes));
-      return {std::move(footprint), std::move(flow)};
-    }
-    std::vector<int> reached_from(flow_.size(), -1);
-    for (const int read : reads) {
-      for (std::vector<int> open = flow_[read]; !open.empty();) {
-        const int vertex = open.back();
-        open.pop_back();
-        if (std::exchange(reached_from[vertex], read) == read) continue;
-        if (numbers.contains(vertex)) flow[numbers[read]].push_back(numbers[vertex]);
-        open.insert(open.end(), flow_[vertex].begin(), flow_[vertex].end());
-      }
-    }
-    return {std::move(footprint), std::move(flow)};
-  }
-
   [[nodiscard]] std::vector<Dependence> dependences(const std::vector<Footprint>& nodes, BlockId block,
                                                     VariableId counter) const {
     std::map<NameId, std::pair<std::vector<Touch>, std::vector<Touch>>> by_name;
@@ -164,21 +49,6 @@ class CarriedFinder {
     return result;
   }
 
-  /// Those that lie on a cycle, in a block whose vertices are the last from `first_vertex` on.
-  [[nodiscard]] std::vector<Dependence> on_cycles(std::vector<Dependence> chosen, int first_vertex) const {
-    if (chosen.empty()) return chosen;
-    Successors flow(flow_.begin() + first_vertex, flow_.end());
-    for (std::vector<int>& successors : flow) {
-      for (int& vertex : successors) vertex -= first_vertex;
-    }
-    for (const Dependence& d : chosen) flow[d.write.vertex - first_vertex].push_back(d.read.vertex - first_vertex);
-    const std::vector<int> component = strong_components(flow);
-    std::erase_if(chosen, [&](const Dependence& d) {
-      return component[d.write.vertex - first_vertex] != component[d.read.vertex - first_vertex];
-    });
-    return chosen;
-  }
-
   /// A dependence between iterations orders them only if it lies on a cycle of statements: a border that one
   /// statement cuts and the next iteration's other statement reads does not. Returns what the loop offers to spread.
   Space judge_loop(Node& loop, std::vector<Dependence> cyclic, int first_vertex, Space inside) const {
@@ -189,7 +59,8 @@ class CarriedFinder {
     std::vector<Dependence> within_step = cyclic;
     std::erase_if(within_step, [&](const Dependence& d) { return inner(d) == Stepping::later_step; });
     const auto stays = [](const Dependence& d) { return d.distance == Distance::same; };
-    const bool is_chain_within_step = !std::ranges::all_of(on_cycles(std::move(within_step), first_vertex), stays);
+    const bool is_chain_within_step =
+        !std::ranges::all_of(flow_.on_cycles(std::move(within_step), first_vertex), stays);
 
     std::erase_if(cyclic, stays);
     std::ranges::stable_sort(cyclic, {}, &Dependence::distance);
@@ -222,7 +93,7 @@ class CarriedFinder {
     std::erase_if(all,
                   [](const Dependence& d) { return d.distance == Distance::later || d.distance == Distance::earlier; });
     if (std::ranges::none_of(all, may_be_over_time)) return;
-    for (const Dependence& d : on_cycles(std::move(all), first_vertex)) {
+    for (const Dependence& d : flow_.on_cycles(std::move(all), first_vertex)) {
       if (may_be_over_time(d)) graph_.nodes[block.nodes[d.read.node]].carried_name = d.name;
     }
   }
@@ -230,7 +101,7 @@ class CarriedFinder {
   /// The footprint's `space` includes the block's own loop.
   Footprint analyse_block(BlockId id) {
     const Block& block = graph_.blocks[id];
-    const auto first_vertex = static_cast<int>(flow_.size());
+    const int first_vertex = flow_.next_vertex();
     std::vector<Footprint> nodes;
     Footprint whole;
     for (const NodeId node : block.nodes)
@@ -240,7 +111,8 @@ class CarriedFinder {
     const std::vector<Dependence> all = dependences(nodes, id, loop != nullptr ? graph_.counter_of(*loop) : kNone);
     if (loop != nullptr) {
       if (whole.space != Space::none) nests_space_.insert(block.owner);
-      whole.space = std::max(whole.space, judge_loop(*loop, on_cycles(all, first_vertex), first_vertex, whole.space));
+      whole.space =
+          std::max(whole.space, judge_loop(*loop, flow_.on_cycles(all, first_vertex), first_vertex, whole.space));
     }
     judge_siblings(block, all, first_vertex);
 
@@ -248,11 +120,11 @@ class CarriedFinder {
       return graph_.names[name].block == id && graph_.names[name].parameter == kNone;
     };
     for (const Dependence& d : all) {
-      if (ends_here(d.name)) flow_[d.write.vertex].push_back(d.read.vertex);
+      if (ends_here(d.name)) flow_.add_edge(d.write.vertex, d.read.vertex);
     }
     for (const Footprint& footprint : nodes) {
       for (const auto& [name, touches] : footprint.names) {
-        if (!ends_here(name)) include_lifted(whole.names[name], touches, std::identity());
+        if (!ends_here(name)) flow_.include_lifted(whole.names[name], touches, std::identity());
       }
     }
     return whole;
@@ -265,16 +137,13 @@ class CarriedFinder {
       for (const Access& argument : call.outputs) {
         const Name& parameter = graph_.names[argument.parameter];
         const Elements all{argument.indices, /*open_ended=*/true};
-        if (parameter.read) include(footprint.names[argument.name], &Touches::reads, all, add_vertex());
-        if (parameter.written) include(footprint.names[argument.name], &Touches::writes, all, add_vertex());
+        if (parameter.read) flow_.include(footprint.names[argument.name], &Touches::reads, all, flow_.add_vertex());
+        if (parameter.written) flow_.include(footprint.names[argument.name], &Touches::writes, all, flow_.add_vertex());
       }
-      join(footprint.vertices(&Touches::reads), footprint.vertices(&Touches::writes));
+      flow_.join(footprint.vertices(&Touches::reads), footprint.vertices(&Touches::writes));
       return footprint;
     }
-    const auto first_vertex = static_cast<int>(flow_.size());
-    for (const std::vector<int>& successors : sub.flow) {
-      for (int& vertex : flow_.emplace_back(successors)) vertex += first_vertex;
-    }
+    const int first_vertex = flow_.add_copy(sub);
     for (const Access& argument : call.outputs) {
       const auto inner = sub.footprint.names.find(argument.parameter);
       if (inner == sub.footprint.names.end()) continue;
@@ -282,7 +151,7 @@ class CarriedFinder {
         elements.pattern = lift_through_call(graph_, elements.pattern, call, argument);
         return elements;
       };
-      include_lifted(footprint.names[argument.name], inner->second, lifted, first_vertex);
+      flow_.include_lifted(footprint.names[argument.name], inner->second, lifted, first_vertex);
     }
     return footprint;
   }
@@ -311,20 +180,21 @@ class CarriedFinder {
       const Footprint body = analyse_block(node.body);
       footprint.space = body.space;
       for (const auto& [name, touches] : body.names)
-        include_lifted(footprint.names[name], touches, [&](const Elements& inner) { return lift_from(id, inner); });
+        flow_.include_lifted(footprint.names[name], touches,
+                             [&](const Elements& inner) { return lift_from(id, inner); });
     }
     std::vector<int> inputs;
     std::vector<int> outputs;
-    for (std::size_t k = 0; k < node.inputs.size(); ++k) inputs.push_back(add_vertex());
-    for (std::size_t k = 0; k < node.outputs.size(); ++k) outputs.push_back(add_vertex());
-    join(inputs, outputs);
+    for (std::size_t k = 0; k < node.inputs.size(); ++k) inputs.push_back(flow_.add_vertex());
+    for (std::size_t k = 0; k < node.outputs.size(); ++k) outputs.push_back(flow_.add_vertex());
+    flow_.join(inputs, outputs);
     if (!node.is_fragment()) {
-      join(inputs, footprint.vertices(&Touches::writes));
-      join(footprint.vertices(&Touches::reads), outputs);
+      flow_.join(inputs, footprint.vertices(&Touches::writes));
+      flow_.join(footprint.vertices(&Touches::reads), outputs);
     }
     const auto add = [&](const std::vector<Access>& accesses, Ports Touches::*side, const std::vector<int>& vertices) {
       for (std::size_t k = 0; k < accesses.size(); ++k)
-        include(footprint.names[accesses[k].name], side, {pattern_of(graph_, accesses[k])}, vertices[k]);
+        flow_.include(footprint.names[accesses[k].name], side, {pattern_of(graph_, accesses[k])}, vertices[k]);
     };
     add(node.inputs, &Touches::reads, inputs);
     add(node.outputs, &Touches::writes, outputs);
@@ -333,7 +203,7 @@ class CarriedFinder {
 
   Graph& graph_;
   IdVector<SubId, SubFlow> subs_;
-  Successors flow_;               // Of the sub at hand.
+  FlowGraph flow_;                // Of the sub at hand.
   std::set<NodeId> nests_space_;  // The loops that have a loop to spread inside.
 };
 

@@ -116,8 +116,8 @@ class GridFinder {
   void run() {
     for (const SubId sub : graph_.callees_first) sub_nests_[sub] = nest_of(graph_.subs[sub].body);
     sub_settings_[graph_.main] = {};
-    for (auto sub = graph_.callees_first.rbegin(); sub != graph_.callees_first.rend(); ++sub)
-      find_families(graph_.subs[*sub].body, sub_settings_[*sub], kNone);
+    std::for_each(graph_.callees_first.rbegin(), graph_.callees_first.rend(),
+                  [&](SubId sub) { find_families(graph_.subs[sub].body, sub_settings_[sub], kNone); });
 
     std::map<std::size_t, std::vector<const Nest*>> deciding;
     for (const std::vector<NodeId>* roots : {&repeated_roots_, &other_roots_}) {

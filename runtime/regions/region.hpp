@@ -175,7 +175,7 @@ struct Region : Frame {
     Region* next;             ///< In a list of finished or spare regions.
     const WayHome* way_home;  ///< Of a replica around a call or gate.
   };
-  Int position;    ///< Of an iteration. For a call, it differs from that of the worker's other calls.
+  Int position;  ///< Of an iteration. For a call, it differs from that of the worker's other calls.
   Team team;
   int pending;  ///< Unfinished nodes, and whatever else needs the region to stay.
   bool retired;
