@@ -10,6 +10,7 @@ namespace frag::rt {
 namespace {
 
 constexpr std::size_t kLargestValue = 1024;
+constexpr std::size_t kLargestSharedValue = 64;  ///< Its bundle only adds a copy, which must cost less than a message.
 constexpr std::ptrdiff_t kFewestBundled = 8;
 constexpr std::ptrdiff_t kMostBundled = 1024;  ///< A bundle's memory is freed only with its last message.
 
@@ -40,7 +41,7 @@ bool fits_a_bundle(const Message& message) {
   const Value::Kind kind = message.value.kind();
   return kind >= Value::Kind::integer && kind <= Value::Kind::block && !is_bundle(message) && !message.subscription &&
          !message.has(Header::kRepeats) && kFirstWord + message.word_count() <= kMostFields && message.body_size > 0 &&
-         bytes_of_value(message.value).size() <= kLargestValue;
+         bytes_of_value(message.value).size() <= (message.value.is_shared() ? kLargestSharedValue : kLargestValue);
 }
 
 /// What the messages of one bundle have in common. The first word tells one series from another.
