@@ -13,11 +13,11 @@
 namespace frag::rt {
 namespace {
 
-struct Sample {
+struct OfSeries {
   Int series;
   Int extra;
 };
-using Samples = Protocol<ServiceId::routes, 0, Sample>;
+using SeriesMessages = Protocol<ServiceId::routes, 0, OfSeries>;
 
 /// All that a reader can see of it.
 std::string contents_of(const Message& message) {
@@ -55,8 +55,8 @@ TEST(MessageHeap, GivesBackWhatItHasBundledInTheOrderOfPositions) {
   for (Int k = 0; k < 20'000; ++k) {
     const auto series = static_cast<Int>(random() % 4);
     const std::vector<Int> indices(1 + series % 2, k % 7 == 0 ? INT64_MIN : -k);
-    MessagePtr message = Samples::make(Sample{series, k % 5 == 0 ? INT64_MAX : k}, std::vector<Int>{1, k / 100},
-                                       indices, random_value(series, random));
+    MessagePtr message = SeriesMessages::make(OfSeries{series, k % 5 == 0 ? INT64_MAX : k},
+                                              std::vector<Int>{1, k / 100}, indices, random_value(series, random));
     message->charge = k % 3;
     message->debtor = {0, static_cast<int>(k % 2)};
     const Int position = message->due = series == 0 ? -k : static_cast<Int>(random() % 1000);
