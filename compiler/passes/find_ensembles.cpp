@@ -13,6 +13,7 @@ struct Traffic {
   std::set<Indices> reads;
   std::set<Indices> writes;
   bool is_written_in_steps = false;
+  bool is_read_by_step = false;  ///< Each step reads other elements.
 };
 
 /// What a node or a block does, as seen from outside.
@@ -29,6 +30,7 @@ struct Work {
       traffic.reads.insert(more.reads.begin(), more.reads.end());
       traffic.writes.insert(more.writes.begin(), more.writes.end());
       traffic.is_written_in_steps |= more.is_written_in_steps;
+      traffic.is_read_by_step |= more.is_read_by_step;
     }
   }
 };
@@ -50,6 +52,12 @@ class Finder {
 
   /// Returns the loops whose whole bodies are members, and the names that those are to declare themselves.
   std::map<NodeId, std::vector<NameId>> run() {
+    for (const NodeId id : graph_.nodes.ids()) {
+      if (graph_.nodes[id].kind == NodeKind::call) calls_[graph_.nodes[id].sub].push_back(id);
+    }
+    for (auto sub = graph_.callees_first.rbegin(); sub != graph_.callees_first.rend(); ++sub) {
+      if (std::ranges::any_of(calls_[*sub], [&](NodeId call) { return is_in_a_step(call); })) in_steps_.insert(*sub);
+    }
     for (const SubId sub : graph_.callees_first) subs_[sub] = work_of(graph_.subs[sub].body);
     return std::move(whole_);
   }
@@ -75,6 +83,7 @@ class Finder {
       if (parameter.read) traffic.reads.insert(read);
       if (parameter.written) traffic.writes.insert(argument.indices);
       traffic.is_written_in_steps |= inside.names[argument.parameter].is_written_in_steps;
+      traffic.is_read_by_step |= inside.names[argument.parameter].is_read_by_step;
     }
     return work;
   }
@@ -84,7 +93,10 @@ class Finder {
     Work work = node.kind == NodeKind::call ? work_of_call(node) : node.is_fragment() ? Work{} : work_of(node.body);
     if (is_over_time(node)) {
       work.has_steps = true;
-      for (auto& [name, traffic] : work.names) traffic.is_written_in_steps |= !traffic.writes.empty();
+      for (auto& [name, traffic] : work.names) {
+        traffic.is_written_in_steps |= !traffic.writes.empty();
+        traffic.is_read_by_step |= !indices_with(traffic.reads, graph_.counter_of(node)).empty();
+      }
     } else if (node.role == LoopRole::plain && (node.spread == Spread::workers || node.spread == Spread::subteams)) {
       work.has_steps &= !find_members(id, work);
     }
@@ -96,29 +108,37 @@ class Finder {
     return work;
   }
 
-  /// Whether it advances its column of an array, or reads those beside it. Such work is balanced by columns.
-  [[nodiscard]] bool is_column(const Traffic& traffic, VariableId counter) const {
-    if (!traffic.writes.empty() && !std::ranges::includes(traffic.writes, traffic.reads)) return true;
-    std::set<ExprId> columns;
-    for (const Indices& read : traffic.reads) {
-      for (const ExprId index : read) {
-        if (index != kNone && graph_.expressions.uses_variable(index, counter)) columns.insert(index);
+  [[nodiscard]] std::set<ExprId> indices_with(const std::set<Indices>& elements, VariableId counter) const {
+    std::set<ExprId> found;
+    for (const Indices& element : elements) {
+      for (const ExprId index : element) {
+        if (index != kNone && graph_.expressions.uses_variable(index, counter)) found.insert(index);
       }
     }
-    return columns.size() > 1;
+    return found;
   }
 
-  // All that a member reads and writes outside goes through its home, so none of that may lie between its steps.
+  [[nodiscard]] bool is_in_a_step(NodeId node) const {
+    for (NodeId outer = graph_.owner_of(node); outer != kNone; outer = graph_.owner_of(outer)) {
+      if (is_over_time(graph_.nodes[outer])) return true;
+    }
+    return in_steps_.contains(graph_.blocks[graph_.nodes[node].block].sub);
+  }
+
+  // All that a member reads and writes outside goes through its home, so little of that may lie between its steps.
+  // And in a step, work that advances its column of an array or reads the other columns is balanced by columns.
   [[nodiscard]] bool is_member(const Work& work, NodeId loop) const {
-    bool is_in_a_step = false;
-    for (NodeId outer = graph_.owner_of(loop); outer != kNone; outer = graph_.owner_of(outer))
-      is_in_a_step |= is_over_time(graph_.nodes[outer]);
-    return work.has_steps && !work.is_tied && std::ranges::none_of(work.names, [&](const auto& entry) {
-             const auto& [name, traffic] = entry;
-             if (traffic.is_written_in_steps && !traffic.reads.empty()) return true;
-             return (is_in_a_step || graph_.names[name].parameter != kNone) &&
-                    is_column(traffic, graph_.counter_of(graph_.nodes[loop]));
-           });
+    const VariableId counter = graph_.counter_of(graph_.nodes[loop]);
+    const auto is_hindrance = [&, is_column = is_in_a_step(loop)](const auto& entry) {
+      const Traffic& traffic = entry.second;
+      const std::set<ExprId> columns = indices_with(traffic.reads, counter);
+      if (traffic.is_written_in_steps && !traffic.reads.empty()) return true;
+      if (traffic.is_read_by_step && (is_column || !columns.empty())) return true;
+      const bool advances = !traffic.writes.empty() && !std::ranges::includes(traffic.writes, traffic.reads);
+      const auto is_own = [&](ExprId index) { return graph_.expressions[index].is(counter); };
+      return is_column && (advances || !std::ranges::all_of(columns, is_own));
+    };
+    return work.has_steps && !work.is_tied && std::ranges::none_of(work.names, is_hindrance);
   }
 
   /// Whether each of its elements is used by one iteration alone, as when all its uses are `u[m]...` inside `for m`.
@@ -169,6 +189,8 @@ class Finder {
 
   Graph& graph_;
   IdVector<SubId, Work> subs_;
+  std::map<SubId, std::vector<NodeId>> calls_;
+  std::set<SubId> in_steps_;  ///< Those that some loop over time calls.
   ByName<std::vector<const Access*>> accesses_;
   std::map<NodeId, std::vector<NameId>> whole_;
   std::set<NameId> taken_;  ///< By a member further in.

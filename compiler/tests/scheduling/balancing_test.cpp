@@ -71,6 +71,7 @@ TEST_P(Balancing, ReportsAMembersFailureAsIfNothingHadMoved) {
 
 TEST(Balance, KeepsTheCallsOfAStencilAndPlacedMembersAtHome) {
   EXPECT_EQ(run_irregular({2, 1}, "case=substeps n=16", 16L * 16).totals.at("calls_moved"), 0);
+  EXPECT_EQ(run_irregular({2, 1}, "case=pairs n=12", 12L * 12).totals.at("calls_moved"), 0);
   for (const char* arguments : {"case=placed", "case=calls --no-balancing", "case=in_line --general-path"})
     EXPECT_EQ(run_irregular({2, 1}, std::string("n=48 ") + arguments, kHeights).totals.at("calls_moved"), 0);
 }
