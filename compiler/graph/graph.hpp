@@ -320,8 +320,13 @@ struct Graph {
   ByName<NameUse> uses;
   bool changes_inputs = false;  ///< See `rt::Program`.
 
-  /// Makes it the last of the block, with its slots after those of the others.
+  /// Makes it the last of the block.
   NodeId add_node(Node node, BlockId block) {
+    give_slots(node, block);
+    return blocks[block].nodes.emplace_back(nodes.add(std::move(node)));
+  }
+  /// After those that the block has so far.
+  void give_slots(Node& node, BlockId block) {
     node.block = block;
     node.first_slot = std::exchange(blocks[block].slot_count, blocks[block].slot_count + node.slot_count);
     for (const Access& input : node.inputs) {
@@ -329,7 +334,6 @@ struct Graph {
       variables[input.variable].block = block;
       variables[input.variable].slot = node.first_slot + input.slot;
     }
-    return blocks[block].nodes.emplace_back(nodes.add(std::move(node)));
   }
   /// The node that opens this one's block; kNone at the top of a sub.
   [[nodiscard]] NodeId owner_of(NodeId node) const { return blocks[nodes[node].block].owner; }

@@ -35,6 +35,12 @@ struct Work {
   }
 };
 
+/// The first statements of a block, which are to move into a gate with the names that only they use.
+struct Wrapping {
+  std::size_t count;
+  std::vector<NameId> names;
+};
+
 bool is_over_time(const Node& node) {
   return node.kind == NodeKind::while_loop || (node.carried_name != kNone && node.role == LoopRole::plain);
 }
@@ -50,8 +56,8 @@ class Finder {
     }
   }
 
-  /// Returns the loops whose whole bodies are members, and the names that those are to declare themselves.
-  std::map<NodeId, std::vector<NameId>> run() {
+  /// Marks the calls that are members, and returns the other members by their first nodes.
+  std::map<NodeId, Wrapping> run() {
     for (const NodeId id : graph_.nodes.ids()) {
       if (graph_.nodes[id].kind == NodeKind::call) calls_[graph_.nodes[id].sub].push_back(id);
     }
@@ -59,13 +65,13 @@ class Finder {
       if (std::ranges::any_of(calls_[*sub], [&](NodeId call) { return is_in_a_step(call); })) in_steps_.insert(*sub);
     }
     for (const SubId sub : graph_.callees_first) subs_[sub] = work_of(graph_.subs[sub].body);
-    return std::move(whole_);
+    return std::move(wrappings_);
   }
 
  private:
   Work work_of(BlockId block) {
     Work work;
-    for (const NodeId node : graph_.blocks[block].nodes) work.merge(work_of(node));
+    for (const NodeId node : graph_.blocks[block].nodes) work.merge(works_[node] = work_of(node));
     std::erase_if(work.names, [&](const auto& entry) {
       return graph_.names[entry.first].block == block && graph_.names[entry.first].parameter == kNone;
     });
@@ -98,13 +104,14 @@ class Finder {
         traffic.is_read_by_step |= !indices_with(traffic.reads, graph_.counter_of(node)).empty();
       }
     } else if (node.role == LoopRole::plain && (node.spread == Spread::workers || node.spread == Spread::subteams)) {
-      work.has_steps &= !find_members(id, work);
+      work.has_steps &= !find_members(id);
     }
     work.is_tied |= node.has_effects || node.prints || node.locator != kNone;
     for (const Access& input : node.inputs) work.names[input.name].reads.insert(input.indices);
     for (const Access& output : node.outputs) {
       if (output.parameter == kNone) work.names[output.name].writes.insert(output.indices);
     }
+    for (const Hint& hint : node.hints) work.names.try_emplace(hint.target.name);
     return work;
   }
 
@@ -143,7 +150,6 @@ class Finder {
 
   /// Whether each of its elements is used by one iteration alone, as when all its uses are `u[m]...` inside `for m`.
   [[nodiscard]] bool is_private(NameId name, NodeId loop) const {
-    if (graph_.names[name].parameter != kNone) return false;
     const std::vector<const Access*>& all = accesses_[name];
     for (NodeId level = loop; level != kNone && graph_.nodes[level].body != graph_.names[name].block;
          level = graph_.owner_of(level)) {
@@ -161,44 +167,70 @@ class Finder {
   }
 
   /// Returns whether there are any.
-  bool find_members(NodeId loop, Work body) {
-    if (!body.has_steps) return false;
-    std::vector<NameId> own;
-    for (const auto& [name, traffic] : body.names) {
-      if (!taken_.contains(name) && is_private(name, loop)) own.push_back(name);
-    }
-    for (const NameId name : own) body.names.erase(name);
-    const std::vector<NodeId>& nodes = graph_.blocks[graph_.nodes[loop].body].nodes;
+  bool find_members(NodeId loop) {
+    const BlockId body = graph_.nodes[loop].body;
+    const std::vector<NodeId>& nodes = graph_.blocks[body].nodes;
     const bool is_one_call = nodes.size() == 1 && graph_.nodes[nodes[0]].kind == NodeKind::call;
-    if ((body.is_tied || is_one_call) && mark_calls(graph_.nodes[loop].body, loop)) return true;
-    if (!is_member(body, loop)) return false;
-    for (const NameId name : own) taken_.insert(name);
-    return whole_.emplace(loop, std::move(own)).second;
+    const bool is_tied = std::ranges::any_of(nodes, [&](NodeId node) { return works_[node].is_tied; });
+    return ((is_tied || is_one_call) && find_calls(body, loop)) || wrap_start_of(body, loop);
   }
 
-  bool mark_calls(BlockId block, NodeId loop) {
+  bool find_calls(BlockId block, NodeId loop) {
     bool has_any = false;
     for (const NodeId id : graph_.blocks[block].nodes) {
       Node& node = graph_.nodes[id];
-      if (node.kind == NodeKind::gate && node.locator == kNone) has_any |= mark_calls(node.body, loop);
-      if (node.kind != NodeKind::call || node.recursive || !is_member(work_of(id), loop)) continue;
-      has_any = node.movable = true;
+      if (node.kind == NodeKind::gate && node.locator == kNone) has_any |= find_calls(node.body, loop);
+      if (node.kind != NodeKind::call || node.recursive || node.locator != kNone) continue;
+      Work work = works_[id];
+      const bool is_tied = std::exchange(work.is_tied, false);
+      if (!is_member(work, loop)) continue;
+      node.movable = !is_tied;
+      has_any |= !is_tied || (calls_[node.sub].size() == 1 && wrap_start_of(node.body, loop));
     }
     return has_any;
   }
 
+  /// Tries all statements of the block before the first that is tied, such as a `print` of their result.
+  bool wrap_start_of(BlockId block, NodeId loop) {
+    const std::vector<NodeId>& nodes = graph_.blocks[block].nodes;
+    Wrapping wrapping{0};
+    Work start;
+    Work rest;
+    for (const NodeId node : nodes) {
+      const bool stays = rest.is_tied || works_[node].is_tied;
+      (stays ? rest : start).merge(works_[node]);
+      wrapping.count += stays ? 0 : 1;
+    }
+    for (const auto& [name, traffic] : start.names) {
+      if (rest.names.contains(name) || taken_.contains(name) || graph_.names[name].parameter != kNone) continue;
+      if (graph_.names[name].block == block || is_private(name, loop)) wrapping.names.push_back(name);
+    }
+    for (const NameId name : wrapping.names) start.names.erase(name);
+    if (!is_member(start, loop) || (rest.is_tied && graph_.nodes[loop].spread != Spread::workers)) return false;
+    taken_.insert(wrapping.names.begin(), wrapping.names.end());
+    return wrappings_.emplace(nodes.front(), std::move(wrapping)).second;
+  }
+
   Graph& graph_;
   IdVector<SubId, Work> subs_;
+  std::map<NodeId, Work> works_;
   std::map<SubId, std::vector<NodeId>> calls_;
   std::set<SubId> in_steps_;  ///< Those that some loop over time calls.
   ByName<std::vector<const Access*>> accesses_;
-  std::map<NodeId, std::vector<NameId>> whole_;
+  std::map<NodeId, Wrapping> wrappings_;
   std::set<NameId> taken_;  ///< By a member further in.
 };
 
-/// Moves the loop's statements and names into a gate, whose id follows the loop's.
-void wrap_body(Graph& graph, NodeId loop, const std::vector<NameId>& own_names) {
-  const NodeId gate(loop.number() + 1);
+/// Gives the block these nodes, with their slots after its variables.
+void fill(Graph& graph, BlockId id, std::vector<NodeId> nodes) {
+  Block& block = graph.blocks[id];
+  block.nodes = std::move(nodes);
+  block.slot_count = static_cast<int>(block.variables.size());
+  for (const NodeId node : block.nodes) graph.give_slots(graph.nodes[node], id);
+}
+
+/// The gate takes the id of the first node.
+void wrap(Graph& graph, NodeId gate, const Wrapping& wrapping) {
   const auto make_room = [&](NodeId& id) {
     if (id != kNone && id >= gate) id = NodeId(id.number() + 1);
   };
@@ -207,46 +239,31 @@ void wrap_body(Graph& graph, NodeId loop, const std::vector<NameId>& own_names) 
     std::ranges::for_each(block.nodes, make_room);
   }
 
-  const BlockId outer = graph.nodes[loop].body;
-  const BlockId inner = graph.blocks.add(graph.blocks[outer]);
-  const int counters = static_cast<int>(graph.blocks[outer].variables.size());
-  graph.blocks[outer].names.clear();
-  graph.blocks[outer].nodes = {gate};
-  graph.blocks[outer].slot_count = counters;
-  graph.nodes.insert(graph.nodes.begin() + gate.number(), {.kind = NodeKind::gate,
-                                                           .span = graph.nodes[loop].span,
-                                                           .label = graph.nodes[loop].label,
-                                                           .block = outer,
-                                                           .first_slot = counters,
-                                                           .body = inner,
-                                                           .movable = true});
+  const BlockId outer = graph.nodes[gate].block;
+  const BlockId inner = graph.blocks.add({.sub = graph.blocks[outer].sub, .owner = gate, .names = wrapping.names});
+  for (const NameId name : wrapping.names)
+    std::erase(graph.blocks[std::exchange(graph.names[name].block, inner)].names, name);
 
-  Block& block = graph.blocks[inner];
-  block.owner = gate;
-  block.variables.clear();
-  block.slot_count -= counters;
-  for (const NameId name : own_names) {
-    std::erase(graph.blocks[graph.names[name].block].names, name);
-    block.names.push_back(name);
-  }
-  for (const NameId name : block.names) graph.names[name].block = inner;
-  for (const NodeId id : block.nodes) {
-    Node& node = graph.nodes[id];
-    node.block = inner;
-    node.first_slot -= counters;
-    for (const Access& input : node.inputs) {
-      if (input.variable == kNone) continue;
-      graph.variables[input.variable].block = inner;
-      graph.variables[input.variable].slot -= counters;
-    }
-  }
+  std::vector<NodeId> nodes = graph.blocks[outer].nodes;
+  const auto end = nodes.begin() + static_cast<std::ptrdiff_t>(wrapping.count);
+  // A worker that is in the team only for the effects has no part in it.
+  const Share share = end == nodes.end() ? Share::team : Share::anchor;
+  graph.nodes.insert(graph.nodes.begin() + gate.number(), {.kind = NodeKind::gate,
+                                                           .span = graph.nodes[gate].span,
+                                                           .label = "member",
+                                                           .body = inner,
+                                                           .movable = true,
+                                                           .share = share});
+  fill(graph, inner, {nodes.begin(), end});
+  nodes.insert(nodes.erase(nodes.begin(), end), gate);
+  fill(graph, outer, std::move(nodes));
 }
 
 }  // namespace
 
 void find_ensembles(Graph& graph) {
-  const auto loops = Finder(graph).run();
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) wrap_body(graph, loop->first, loop->second);
+  const std::map<NodeId, Wrapping> wrappings = Finder(graph).run();
+  for (auto next = wrappings.rbegin(); next != wrappings.rend(); ++next) wrap(graph, next->first, next->second);
 }
 
 }  // namespace frag::compiler

@@ -55,7 +55,7 @@ void place(Graph& graph);
 void place_beside_loops(Graph& graph);
 
 /// Finds the spread loops whose iterations have their own loops over time, and marks what in them may move to another
-/// worker as a whole: a call, or a gate that it puts around the loop's body.
+/// worker as a whole: a call, or a gate that it puts around the statements.
 void find_ensembles(Graph& graph);
 
 /// Decides for each arc whether it is pushed or stored, and builds the routes of the pushed ones.

@@ -50,8 +50,15 @@ TEST_P(Balancing, ReportsFailuresAsIfNothingHadMoved) {
 constexpr long kHeights = 48 * 47 / 2 + 48 * 4;
 
 TEST_P(Balancing, LendsTheMembersOfAnEnsemble) {
-  for (const std::string form : {"calls", "printing", "in_line", "outer_name", "nest"})
+  for (const std::string form : {"calls", "printing", "in_line", "outer_name", "last_words", "nest"})
     EXPECT_GT(run_irregular(GetParam(), "n=48 pause=3000 case=" + form, kHeights).totals.at("calls_moved"), 1) << form;
+}
+
+TEST_P(Balancing, PrintsTheResultsOfMembersInTheirOrder) {
+  std::string expected;
+  for (int m = 30; m < 48; ++m) expected += std::to_string(m) + ": " + std::to_string(m + 4) + " after 4\n";
+  EXPECT_EQ(run(launch(IRREGULAR_PROGRAM, GetParam()) + words("case=last_words n=48 pause=2000 bad=30")).output,
+            expected + std::to_string(kHeights) + "\n");
 }
 
 TEST_P(Balancing, RunsMembersThatWaitForEachOther) { run_irregular(GetParam(), "n=48 case=dependent", kHeights); }
