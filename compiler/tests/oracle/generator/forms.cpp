@@ -84,6 +84,8 @@ constexpr Form kForms[] = {
      "  for j = 0..m-1 mix(#(s * m + j), $x[1 << s][j], 0, 0, $A[s][j]);\n"
      "  print($A[s][0]);\n}",
      afterwards},
+    {"square_steps", line, "$X[j]", "",
+     "for s = 0..doublings { $A[s] = max($x[s * s][j] for j = 0..m-1); $B[s] = $A[s]{0}; print($B[s]); }", afterwards},
     {"tabled_steps", line, "$X[j]", "",
      "for s = 0..2 $B[s] = steps * (s + 1) / 4;\n"
      "for s = 0..2 { gather(#(s), $x[$B[s]][j] for j = 0..m-1, $A[s]); print($A[s]); }",
@@ -103,7 +105,7 @@ constexpr Form kForms[] = {
     {"written_by_list", line, "$B[j]", "",
      "count_up(#(0), m, $t, 7, m, $A);\nfor j = 0..m-1 fill(#(j), words, $X[j], 0, $B[at($A, j)]);", each_step},
     {"chain_with_sizes_from_data", line, "$X[j]", "",
-     "$A[0] = nx; $A[1] = ny; $A[2] = 2; $B[0] = 0;\n"
+     "for d = 0..2 $A[d] = d == 0 ? m / 6 : d + 1;\n$B[0] = 0;\n"
      "for a = 0..$A[0]-1 for b = 0..$A[1]-1 for c = 0..$A[2]-1\n"
      "  let e = a * $A[1] * $A[2] + b * $A[2] + c mix(#(e), $B[e], 0, 0, $B[e + 1]);\n"
      "print($B[$A[0] * $A[1] * $A[2]]);"},
@@ -120,6 +122,7 @@ constexpr Form kForms[] = {
      "  for d in $A[0][j] fill(#(j), words, $X[j], d, $A[2][j][d]);\n}",
      each_step},
     {"own_list", line, "$X[d]", "for d in $A[j]", kOwnLists},
+    {"own_list_by_position", line, "$X[at($A[j], d)]", "for d = 0..size($A[j]) - 1", kNearLists},
     {"own_list_nearby", line, "$X[d]", "for d in $A[j]", kNearLists},
     {"own_list_in_plane", plane, "$X[d / ny][d % ny]", "for d in $A[i][j]",
      "for i = 0..nx-1 for j = 0..ny-1 choose(#(i * ny + j), 2, m, 0, $A[i][j]);"},

@@ -202,7 +202,9 @@ class SizedAuthor {
                                    ? through_sub("cell", view, std::string(cells_.counters), target, true,
                                                  [&](const View& inner) { return cell(inner, "result"); })
                                    : cell(view, target);
-      return fmt::format("{}{} {}\n", before, cells_.loops, braced(body));
+      const std::string branches =
+          has("branches", 15) ? fmt::format("if j % 3 == 0 {0} else {0}", braced(body)) : braced(body);
+      return fmt::format("{}{} {}\n", before, cells_.loops, branches);
     };
     if (!has("sub_of_step", 25)) return write(outer, next);
     return through_sub("step", outer, "", next, !outer.step_index.empty(),
@@ -230,6 +232,21 @@ class SizedAuthor {
     return text + ending("y");
   }
 
+  /// Defines a sub that calls itself after each step, and returns its first call.
+  std::string recursion(const std::string& body, const View& view) {
+    std::vector<std::string> passed = {"x"};
+    for (const Rate rate : {Rate::once, Rate::each_epoch, Rate::each_step}) {
+      if (rate != Rate::each_step || !view.step_index.empty())
+        std::ranges::copy(names(rate), std::back_inserter(passed));
+    }
+    const auto call = [&](std::string_view t) {
+      return fmt::format("{}_from({}, {});\n", name_, t, fmt::join(passed, ", "));
+    };
+    program_.subs += fmt::format("sub {}_from(int t, name {}) if t < steps {}\n", name_, fmt::join(passed, ", name "),
+                                 braced(body + call("t + 1")));
+    return call("0");
+  }
+
   /// The loop from `x[0]` to `x[steps]`. A `while` writes `count`.
   std::string loop(bool is_while) {
     View view{"x[t]", "t"};
@@ -250,6 +267,7 @@ class SizedAuthor {
     text += declared(Rate::each_epoch);
     std::string body = step(view, "x[t + 1]");
     if (has_rate(Rate::each_epoch)) body += fmt::format("if t % 4 == 0 {}\n", braced(helpers(Rate::each_epoch, view)));
+    if (!is_while && has("tail_recursion", 15)) return text + recursion(body, view);
     if (!is_while) return fmt::format("{}for t = 0..steps-1 {}\n", text, braced(body));
     if (!has("test_of_data", 60)) return fmt::format("{}while t < steps, t = 0..out count {}\n", text, braced(body));
     body += expand(fmt::format("mix(#(0), x[t + 1]{}, 0, 0, go[t + 1]);\n", cells_.first), view);
