@@ -54,6 +54,7 @@ class ProgramWriter {
          {"variables", file_.table("const char*", "kVariables", variables_)},
          {"routes", file_.table("Route", "kRoutes", routes.rows)},
          {"cuts", file_.table("Cut", "kCuts", cuts_)},
+         {"keepings", keeping_table()},
          {"main", graph_.subs[graph_.main].body},
          {"missing_cpu_feature", cpu_check(cpu_features)},
          {"changes_inputs", graph_.changes_inputs},
@@ -123,11 +124,23 @@ class ProgramWriter {
       const NameUse& use = graph_.uses[name];
       rows.push_back(named_row({{"spelling", quoted(graph_.names[name].spelling)},
                                 {"route", use.route == kNone ? -1 : routes.row_of[use.route]},
-                                {"stored", use.stored},
+                                {"stored", use.stored_in_scope},
                                 {"check", enumerator("WriteCheck", graph_.names[name].rivalry.check)},
                                 {"is_by_level", graph_.names[name].is_by_level}}));
     }
     return file_.table("NameInfo", "kNames", rows);
+  }
+
+  std::string keeping_table() {
+    std::vector<std::string> rows;
+    for (const auto& [block, is_short_lived, position, columns] : graph_.keepings) {
+      const std::string body = position == kNone ? "" : range_body(graph_, block, columns);
+      rows.push_back(
+          named_row({{"is_short_lived", is_short_lived},
+                     {"position", position},
+                     {"columns", file_.function("Range", "columns", "const Context& c, const Frame& r", body)}}));
+    }
+    return file_.table("KeepingInfo", "kKeepings", rows);
   }
 
   std::string source_table() {
@@ -178,6 +191,8 @@ class ProgramWriter {
                       {"slot", node.first_slot + access.slot},
                       {"cut", add_cut(node, access)},
                       {"flags", bits},
+                      {"kept_up", access.kept_in == kNone ? 0 : 1 + levels_between(graph_, node.block, access.kept_in)},
+                      {"kept_as", access.kept_in == kNone ? 0 : access.keeping},
                       {"line", position.line},
                       {"column", position.column}});
   }
@@ -252,17 +267,18 @@ class ProgramWriter {
     const auto is_declared = [&](NameId name) { return graph_.names[name].parameter == kNone; };
     const auto is_stored = [&](NameId name) {
       return is_declared(name) &&
-             (graph_.uses[name].stored || graph_.names[name].rivalry.check == WriteCheck::elements);
+             (graph_.uses[name].stored_in_scope || graph_.names[name].rivalry.check == WriteCheck::elements);
     };
     const auto declared = std::ranges::count_if(block.names, is_declared);
-    std::string row = named_row({{"first_node", nodes_.size()},
-                                 {"node_count", block.nodes.size()},
-                                 {"slot_count", block.slot_count},
-                                 {"name_count", std::ssize(block.names) - declared},
-                                 {"first_variable", variables_.size()},
-                                 {"variable_count", block.variables.size()},
-                                 {"declares_names", declared > 0},
-                                 {"declares_stored_names", std::ranges::any_of(block.names, is_stored)}});
+    std::string row =
+        named_row({{"first_node", nodes_.size()},
+                   {"node_count", block.nodes.size()},
+                   {"slot_count", block.slot_count},
+                   {"name_count", std::ssize(block.names) - declared},
+                   {"first_variable", variables_.size()},
+                   {"variable_count", block.variables.size()},
+                   {"declares_names", declared > 0},
+                   {"keeps_stored_values", block.keeps_values || std::ranges::any_of(block.names, is_stored)}});
     for (const VariableId id : block.variables)
       variables_.push_back(quoted(graph_.variables[id].is_hidden ? "" : graph_.variables[id].spelling));
     for (const NodeId node : block.nodes) add_node(graph_.nodes[node]);

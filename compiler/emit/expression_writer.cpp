@@ -55,6 +55,7 @@ constexpr Spelling kSpellings[] = {
     {Op::to_condition, "{}", "lenient::to_integer({})", nullptr, "rt::to_condition({})"},
     {Op::list_size, "rt::list_size({})", "lenient::list_size({})", nullptr, nullptr},
     {Op::list_at, "rt::list_at({}, {})", "lenient::list_at({}, {})", nullptr, nullptr},
+    {Op::value_at, "rt::value_at({}, {})", nullptr, nullptr, nullptr},
 };
 
 const Spelling& spelling_of(Op op) { return *std::ranges::find(kSpellings, op, &Spelling::op); }
@@ -173,7 +174,8 @@ bool ExpressionWriter::must_not_be_nan(ExprId compared) const {
 std::string ExpressionWriter::checked(ExprId id) {
   const Expr& expr = graph_.expressions[id];
   if (expr.kind != Expr::Kind::operation) return leaf(expr);
-  const std::size_t first_typed = expr.op == Op::conditional || lang::is_list_operation(expr.op) ? 1 : 0;
+  const std::size_t first_typed =
+      expr.op == Op::conditional || expr.op == Op::value_at || lang::is_list_operation(expr.op) ? 1 : 0;
   Type type = Type::integer;
   for (std::size_t k = first_typed; k < expr.operands.size(); ++k) {
     type = std::max(type, graph_.expressions[expr.operands[k]].type);

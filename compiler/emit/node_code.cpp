@@ -237,10 +237,15 @@ std::string indices_body(const Graph& graph, const Node& node) {
   return for_each_access(graph, node, of_access, of_hint);
 }
 
+/// A gate's optional input is one that `hoist-sizes` has taken out of loops, which fail themselves if their bounds do.
+std::string presence(ExpressionWriter& writer, const Node& node, const Access& input) {
+  return node.is_fragment() ? writer.checked(input.when) : writer.lenient(input.when);
+}
+
 std::string extent_body(const Graph& graph, const Node& node) {
-  const auto of_access = [](ExpressionWriter& writer, const Access& access) {
+  const auto of_access = [&](ExpressionWriter& writer, const Access& access) {
     if (access.when != kNone)
-      return fmt::format("return {} ? Range{{0, 0}} : kNoIntegers;", writer.checked(access.when));
+      return fmt::format("return {} ? Range{{0, 0}} : kNoIntegers;", presence(writer, node, access));
     if (access.counter == kNone) return std::string();
     return fmt::format("return {{{}, {}}};", writer.checked(access.members.first), writer.checked(access.members.last));
   };
@@ -257,7 +262,7 @@ std::string count_inputs_body(const Graph& graph, const Node& node) {
     const int slot = node.first_slot + input.slot;
     if (input.when != kNone) {
       statements += fmt::format("if (!{}) {{ new (r.slots + {}) Value(Value::absent()); --count; }} ",
-                                writer.checked(input.when), slot);
+                                presence(writer, node, input), slot);
     } else if (input.counter != kNone) {
       const std::string first = writer.checked(input.members.first);
       statements +=
@@ -329,6 +334,10 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
 
 std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice) {
   return returning({graph, node.block}, {slice.first, slice.last});
+}
+
+std::string range_body(const Graph& graph, BlockId block, const Bounds& bounds) {
+  return returning({graph, block}, {bounds.first, bounds.last}, /*is_lenient=*/true);
 }
 
 std::string function_info(const Graph& graph, FunctionId function) {

@@ -14,6 +14,9 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
 /// The body of an `rt::Cut`, for a slice of one of the node's inputs.
 std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice);
 
+/// The body of a function that returns computable bounds, and never fails.
+std::string range_body(const Graph& graph, BlockId block, const Bounds& bounds);
+
 /// The initialiser of a code fragment's `rt::FunctionInfo`.
 std::string function_info(const Graph& graph, FunctionId function);
 

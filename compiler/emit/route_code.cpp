@@ -211,6 +211,8 @@ class RouteWriter {
         return fmt::format("if ({}) cut(c, r, {}, {}, {}, p);", any_filter(step, true), writer_.lenient(slice.first),
                            writer_.lenient(slice.last), row_of_[step.route]);
       }
+      case Step::Kind::keep:
+        return fmt::format("if ({}) keep(c, r, {}, p);", any_filter(step, true), step.access);
       case Step::Kind::at_exit:
         return at_exit(step);
       default:

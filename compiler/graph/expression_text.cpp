@@ -124,6 +124,8 @@ std::string operand_text(const Graph& graph, ExprId id, Precedence level) {
 
 Phrase operation_phrase(const Graph& graph, const Expr& expr) {
   if (expr.op == Op::as_integer) return phrase(graph, expr.operands[0]);  // The user never wrote it.
+  if (expr.op == Op::value_at)
+    return {expression_text(graph, expr.operands[0]) + indices_text(graph, {expr.operands[1]})};
   const auto [spelling, level] = syntax_of(expr.op);
   const auto operand = [&](int position, Precedence least) {
     return operand_text(graph, expr.operands[position], least);

@@ -86,8 +86,10 @@ struct Access {
   NameId parameter = kNone;  ///< Of a name that a call passes: the sub's parameter that receives it.
 
   // Set by `choose-arcs`.
-  std::string why_stored;  ///< Empty for a pushed arc.
-  CutId cut = kNone;       ///< If a route can cut the slice on the way.
+  std::string why_stored;   ///< Empty for a pushed arc.
+  BlockId kept_in = kNone;  ///< Of a stored arc, if a route leaves it there. See `NameUse::stored_in_scope`.
+  int keeping = kNone;      ///< With that: into `Graph::keepings`.
+  CutId cut = kNone;        ///< If a route can cut the slice on the way.
 
   // Set by `classify-inputs`.
   bool is_indirect = false;  ///< The index is itself an element of an array, as in `x[next[i]]`.
@@ -206,7 +208,8 @@ struct Block {
   std::vector<NameId> names;          ///< Declared here, or the sub's name parameters.
   std::vector<NodeId> nodes;          ///< In text order.
   int slot_count = 0;
-  int table_count = 0;  ///< Its last slots, for inspections.
+  bool keeps_values = false;  ///< It is some `Access::kept_in`.
+  int table_count = 0;        ///< Its last slots, for inspections.
 };
 
 struct Sub {
@@ -268,6 +271,7 @@ struct Route {
       offer,    ///< Into the iterations of a loop that may want the element.
       at_exit,  ///< On in this block, if the `while` at `node` ends at the counter value that the pattern asks for.
       cut,      ///< On in this block, with the slice `cut`.
+      keep,     ///< For the stored readers under this block whose `keeping` is `access`.
     };
 
     Kind kind = Kind::feed;
@@ -288,11 +292,21 @@ struct Route {
   std::optional<Pattern> given;
 };
 
+/// The values of one name that routes leave in the regions of one block. See `rt::KeepingInfo`.
+struct Keeping {
+  BlockId block;
+  bool is_short_lived;
+  int position = kNone;
+  Bounds columns;
+};
+
 /// What becomes of a name's values. Made by `choose-arcs`.
 struct NameUse {
   RouteId route = kNone;
-  bool stored = false;            ///< Some reader, perhaps in a sub, is on the general path.
-  std::set<NodeId> held_by;       ///< Loops that keep a value for many iterations.
+  bool stored = false;  ///< Some reader, perhaps in a sub, is on the general path.
+  bool stored_in_scope =
+      false;                 ///< Some such reader has no `Access::kept_in`, so all values stay until the scope ends.
+  std::set<NodeId> held_by;  ///< Loops that keep a value for many iterations.
   std::set<NodeId> undecided_at;  ///< Gates that keep every value until they know which one they need.
 };
 
@@ -317,6 +331,7 @@ struct Graph {
   std::vector<SubId> callees_first;  ///< The subs, each after those that it calls, recursive calls apart.
   IdVector<CutId, Bounds> cuts;
   IdVector<RouteId, Route> routes;
+  std::vector<Keeping> keepings;
   ByName<NameUse> uses;
   bool changes_inputs = false;  ///< See `rt::Program`.
 

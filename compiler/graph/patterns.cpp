@@ -83,7 +83,12 @@ bool is_arithmetic(const Expressions& expressions, ExprId id, const Allowed& all
   if (expr.type != Type::integer || expr.kind == Expr::Kind::read) return false;
   const bool takes_value =
       expr.kind == Expr::Kind::operation && (lang::converts_to_integer(expr.op) || lang::is_list_operation(expr.op));
-  if (takes_value && !is_bound_value(expressions[expr.operands[0]])) return false;
+  if (takes_value) {
+    const Expr& value = expressions[expr.operands[0]];
+    const bool is_member = value.is(Op::value_at) && is_bound_value(expressions[value.operands[0]]) &&
+                           is_arithmetic(expressions, value.operands[1], allowed);
+    if (!is_member && !is_bound_value(value)) return false;
+  }
   return std::all_of(expr.operands.begin() + (takes_value ? 1 : 0), expr.operands.end(),
                      [&](ExprId operand) { return is_arithmetic(expressions, operand, allowed); });
 }

@@ -125,6 +125,10 @@ class Verifier {
     place_ = fmt::format("r{}", id);
     const Route& route = graph_.routes[id];
     for (const Route::Step& step : route.steps) {
+      if (step.kind == keep) {
+        require(graph_.blocks[route.block].keeps_values, "it keeps a value in a block that never frees it");
+        continue;
+      }
       const Node* const node = step.kind == cut || step.kind == at_exit ? nullptr : &graph_.nodes[step.node];
       require(node == nullptr || (node->block == route.block && node->is_loop() == (step.kind == offer)),
               "a step is at the wrong node");

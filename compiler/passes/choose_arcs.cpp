@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -118,8 +119,8 @@ class ArcChooser {
     input.cut = cut_for(input);
     if (!all_computable(input.indices, input)) input.why_stored = "its index is not integer arithmetic";
     const std::vector<Level> levels = climb(node, input, {pattern_of(graph_, input, Anys::numbered)});
-    if (input.why_stored.empty()) add_routes(input.name, input.cut, levels, Step::Kind::feed, k, kNone);
-    graph_.uses[input.name].stored |= !input.why_stored.empty();
+    input.why_stored.empty() ? add_routes(input.name, input.cut, levels, Step::Kind::feed, k, kNone)
+                             : store(input, levels);
   }
 
   void choose_argument(NodeId node, int k) {
@@ -131,26 +132,24 @@ class ArcChooser {
     const bool is_handed_down = call.recursive && graph_.names[argument.name].parameter != kNone;
     const std::map<CutId, Patterns> summary =
         is_handed_down ? std::map<CutId, Patterns>{{kNone, {Pattern{}}}} : summaries_[parameter];
+    const auto has_too_many = [](const auto& entry) { return entry.second.size() > kMaxPatterns; };
     if (is_handed_down && graph_.names[parameter].read_in_parts) {
       argument.why_stored = "it is handed down a recursion, and indexed or sliced there";
-    } else if (!all_computable(argument.indices, argument)) {
-      argument.why_stored = "its index is not integer arithmetic";
+    } else if (std::ranges::any_of(summary, has_too_many)) {
+      argument.why_stored = fmt::format("`{}` reads it in more than {} ways", call.label, kMaxPatterns);
     }
+    if (!argument.why_stored.empty()) return store(argument, {});
+    if (!all_computable(argument.indices, argument)) argument.why_stored = "its index is not integer arithmetic";
 
     std::map<CutId, std::vector<Level>> levels;
+    Patterns all;
     for (const auto& [cut, inner] : summary) {
-      if (inner.size() > kMaxPatterns) {
-        argument.why_stored = fmt::format("`{}` reads it in more than {} ways", call.label, kMaxPatterns);
-        break;
-      }
       Patterns patterns;
       for (const Pattern& pattern : inner) patterns.insert(lift_through_call(graph_, pattern, call, argument));
+      all.insert(patterns.begin(), patterns.end());
       levels[cut] = climb(node, argument, std::move(patterns));
     }
-    if (!argument.why_stored.empty()) {
-      graph_.uses[argument.name].stored = true;
-      return;
-    }
+    if (!argument.why_stored.empty()) return store(argument, climb(node, argument, std::move(all)));
     for (const auto& [cut, path] : levels) {
       add_routes(argument.name, cut, path, Step::Kind::enter, k, route_for(call.body, parameter, cut, {}));
     }
@@ -161,7 +160,7 @@ class ArcChooser {
   std::vector<Level> climb(NodeId node, Access& access, Patterns patterns) {
     std::vector<Level> levels{{node, std::move(patterns)}};
     const Node* repeating_loop = nullptr;  // One that would offer every element to every iteration.
-    while (access.why_stored.empty() && graph_.nodes[levels.back().node].block != graph_.names[access.name].block) {
+    while (graph_.nodes[levels.back().node].block != graph_.names[access.name].block) {
       Level above{graph_.owner_of(levels.back().node)};
       const Node& owner = graph_.nodes[above.node];
       for (const Pattern& pattern : levels.back().patterns) {
@@ -174,13 +173,89 @@ class ArcChooser {
       levels.push_back(std::move(above));
     }
     if (!access.why_stored.empty() || find_exit_read(levels)) return levels;
-    const auto needs_hints = [&](const Pattern& pattern) { return computed_.needs_hints(access.name, pattern); };
     if (repeating_loop != nullptr) {
       access.why_stored = why_read_from_data(graph_.counter_of(*repeating_loop));
-    } else if (std::ranges::any_of(levels.back().patterns, needs_hints)) {
+    } else if (needs_hints(access.name, levels)) {
       access.why_stored = "its index is computed from the result of a `while`, so only hints can free other versions";
     }
     return levels;
+  }
+
+  [[nodiscard]] bool needs_hints(NameId name, const std::vector<Level>& levels) const {
+    return std::ranges::any_of(levels.back().patterns,
+                               [&](const Pattern& pattern) { return computed_.needs_hints(name, pattern); });
+  }
+
+  /// Whether a route that takes values from `above` to `below` brings the end of their scope nearer. Going into an
+  /// iteration of a space loop would only send them to a worker that may not need them.
+  [[nodiscard]] bool picks_step(const Level& above, const Level& below) const {
+    const Node& node = graph_.nodes[above.node];
+    const auto has_first = [](const Level& level, const auto& holds) {
+      return std::ranges::all_of(level.patterns,
+                                 [&](const Pattern& pattern) { return !pattern.empty() && holds(pattern[0]); });
+    };
+    if (!node.is_loop()) {
+      const auto is_data = [&](ExprId index) { return is_opaque(e_, index); };
+      return has_first(above, is_data) && has_first(below, std::not_fn(is_data));
+    }
+    return node.spread == Spread::none || node.spread == Spread::anchors ||
+           has_first(below, [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(node)); });
+  }
+
+  /// The level in whose block the values of a stored read are to be kept.
+  [[nodiscard]] std::size_t level_to_keep_at(const std::vector<Level>& levels) const {
+    std::size_t chosen = levels.size() - 1;
+    for (std::size_t k = chosen; k > 0; --k) {
+      const Node& node = graph_.nodes[levels[k].node];
+      const auto is_solved = [&](const Pattern& pattern) {
+        return !repeats(pattern, node) && why_unsolved(pattern, node).empty();
+      };
+      if (node.is_loop() && !std::ranges::all_of(levels[k - 1].patterns, is_solved)) break;
+      // A step that does not read them, as with `if t % 100 == 0`, need not keep them.
+      const bool is_next_gate = !node.is_loop() && node.share == Share::team && chosen == k && k + 1 < levels.size();
+      if (picks_step(levels[k], levels[k - 1]) || is_next_gate) chosen = k - 1;
+    }
+    return chosen;
+  }
+
+  /// The index that follows a space loop's counter most likely has the counter's range, and its writers' workers.
+  void find_columns(const Node& loop, const Level& inside, Keeping& keeping) const {
+    if (keeping.position != kNone || loop.spread == Spread::none || inside.patterns.empty()) return;
+    const Pattern& pattern = *inside.patterns.begin();
+    const auto column =
+        std::ranges::find_if(pattern, [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(loop)); });
+    const Bounds& range = loop.spread_over;
+    if (column == pattern.end() || !is_computable(e_, range.first) || !is_computable(e_, range.last)) return;
+    keeping.position = static_cast<int>(column - pattern.begin());
+    keeping.columns = range;
+  }
+
+  /// With no `levels`, any element may be read.
+  void store(Access& access, std::vector<Level> levels) {
+    NameUse& use = graph_.uses[access.name];
+    use.stored = true;
+    const std::size_t level = levels.empty() ? 0 : level_to_keep_at(levels);
+    const bool is_at_top = level + 1 >= levels.size();
+    // Only in the scope that declares a name can hints find its values.
+    if (levels.empty() || (is_at_top && computed_.has_hints(access.name)) || needs_hints(access.name, levels)) {
+      use.stored_in_scope = true;
+      return;
+    }
+    access.kept_in = graph_.nodes[levels[level].node].block;
+    graph_.blocks[access.kept_in].keeps_values = true;
+    const auto [entry, is_new] = keepings_.try_emplace({access.kept_in, access.name}, graph_.keepings.size());
+    if (is_new) graph_.keepings.push_back({access.kept_in, !is_at_top});
+    access.keeping = entry->second;
+    if (level > 0) find_columns(graph_.nodes[levels[level].node], levels[level - 1], graph_.keepings[access.keeping]);
+    levels.erase(levels.begin(), levels.begin() + static_cast<std::ptrdiff_t>(level));
+    // Callers must see that the index is unknown, which an `any` in it would hide.
+    const ExprId unknown = e_.read(kNone, {});
+    for (Pattern pattern : std::exchange(levels.back().patterns, {})) {
+      const auto is_hidden = [&](ExprId index) { return is_opaque(e_, index) && !is_data_index(e_, index); };
+      std::ranges::replace_if(pattern, is_hidden, unknown);
+      levels.back().patterns.insert(std::move(pattern));
+    }
+    add_routes(access.name, kNone, levels, Step::Kind::keep, access.keeping, kNone);
   }
 
   [[nodiscard]] bool repeats(const Pattern& pattern, const Node& loop) const {
@@ -219,7 +294,8 @@ class ArcChooser {
       const Node& node = graph_.nodes[levels[k].node];
       const RouteId route = route_for(node.block, name, cut, behind);
       if (k == 0) {
-        add_step(route, {kind, levels[k].node, access, next}, levels[k].patterns);
+        add_step(route, {kind, kind == Step::Kind::keep ? NodeId(kNone) : levels[k].node, access, next},
+                 levels[k].patterns);
       } else if (node.is_loop()) {
         const Patterns& inside = levels[k - 1].patterns;
         add_step(route, {Step::Kind::offer, levels[k].node, kNone, next}, inside);
@@ -271,8 +347,9 @@ class ArcChooser {
       for (const Access* argument : arguments_) {
         NameUse& outer = graph_.uses[argument->name];
         const NameUse& inner = graph_.uses[argument->parameter];
-        changed |= inner.stored && !outer.stored;
+        changed |= (inner.stored && !outer.stored) || (inner.stored_in_scope && !outer.stored_in_scope);
         outer.stored |= inner.stored;
+        outer.stored_in_scope |= inner.stored_in_scope;
         if (!argument->why_stored.empty()) continue;
         merge(outer.held_by, inner.held_by);
         merge(outer.undecided_at, inner.undecided_at);
@@ -288,6 +365,7 @@ class ArcChooser {
   std::map<std::tuple<BlockId, NameId, CutId, std::vector<NodeId>, Pattern>, RouteId> routes_;
   std::map<RouteId, std::map<std::tuple<NodeId, Step::Kind, int, CutId, RouteId, std::vector<NodeId>>, Patterns>>
       steps_;
+  std::map<std::pair<BlockId, NameId>, int> keepings_;
   std::vector<const Access*> arguments_;  // Those that their subs read.
   // A sub's own names in its recursive calls, by node and position. They need every summary, and add to none.
   std::vector<std::pair<NodeId, int>> postponed_;

@@ -62,6 +62,7 @@ class ComputedResults {
 
   /// Whether `pattern` is such a read of `name`, and there are hints that could free the name's other versions.
   [[nodiscard]] bool needs_hints(NameId name, const Pattern& pattern) const;
+  [[nodiscard]] bool has_hints(NameId name) const { return hinted_[name]; }
 
  private:
   const Expressions& e_;

@@ -269,9 +269,9 @@ class Looper {
 }  // namespace
 
 void loop_tail_calls(Graph& graph) {
-  find_roles(graph);
   for (const TailRecursion& recursion : find_tail_recursions(graph)) Looper(graph, recursion).run();
   find_recursion(graph);
+  find_roles(graph);
 }
 
 }  // namespace frag::compiler

@@ -26,6 +26,10 @@ void loop_tail_calls(Graph& graph);
 /// Makes each loop wait for the sizes that steer what is inside it, so that its routes can compute with them.
 void hoist_sizes(Graph& graph);
 
+/// Lets routes see the lists and indices that each iteration of a loop has for itself, if they are the same in each
+/// step.
+void join_lists(Graph& graph);
+
 /// Finds whether each name is read or written, looking through subs.
 void find_roles(Graph& graph);
 

@@ -14,9 +14,10 @@ struct Pass {
 constexpr Pass kPasses[] = {
     {"find-recursion", find_recursion},  // First: the others summarise each sub before its callers.
     {"find-verdicts", find_verdicts},
+    {"find-roles", find_roles},
     {"loop-tail-calls", loop_tail_calls},  // After the verdicts: a recursion refuses no NaN.
     {"hoist-sizes", hoist_sizes},          // It renumbers the nodes and the blocks.
-    {"find-roles", find_roles},
+    {"join-lists", join_lists},
     {"find-carried", find_carried},
     {"find-effects", find_effects},
     {"align-loops", align_loops},

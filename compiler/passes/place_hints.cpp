@@ -12,7 +12,7 @@ namespace {
 ByName<bool> find_possibly_stored(const Graph& graph) {
   std::vector<NameId> stored;
   for (const NameId name : graph.names.ids()) {
-    if (graph.uses[name].stored) stored.push_back(name);
+    if (graph.uses[name].stored_in_scope) stored.push_back(name);
   }
   return reachable(links_through_calls(graph, Towards::parameters), stored);
 }

@@ -64,7 +64,7 @@ class InspectionPlanner {
     const Node& node = graph_.nodes[step.node];
     const Access& input = node.inputs[step.access];
     if (input.counter == kNone || Solver(graph_, input.counter, input.members).is_exact(input.indices)) return;
-    constexpr int kMostTried = 8;  // Comparing so many members costs less than a table.
+    constexpr int kMostTried = 3;  // Comparing so many members costs less than a table.
     add(step, input.indices, {input.counter, input.members, keys_for(input.indices, input.counter), kMostTried});
   }
 
@@ -102,8 +102,8 @@ class InspectionPlanner {
     BlockId block = graph_.nodes[step.node].block;
     while (!is_held_in(block) && graph_.blocks[block].owner != kNone)
       block = graph_.nodes[graph_.blocks[block].owner].block;
-    // Inside a loop, or for one reader's set, each region has constants of its own.
-    inspection.is_shared = inspection.constants.empty() || (step.kind != Step::Kind::feed && !is_in_loop(block));
+    // Inside a space loop, or for one reader's set, each region has constants of its own.
+    inspection.is_shared = inspection.constants.empty() || (step.kind != Step::Kind::feed && !is_in_space_loop(block));
     inspection.block = block;
     const auto [entry, is_new] = slots_.try_emplace({block, inspection.counter, used}, graph_.blocks[block].slot_count);
     inspection.slot = entry->second;
@@ -114,9 +114,10 @@ class InspectionPlanner {
     step.inspections.emplace(pattern, std::move(inspection));
   }
 
-  [[nodiscard]] bool is_in_loop(BlockId block) const {
+  [[nodiscard]] bool is_in_space_loop(BlockId block) const {
     const NodeId owner = graph_.blocks[block].owner;
-    return owner != kNone && (graph_.nodes[owner].is_loop() || is_in_loop(graph_.nodes[owner].block));
+    return owner != kNone &&
+           (graph_.nodes[owner].spread >= Spread::workers || is_in_space_loop(graph_.nodes[owner].block));
   }
 
   Graph& graph_;

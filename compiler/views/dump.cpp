@@ -126,6 +126,7 @@ class Dumper {
     if (access.is_indirect) notes.emplace_back("indirect");
     if (access.cut != kNone) notes.push_back(fmt::format("cut {}", access.cut));
     if (!access.why_stored.empty()) notes.push_back("stored: " + access.why_stored);
+    if (access.kept_in != kNone) notes.push_back(fmt::format("kept in b{}", access.kept_in));
     add(depth, fmt::format("{} {}", arrow, access_text(graph_, access)), notes);
   }
 
@@ -133,7 +134,7 @@ class Dumper {
     std::string line(name_of(step.kind));
     if (step.kind == Route::Step::Kind::cut) {
       line += fmt::format(" {} {{{}}}", step.cut, bounds_text(graph_, graph_.cuts[step.cut]));
-    } else {
+    } else if (step.node != kNone) {
       line += fmt::format(" n{}", step.node) + (step.access == kNone ? "" : fmt::format(".{}", step.access));
     }
     if (step.route != kNone) line += fmt::format(", then r{}", step.route);

@@ -54,6 +54,8 @@ enum class Op : std::uint8_t {
   // The first operand is a read, of a block. The result is an integer.
   list_size,
   list_at,  ///< The element at an integer position.
+  // Only the compiler writes it. The value at an integer position of a set of values.
+  value_at,
 };
 
 inline bool converts_to_integer(Op op) {

@@ -54,11 +54,15 @@ bool may_have_migrations_near(Unfolder& unfolder, const Region& region) {
 // The store knows a scope by the workers that have it open, and a thief is not among them.
 bool may_migrate(const Branch& branch) {
   bool meets_stored_names = false;
-  for_each_outer_access(*branch.plan, [&](const AccessPlan& access, int up) {
+  for_each_outer_access(*branch.plan, [&](const AccessPlan& access, int levels) {
     const Region* holder = branch.region;
-    for (; up > 0; --up) holder = holder->up();
-    const bool is_parameter = (access.flags & AccessInfo::kParameter) != 0;
-    meets_stored_names |= (is_parameter ? *holder->names()[access.name].name : access.target).stored;
+    for (int up = levels; up > 0; --up) holder = holder->up();
+    const NameBinding* const binding =
+        (access.flags & AccessInfo::kParameter) != 0 ? &holder->names()[access.name] : nullptr;
+    const bool is_kept_outside = access.kept_up > access.up - levels;
+    meets_stored_names |=
+        is_kept_outside ||
+        (binding != nullptr ? binding->name->stored || binding->keeper.scope != nullptr : access.target.stored);
   });
   return branch.team.size == 1 && !meets_stored_names && may_be_replicated(branch);
 }

@@ -36,7 +36,7 @@ int Unfolder::charge_offers_to(int statement) {
 
 void Unfolder::receive(MessagePtr message) {
   ++stats_.deliveries;
-  if (message->service == ServiceId::store) return store_.receive(std::move(message));
+  if (message->service == ServiceId::store) return serve_store(std::move(message));
   if (message->service == ServiceId::stored_arcs) return hear_store(*message);
   if (RouteMessages::holds<OfferRange>(*message) && workers >= settings.tuning.workers_for_proxies &&
       message->value.kind() == Value::Kind::block)

@@ -88,36 +88,35 @@ inline RoutedValue carried_by(const Message& message) {
           message.debtor.worker,    message.debtor.account, message.has(kSettled),      message.has(kFailed)};
 }
 
-// For the `Store` at an element's home. The path is its scope's, and the indices are its own.
+// For the `Store`, as a rule at an element's home. The path is its scope's identity, and the indices are its own.
+struct Waiter;
+/// With no value, it says that the sender holds one.
 struct Put {
-  Word<int> name, statement, output;
-  Word<NodeState*> writer;
+  Word<int> name;
+  Word<int> counted_statement;  ///< The writer, if hints may free the value; otherwise -1.
 };
 struct Fetch {
-  Word<int> name, input;
-  Word<NodeState*> reader;
-  Int member;
-  Int reader_number;  ///< At the sender, or 0 if it is not to be counted.
+  Word<int> name, asker;
+  Word<Waiter*> ticket;  ///< Null if the answer is for all the asker's readers.
+  Word<bool> is_cut;
+  Int first, last;    ///< Of that slice.
+  Int reader_number;  ///< At the asker, or 0 if it is not to be counted.
   Word<bool> is_indirect;
+};
+struct FetchFromHolder {
+  Fetch fetch;
 };
 struct Hint {
   Word<int> name, statement, access;
-  Word<NodeState*> node;
   Int awaited;  ///< Readers or workers.
 };
-using StoreRequests = Protocol<ServiceId::store, 0, Put, Fetch, Hint>;
+using StoreRequests = Protocol<ServiceId::store, 0, Put, Fetch, FetchFromHolder, Hint>;
 
 // Its answers.
-struct Received {
-  Word<NodeState*> node;
-};
-struct PutTwice {
-  Put put;
-};
 struct Fetched {
-  Word<NodeState*> reader;
-  Word<int> input;
-  Int member;
+  Word<int> name;
+  Word<Waiter*> ticket;
+  Word<bool> is_cut;
 };
 /// By a hint.
 struct Freed {
@@ -130,6 +129,6 @@ struct ScopeLeft {
   Members members;
 };
 struct ScopeEnded {};
-using StoreAnswers = Protocol<ServiceId::stored_arcs, 0, Received, Fetched, ScopeLeft, ScopeEnded, PutTwice, Freed>;
+using StoreAnswers = Protocol<ServiceId::stored_arcs, 0, Fetched, ScopeLeft, ScopeEnded, Freed>;
 
 }  // namespace frag::rt

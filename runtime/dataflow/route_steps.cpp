@@ -70,6 +70,10 @@ void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth,
                                                 counter, routed);
 }
 
+void keep(Context& context, Frame& region, int keeping, const RoutedValue& routed) {
+  static_cast<Unfolder&>(context).keep({&static_cast<Region&>(region), ~keeping}, routed);
+}
+
 void cut(Context& context, Frame& region, Int first, Int last, int route, const RoutedValue& routed) {
   auto& unfolder = static_cast<Unfolder&>(context);
   RoutedValue sliced = routed;

@@ -1,10 +1,14 @@
 #include "runtime/dataflow/store.hpp"
 
+#include "runtime/values/failure.hpp"
+
 namespace frag::rt {
 namespace {
 
-std::string key_of(std::span<const Int> words) {
-  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+/// A block that carries its own debt is paid for already.
+Int cost_of_holding(const Value& value) {
+  constexpr Int kOfAnEntry = 128;
+  return charge_for(value) - kMessageCharge + kOfAnEntry;
 }
 
 Int cost_of_retaining(const Value& value) {
@@ -13,102 +17,141 @@ Int cost_of_retaining(const Value& value) {
 
 }  // namespace
 
-void Store::receive(MessagePtr message) {
+StoreScope& Store::open(std::span<const Int> identity) {
+  if (StoreScope* const scope = find(identity)) return *scope;
+  auto& [path, scope] = *scopes_.try_emplace({identity.begin(), identity.end()}).first;
+  scope.identity = path;
+  return scope;
+}
+
+StoreScope* Store::find(std::span<const Int> identity) {
+  const auto entry = scopes_.find(identity);
+  return entry == scopes_.end() ? nullptr : &entry->second;
+}
+
+void Store::end_scope(std::span<const Int> identity) {
+  const auto entry = scopes_.find(identity);
+  if (entry == scopes_.end()) return;
+  free_retained(entry->second);
+  entry->second.held.for_each([&](const StoreScope::Held& held) {
+    if (held.is_charged) mailbox_.debts().charge(held.writer, -cost_of_holding(held.value));
+  });
+  scopes_.erase(entry);
+}
+
+void Store::charge(StoreScope::Held& held) {
+  held.is_charged = held.writer.exists();
+  if (held.is_charged) mailbox_.debts().charge(held.writer, cost_of_holding(held.value));
+}
+
+void Store::receive(StoreScope& scope, MessagePtr message) {
   StoreRequests::visit(
-      *message, [&](const Put& request) { put(request, *message); },
-      [&](const Fetch& request) { fetch(request, message); }, [&](const Hint& request) { hint(request, *message); });
+      *message, [&](const Put& request) { put(scope, request, *message); },
+      [&](const Fetch& request) { fetch(scope, request, message); },
+      [&](const FetchFromHolder& passed) {
+        send_value(passed.fetch, *message, scope.held[{passed.fetch.name, message->indices()}].value);
+      },
+      [&](const Hint& request) { hint(scope, request, *message); });
 }
 
-std::pair<Store::Scope&, Store::Entry&> Store::find(const Message& message, int name) {
-  std::string key = key_of(message.indices());
-  key.append(reinterpret_cast<const char*>(&name), sizeof name);
-  Scope& scope = scopes_[key_of(message.path())];
-  return {scope, scope.entries[key]};
+void Store::send_value(const Fetch& request, const Message& message, const Value& value) {
+  Value part;
+  try {
+    if (request.is_cut) part = slice(value, request.first, request.last);
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the reader gets the whole, and fails at its own line.
+  }
+  const bool is_cut = part.kind() != Value::Kind::unset;
+  stats_.bytes_sliced += part.has_buffer() ? part.buffer().size : 0;
+  mailbox_.send(StoreAnswers::make(Fetched{request.name, request.ticket, is_cut}, message.path(), message.indices(),
+                                   is_cut ? part : value),
+                request.asker);
 }
 
-void Store::answer(Entry& entry, const Message& fetch) {
+void Store::answer(Listing& listing, const Message& fetch) {
   const auto& request = StoreRequests::get<Fetch>(fetch);
-  mailbox_.send(StoreAnswers::make(Fetched{request.reader, request.input, request.member}, {}, {}, entry.value),
-                fetch.sender);
-  Countdown* const countdown = entry.countdown.get();
+  if (listing.value.kind() != Value::Kind::unset) {
+    send_value(request, fetch, listing.value);
+  } else if (listing.holder != request.asker) {
+    mailbox_.send(StoreRequests::make(FetchFromHolder{request}, fetch.path(), fetch.indices()), listing.holder);
+  }
+  StoreScope::Countdown* const countdown = listing.countdown.get();
   if (countdown == nullptr || !countdown->of_readers || request.reader_number == 0) return;
-  if (countdown->readers.emplace(fetch.sender, request.reader_number).second && --countdown->left == 0)
-    entry.countdown.reset();
+  if (countdown->readers.emplace(request.asker, request.reader_number).second && --countdown->left == 0)
+    listing.countdown.reset();
 }
 
-void Store::retain(Scope& scope, Entry& entry) {
-  mailbox_.debts().charge(entry.writer, cost_of_retaining(entry.value));
-  scope.retained.push_back(&entry);
+void Store::retain(StoreScope& scope, Listing& listing) {
+  mailbox_.debts().charge(listing.writer, cost_of_retaining(listing.value));
+  scope.retained.push_back(&listing);
   ++retained_;
 }
 
-void Store::put(const Put& request, Message& message) {
-  const auto [scope, entry] = find(message, request.name);
-  if (entry.is_written())
-    return mailbox_.send(StoreAnswers::make(PutTwice{request}, {}, message.indices()), message.sender);
-  mailbox_.send(StoreAnswers::make(Received{request.writer}), message.sender);
-  entry.value = std::move(message.value);
-  entry.writer = {message.sender, request.statement};
-  for (const MessagePtr& waiting : std::exchange(entry.fetches, {})) answer(entry, *waiting);
-  if (entry.is_given_up()) retain(scope, entry);
+// A second write is the `WriteLog`'s to find.
+void Store::put(StoreScope& scope, const Put& request, Message& message) {
+  Listing& listing = scope.listings[{request.name, message.indices()}];
+  if (listing.is_written()) return;
+  listing.value = std::move(message.value);
+  listing.holder = message.sender;
+  listing.writer = {message.sender, request.counted_statement};
+  for (const MessagePtr& waiting : std::exchange(listing.fetches, {})) answer(listing, *waiting);
+  if (listing.is_given_up()) retain(scope, listing);
+  // The home's own readers have not asked, since most often it writes the value itself.
+  if (StoreScope::Held* const held = scope.held.find({request.name, message.indices()});
+      held != nullptr && held->waiters.first() != nullptr && !std::exchange(held->is_asked_for, true)) {
+    MessagePtr fetch = StoreRequests::make(Fetch{request.name, mailbox_.worker()}, message.path(), message.indices());
+    answer(listing, *fetch);
+  }
 }
 
-void Store::fetch(const Fetch& request, MessagePtr& message) {
-  const auto [scope, entry] = find(*message, request.name);
-  if (!entry.is_written()) {
-    entry.fetches.push_back(std::move(message));
-  } else if (!entry.is_given_up()) {
-    answer(entry, *message);
-    if (entry.is_given_up()) retain(scope, entry);
-  } else if (entry.value.kind() != Value::Kind::unset && !request.is_indirect) {
-    answer(entry, *message);
+void Store::fetch(StoreScope& scope, const Fetch& request, MessagePtr& message) {
+  const ElementKey key{request.name, message->indices()};
+  if (const StoreScope::Held* const held = scope.held.find(key);
+      held != nullptr && held->value.kind() != Value::Kind::unset)
+    return send_value(request, *message, held->value);
+  Listing& listing = scope.listings[key];
+  if (!listing.is_written()) {
+    listing.fetches.push_back(std::move(message));
+  } else if (!listing.is_given_up()) {
+    answer(listing, *message);
+    if (listing.is_given_up()) retain(scope, listing);
+  } else if (listing.value.kind() != Value::Kind::unset && !request.is_indirect) {
+    answer(listing, *message);
   } else {
     // An index from an array can come at any time, so serving such a reader would only hide the fault in small runs.
-    mailbox_.send(StoreAnswers::make(Freed{request, entry.hint_statement, entry.hint_access}, {}, message->indices()),
-                  message->sender);
+    mailbox_.send(
+        StoreAnswers::make(Freed{request, listing.hint_statement, listing.hint_access}, {}, message->indices()),
+        request.asker);
   }
 }
 
-void Store::hint(const Hint& request, const Message& message) {
-  const auto [scope, entry] = find(message, request.name);
-  mailbox_.send(StoreAnswers::make(Received{request.node}), message.sender);
-  if (entry.is_given_up()) return;
+void Store::hint(StoreScope& scope, const Hint& request, const Message& message) {
+  Listing& listing = scope.listings[{request.name, message.indices()}];
+  if (listing.is_given_up()) return;
 
   const AccessInfo& access = program_.accesses[program_.nodes[request.statement].first_access + request.access];
-  if (entry.hint_statement != request.statement || entry.hint_access != request.access) {  // The newest takes over.
-    entry.hint_statement = request.statement;
-    entry.hint_access = request.access;
-    entry.countdown =
-        std::make_unique<Countdown>(Countdown{request.awaited, (access.flags & AccessInfo::kCounted) != 0});
+  if (listing.hint_statement != request.statement || listing.hint_access != request.access) {  // The newest takes over.
+    listing.hint_statement = request.statement;
+    listing.hint_access = request.access;
+    listing.countdown = std::make_unique<StoreScope::Countdown>(
+        StoreScope::Countdown{request.awaited, (access.flags & AccessInfo::kCounted) != 0});
   }
-  if (!entry.countdown->of_readers) --entry.countdown->left;
-  if (entry.countdown->left > 0) return;
-  entry.countdown.reset();
-  if (entry.is_written()) retain(scope, entry);
+  if (!listing.countdown->of_readers) --listing.countdown->left;
+  if (listing.countdown->left > 0) return;
+  listing.countdown.reset();
+  if (listing.is_written()) retain(scope, listing);
 }
 
-bool Store::count_leaver(std::span<const Int> scope, int expected) {
-  return ++scopes_[key_of(scope)].leavers == expected;
-}
-
-void Store::free_retained(Scope& scope) {
-  for (Entry* entry : scope.retained) {
-    mailbox_.debts().charge(entry->writer, -cost_of_retaining(entry->value));
-    entry->value.reset();
+void Store::free_retained(StoreScope& scope) {
+  for (Listing* listing : scope.retained) {
+    mailbox_.debts().charge(listing->writer, -cost_of_retaining(listing->value));
+    listing->value.reset();
   }
   retained_ -= scope.retained.size();
   scope.retained.clear();
 }
 
-void Store::end_scope(std::span<const Int> scope) {
-  const auto entry = scopes_.find(key_of(scope));
-  if (entry == scopes_.end()) return;
-  free_retained(entry->second);
-  scopes_.erase(entry);
-}
-
 void Store::obey_hints() {
-  for (auto& [key, scope] : scopes_) free_retained(scope);
+  for (auto& [identity, scope] : scopes_) free_retained(scope);
 }
 
 }  // namespace frag::rt

@@ -111,6 +111,7 @@ class Unfolder : public Context {
   /// Changes `counters`.
   void offer(Loop& loop, int route, Range& counters, const RoutedValue& routed);
   void offer_at_exit(Region& region, std::span<const int> nodes, int route, Int counter, const RoutedValue& routed);
+  void keep(const Keeper& keeper, const RoutedValue& routed);
   Value cut_slice(const Value& block, Range bounds);
   /// Needs no lock.
   void unshare(Value& value) const;
@@ -181,11 +182,22 @@ class Unfolder : public Context {
   // stored_arcs.cpp: the writers' and readers' side of the general path.
   bool put(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
   void write_home(const WayHome& way, int name, WriteSite site, const RoutedValue& routed);
+  [[nodiscard]] bool counts_readers(const Keeper& keeper) const { return keeper.is_declared() && plan.has_hints; }
+  [[nodiscard]] int home_of(const Region& scope, ElementKey key) const;
+  void serve_waiters(StoreScope& scope, StoreScope::Held& held);
   void fetch_inputs(NodeState& reader);
+  void fetch(const Keeper& keeper, ElementKey key, const Waiter& wish);
   void send_hints(NodeState& node);
-  void leave_scope(const Region& scope);
+  void accept_stored(const Waiter& waiter, Value value, bool is_cut);
+  void accept_fetched(const Fetched& fetched, Message& message);
   void hear_store(Message& message);
-  void accept_fetched(const Fetched& fetched, Value value);
+
+  // scopes.cpp
+  [[nodiscard]] bool has_left(const Region& scope) const;
+  [[nodiscard]] bool has_left(std::span<const Int> path) const;
+  StoreScope* scope_of(Region& region);
+  void serve_store(MessagePtr request);
+  void leave_scope(Region& scope);
   void count_leaver(const ScopeLeft& left, const Message& message);
   bool end_shared_scope(std::span<const Int> scope);
 
@@ -206,6 +218,7 @@ class Unfolder : public Context {
   int offering_statement_ = 0;
   std::uint64_t offers_charged_ = 0;
   Int readers_started_ = 0;  ///< Of those whose inputs may be stored.
+  Int private_scopes_ = 0;
   std::atomic<bool> has_effects_abroad_{false};
 };
 

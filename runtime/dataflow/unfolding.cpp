@@ -59,7 +59,7 @@ Unfolder::Unfolder(const Context& facts, const Plan& shared, SharedTables& of_ra
       stats_(stats),
       limits_(plan, settings, workers, start, queues_, mailbox.debts(), stats),
       faults_(program, mailbox, timings),
-      store_(program, mailbox),
+      store_(program, mailbox, stats),
       write_log_(program) {
   constexpr Int kLeastRoom = 64;
   for (const BlockPlan& block : plan.blocks()) {

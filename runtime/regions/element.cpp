@@ -9,8 +9,8 @@ void bind_names(const Context& context, const Control& call, Region& body) {
     IndexBuffer buffer;
     const Element element = find_element(context, call, call.plan->outputs[k], 0, buffer);
     NameBinding& binding = body.names()[k];
-    binding = {element.scope, element.name, element.count, nullptr, is_stored(*call.region, call.plan->outputs[k])};
-    body.sees_stored |= binding.stored;
+    binding = {element.scope, element.name, element.count, nullptr, keeper_of(*call.region, call.plan->outputs[k])};
+    body.sees_stored |= binding.keeper.scope != nullptr;
     if (element.count == 0) continue;
     binding.prefix = static_cast<Int*>(Heap::allocate_record(element.indices().size_bytes()));
     std::ranges::copy(element.indices(), binding.prefix);

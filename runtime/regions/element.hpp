@@ -24,10 +24,18 @@ inline std::pair<Region*, const NamePlan*> target_of(const NodeState& node, cons
   return {holder->names()[access.name].scope, holder->names()[access.name].name};
 }
 
-/// Whether a read is on the general path.
-inline bool is_stored(Region& region, const AccessInfo& access) {
-  return (access.flags & AccessInfo::kStored) != 0 ||
-         ((access.flags & AccessInfo::kParameter) != 0 && holder_of(region, access)->names()[access.name].stored);
+/// Of a read. It has no scope unless that is on the general path.
+inline Keeper keeper_of(Region& region, const AccessPlan& access) {
+  Region* const holder = holder_of(region, access);
+  const NameBinding* const binding =
+      (access.flags & AccessInfo::kParameter) != 0 ? &holder->names()[access.name] : nullptr;
+  if (binding != nullptr && binding->keeper.scope != nullptr) return binding->keeper;
+  if ((access.flags & AccessInfo::kStored) == 0) return {};
+  if (access.kept_up == 0)
+    return binding != nullptr ? Keeper{binding->scope, binding->name->id} : Keeper{holder, access.name};
+  Region* scope = &region;
+  for (int up = access.kept_up; up > 1; --up) scope = scope->up();
+  return {scope, ~access.kept_as, binding != nullptr ? binding->prefix_size : 0};
 }
 
 /// Room for an element's indices. It is apart from Element so that the compiler can keep that in registers.

@@ -64,6 +64,7 @@ void Plan::plan_node(NodePlan& node, const RunOptions& options) {
 Plan::Plan(const Program& tables, const RunOptions& options)
     : program(tables),
       has_priorities(std::ranges::any_of(program.nodes, [](const NodeInfo& node) { return node.priority != nullptr; })),
+      has_hints(std::ranges::any_of(program.nodes, [](const NodeInfo& node) { return node.hint_count != 0; })),
       blocks_(program.blocks.count),
       nodes_(program.nodes.count),
       heads_(program.nodes.count) {
@@ -72,7 +73,10 @@ Plan::Plan(const Program& tables, const RunOptions& options)
   accesses_.reserve(program.accesses.count);
   for (const AccessInfo& info : program.accesses) {
     AccessPlan& access = accesses_.emplace_back(AccessPlan{info});
-    if (options.general_path) access.flags |= AccessInfo::kStored;
+    if (options.general_path) {
+      access.flags |= AccessInfo::kStored;
+      access.kept_up = 0;
+    }
     if ((info.flags & AccessInfo::kParameter) == 0) access.target = names_[info.name];
   }
   for (int id = 0; id < program.blocks.count; ++id) {
@@ -81,7 +85,7 @@ Plan::Plan(const Program& tables, const RunOptions& options)
     block.bytes = sizeof(Region) + info.slot_count * sizeof(Value) + info.name_count * sizeof(NameBinding);
     block.nodes = nodes_.data() + info.first_node;
     block.is_easy_to_blank = true;
-    block.is_stored_scope = options.general_path ? info.declares_names : info.declares_stored_names;
+    block.is_stored_scope = options.general_path ? info.declares_names : info.keeps_stored_values;
     block.heads = heads_.data() + info.first_node;
     for (int number = 0; number < info.node_count; ++number) {
       NodePlan& node = nodes_[info.first_node + number] = {program.nodes[info.first_node + number],

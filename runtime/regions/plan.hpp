@@ -62,7 +62,7 @@ struct BlockPlan : BlockInfo {
   bool is_sub;               ///< It is the body of one.
   bool is_flat;              ///< It has no control, is no sub's, and is not empty. Its spares are simple regions.
   bool is_easy_to_blank;     ///< It has no loop, no map, and no gate with outputs.
-  bool is_stored_scope;      ///< It declares a name that is stored.
+  bool is_stored_scope;      ///< Its regions may keep stored values, or logs of writes.
 };
 
 /// Calls `visit(access, up)` for the accesses by which a call or gate, or what is inside the gate, reaches the names
@@ -92,6 +92,7 @@ class Plan {
 
   const Program& program;
   const bool has_priorities;
+  const bool has_hints;
 
  private:
   void plan_node(NodePlan& node, const RunOptions& options);

@@ -77,11 +77,7 @@ class ReaderTable {
   [[nodiscard]] Int* buckets() const { return constants().data() + constants().size(); }
   [[nodiscard]] Run* runs() const { return reinterpret_cast<Run*>(buckets() + counts().room); }
 
-  /// Neighbouring keys get neighbouring buckets.
-  [[nodiscard]] Int& bucket_of(Int key) const {
-    const auto bits = static_cast<std::uint64_t>(key);
-    return buckets()[(bits + ((bits >> 3) * 0x9E3779B97F4A7C15 >> 32)) & (counts().room - 1)];
-  }
+  [[nodiscard]] Int& bucket_of(Int key) const { return buckets()[bucket_for(key, counts().room)]; }
 
   void append(Run run) const {
     run.older = std::exchange(bucket_of(run.key), counts().runs);

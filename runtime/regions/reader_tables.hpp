@@ -9,6 +9,12 @@
 
 namespace frag::rt {
 
+/// Of a hash table with `count` buckets, a power of two. Neighbouring keys get neighbouring ones.
+inline Int bucket_for(Int key, Int count) {
+  const auto bits = static_cast<std::uint64_t>(key);
+  return static_cast<Int>((bits + ((bits >> 3) * 0x9E3779B97F4A7C15 >> 32)) & (count - 1));
+}
+
 /// The latest tables of each shared inspection on a rank. So its workers make one between them, and a sub that is
 /// called in each step makes one for all steps.
 class SharedTables {

@@ -149,13 +149,24 @@ struct Loop : Control, Iterations {
   [[nodiscard]] Int position_of_number(Int number) const { return descends() ? list->size() - number : number + 1; }
 };
 
+struct StoreScope;
+
+/// Where the stored values of a name lie: see dataflow/store.hpp.
+struct Keeper {
+  Region* scope;  ///< Null for pushed values.
+  int name;       ///< If the scope declares it; otherwise the complement of its place in `Program::keepings`.
+  int skipped;    ///< Leading indices of an element, which calls above the scope have matched.
+
+  [[nodiscard]] bool is_declared() const { return name >= 0; }
+};
+
 /// What a sub's name parameter stands for.
 struct NameBinding {
   Region* scope;  ///< Which declares it.
   const NamePlan* name;
   int prefix_size;
   Int* prefix;
-  bool stored;  ///< Its reads are on the general path.
+  Keeper keeper;  ///< If its reads are on the general path.
 };
 
 /// Says which region is meant in a way that holds on every worker: for each level from the root, the node's number and
@@ -183,8 +194,9 @@ struct Region : Frame {
   bool is_replica;
   bool sees_stored;  ///< Some name parameter in sight is on the general path.
   RegionKeys keys;
-  const Map* map;   ///< The innermost that holds here.
-  double priority;  ///< Set only in a program that has priorities.
+  const Map* map;     ///< The innermost that holds here.
+  double priority;    ///< Set only in a program that has priorities.
+  StoreScope* store;  ///< From its first use until the region is finished.
 
   [[nodiscard]] Region* up() const { return static_cast<Region*>(parent); }
   /// The same as `slots`, without a load.

@@ -54,7 +54,7 @@ void add_inputs(trace::Routing& routing, const Context& context, const NodeState
   for (const AccessPlan& input : std::span(node.plan->accesses, node.plan->outputs)) {
     const Int members = size_of(members_of(context, node, input.number));
     routing.arcs += members;
-    if (is_stored(*node.region, input)) routing.stored_arcs += members;
+    if (keeper_of(*node.region, input).scope != nullptr) routing.stored_arcs += members;
   }
 }
 

@@ -59,6 +59,10 @@ struct AccessInfo {
   int slot;            ///< In the node's region.
   int cut;             ///< Into `Program::cuts`, or -1.
   std::uint8_t flags;
+  /// Of a stored read: 1 if a route leaves its values in the node's region, 2 if in the parent, and so on; or 0 if the
+  /// writers leave them where the name is declared.
+  std::int16_t kept_up;
+  int kept_as;  ///< With that: into `Program::keepings`.
   int line;
   int column;
 };
@@ -166,19 +170,27 @@ struct BlockInfo {
   int first_variable;  ///< Into `Program::variables`: the names of the leading slots.
   int variable_count;
   bool declares_names;
-  bool declares_stored_names;  ///< Or names with `WriteCheck::elements`, whose scope ends in the same way.
+  bool keeps_stored_values;  ///< Or it declares names with `WriteCheck::elements`, whose scope ends in the same way.
 };
 
 struct NameInfo {
   const char* spelling;  ///< Empty for a name that the compiler made.
   int route;             ///< Into `Program::routes`, or -1 if no arc is pushed.
-  bool stored;
+  bool stored;           ///< In the scope that declares it.
   WriteCheck check;
   bool is_by_level;  ///< Its first index is the level of a tail recursion, which the program's text does not have.
 };
 
 /// The bounds of a slice that routes cut, for when the reader fetches the whole block on the general path.
 using Cut = Range (*)(const Context&, const Frame& reader);
+
+/// The stored values of one name in the regions of one block. If an element's index at `position` lies among the
+/// `columns`, its home is the worker that a loop over those would give it to, and so most often its writer.
+struct KeepingInfo {
+  bool is_short_lived;  ///< The block is inside the scope of the name, so its values count as running ahead.
+  int position;         ///< Negative if there is none.
+  Range (*columns)(const Context&, const Frame& scope);
+};
 
 /// A file that has statements. Traces carry it, so that a report shows the text that ran.
 struct SourceInfo {
@@ -202,6 +214,7 @@ struct Program {
   Table<const char*> variables;  ///< Empty for one that is not to be shown.
   Table<Route> routes;
   Table<Cut> cuts;
+  Table<KeepingInfo> keepings;
   int main;  ///< Into `blocks`.
   /// The instruction sets that the user's code was built for and this processor lacks, or null.
   const char* (*missing_cpu_feature)();

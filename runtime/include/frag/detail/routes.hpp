@@ -108,6 +108,8 @@ void offer(Context& context, Frame& region, int node, int route, Range* counters
 /// to that loop through `depth` gates and calls.
 void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth, int route, Int counter,
                    const RoutedValue& routed);
+/// Leaves the value for the stored readers under the region, whose `AccessInfo::kept_as` is `keeping`.
+void keep(Context& context, Frame& region, int keeping, const RoutedValue& routed);
 /// Goes on with `route` in the same region, with a slice of the value.
 void cut(Context& context, Frame& region, Int first, Int last, int route, const RoutedValue& routed);
 
