@@ -116,9 +116,10 @@ Value value_from(const std::byte* in, const Progress& progress, ElementType elem
 }  // namespace
 
 void make_bundles(std::vector<MessagePtr>& messages) {
-  const auto loose =
-      std::ranges::stable_partition(messages, [](const MessagePtr& one) { return !fits_a_bundle(*one); });
-  std::ranges::stable_sort(loose, {}, [](const MessagePtr& one) { return std::pair(sort_of(*one), one->due); });
+  const auto stays = [](const MessagePtr& one) { return !fits_a_bundle(*one); };
+  const std::span loose(std::stable_partition(messages.begin(), messages.end(), stays), messages.end());
+  const auto order = [](const MessagePtr& one) { return std::pair(sort_of(*one), one->due); };
+  if (!std::ranges::is_sorted(loose, {}, order)) std::ranges::stable_sort(loose, {}, order);
   for (auto first = loose.begin(); first != loose.end();) {
     const auto end = std::find_if(first, first + std::min(kMostBundled, loose.end() - first),
                                   [sort = sort_of(**first)](const MessagePtr& one) { return sort_of(*one) != sort; });
