@@ -1,7 +1,7 @@
-# A folder uses only those before it: graph, lower, passes, checks, emit, views, driver.
+# A folder uses only those before it: graph, lower, passes, checks, emit, views, costs, driver.
 add_library(mdlfrag_compiler STATIC
   graph/assignments.cpp graph/components.cpp graph/expression.cpp graph/expression_text.cpp graph/patterns.cpp
-  graph/solver.cpp graph/verify.cpp
+  graph/index_uses.cpp graph/solver.cpp graph/verify.cpp
   lower/builder.cpp lower/lower.cpp lower/reduction.cpp
   passes/align_loops.cpp passes/choose_arcs.cpp passes/classify_inputs.cpp passes/classify_loops.cpp
   passes/demands.cpp passes/hoister.cpp passes/join_lists.cpp passes/waiting.cpp
@@ -12,7 +12,9 @@ add_library(mdlfrag_compiler STATIC
   emit/control_program.cpp emit/debug_frame.cpp emit/expression_writer.cpp emit/inspection_code.cpp emit/library_header.cpp
   emit/medley_tables.cpp emit/node_code.cpp emit/route_code.cpp emit/source_file.cpp emit/task_headers.cpp
   emit/term_table.cpp
-  views/dot.cpp views/dump.cpp views/explain.cpp views/json.cpp views/name_flow.cpp views/node_text.cpp)
+  views/dot.cpp views/dump.cpp views/explain.cpp views/json.cpp views/name_flow.cpp views/node_text.cpp
+  views/outline.cpp
+  costs/copies.cpp costs/flows.cpp costs/kept_steps.cpp costs/serial_loops.cpp)
 target_link_libraries(mdlfrag_compiler PUBLIC mdlfrag_lang PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(emit/inspection_code.cpp emit/library_header.cpp PROPERTIES COMPILE_DEFINITIONS MDLFRAG_VERSION="${PROJECT_VERSION}")
 

@@ -15,7 +15,7 @@ endforeach()
 
 # One program tests them all, and the programs in the README and the lessons.
 if(MDLFRAG_TESTS)
-  mdlfrag_add_test_program(test-habits SOURCES luna/tests/habits.fa OPTIONS -Wno-constant-condition)
+  mdlfrag_add_test_program(test-habits SOURCES luna/tests/habits.fa OPTIONS -Wno-constant-condition -Wno-all-steps-kept)
   mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness amr_kernels ensemble_kernels)
   target_compile_definitions(examples_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
                                                    PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

@@ -4,5 +4,5 @@ add_library(mdlfrag_checks STATIC
 target_link_libraries(mdlfrag_checks PUBLIC mdlfrag_compiler PRIVATE fmt::fmt ${MDLFRAG_LIBISL})
 
 mdlfrag_add_test(checks_test
-  SOURCES tests/file_test.cpp tests/property_test.cpp tests/single_writes_test.cpp
+  SOURCES tests/file_test.cpp tests/property_test.cpp tests/single_writes_test.cpp ../costs/tests/costs_test.cpp
   LIBRARIES mdlfrag_checks mdlfrag_file_tests mdlfrag_oracle)

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "compiler/checks/checks.hpp"
+#include "compiler/costs/costs.hpp"
 #include "compiler/driver/build.hpp"
 #include "compiler/driver/cache.hpp"
 #include "compiler/driver/inline_code.hpp"
@@ -125,6 +126,7 @@ bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Op
 }
 
 std::string explanation(const compiler::Graph& graph, const lang::Sources& sources, const Options& options) {
+  if (!options.explains_all && !lang::is_specification(options.program)) return compiler::outline(graph, sources);
   std::string text;
   for (const auto& specification : graph.specifications) text += lang::medley::explain(*specification);
   if (lang::is_specification(options.program)) return text;
@@ -140,13 +142,16 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
     if (pass == options.dump_after) dumped = compiler::dump(graph, sources);
   };
   compiler::run_passes(graph, keep_dump, options.verify);
+  lang::Diagnostics costs = diagnostics_for(sources, options);
+  if (!lang::is_specification(options.program)) compiler::warn_of_costs(graph, costs);
+  if (options.action != Action::explain) report(costs);
 
   switch (options.action) {
     case Action::build:
     case Action::emit_cpp:
       return compiler::emit_cpp(graph, sources, cpu_features, has_flag(options, "-g"));
     case Action::explain:
-      return explanation(graph, sources, options);
+      return costs.render() + (costs.all().empty() ? "" : "\n") + explanation(graph, sources, options);
     case Action::emit_dot:
       return compiler::emit_dot(graph, sources);
     case Action::emit_json:
@@ -173,7 +178,6 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   if (compiles_cpp(options)) build.user_code().start(inline_code(graph, sources), headers, needs_of(graph));
   if (!link_imports(graph, sources, options, build)) return std::nullopt;
   if (options.distribute) distribute(graph);
-  if (options.action == Action::check) return "";
 
   std::string text = translate(graph, sources, options, cpu_features);
   if (options.output.empty()) return text;

@@ -214,8 +214,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--distribute", options.distribute, "Take extern \"C\" and inline functions with outputs to be pure");
   app.add_flag("--no-auto-sources", no_auto_sources, "Do not use the .cpp files beside the program unless named");
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
-  app.add_flag("--check", check, "Only report errors");
-  app.add_flag("--explain", explain, "Say where each name lives, when it is freed, and what was not proved");
+  app.add_flag("--check", check, "Only report errors and warnings");
+  app.add_flag("--explain", explain, "Say what costs more than it seems, and in short where the work runs");
+  app.add_flag("--explain-all", options.explains_all, "Likewise, with what happens to each loop and name");
   add("--emit", format, "cpp|dot|json|headers",
       "Write the control program, the graph, or into the folder -o the headers of MeDLey tasks")
       ->check(CLI::IsMember({"cpp", "dot", "json", "headers"}));
@@ -247,6 +248,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   }
   add_specifications(specifications, options);
 
+  explain |= options.explains_all;
   if (std::ranges::count(std::array{check, explain, !format.empty(), !options.dump_after.empty()}, true) > 1) {
     throw UsageError("give only one of --check, --explain, --emit and --dump-after");
   }

@@ -44,6 +44,7 @@ struct Options {
   std::vector<std::string> cpp_flags;     ///< Passed on as written, to compile and to link.
   std::vector<std::string> linker_flags;  ///< `-Wl,...`.
   std::set<lang::Diag> silenced;          ///< Kinds of warnings.
+  bool explains_all = false;
   bool portable = false;
   bool distribute = false;
   bool verify = false;

@@ -9,12 +9,9 @@
 #include "compiler/views/name_flow.hpp"
 #include "compiler/views/node_text.hpp"
 #include "compiler/views/views.hpp"
-#include "lang/source/diagnostics.hpp"
 
 namespace frag::compiler {
 namespace {
-
-using lang::counted;
 
 class Explainer {
  public:
@@ -23,10 +20,7 @@ class Explainer {
   std::string run() {
     for (const SubId sub : graph_.subs.ids()) explain_sub(sub);
     explain_functions();
-    text_ += fmt::format("{} and {}: ", counted(loops_, "loop"), counted(names_, "name"));
-    if (general_loops_ == 0 && stored_names_ == 0) return text_ + "all on the fast path.\n";
-    return text_ + fmt::format("{} and {} on the general path.\n", counted(general_loops_, "loop"),
-                               counted(stored_names_, "name"));
+    return text_ + path_totals(graph_);
   }
 
  private:
@@ -65,8 +59,6 @@ class Explainer {
     if (loop.descending) fact("order:", "from the last iteration to the first, since each needs a later one");
     const bool general = flow_.uses_general_path(loop);
     fact("arcs:", general ? "some on the general path" : "all on the fast path");
-    ++loops_;
-    general_loops_ += general ? 1 : 0;
   }
 
   [[nodiscard]] std::string of_rank(const Node& node) const {
@@ -111,10 +103,7 @@ class Explainer {
   void explain_name(NameId id) {
     const Name& name = graph_.names[id];
     const NameUse& use = graph_.uses[id];
-    if (name.parameter != kNone || (name.spelling.empty() && !use.stored)) return;
-    if (name.spelling.find('.') != std::string::npos) return;  // It serves a shared variable.
-    ++names_;
-    stored_names_ += use.stored ? 1 : 0;
+    if (!is_explained(graph_, id)) return;
     heading(name.span, name.spelling.empty() ? "the partial results of a reduction" : "df " + name.spelling);
     const std::vector<NameFlow::Arc> arcs = flow_.arcs_of(id);
     fact("made:", name.written ? "where its writers run" + spreading_loops(arcs) : "nowhere: nothing writes it");
@@ -171,23 +160,12 @@ class Explainer {
     }
   }
 
-  [[nodiscard]] bool is_cut_at_reader(const Access& access) const {
-    const auto is_space_counter = [&](const Expr& expr) {
-      if (expr.kind != Expr::Kind::variable) return false;
-      const Variable& variable = graph_.variables[expr.variable()];
-      const NodeId owner = variable.slot == 0 ? graph_.blocks[variable.block].owner : kNone;
-      return owner != kNone && graph_.nodes[owner].spread != Spread::none;
-    };
-    return access.slice && (access.cut == kNone || graph_.expressions.contains(access.slice->first, is_space_counter) ||
-                            graph_.expressions.contains(access.slice->last, is_space_counter));
-  }
-
   void explain_arc(const Access& access) {
     const std::string subject = graph_.names[access.name].spelling.empty() ? "its tree" : access_text(graph_, access);
     if (!access.why_stored.empty()) {
       fact("not proved:", fmt::format("{} at {}: {}", subject, place(access.span), access.why_stored));
     }
-    if (is_cut_at_reader(access)) {
+    if (is_cut_at_reader(graph_, access)) {
       fact("sliced:", fmt::format("{} at {}: only the reader knows the bounds, so the whole block travels", subject,
                                   place(access.span)));
     }
@@ -215,10 +193,6 @@ class Explainer {
   const lang::Sources& sources_;
   NameFlow flow_;
   std::string text_;
-  int loops_ = 0;
-  int general_loops_ = 0;
-  int names_ = 0;
-  int stored_names_ = 0;
 };
 
 }  // namespace

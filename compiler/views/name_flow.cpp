@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lang/source/diagnostics.hpp"
+
 namespace frag::compiler {
 
 NameFlow::NameFlow(const Graph& graph)
@@ -63,6 +65,43 @@ bool NameFlow::is_general(const Node& node, bool in_any_call) const {
     if (parameter.written && is_stored_write(argument)) return true;
   }
   return general_subs_[node.sub];
+}
+
+bool is_explained(const Graph& graph, NameId id) {
+  const Name& name = graph.names[id];
+  const bool serves_shared_variable = name.spelling.find('.') != std::string::npos;
+  return name.parameter == kNone && !serves_shared_variable && (!name.spelling.empty() || graph.uses[id].stored);
+}
+
+bool is_cut_at_reader(const Graph& graph, const Access& access) {
+  const auto is_space_counter = [&](const Expr& expr) {
+    if (expr.kind != Expr::Kind::variable) return false;
+    const Variable& variable = graph.variables[expr.variable()];
+    const NodeId owner = variable.slot == 0 ? graph.blocks[variable.block].owner : kNone;
+    return owner != kNone && graph.nodes[owner].spread != Spread::none;
+  };
+  return access.slice && (access.cut == kNone || graph.expressions.contains(access.slice->first, is_space_counter) ||
+                          graph.expressions.contains(access.slice->last, is_space_counter));
+}
+
+std::string path_totals(const Graph& graph) {
+  const NameFlow flow(graph);
+  std::size_t loops = 0;
+  std::size_t general_loops = 0;
+  for (const Node& node : graph.nodes) {
+    if (!node.is_loop() || node.role == LoopRole::ranks) continue;
+    ++loops;
+    general_loops += flow.uses_general_path(node) ? 1 : 0;
+  }
+  std::vector<NameId> names = graph.names.ids();
+  std::erase_if(names, [&](NameId name) { return !is_explained(graph, name); });
+  const std::size_t stored = std::ranges::count_if(names, [&](NameId name) { return graph.uses[name].stored; });
+  const auto both = [](std::size_t some_loops, std::size_t some_names) {
+    return lang::counted(some_loops, "loop") + " and " + lang::counted(some_names, "name");
+  };
+  return both(loops, names.size()) + ": " +
+         (general_loops + stored == 0 ? "all on the fast path.\n"
+                                      : both(general_loops, stored) + " on the general path.\n");
 }
 
 }  // namespace frag::compiler

@@ -35,4 +35,13 @@ class NameFlow {
   IdVector<SubId, bool> general_subs_;  // In every call.
 };
 
+/// Whether it is one of the user's declared names, or a stored one of the compiler's.
+bool is_explained(const Graph& graph, NameId id);
+
+/// Whether the access has a slice, and yet its whole block travels.
+bool is_cut_at_reader(const Graph& graph, const Access& access);
+
+/// The line that counts the loops and names, and those on the general path.
+std::string path_totals(const Graph& graph);
+
 }  // namespace frag::compiler

@@ -20,4 +20,7 @@ std::string emit_json(const Graph& graph, const lang::Sources& sources);
 /// What the passes decided about each loop and name, in the user's terms. Needs all the passes.
 std::string explain(const Graph& graph, const lang::Sources& sources);
 
+/// The gist of that, in a few lines.
+std::string outline(const Graph& graph, const lang::Sources& sources);
+
 }  // namespace frag::compiler

@@ -1,6 +1,6 @@
 mdlfrag_add_test_program(test-luna SOURCES programs/luna.fa programs/luna.cpp)
 mdlfrag_add_test_program(test-modules SOURCES programs/modules.fa programs/modules.cpp)
-mdlfrag_add_test_program(test-objects SOURCES programs/objects.fa programs/objects.cpp OPTIONS -Wno-never-written)
+mdlfrag_add_test_program(test-objects SOURCES programs/objects.fa programs/objects.cpp OPTIONS -Wno-never-written -Wno-take-over-copies)
 mdlfrag_add_test_program(test-recut SOURCES programs/recut.fa programs/recut.cpp)
 mdlfrag_add_test_program(test-scattered SOURCES programs/scattered.fa programs/scattered.cpp)
 mdlfrag_add_test_program(test-trees SOURCES programs/trees.fa programs/trees.cpp OPTIONS -Wno-never-read)

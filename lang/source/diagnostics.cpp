@@ -56,6 +56,9 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "dependency-cycle",
     "never-read",
     "constant-condition",
+    "all-steps-kept",
+    "take-over-copies",
+    "serial-loop",
     "missing-symbol",
     "signature-mismatch",
 });

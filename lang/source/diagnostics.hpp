@@ -74,6 +74,10 @@ enum class Diag : std::uint8_t {
   dependency_cycle,
   never_read,
   constant_condition,
+  // Costs.
+  all_steps_kept,
+  take_over_copies,
+  serial_loop,
   // The C++ side.
   missing_symbol,
   signature_mismatch,

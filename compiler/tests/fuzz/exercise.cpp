@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/checks/checks.hpp"
+#include "compiler/costs/costs.hpp"
 #include "compiler/emit/emit.hpp"
 #include "compiler/lower/lower.hpp"
 #include "compiler/passes/passes.hpp"
@@ -69,7 +70,10 @@ std::optional<std::string> exercise(std::string text, const std::filesystem::pat
   check_messages(diagnostics, sources);
   make_imports_plain(graph);
   compiler::run_passes(graph);
-  for (const auto view : {compiler::dump, compiler::explain, compiler::emit_dot, compiler::emit_json}) {
+  compiler::warn_of_costs(graph, diagnostics);
+  check_messages(diagnostics, sources);
+  for (const auto view :
+       {compiler::dump, compiler::explain, compiler::outline, compiler::emit_dot, compiler::emit_json}) {
     view(graph, sources);
   }
   return compiler::emit_cpp(graph, sources, {});

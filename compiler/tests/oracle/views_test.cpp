@@ -172,6 +172,18 @@ Functions that run on rank 0 unless a locator says otherwise
 )");
 }
 
+TEST(Explain, HasAnOutlineOfAFewLines) {
+  EXPECT_EQ(show(outline, kHeat), R"(Loops spread over the workers: a.fa:6, a.fa:8, a.fa:9
+Loops that they go through together: a.fa:7
+--explain-all goes through each loop and name.
+4 loops and 5 names: all on the fast path.
+)");
+  EXPECT_THAT(show(outline, kPermute),
+              AllOf(HasSubstr("general path:\n  x[order[k]] at a.fa:3: its index is read from data"),
+                    HasSubstr("whole block travels: y[k]{k} at a.fa:10\n"), HasSubstr("says otherwise: save\n")));
+  EXPECT_LT(std::ranges::count(show(outline, oracle::generate_programs(1, 20)), '\n'), 18);
+}
+
 TEST(Explain, LeavesOutSubsWithNothingToSay) {
   EXPECT_THAT(show(explain, "sub set(name x) { x = 1; } sub main() { df x; set(x); print(x); }"),
               AllOf(HasSubstr("sub main"), Not(HasSubstr("sub set"))));

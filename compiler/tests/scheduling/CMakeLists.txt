@@ -1,6 +1,6 @@
 add_library(scheduling_fragments OBJECT fragments.cpp sharing_fragments.cpp)
 target_link_libraries(scheduling_fragments PRIVATE mdlfrag_fragments)
-mdlfrag_add_test_program(test-shapes SOURCES shapes.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written)
+mdlfrag_add_test_program(test-shapes SOURCES shapes.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written -Wno-take-over-copies)
 mdlfrag_add_test_program(test-faults SOURCES faults.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written -Wno-written-twice -Wno-dependency-cycle -Wno-constant-condition)
 mdlfrag_add_test_program(test-irregular SOURCES irregular.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-read -Wno-never-written)
 mdlfrag_add_test_program(test-sparse SOURCES sparse.fa OBJECTS scheduling_fragments OPTIONS -Wno-never-written)
