@@ -18,11 +18,12 @@ class ReaderTable {
   explicit ReaderTable(Value& block) : block_(block) {}
 
   static Value make(const Inspection& inspection, Context& context) {
-    constexpr Int kLeastRoom = 32;
+    constexpr Int kLeastRoom = 8;
     Value block = empty(inspection.constants, kLeastRoom);
     ReaderTable table(block);
     inspection.fill(table, inspection.closure);
     context.offers += table.added_;
+    context.table_entries += table.added_;
     return block;
   }
 
