@@ -27,13 +27,20 @@ namespace {
 constexpr Int kWindow = 2;
 constexpr Int kCredit = 16 << 10;
 constexpr Int kBytesToBegin = 1 << 10;  ///< That a rank may get whatever the size.
+constexpr Int kBytesOfAnEntry = 80;     ///< In a table that is half full.
 constexpr Int kRoundingOfControl = 96 << 10;
 
+struct Size {
+  std::string_view name;
+  Int steps;
+  Choices choices;
+};
+
 /// The last two have ten times the cells and ten times the steps.
-const std::pair<std::string_view, Choices> kSizes[] = {
-    {"small", {}},
-    {"wide", {{"nx", Int{12}}, {"ny", Int{20}}, {"bits", Int{8}}, {"cx", Int{6}}, {"cy", Int{5}}, {"cz", Int{8}}}},
-    {"long", {{"steps", Int{120}}, {"doublings", Int{6}}}}};
+const Size kSizes[] = {
+    {"small", 12, {}},
+    {"wide", 12, {{"nx", Int{12}}, {"ny", Int{20}}, {"bits", Int{8}}, {"cx", Int{6}}, {"cy", Int{5}}, {"cz", Int{8}}}},
+    {"long", 120, {{"steps", Int{120}}, {"doublings", Int{6}}}}};
 
 /// With the usual ones, all steps of such small programs might be live at once. Balancing would move fragments by the
 /// clock.
@@ -65,42 +72,48 @@ class IndexForm : public testing::TestWithParam<std::size_t> {
   }
 
   const Form& form_ = all_forms()[GetParam()];
-  const std::set<std::string> traits_ = write_sized_program(seed_of_programs(), form_).traits;
+  const SizedProgram program_ = write_sized_program(seed_of_programs(), form_);
 };
 
 TEST_P(IndexForm, PrintsWhatTheEvaluatorSays) {
   const Legacy expected = evaluate({});
   for (const Configuration& configuration : kConfigurations) {
     const Observation seen = run({}, configuration);
-    EXPECT_EQ(seen.output + seen.error, expected.output) << configuration << ' ' << fmt::format("{}", traits_);
+    EXPECT_EQ(seen.output + seen.error, expected.output) << configuration << ' ' << fmt::format("{}", program_.traits);
   }
 }
 
 TEST_P(IndexForm, DISABLED_CostsWhatItsArcsCost) {
   Int control_bytes_when_small = 0;
-  for (const auto& [size, choices] : kSizes) {
-    const Legacy expected = evaluate(choices);
+  for (const Size& size : kSizes) {
+    const Legacy expected = evaluate(size.choices);
     for (const int ranks : {1, 6}) {
-      const Observation seen = run(choices, {ranks, 1}, tight_limits());
-      ASSERT_EQ(seen.output + seen.error, expected.output) << size << " on " << ranks;
-      const Demand demand = demand_of(expected.history, seen.ranks_of_salts);
-      const auto check = [&, size = size](const std::string& name, Int count, Int most) {
-        RecordProperty(fmt::format("{}_{}_{}", name, size, ranks), fmt::format("{} of {}", count, most));
-        if (count > most)
-          ADD_FAILURE() << fmt::format("{} is {}, over {}: {} on {} ranks, {}", name, count, most, size, ranks,
-                                       traits_);
+      const Observation seen = run(size.choices, {ranks, 1}, tight_limits());
+      ASSERT_EQ(seen.output + seen.error, expected.output) << size.name << " on " << ranks;
+      const auto check = [&](const std::string& name, Int count, Int most) {
+        RecordProperty(fmt::format("{}_{}_{}", name, size.name, ranks), fmt::format("{} of {}", count, most));
+        if (count <= most) return;
+        ADD_FAILURE() << fmt::format("{} is {}, over {}: {} on {} ranks, {}", name, count, most, size.name, ranks,
+                                     program_.traits);
       };
       using Stats = rt::RankStats;
-      check("offers", seen.total(&Stats::offers), 4 * demand.arcs);
+      const Demand demand = demand_of(expected.history, seen.ranks_of_salts);
+      const Int steps = program_.traits.contains("one_shot") ? 1 : size.steps;
+      const Int entries = seen.total(&Stats::table_entries);
+      // Each rank makes a table of all the readers, whenever their indices change. A reader may have its own too.
+      check("table_entries", entries,
+            2 * demand.arcs + ranks * demand.arcs / std::min<Int>(steps, program_.steady_steps));
+      check("offers", seen.total(&Stats::offers) - entries, 4 * demand.arcs);
       check("deliveries", seen.total(&Stats::deliveries), 3 * demand.arcs);
       check("bytes_sent", seen.total(&Stats::bytes_sent), 2 * demand.remote_bytes + (ranks - 1) * kBytesToBegin);
+      const Int of_tables = kBytesOfAnEntry * std::min(entries, (1 + kWindow) * ranks * demand.arcs / steps);
       check("peak_live_bytes", seen.total(&Stats::peak_live_bytes),
-            (1 + kWindow) * demand.peak_bytes + (ranks > 1 ? ranks * kCredit : 0));
+            (1 + kWindow) * demand.peak_bytes + of_tables + (ranks > 1 ? ranks * kCredit : 0));
 
       // Between ranks in one process, packets would count as control too.
-      if (ranks > 1 || size == "wide") continue;
+      if (ranks > 1 || size.name == "wide") continue;
       const Int control_bytes = seen.total(&Stats::peak_control_bytes);
-      if (size == "small") control_bytes_when_small = control_bytes;
+      if (size.name == "small") control_bytes_when_small = control_bytes;
       check("peak_control_bytes", control_bytes, control_bytes_when_small + kRoundingOfControl);
     }
   }

@@ -77,6 +77,12 @@ class SizedAuthor {
   SizedProgram write() {
     const bool needs_steps = mentions("$x") || has_rate(Rate::each_epoch);
     const std::string body = !needs_steps && has("one_shot", 12) ? one_shot() : time_loop();
+    if (has_rate(Rate::each_epoch)) program_.steady_steps = 4;
+    const auto changes = [](const Form* form) {
+      return form->rate == Rate::each_step ||
+             (form->read.starts_with("$X") && form->read.find("$t") != std::string::npos);
+    };
+    if (std::ranges::any_of(forms_, changes)) program_.steady_steps = 1;
     program_.subs += fmt::format("sub {}() {}\n", name_, braced(body));
     return std::move(program_);
   }

@@ -2,6 +2,7 @@
 // just once, and reads it in one of `all_forms()`. The seed chooses all that is around that read.
 #pragma once
 
+#include <climits>
 #include <set>
 #include <span>
 #include <string>
@@ -13,6 +14,8 @@ namespace frag::oracle {
 struct SizedProgram {
   std::string subs;              ///< The entry has the name of the form.
   std::set<std::string> traits;  ///< The names of its forms, and of the choices made for it.
+  /// For how many steps in a row a cell reads the same cells.
+  int steady_steps = INT_MAX;
 };
 
 /// With an even seed, it may read in a second form too.

@@ -30,9 +30,10 @@ struct Context {
   Int workers = 1;                 ///< Of one rank.
   Int cache_bytes = 0;             ///< Of the largest cache that a core has to itself.
   bool stops_before_call = false;  ///< A fragment only puts its function's arguments in its slots.
-  /// The one thing that is a worker's own: how many iterations and members of sets its routes have tried, or put
+  /// A worker's own: how many iterations and members of sets its routes have tried, or put
   /// into tables. A step whose index has just one solution is left out, so that a plain fragment pays nothing.
   std::uint64_t offers = 0;
+  std::uint64_t table_entries = 0;  ///< Of those.
 };
 
 /// Reads only the parameters before the one that it belongs to. May call fail().
