@@ -20,8 +20,10 @@ std::string find_readers_call(const Graph& graph, const Inspection& inspection, 
         fmt::format("for (const Int {} : Counters{{{}, {}}}) ", counter, writer.lenient(first), writer.lenient(last));
   };
   std::string counter = "0";
+  std::string counters = "0, 0";
   if (inspection.counter != kNone) {
     counter = writer.bound_local(inspection.counter);
+    counters = fmt::format("{}, {}", writer.lenient(inspection.bounds.first), writer.lenient(inspection.bounds.last));
     add_loop(counter, inspection.bounds.first, inspection.bounds.last);
   }
   std::set<ExprId> anys;  // One that bounds another was made before it.
@@ -39,10 +41,10 @@ std::string find_readers_call(const Graph& graph, const Inspection& inspection, 
     constants.push_back(fmt::format(fmt::runtime(is_value ? "identity_of({})" : "{}"), writer.local(id)));
   }
   return fmt::format(
-      "{{ {}find_readers(c, {}slots[{}], {{{}}}, {}, key_of_indices({}), k, [&](ReaderTable& table) {{\n"
+      "{{ {}find_readers(c, {}slots[{}], {{{}}}, {{{}}}, {}, key_of_indices({}), k, [&](ReaderTable& table) {{\n"
       "      {}add_reader(table, key_of_indices({}), {});\n    }}); }}",
       writer.declarations(" "), region_of(graph, block, inspection.block), inspection.slot, fmt::join(constants, ", "),
-      inspection.is_shared, fmt::join(indices, ", "), loops, fmt::join(keys, ", "), counter);
+      counters, inspection.is_shared, fmt::join(indices, ", "), loops, fmt::join(keys, ", "), counter);
 }
 
 }  // namespace frag::compiler

@@ -1,6 +1,8 @@
 // In `for t for j ... x[t][next[j]]`, only iteration `j` learns which element it reads, and no route can find it. But
 // `next` is the same in each step. So one fragment joins all of it into a set, which the loop over `j` waits for. Then
 // routes can compute the indices, and the iterations need no gate.
+//
+// In `for s ... u[when[s]]` nothing is read again, but routes that know `when` can let all other steps go.
 #include <algorithm>
 
 #include "compiler/graph/patterns.hpp"
@@ -11,7 +13,8 @@
 namespace frag::compiler {
 namespace {
 
-/// An input of a gate that each iteration of a nest of loops reads, and reads again in each iteration of `steps`.
+/// An input of a gate that each iteration of a nest of loops reads, and reads again in each iteration of `steps`, if
+/// any.
 struct Family {
   NodeId gate;
   std::size_t input;
@@ -19,9 +22,21 @@ struct Family {
   NodeId steps = kNone;
 };
 
+/// Those that some statement writes at `t + 1`, or the like.
+ByName<bool> find_names_with_steps(const Graph& graph) {
+  std::vector<NameId> names;
+  for (const Node& node : graph.nodes) {
+    for (const Access& output : node.outputs) {
+      const Offset step = output.indices.empty() ? Offset{kNone, 0} : graph.expressions.split_offset(output.indices[0]);
+      if (step.base != kNone && step.amount != 0) names.push_back(output.name);
+    }
+  }
+  return reachable(links_through_calls(graph, Towards::both), names);
+}
+
 class ListJoiner {
  public:
-  explicit ListJoiner(Graph& graph) : graph_(graph), e_(graph.expressions) {}
+  explicit ListJoiner(Graph& graph) : graph_(graph), e_(graph.expressions), has_steps_(find_names_with_steps(graph)) {}
 
   void run() {
     std::vector<Family> families;
@@ -31,9 +46,12 @@ class ListJoiner {
       const Node& gate = graph_.nodes[id];
       for (std::size_t k = 0; gate.kind == NodeKind::gate && k < gate.inputs.size(); ++k) {
         Family family{id, k};
-        if (!find_loops(family) || !hides_reader(gate, gate.inputs[k])) continue;
+        if (!find_loops(family)) continue;
+        std::vector<NameId> picked;
+        if (family.steps == kNone) find_picked(gate, gate.inputs[k].variable, picked);
+        if (family.steps == kNone ? picked.empty() : !hides_reader(gate, gate.inputs[k])) continue;
         const Wait wait{family.nest.back(), gate.inputs[k].name};
-        if (--questions < 0 || !may_wait(graph_, waits, wait)) continue;
+        if (--questions < 0 || !may_wait(graph_, waits, wait, picked)) continue;
         waits.push_back(wait);
         families.push_back(std::move(family));
       }
@@ -44,40 +62,38 @@ class ListJoiner {
   }
 
  private:
-  /// True if the whole family surely exists once the first step has begun, and can be named outside the steps.
+  /// Goes outwards for as long as the whole family surely exists, and can be named. False if it finds no nest.
   bool find_loops(Family& family) const {
     const Access& input = graph_.nodes[family.gate].inputs[family.input];
-    if (input.variable == kNone || input.when != kNone) return false;
-    Pattern used = input.indices;
+    const auto is_known = [&](ExprId id) { return is_computable(e_, id); };
+    if (input.variable == kNone || input.when != kNone || !std::ranges::all_of(input.indices, is_known)) return false;
     const auto uses = [&](const Pattern& ids, VariableId variable) {
       return std::ranges::any_of(ids, [&](ExprId id) { return e_.uses_variable(id, variable); });
     };
     Pattern bounds;
     bool varies = false;
-    for (NodeId id = family.gate; family.steps == kNone;) {
-      if (graph_.nodes[id].block == graph_.names[input.name].block || graph_.owner_of(id) == kNone) return false;
+    for (NodeId id = family.gate; graph_.nodes[id].block != graph_.names[input.name].block;) {
       const Node& owner = graph_.nodes[id = graph_.owner_of(id)];
       if (!owner.is_loop()) {
-        const auto is_used = [&](const Access& bound) { return uses(used, bound.variable); };
-        const bool is_test = owner.kind == NodeKind::test && varies;
-        if ((owner.condition != kNone && !is_test) || std::ranges::any_of(owner.inputs, is_used)) return false;
+        const auto is_used = [&](const Access& bound) {
+          return uses(input.indices, bound.variable) || uses(bounds, bound.variable);
+        };
+        if ((owner.condition != kNone && owner.kind != NodeKind::test) || std::ranges::any_of(owner.inputs, is_used))
+          break;
         continue;
       }
       const VariableId counter = graph_.counter_of(owner);
-      if (uses(bounds, counter)) return false;
-      if (uses(input.indices, counter)) {
-        varies = true;
-      } else if (varies) {
+      if (uses(bounds, counter) || !is_known(owner.bounds.first) || !is_known(owner.bounds.last)) break;
+      if (varies && !uses(input.indices, counter)) {
         family.steps = id;
         break;
       }
-      if (!is_inspectable(graph_, owner)) return false;
+      if (owner.kind != NodeKind::for_loop) break;
+      varies |= uses(input.indices, counter);
       family.nest.push_back(id);
-      for (Pattern* const ids : {&used, &bounds}) ids->insert(ids->end(), {owner.bounds.first, owner.bounds.last});
+      bounds.insert(bounds.end(), {owner.bounds.first, owner.bounds.last});
     }
-    return std::ranges::all_of(input.indices, [&](ExprId index) { return is_computable(e_, index); }) &&
-           is_computable(e_, graph_.nodes[family.steps].bounds.first) &&
-           is_computable(e_, graph_.nodes[family.steps].bounds.last);
+    return varies;
   }
 
   /// Whether something at or under the node reads an element at the value of `list`, and no other index gives the
@@ -97,14 +113,28 @@ class ListJoiner {
             graph_.any_inside(node, [&](const Node& inner) { return hides_reader(inner, list); }));
   }
 
+  /// Adds the names of which something at or under the node reads the step that `step` gives.
+  void find_picked(const Node& node, VariableId step, std::vector<NameId>& picked) const {
+    for (const Access& access : node.kind == NodeKind::call ? node.outputs : node.inputs) {
+      if (has_steps_[access.name] && !access.indices.empty() && e_.uses_variable(access.indices[0], step))
+        picked.push_back(access.name);
+    }
+    if (!node.owns_body()) return;
+    for (const NodeId inner : graph_.blocks[node.body].nodes) find_picked(graph_.nodes[inner], step, picked);
+  }
+
   ExprId count_of(const Bounds& bounds) {
     const ExprId count = e_.apply(Op::add, {e_.apply(Op::subtract, {bounds.last, bounds.first}), e_.integer(1)});
     return e_.apply(Op::max, {count, e_.integer(0)});
   }
 
+  [[nodiscard]] const Node& outermost_of(const Family& family) const {
+    return graph_.nodes[family.steps != kNone ? family.steps : family.nest.back()];
+  }
+
   /// A `while` may have no iteration, and then the lists need not exist. So there the first one joins them.
   BlockId block_to_join_in(const Family& family) {
-    const Node& steps = graph_.nodes[family.steps];
+    const Node& steps = outermost_of(family);
     if (steps.kind == NodeKind::for_loop) return steps.block;
     const BlockId outer = graph_.nodes[family.nest.back()].block;
     const ExprId is_first = e_.apply(Op::equal, {e_.variable(graph_.counter_of(steps)), steps.bounds.first});
@@ -138,7 +168,7 @@ class ListJoiner {
     for (ExprId& index : lists.indices) {
       index = e_.substitute(index, [&](VariableId id) { return counters.contains(id) ? counters.at(id) : kNone; });
     }
-    const Node& steps = graph_.nodes[family.steps];
+    const Node& steps = outermost_of(family);
     const ExprId has_steps = e_.apply(Op::less_equal, {steps.bounds.first, steps.bounds.last});
     lists.members = {e_.integer(0),
                      e_.apply(Op::subtract, {e_.apply(Op::multiply, {count, has_steps}), e_.integer(1)})};
@@ -159,6 +189,7 @@ class ListJoiner {
 
   Graph& graph_;
   Expressions& e_;
+  const ByName<bool> has_steps_;
   std::map<VariableId, Member> members_;
 };
 

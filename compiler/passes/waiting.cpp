@@ -14,6 +14,7 @@ class Causes {
   explicit Causes(const Graph& graph)
       : graph_(graph), leads_to_(graph.names.size() + 2 * graph.nodes.size()), elsewhere_(add_vertex()) {}
 
+  void add_write(NodeId node, NameId name) { link(start(node), name.number()); }
   void add_wait(Wait wait) { link(read_from(wait.name), start(wait.node)); }
 
   /// Tells the steps of a loop apart, for the names that it only ever passes forwards. Then what one step writes for
@@ -134,12 +135,13 @@ class Causes {
 
 }  // namespace
 
-bool may_wait(const Graph& graph, const std::vector<Wait>& granted, Wait wait) {
+bool may_wait(const Graph& graph, const std::vector<Wait>& granted, Wait wait, const std::vector<NameId>& others) {
   Causes causes(graph);
   NodeId steps = graph.blocks[graph.names[wait.name].block].owner;
   while (steps != kNone && !graph.nodes[steps].is_loop()) steps = graph.owner_of(steps);
   if (steps != kNone) causes.split_steps(steps);
   for (const Wait& other : granted) causes.add_wait(other);
+  for (const NameId other : others) causes.add_write(wait.node, other);
   return !std::move(causes).leads(wait.node, wait.name);
 }
 

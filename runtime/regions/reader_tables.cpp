@@ -7,19 +7,20 @@
 #include <memory>
 #include <span>
 
+#include "runtime/regions/element.hpp"
 #include "runtime/values/copies.hpp"
 #include "runtime/values/elements.hpp"
 
 namespace frag::rt {
 
-/// A view of a block: the counts, the constants, the newest run of each bucket, and as many runs as there are buckets.
+/// A view of a block: the counts, the constants, room for so many runs, and the newest run of as many buckets.
 class ReaderTable {
  public:
   explicit ReaderTable(Value& block) : block_(block) {}
 
   static Value make(const Inspection& inspection, Context& context) {
-    constexpr Int kLeastRoom = 8;
-    Value block = empty(inspection.constants, kLeastRoom);
+    const auto counters = static_cast<std::uint64_t>(std::clamp<Int>(size_of(inspection.counters), 1, 1 << 20));
+    Value block = empty(inspection.constants, static_cast<Int>(std::bit_ceil(counters)));
     ReaderTable table(block);
     inspection.fill(table, inspection.closure);
     context.offers += table.added_;
@@ -35,18 +36,19 @@ class ReaderTable {
     ++added_;
     Int newest = bucket_of(key);
     while (newest != kNoRun && runs()[newest].key != key) newest = runs()[newest].older;
-    if (newest != kNoRun && (runs()[newest].last == counter || runs()[newest].last + 1 == counter)) {
-      runs()[newest].last = counter;
-      return;
+    if (newest != kNoRun) {
+      Run& run = runs()[newest];
+      if (counter == run.last()) return;
+      if (counter == run.last() + 1 && run.others < INT32_MAX) return static_cast<void>(++run.others);
     }
     if (counts().runs == counts().room) grow();
-    append({key, counter, counter});
+    append({key, counter});
   }
 
   void find(Int key, Ranges& found) const {
     const int before = found.size();
     for (Int run = bucket_of(key); run != kNoRun; run = runs()[run].older) {
-      if (runs()[run].key == key) found.add({runs()[run].first, runs()[run].last});
+      if (runs()[run].key == key) found.add({runs()[run].first, runs()[run].last()});
     }
     std::reverse(found.begin() + before, found.end());
   }
@@ -57,17 +59,22 @@ class ReaderTable {
   };
   /// Consecutive counter values that ask for one key.
   struct Run {
-    Int key, first, last;
-    Int older = kNoRun;  ///< In its bucket.
+    Int key, first;
+    int others = 0;
+    int older = kNoRun;  ///< In its bucket.
+
+    [[nodiscard]] Int last() const { return first + others; }
   };
-  static constexpr Int kNoRun = -1;
+  static constexpr int kNoRun = -1;
 
   static Value empty(std::span<const Int> constants, Int room) {
-    const std::size_t bytes = sizeof(Counts) + constants.size_bytes() + room * (sizeof(Int) + sizeof(Run));
+    if (room > INT32_MAX) fail("a loop may have at most 2^30 reads whose indices must be listed");
+    const std::size_t bytes = sizeof(Counts) + constants.size_bytes() + room * (sizeof(Run) + sizeof(int));
     Value block = Value::block(bytes, {});
     const ReaderTable table(block);
     table.counts() = {std::ssize(constants), room, 0};
-    std::fill_n(std::ranges::copy(constants, table.constants().begin()).out, room, kNoRun);
+    std::ranges::copy(constants, table.constants().begin());
+    std::fill_n(table.buckets(), room, kNoRun);
     return block;
   }
 
@@ -75,13 +82,13 @@ class ReaderTable {
   [[nodiscard]] std::span<Int> constants() const {
     return {reinterpret_cast<Int*>(&counts() + 1), static_cast<std::size_t>(counts().constants)};
   }
-  [[nodiscard]] Int* buckets() const { return constants().data() + constants().size(); }
-  [[nodiscard]] Run* runs() const { return reinterpret_cast<Run*>(buckets() + counts().room); }
+  [[nodiscard]] Run* runs() const { return reinterpret_cast<Run*>(constants().data() + constants().size()); }
+  [[nodiscard]] int* buckets() const { return reinterpret_cast<int*>(runs() + counts().room); }
 
-  [[nodiscard]] Int& bucket_of(Int key) const { return buckets()[bucket_for(key, counts().room)]; }
+  [[nodiscard]] int& bucket_of(Int key) const { return buckets()[bucket_for(key, counts().room)]; }
 
   void append(Run run) const {
-    run.older = std::exchange(bucket_of(run.key), counts().runs);
+    run.older = std::exchange(bucket_of(run.key), static_cast<int>(counts().runs));
     runs()[counts().runs++] = run;
   }
 

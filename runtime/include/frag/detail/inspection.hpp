@@ -83,7 +83,8 @@ void add_reader(ReaderTable& table, Int key, Int counter);
 struct Inspection {
   Value& slot;                           ///< Of a region, which keeps the table from one element to the next.
   std::initializer_list<Int> constants;  ///< All that the table depends on, apart from the parameters.
-  bool is_shared;                        ///< Other regions and workers are likely to need the same table.
+  Range counters;
+  bool is_shared;  ///< Other regions and workers are likely to need the same table.
   void (*fill)(ReaderTable& table, const void* closure);
   const void* closure;
 };
@@ -92,10 +93,10 @@ struct Inspection {
 void find_readers(Context& context, const Inspection& inspection, Int key, Ranges& found);
 
 template <class Fill>
-void find_readers(Context& context, Value& slot, std::initializer_list<Int> constants, bool is_shared, Int key,
-                  Ranges& found, const Fill& fill) {
+void find_readers(Context& context, Value& slot, std::initializer_list<Int> constants, Range counters, bool is_shared,
+                  Int key, Ranges& found, const Fill& fill) {
   const auto call = [](ReaderTable& table, const void* closure) { (*static_cast<const Fill*>(closure))(table); };
-  find_readers(context, {slot, constants, is_shared, call, &fill}, key, found);
+  find_readers(context, {slot, constants, counters, is_shared, call, &fill}, key, found);
 }
 
 }  // namespace frag::rt
