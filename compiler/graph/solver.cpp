@@ -23,10 +23,21 @@ IntegerSet negated(const IntegerSet& set) { return forwards(Op::subtract, point(
 
 }  // namespace
 
+Solver Solver::given(const Pattern& pattern) const {
+  Solver solver = *this;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    const Expr& index = e_[pattern[k]];
+    if (index.kind == Expr::Kind::any && index.id != 0 && !e_.uses_variable(pattern[k], counter_))
+      solver.given_.emplace(pattern[k], k);
+  }
+  return solver;
+}
+
 bool Solver::is_known(ExprId id) const { return is_computable(e_, id) && !e_.uses_variable(id, counter_); }
 
 IntegerSet Solver::values_of(ExprId id) const {
   if (is_known(id)) return {.kind = SetKind::value, .known = id, .is_point = true};
+  if (given_.contains(id)) return point(SetKind::index, given_.at(id));
   const Expr& expr = e_[id];
   const auto operand = [&](int k) { return values_of(expr.operands[k]); };
   if (expr.is(counter_)) return {SetKind::between, {values_of(bounds_.first), values_of(bounds_.last)}};
@@ -88,7 +99,10 @@ IntegerSet Solver::invert(ExprId id, const IntegerSet& target) const {
   if (expr.op == Op::bit_xor && target.is_point) return invert(inner, forwards(Op::bit_xor, target, values_of(other)));
   const IntegerSet before{SetKind::backwards, {target}, expr.op, other};
   // Undoing a product or a quotient would fill the gaps of the endless progression that a remainder comes from.
-  const auto scales = [](const Expr& part) { return part.is(Op::multiply) || part.is(Op::divide); };
+  const auto scales = [&](const Expr& part) {
+    return (part.is(Op::multiply) || part.is(Op::divide)) &&
+           !(is_fixed(part.operands[0]) && is_fixed(part.operands[1]));
+  };
   const bool must_bound = expr.op == Op::remainder && e_.contains(inner, scales);
   return invert(inner, must_bound ? intersect(before, values_of(inner)) : before);
 }
@@ -97,7 +111,7 @@ IntegerSet Solver::solve(const Pattern& pattern) const {
   IntegerSet result;
   for (std::size_t k = 0; k < pattern.size() && !result.is_point; ++k) {
     if (!is_invertible(e_, pattern[k], counter_)) continue;
-    const IntegerSet solved = invert(pattern[k], point(SetKind::index, k));
+    const IntegerSet solved = given(pattern).invert(pattern[k], point(SetKind::index, k));
     result = solved.is_point ? solved : intersect(result, solved);
   }
   return result;
@@ -128,7 +142,7 @@ bool Solver::inverts_exactly(ExprId id, bool from_point) const {
   if (expr.is(Op::negate)) return inverts_exactly(inner, from_point);
   const ExprId other = expr.operands[1 - operand];
   if (expr.is(Op::add) || expr.is(Op::subtract)) {
-    if (is_known(other)) return inverts_exactly(inner, from_point);
+    if (is_fixed(other)) return inverts_exactly(inner, from_point);
     // As in `i * n + j`, a range can be undone through a product, though a progression cannot.
     const ExprId base = e_.split_offset(other).base;
     const bool is_row = e_[base].kind == Expr::Kind::any && e_[inner].is(Op::multiply);
@@ -144,19 +158,22 @@ bool Solver::is_exact(const Pattern& pattern) const {
   Pattern varying = pattern;
   std::erase_if(varying, [&](ExprId index) { return !e_.uses_variable(index, counter_); });
   if (varying.size() != 1) return varying.empty();
-  const std::set<ExprId> anys = anys_in(e_, varying[0]);
+  const Solver solver = given(pattern);
+  std::set<ExprId> anys = anys_in(e_, varying[0]);
+  std::erase_if(anys, [&](ExprId any) { return solver.is_fixed(any); });
   const auto shares_any = [&](ExprId index) {
     return index != varying[0] &&
            std::ranges::any_of(anys_in(e_, index), [&](ExprId any) { return anys.contains(any); });
   };
-  return inverts_exactly(varying[0], /*from_point=*/true) && std::ranges::none_of(pattern, shares_any);
+  return solver.inverts_exactly(varying[0], /*from_point=*/true) && std::ranges::none_of(pattern, shares_any);
 }
 
 std::vector<IntegerSet> Solver::filter(const Pattern& pattern, bool tight) const {
   std::vector<IntegerSet> sets;
   for (const ExprId index : pattern) {
     const bool is_tested = is_known(index) || (tight && !is_invertible(e_, index, counter_));
-    sets.push_back(is_tested ? values_of(index) : IntegerSet{});
+    const Solver solver = e_[index].kind == Expr::Kind::any ? *this : given(pattern);
+    sets.push_back(is_tested ? solver.values_of(index) : IntegerSet{});
   }
   return sets;
 }

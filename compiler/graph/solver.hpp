@@ -4,6 +4,8 @@
 // `i * n + j` and `(j + 1) % m` as easy as `j + 1`, though neither is affine when `n` and `m` are unknown.
 #pragma once
 
+#include <map>
+
 #include "compiler/graph/graph.hpp"
 
 namespace frag::compiler {
@@ -56,7 +58,11 @@ class Solver {
   [[nodiscard]] Pattern certain_part(Pattern pattern) const;
 
  private:
+  /// The same solver, which knows that an `any` that is a whole index of the pattern has the element's value there.
+  [[nodiscard]] Solver given(const Pattern& pattern) const;
   [[nodiscard]] bool is_known(ExprId id) const;
+  /// Whether it is known, or the element tells its value.
+  [[nodiscard]] bool is_fixed(ExprId id) const { return values_of(id).is_point; }
   [[nodiscard]] IntegerSet values_of(ExprId id) const;
   [[nodiscard]] bool is_evenly_spaced(ExprId id) const;
   [[nodiscard]] bool inverts_exactly(ExprId id, bool from_point) const;
@@ -68,6 +74,7 @@ class Solver {
   const Expressions& e_;
   VariableId counter_;
   Bounds bounds_;
+  std::map<ExprId, std::size_t> given_;  // The position of each such `any`.
 };
 
 /// Whether an element that may fit the pattern could wait long at the node, only to find no reader.
