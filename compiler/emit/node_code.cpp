@@ -265,8 +265,8 @@ std::string count_inputs_body(const Graph& graph, const Node& node) {
                                 presence(writer, node, input), slot);
     } else if (input.counter != kNone) {
       const std::string first = writer.checked(input.members.first);
-      statements +=
-          fmt::format("count += make_set(r.slots[{}], {}, {}) - 1; ", slot, first, writer.checked(input.members.last));
+      statements += fmt::format("count += make_set(r.slots[{}], {}, {}, {}) - 1; ", slot, first,
+                                writer.checked(input.members.last), node.kind != NodeKind::assign);
     }
   }
   if (statements.empty()) return {};

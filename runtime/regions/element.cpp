@@ -17,11 +17,11 @@ void bind_names(const Context& context, const Control& call, Region& body) {
   }
 }
 
-Int make_set(Value& slot, Int first, Int last) {
+Int make_set(Value& slot, Int first, Int last, bool is_users) {
   const Range members{first, last};
   constexpr std::uint64_t kMostMembers = 1 << 26;
   const std::uint64_t others = static_cast<std::uint64_t>(members.last) - static_cast<std::uint64_t>(members.first);
-  if (!members.empty() && others >= kMostMembers)
+  if (is_users && !members.empty() && others >= kMostMembers)
     fail("a set may have at most %d members", static_cast<int>(kMostMembers));
   slot = Value::set(members.empty() ? 0 : others + 1);
   return static_cast<Int>(slot.member_count());

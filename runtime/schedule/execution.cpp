@@ -118,7 +118,7 @@ bool Worker::postpone(NodeState& fragment) {
     for (const AccessPlan& output : std::span(plan.outputs, plan.outputs_end)) {
       if ((output.flags & AccessInfo::kSet) == 0) continue;
       const Range members = members_of(unfolder_, node, output.number);
-      make_set(node.region->slots[output.slot], members.first, members.last);
+      make_set(node.region->slots[output.slot], members.first, members.last, /*is_users=*/true);
     }
   };
   if (plan.writes_sets && !unfolder_.faults().attempt(node, make_sets)) return false;

@@ -233,8 +233,9 @@ const Program& control_program();
 inline void set(Value& slot, Int number) { new (&slot) Value(number); }
 inline void set(Value& slot, double number) { new (&slot) Value(number); }
 
-/// Makes the slot a set of unset members, and returns their number. Fails if it would be too large.
-Int make_set(Value& slot, Int first, Int last);
+/// Makes the slot a set of unset members, and returns their number. Fails if one that the user wrote would be too
+/// large.
+Int make_set(Value& slot, Int first, Int last, bool is_users);
 
 // The fragments that pass a block between a library and its host. `slots` are the position of the export's parameter,
 // the block's number, and the block.
