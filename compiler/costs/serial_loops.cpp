@@ -21,8 +21,8 @@ class SerialLoops {
     for (const Node& node : graph_.nodes) {
       if (node.recursive) is_one_of_many_[node.sub] = true;
     }
-    for (auto sub = graph_.callees_first.rbegin(); sub != graph_.callees_first.rend(); ++sub)
-      visit(graph_.subs[*sub].body, is_one_of_many_[*sub]);
+    for (const SubId sub : std::vector(graph_.callees_first.rbegin(), graph_.callees_first.rend()))
+      visit(graph_.subs[sub].body, is_one_of_many_[sub]);
   }
 
  private:

@@ -1,4 +1,6 @@
 // What the passes decided, in a few lines whatever the size of the program.
+#include <span>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
