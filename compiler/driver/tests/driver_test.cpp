@@ -92,7 +92,7 @@ TEST_F(CommandLine, HelpAndVersion) {
 TEST_F(CommandLine, ChecksAndViewsNeedNoCpp) {
   write_file("a.fa", kSquareProgram);
   EXPECT_EQ(output_of("CXX=false mdl-fragc --check a.fa"), "");
-  for (const std::string view : {"--explain", "--emit=dot", "--emit json", "--dump-after=lower"}) {
+  for (const std::string view : {"--explain-all", "--emit=dot", "--emit json", "--dump-after=lower"}) {
     const std::string text = output_of("CXX=false mdl-fragc a.fa " + view);
     EXPECT_THAT(text, HasSubstr("main")) << view;
     EXPECT_EQ(output_of("mdl-fragc a.fa -o text " + view), "");
@@ -101,6 +101,18 @@ TEST_F(CommandLine, ChecksAndViewsNeedNoCpp) {
   write_file("bad.fa", "sub main() {\n  nothing(1);\n}\n");
   EXPECT_THAT(errors_of("mdl-fragc --check bad.fa"), StartsWith("bad.fa:2:3: error: "));
   EXPECT_FALSE(fs::exists("a.out"));
+}
+
+TEST_F(CommandLine, ACostIsOnlyAWarningAndOpensTheExplanation) {
+  write_file(
+      "a.fa",
+      "import f(value -> name);\nsub main(int n) { df a, x; a = 1;\nfor j = 0..n { f(a -> x[j]); print(x[j]); } }");
+  const harness::Run check = run("mdl-fragc --check a.fa");
+  EXPECT_EQ(check.status, 0);
+  EXPECT_THAT(check.errors, AllOf(StartsWith("a.fa:3:18: warning: "), HasSubstr("[take-over-copies]")));
+  for (const std::string view : {"--explain", "--explain-all"})
+    EXPECT_THAT(output_of("mdl-fragc a.fa " + view), StartsWith(check.errors)) << view;
+  EXPECT_EQ(output_of("mdl-fragc --check -Wno-take-over-copies a.fa"), "");
 }
 
 TEST_F(CommandLine, PortableDropsTheHostFlagAndTheProcessorCheck) {
