@@ -26,6 +26,7 @@ Contenders twin(const std::string& program) { return {mpi_peer("MPI twin", progr
 /// Sized for over a second on two cores, except where NAS sets the size. Results that do not depend on how the work is
 /// cut up must be equal.
 std::vector<Comparison> comparisons() {
+  const Words amr = words("most_patches mass error");
   const Words iade = words("iterations x_mid error");
   const Words poisson = words("sweeps error probe");
   const Words nbody = words("energy_start energy_end body0_x");
@@ -50,7 +51,8 @@ std::vector<Comparison> comparisons() {
           {"nas-cg", "nas_cg", {"class=A"}, twin("nas_cg"), words("first_zeta zeta"), 1e-11},
           {"nas-mg", "nas_mg", {"class=A"}, twin("nas_mg"), {"norm"}, 0},
           {"fem-heat", "fem_heat", {"n=331"}, twin("fem_heat"), words("stationary_error transient_error"), 1e-10},
-          {"amr", "amr", words("levels=6 rounds=100"), twin("amr"), words("most_patches mass error"), 1e-12},
+          {"amr", "amr", words("levels=6 cells=64 steps=32 rounds=24"), twin("amr"), amr, 1e-12},
+          {"amr-small", "amr", words("levels=6 rounds=150"), twin("amr"), amr, 1e-12},
           {"sync", "bench-messages", words("case=sync rounds=5000"), twin("messages"), {"checksum"}, 0},
           {"allreduce", "bench-messages", words("case=allreduce rounds=2000000"), twin("messages"), {"checksum"}, 0}};
 }

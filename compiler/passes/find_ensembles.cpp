@@ -41,6 +41,9 @@ struct Wrapping {
   std::vector<NameId> names;
 };
 
+/// By their first nodes. The last comes first, since a gate shifts the ids after it.
+using Wrappings = std::map<NodeId, Wrapping, std::greater<>>;
+
 bool is_over_time(const Node& node) {
   return node.kind == NodeKind::while_loop || (node.carried_name != kNone && node.role == LoopRole::plain);
 }
@@ -56,13 +59,13 @@ class Finder {
     }
   }
 
-  /// Marks the calls that are members, and returns the other members by their first nodes.
-  std::map<NodeId, Wrapping> run() {
+  /// Marks the calls that are members, and returns the other members.
+  Wrappings run() {
     for (const NodeId id : graph_.nodes.ids()) {
       if (graph_.nodes[id].kind == NodeKind::call) calls_[graph_.nodes[id].sub].push_back(id);
     }
-    for (auto sub = graph_.callees_first.rbegin(); sub != graph_.callees_first.rend(); ++sub) {
-      if (std::ranges::any_of(calls_[*sub], [&](NodeId call) { return is_in_a_step(call); })) in_steps_.insert(*sub);
+    for (const SubId sub : std::vector(graph_.callees_first.rbegin(), graph_.callees_first.rend())) {
+      if (std::ranges::any_of(calls_[sub], [&](NodeId call) { return is_in_a_step(call); })) in_steps_.insert(sub);
     }
     for (const SubId sub : graph_.callees_first) subs_[sub] = work_of(graph_.subs[sub].body);
     return std::move(wrappings_);
@@ -217,7 +220,7 @@ class Finder {
   std::map<SubId, std::vector<NodeId>> calls_;
   std::set<SubId> in_steps_;  ///< Those that some loop over time calls.
   ByName<std::vector<const Access*>> accesses_;
-  std::map<NodeId, Wrapping> wrappings_;
+  Wrappings wrappings_;
   std::set<NameId> taken_;  ///< By a member further in.
 };
 
@@ -262,8 +265,7 @@ void wrap(Graph& graph, NodeId gate, const Wrapping& wrapping) {
 }  // namespace
 
 void find_ensembles(Graph& graph) {
-  const std::map<NodeId, Wrapping> wrappings = Finder(graph).run();
-  for (auto next = wrappings.rbegin(); next != wrappings.rend(); ++next) wrap(graph, next->first, next->second);
+  for (const auto& [first, wrapping] : Finder(graph).run()) wrap(graph, first, wrapping);
 }
 
 }  // namespace frag::compiler

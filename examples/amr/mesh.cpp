@@ -26,8 +26,8 @@ bool meets(const Box& box, const Patch& square) {
 
 /// Reorders the boxes.
 void add_leaves(Patch square, std::span<Box> boxes, std::vector<Patch>& mesh) {
-  const auto others = std::ranges::partition(boxes, [&](const Box& box) { return meets(box, square); });
-  boxes = boxes.first(boxes.size() - others.size());
+  boxes = {boxes.begin(),
+           std::partition(boxes.begin(), boxes.end(), [&](const Box& box) { return meets(box, square); })};
   if (square.size == 1 || (boxes.empty() && 4 * square.size <= square.world)) return mesh.push_back(square);
   const int half = square.size / 2;
   for (int child = 0; child < 4; ++child)
@@ -36,11 +36,9 @@ void add_leaves(Patch square, std::span<Box> boxes, std::vector<Patch>& mesh) {
 
 }  // namespace
 
-std::vector<Patch> make_mesh(int levels, std::span<const Box> boxes) {
-  std::vector<Box> filled;
-  std::ranges::remove_copy_if(boxes, std::back_inserter(filled), &Box::empty);
+std::vector<Patch> make_mesh(int levels, std::span<Box> boxes) {
   std::vector<Patch> mesh;
-  add_leaves({0, 0, 1 << levels, 1 << levels}, filled, mesh);
+  add_leaves({0, 0, 1 << levels, 1 << levels}, boxes, mesh);
   return mesh;
 }
 

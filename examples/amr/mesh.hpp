@@ -25,8 +25,8 @@ struct Box {
 
 using Mesh = std::span<const Patch>;
 
-/// The coarsest mesh of at least 4 x 4 patches that is 2^levels fine wherever a box is.
-std::vector<Patch> make_mesh(int levels, std::span<const Box> boxes);
+/// The coarsest mesh of at least 4 x 4 patches that is 2^levels fine wherever a box is. Reorders the boxes.
+std::vector<Patch> make_mesh(int levels, std::span<Box> boxes);
 
 /// The numbers of the patches that overlap `square`, which is a patch of any mesh with the same levels.
 std::vector<int> overlapping(Mesh mesh, Patch square);

@@ -12,6 +12,8 @@ namespace frag::rt {
 
 /// The members of one statement that a worker has in one step of the loops over time around them.
 struct Ensemble {
+  Ensemble(const Region* around, int of_members) : step(around), statement(of_members) {}
+
   const Region* step;
   int statement;
   Int open = 0;

@@ -1,7 +1,6 @@
 #include "runtime/medley/instances/instance.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -319,25 +318,24 @@ std::optional<InstanceWait> Instance::describe() const {
     return wait;
   }
   wait.self = self;
-  const auto requests = std::views::values(requests_);
-  const auto request = std::ranges::find_if(requests, &Request::is_awaited);
+  const auto awaited = std::ranges::find_if(requests_, [](const auto& entry) { return entry.second->is_awaited; });
   wait.is_open_to_others = requests_.size() > 1;
-  if (request == requests.end()) {
+  if (awaited == requests_.end()) {
     wait.is_held = true;
     wait.text = self + " is held back";
     wait.gap = ", because what it sends is not received";
-  } else if (const std::optional<Need> need = (*request)->need()) {
+  } else if (const std::optional<Need> need = awaited->second->need()) {
     const Address other = need->writer;
     const StepInfo reader = need->reader >= 0 ? home.unfolder.program.steps[need->reader] : StepInfo{task.name};
     wait.notes = fmt::format("{}: note: there, `{}` (instance = {}) waits for `{}`\n",
                              need->reader >= 0 ? place_text(reader.location) : wait.place, reader.label, address.rank,
                              need->element);
     wait.awaited = home.text(other);
-    wait.text = fmt::format("{} waits in {} for instance {}", self, (*request)->text(), other.rank);
+    wait.text = fmt::format("{} waits in {} for instance {}", self, awaited->second->text(), other.rank);
     if (other.task != address.task) wait.text += fmt::format(" of `{}`", home.specification.tasks[other.task].name);
     wait.gap = ", which has ended";
   } else {
-    wait.text = fmt::format("{} waits in {}", self, (*request)->text());
+    wait.text = fmt::format("{} waits in {}", self, awaited->second->text());
     wait.gap = ", for which nobody sends";
   }
   return wait;

@@ -4,7 +4,6 @@
 // nothing. From another rank than the server's, both are messages to worker 0. Each of them follows from a call of
 // an instance, so the end of a run is found as in any other.
 #include <algorithm>
-#include <ranges>
 
 #include "runtime/medley/foreign/client.hpp"
 #include "runtime/medley/foreign/server.hpp"
@@ -131,13 +130,12 @@ void Home::attend_server(const Delivery& delivery) {
 
 void Instance::hear_program() {
   Client& client = *home.outside.client;
-  const auto waits = [](const auto& request) { return request->is_awaited && request->hears_program(); };
-  const auto requests = std::views::values(requests_);
-  for (auto waiting = requests.begin(); (waiting = std::ranges::find_if(requests, waits)) != requests.end();) {
+  const auto waits = [](const auto& entry) { return entry.second->is_awaited && entry.second->hears_program(); };
+  for (auto waiting = requests_.begin(); (waiting = std::ranges::find_if(requests_, waits)) != requests_.end();) {
     const std::optional<Client::Frame> frame = client.next();
     if (!frame) {
       Delivery nothing(make_message(ForRequest{}, {.kind = Envelope::Kind::fetched}, {}));
-      hand_to(**waiting, nothing);
+      hand_to(*waiting->second, nothing);
       continue;
     }
     const Header& header = frame->header;

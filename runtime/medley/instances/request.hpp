@@ -91,6 +91,7 @@ struct Channel {
   int operation;
   Int which;  ///< The source's rank or `MDL_ANY_SOURCE`; or the turn.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the generated comparisons with 0.
   friend auto operator<=>(const Channel&, const Channel&) = default;
 };
 
