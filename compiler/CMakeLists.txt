@@ -4,7 +4,7 @@ add_library(mdlfrag_compiler STATIC
   graph/index_uses.cpp graph/solver.cpp graph/verify.cpp
   lower/builder.cpp lower/lower.cpp lower/reduction.cpp
   passes/align_loops.cpp passes/choose_arcs.cpp passes/classify_inputs.cpp passes/classify_loops.cpp
-  passes/demands.cpp passes/hoister.cpp passes/join_lists.cpp passes/waiting.cpp
+  passes/demands.cpp passes/hoister.cpp passes/join_lists.cpp passes/list_families.cpp passes/waiting.cpp
   passes/distances.cpp passes/find_ensembles.cpp passes/find_grids.cpp passes/flow_graph.cpp
   passes/exit_reads.cpp passes/find_carried.cpp passes/find_effects.cpp passes/find_recursion.cpp passes/find_roles.cpp
   passes/find_verdicts.cpp passes/hoist_sizes.cpp passes/pipeline.cpp passes/place.cpp passes/plan_inspections.cpp passes/place_beside_loops.cpp

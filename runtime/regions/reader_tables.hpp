@@ -23,7 +23,7 @@ class SharedTables {
   Value get(const Inspection& inspection, Context& context);
 
  private:
-  static constexpr int kKept = 4;  ///< A sub may be called in several places, with other sizes or lists.
+  static constexpr int kKept = 8;  ///< A sub may be called in several places, with other sizes or lists.
 
   std::mutex mutex_;  ///< Held while a table is made, which the other workers would only repeat.
   std::map<decltype(Inspection::fill), std::array<Value, kKept>> latest_;  ///< The most recently used first.
