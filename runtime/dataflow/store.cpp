@@ -33,13 +33,13 @@ void Store::end_scope(std::span<const Int> identity) {
   const auto entry = scopes_.find(identity);
   if (entry == scopes_.end()) return;
   free_retained(entry->second);
-  entry->second.held.for_each([&](const StoreScope::Held& held) {
+  entry->second.held.for_each([&](const HeldElement& held) {
     if (held.is_charged) mailbox_.debts().charge(held.writer, -cost_of_holding(held.value));
   });
   scopes_.erase(entry);
 }
 
-void Store::charge(StoreScope::Held& held) {
+void Store::charge(HeldElement& held) {
   held.is_charged = held.writer.exists();
   if (held.is_charged) mailbox_.debts().charge(held.writer, cost_of_holding(held.value));
 }
@@ -74,7 +74,7 @@ void Store::answer(Listing& listing, const Message& fetch) {
   } else if (listing.holder != request.asker) {
     mailbox_.send(StoreRequests::make(FetchFromHolder{request}, fetch.path(), fetch.indices()), listing.holder);
   }
-  StoreScope::Countdown* const countdown = listing.countdown.get();
+  Countdown* const countdown = listing.countdown.get();
   if (countdown == nullptr || !countdown->of_readers || request.reader_number == 0) return;
   if (countdown->readers.emplace(request.asker, request.reader_number).second && --countdown->left == 0)
     listing.countdown.reset();
@@ -96,7 +96,7 @@ void Store::put(StoreScope& scope, const Put& request, Message& message) {
   for (const MessagePtr& waiting : std::exchange(listing.fetches, {})) answer(listing, *waiting);
   if (listing.is_given_up()) retain(scope, listing);
   // The home's own readers have not asked, since most often it writes the value itself.
-  if (StoreScope::Held* const held = scope.held.find({request.name, message.indices()});
+  if (HeldElement* const held = scope.held.find({request.name, message.indices()});
       held != nullptr && held->waiters.first() != nullptr && !std::exchange(held->is_asked_for, true)) {
     MessagePtr fetch = StoreRequests::make(Fetch{request.name, mailbox_.worker()}, message.path(), message.indices());
     answer(listing, *fetch);
@@ -105,8 +105,7 @@ void Store::put(StoreScope& scope, const Put& request, Message& message) {
 
 void Store::fetch(StoreScope& scope, const Fetch& request, MessagePtr& message) {
   const ElementKey key{request.name, message->indices()};
-  if (const StoreScope::Held* const held = scope.held.find(key);
-      held != nullptr && held->value.kind() != Value::Kind::unset)
+  if (const HeldElement* const held = scope.held.find(key); held != nullptr && held->value.kind() != Value::Kind::unset)
     return send_value(request, *message, held->value);
   Listing& listing = scope.listings[key];
   if (!listing.is_written()) {
@@ -132,8 +131,8 @@ void Store::hint(StoreScope& scope, const Hint& request, const Message& message)
   if (listing.hint_statement != request.statement || listing.hint_access != request.access) {  // The newest takes over.
     listing.hint_statement = request.statement;
     listing.hint_access = request.access;
-    listing.countdown = std::make_unique<StoreScope::Countdown>(
-        StoreScope::Countdown{request.awaited, (access.flags & AccessInfo::kCounted) != 0});
+    listing.countdown =
+        std::make_unique<Countdown>(Countdown{request.awaited, (access.flags & AccessInfo::kCounted) != 0});
   }
   if (!listing.countdown->of_readers) --listing.countdown->left;
   if (listing.countdown->left > 0) return;

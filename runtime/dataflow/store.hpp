@@ -47,38 +47,38 @@ struct Waiters : Link {
   [[nodiscard]] Waiter* first() const { return next == this ? nullptr : static_cast<Waiter*>(next); }
 };
 
+/// An element that the worker has, or waits for.
+struct HeldElement {
+  Value value;
+  Waiters waiters;
+  Debtor writer;  ///< Unless the value is a copy from another worker.
+  bool is_asked_for = false;
+  bool is_charged = false;
+};
+/// What a hint is still waiting for.
+struct Countdown {
+  Int left = 0;
+  bool of_readers = false;                ///< Otherwise of the workers that share the hint's statement.
+  std::set<std::pair<int, Int>> readers;  ///< One that takes the value twice counts once.
+};
+/// An element whose home it is.
+struct Listing {
+  Value value;                      ///< If it is small, or its readers are counted.
+  std::vector<MessagePtr> fetches;  ///< That came before the value.
+  std::unique_ptr<Countdown> countdown;
+  Debtor writer;
+  int holder = -1;
+  int hint_statement = -1;
+  int hint_access = 0;
+
+  [[nodiscard]] bool is_written() const { return holder >= 0; }
+  [[nodiscard]] bool is_given_up() const { return hint_statement >= 0 && !countdown; }
+};
+
 /// What one worker has of one scope.
 struct StoreScope {
-  /// An element that the worker has, or waits for.
-  struct Held {
-    Value value;
-    Waiters waiters;
-    Debtor writer;  ///< Unless the value is a copy from another worker.
-    bool is_asked_for = false;
-    bool is_charged = false;
-  };
-  /// What a hint is still waiting for.
-  struct Countdown {
-    Int left = 0;
-    bool of_readers = false;                ///< Otherwise of the workers that share the hint's statement.
-    std::set<std::pair<int, Int>> readers;  ///< One that takes the value twice counts once.
-  };
-  /// An element whose home it is.
-  struct Listing {
-    Value value;                      ///< If it is small, or its readers are counted.
-    std::vector<MessagePtr> fetches;  ///< That came before the value.
-    std::unique_ptr<Countdown> countdown;
-    Debtor writer;
-    int holder = -1;
-    int hint_statement = -1;
-    int hint_access = 0;
-
-    [[nodiscard]] bool is_written() const { return holder >= 0; }
-    [[nodiscard]] bool is_given_up() const { return hint_statement >= 0 && !countdown; }
-  };
-
   std::span<const Int> identity;  ///< The same on all workers.
-  ElementTable<Held> held;
+  ElementTable<HeldElement> held;
   Waiters with_tickets;  ///< Those that wait for their answer alone.
   ElementTable<Listing> listings;
   std::vector<Listing*> retained;
@@ -97,7 +97,7 @@ class Store {
   void end_scope(std::span<const Int> identity);
 
   /// Makes the writer's credit pay for the value until the end of its scope.
-  void charge(StoreScope::Held& held);
+  void charge(HeldElement& held);
   /// Acts on one of the `StoreRequests`.
   void receive(StoreScope& scope, MessagePtr message);
 
@@ -109,7 +109,7 @@ class Store {
   template <class Visitor>
   void for_each_value(const Visitor& visit) const {
     for (const auto& [identity, scope] : scopes_) {
-      scope.held.for_each([&](const StoreScope::Held& held) {
+      scope.held.for_each([&](const HeldElement& held) {
         if (held.writer.exists() && !held.is_charged) visit(held.writer.account, held.value);
       });
       scope.listings.for_each([&](const Listing& listing) {
@@ -119,7 +119,6 @@ class Store {
   }
 
  private:
-  using Listing = StoreScope::Listing;
   struct PathOrder {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
     bool operator()(std::span<const Int> a, std::span<const Int> b) const {

@@ -73,7 +73,7 @@ void Unfolder::keep(const Keeper& keeper, const RoutedValue& routed) {
     return mailbox_.send(StoreRequests::make(Put{key.name, routed.debtor_account}, scope->identity, key.indices, value),
                          home);
 
-  StoreScope::Held& held = scope->held[key];
+  HeldElement& held = scope->held[key];
   const bool is_new = held.value.kind() == Value::Kind::unset;
   // At its own home, it needs a listing only if another worker has asked for it.
   if (home == id ? scope->listings.find(key) != nullptr : !routed.settled) {
@@ -89,7 +89,7 @@ void Unfolder::keep(const Keeper& keeper, const RoutedValue& routed) {
   serve_waiters(*scope, held);
 }
 
-void Unfolder::serve_waiters(StoreScope& scope, StoreScope::Held& held) {
+void Unfolder::serve_waiters(StoreScope& scope, HeldElement& held) {
   while (Waiter* const next = held.waiters.first()) {
     const Waiter waiter = *next;
     next->reader = nullptr;
@@ -118,7 +118,7 @@ void Unfolder::serve_waiters(StoreScope& scope, StoreScope::Held& held) {
 // A worker asks once for a whole value, whatever its number of readers. A slice, or a read that counts, has a ticket.
 void Unfolder::fetch(const Keeper& keeper, ElementKey key, const Waiter& wish) {
   StoreScope& scope = *scope_of(*keeper.scope);
-  StoreScope::Held* const held = counts_readers(keeper) ? nullptr : &scope.held[key];
+  HeldElement* const held = counts_readers(keeper) ? nullptr : &scope.held[key];
   if (held != nullptr && held->value.kind() != Value::Kind::unset)
     return accept_stored(wish, held->value, /*is_cut=*/false);
 
@@ -170,7 +170,7 @@ void Unfolder::accept_fetched(const Fetched& fetched, Message& message) {
     const Waiter waiter = *ticket;
     Waiter::free(*ticket);
     if (waiter.reader != nullptr) accept_stored(waiter, std::move(message.value), fetched.is_cut);
-  } else if (StoreScope::Held& held = scope->held[{fetched.name, message.indices()}];
+  } else if (HeldElement& held = scope->held[{fetched.name, message.indices()}];
              held.value.kind() == Value::Kind::unset) {
     held.value = std::move(message.value);
     serve_waiters(*scope, held);

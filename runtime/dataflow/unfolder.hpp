@@ -184,7 +184,7 @@ class Unfolder : public Context {
   void write_home(const WayHome& way, int name, WriteSite site, const RoutedValue& routed);
   [[nodiscard]] bool counts_readers(const Keeper& keeper) const { return keeper.is_declared() && plan.has_hints; }
   [[nodiscard]] int home_of(const Region& scope, ElementKey key) const;
-  void serve_waiters(StoreScope& scope, StoreScope::Held& held);
+  void serve_waiters(StoreScope& scope, HeldElement& held);
   void fetch_inputs(NodeState& reader);
   void fetch(const Keeper& keeper, ElementKey key, const Waiter& wish);
   void send_hints(NodeState& node);
