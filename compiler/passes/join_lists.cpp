@@ -19,6 +19,7 @@ struct Supply {
   NodeId node;
   Access lists;  ///< Its members, as the loop's block or else the sub sees them.
   NodeId steps = kNone;
+  bool steps_wait = false;  ///< That loop as a whole, which saves a gate in each step.
   std::vector<Supply> calls;
 };
 
@@ -45,14 +46,13 @@ class ListJoiner {
       supplies.push_back(std::move(supply));
       positions.emplace_back(graph_.nodes[family.gate].inputs[family.input].variable, position);
     }
-    std::map<NodeId, Demands> sets;
     std::map<VariableId, Member> members;
     for (std::size_t k = 0; k < supplies.size(); ++k) {
       const NameId set = provide(supplies[k]);
-      sets[supplies[k].node][{set}] = kNone;
+      sets_[supplies[k].node][{set}] = kNone;
       members[positions[k].first] = {set, positions[k].second};
     }
-    hoist(graph_, std::move(sets), std::move(members));
+    hoist(graph_, std::move(sets_), std::move(members));
   }
 
  private:
@@ -117,8 +117,11 @@ class ListJoiner {
       lift_lists(lists, owner);
       if (!owner.is_loop()) continue;
       supply.steps = id;
-      return std::ranges::all_of(lists.indices, is_known) && is_known(lists.members.last) &&
-             is_known(owner.bounds.first) && is_known(owner.bounds.last) && grant({nest, lists.name});
+      if (!std::ranges::all_of(lists.indices, is_known) || !is_known(lists.members.last) ||
+          !is_known(owner.bounds.first) || !is_known(owner.bounds.last))
+        return false;
+      supply.steps_wait = owner.kind == NodeKind::for_loop && grant({id, lists.name});
+      return supply.steps_wait || grant({nest, lists.name});
     }
     if (graph_.names[lists.name].parameter == kNone) return false;
     for (const NodeId call : calls_[graph_.blocks[graph_.nodes[supply.node].block].sub]) {
@@ -162,6 +165,7 @@ class ListJoiner {
     const ExprId has_steps = e_.apply(Op::less_equal, {steps.first, steps.last});
     lists.members.last = e_.apply(Op::conditional, {has_steps, lists.members.last, e_.integer(-1)});
     const NameId set = declare({.span = lists.span, .block = graph_.nodes[supply.steps].block, .written = true});
+    if (supply.steps_wait) sets_[supply.steps][{set}] = kNone;
     const BlockId block = block_to_join_in(supply);
     graph_.add_node({.kind = NodeKind::assign,
                      .span = lists.span,
@@ -177,7 +181,8 @@ class ListJoiner {
   Expressions& e_;
   IdVector<SubId, std::vector<NodeId>> calls_;
   std::vector<Wait> waits_;
-  int questions_ = 256;  // Each takes time in proportion to the program.
+  std::map<NodeId, Demands> sets_;  // By the loop that waits for them.
+  int questions_ = 256;             // Each takes time in proportion to the program.
 };
 
 }  // namespace
