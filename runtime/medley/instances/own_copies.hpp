@@ -17,7 +17,7 @@ class OwnCopies {
     if (++unasked_ <= 0) return true;
     if (std::exchange(is_passed_over_, false)) ++rounds_;
     bytes_ += static_cast<Int>(bytes) + kMessageCharge;
-    have_lapsed_ |= rounds_ >= kMostRounds || (bytes_ > kMostBytes && unasked_ > kLeastKept);
+    have_lapsed_ |= rounds_ >= kMostRounds || (bytes_ > kMostBytes && unasked_ > kMostRounds);
     return !have_lapsed_;
   }
   /// It calls a receive of this send that cannot take one,
@@ -34,7 +34,6 @@ class OwnCopies {
  private:
   static constexpr Int kMostRounds = 64;
   static constexpr Int kMostBytes = Int{64} << 20;
-  static constexpr Int kLeastKept = 16;
 
   Int unasked_ = 0;  ///< Negative while the receives are ahead.
   Int rounds_ = 0;   ///< Of passing over and sending again, since it last asked.
