@@ -24,6 +24,8 @@
 namespace frag::oracle {
 namespace {
 
+using Stats = rt::RankStats;
+
 constexpr Int kWindow = 2;
 constexpr Int kCredit = 16 << 10;
 constexpr Int kBytesToBegin = 1 << 10;  ///< That a rank may get whatever the size.
@@ -58,6 +60,12 @@ int seed_of_programs() {
   return static_cast<int>(seed->default_value({}).integer());
 }
 
+struct Bound {
+  std::string_view name;
+  Int count;
+  Int most;
+};
+
 class IndexForm : public testing::TestWithParam<std::size_t> {
  protected:
   Legacy evaluate(const Choices& sizes) {
@@ -69,6 +77,49 @@ class IndexForm : public testing::TestWithParam<std::size_t> {
   Observation run(Choices sizes, const Configuration& configuration, const rt::Settings& settings = {}) {
     sizes["form"] = std::string(form_.name);
     return run_in_process(sizes, configuration, settings);
+  }
+
+  [[nodiscard]] bool has_any(std::initializer_list<const char*> traits) const {
+    return std::ranges::any_of(traits, [&](const char* trait) { return program_.traits.contains(trait); });
+  }
+
+  /// Where no route can know an index. A list that never changes is pushed if the time loop itself reads it.
+  [[nodiscard]] bool may_store() const {
+    return has_any({"real_scale", "real_set", "next_of_next", "changing_next", "next_from_state", "chosen_row",
+                    "remade_compressed_rows", "remade_own_list", "changing_own_list", "own_list_from_state"}) ||
+           (has_any(
+                {"next", "older_next", "own_list", "own_list_by_position", "own_list_nearby", "own_list_in_plane"}) &&
+            has_any({"one_shot", "sub_of_cell", "sub_of_step", "tail_recursion", "branches"}));
+  }
+
+  [[nodiscard]] std::vector<Bound> bounds_of(const Observation& seen, const Demand& demand, Int steps) const {
+    const Int ranks = std::ssize(seen.ranks);
+    const Int entries = seen.total(&Stats::table_entries);
+    const Int bytes_of_tables = kBytesOfAnEntry * std::min(entries, (1 + kWindow) * ranks * demand.arcs / steps);
+    const Int live_bytes = seen.total(&Stats::peak_live_bytes);
+    const auto bytes_of_steps = [&](Int count) {
+      return count * demand.peak_bytes + bytes_of_tables + (ranks > 1 ? ranks * kCredit : 0);
+    };
+    return {
+        {"values_stored", seen.total(&Stats::values_stored), may_store() ? demand.arcs : 0},
+        {"offers", seen.total(&Stats::offers) - entries, 4 * demand.arcs},
+        // Each rank makes a table of all the readers, whenever their indices change. A reader may have its own too.
+        {"table_entries", entries, 2 * demand.arcs + ranks * demand.arcs / std::min<Int>(steps, program_.steady_steps)},
+        {"deliveries", seen.total(&Stats::deliveries), 3 * demand.arcs},
+        {"bytes_sent", seen.total(&Stats::bytes_sent), 2 * demand.remote_bytes + (ranks - 1) * kBytesToBegin},
+        {"peak_live_bytes", live_bytes, bytes_of_steps(1 + kWindow)},
+        // No program is left out of this one, and none that keeps all its steps would meet it.
+        {"kept_bytes", live_bytes, bytes_of_steps(16)},
+    };
+  }
+
+  /// The bounds that some programs are known to miss. docs/testing.md gives the reasons.
+  [[nodiscard]] bool is_left_out(std::string_view bound, const Observation& seen) const {
+    const bool stores = seen.total(&Stats::values_stored) > 0;
+    if (bound == "table_entries") return has_any({"torus_set", "volume_set", "clamp_set", "choice_set"});
+    if (bound == "bytes_sent") return has_any({"volume_set", "skew"}) || (stores && has_any({"slice"}));
+    return bound == "peak_live_bytes" && seen.ranks.size() > 1 &&
+           (stores || (has_any({"mirror"}) && has_any({"in_place"}) && has_any({"sub_of_cell"})));
   }
 
   const Form& form_ = all_forms()[GetParam()];
@@ -83,38 +134,27 @@ TEST_P(IndexForm, PrintsWhatTheEvaluatorSays) {
   }
 }
 
-TEST_P(IndexForm, DISABLED_CostsWhatItsArcsCost) {
+TEST_P(IndexForm, CostsWhatItsArcsCost) {
   Int control_bytes_when_small = 0;
   for (const Size& size : kSizes) {
     const Legacy expected = evaluate(size.choices);
     for (const int ranks : {1, 6}) {
       const Observation seen = run(size.choices, {ranks, 1}, tight_limits());
       ASSERT_EQ(seen.output + seen.error, expected.output) << size.name << " on " << ranks;
-      const auto check = [&](const std::string& name, Int count, Int most) {
+      const Int steps = has_any({"one_shot"}) ? 1 : size.steps;
+      std::vector<Bound> bounds = bounds_of(seen, demand_of(expected.history, seen.ranks_of_salts), steps);
+      // Between ranks in one process, packets would count as control too.
+      if (ranks == 1 && size.name != "wide") {
+        const Int control_bytes = seen.total(&Stats::peak_control_bytes);
+        if (size.name == "small") control_bytes_when_small = control_bytes;
+        bounds.push_back({"peak_control_bytes", control_bytes, control_bytes_when_small + kRoundingOfControl});
+      }
+      for (const auto& [name, count, most] : bounds) {
         RecordProperty(fmt::format("{}_{}_{}", name, size.name, ranks), fmt::format("{} of {}", count, most));
-        if (count <= most) return;
+        if (count <= most || is_left_out(name, seen)) continue;
         ADD_FAILURE() << fmt::format("{} is {}, over {}: {} on {} ranks, {}", name, count, most, size.name, ranks,
                                      program_.traits);
-      };
-      using Stats = rt::RankStats;
-      const Demand demand = demand_of(expected.history, seen.ranks_of_salts);
-      const Int steps = program_.traits.contains("one_shot") ? 1 : size.steps;
-      const Int entries = seen.total(&Stats::table_entries);
-      // Each rank makes a table of all the readers, whenever their indices change. A reader may have its own too.
-      check("table_entries", entries,
-            2 * demand.arcs + ranks * demand.arcs / std::min<Int>(steps, program_.steady_steps));
-      check("offers", seen.total(&Stats::offers) - entries, 4 * demand.arcs);
-      check("deliveries", seen.total(&Stats::deliveries), 3 * demand.arcs);
-      check("bytes_sent", seen.total(&Stats::bytes_sent), 2 * demand.remote_bytes + (ranks - 1) * kBytesToBegin);
-      const Int of_tables = kBytesOfAnEntry * std::min(entries, (1 + kWindow) * ranks * demand.arcs / steps);
-      check("peak_live_bytes", seen.total(&Stats::peak_live_bytes),
-            (1 + kWindow) * demand.peak_bytes + of_tables + (ranks > 1 ? ranks * kCredit : 0));
-
-      // Between ranks in one process, packets would count as control too.
-      if (ranks > 1 || size.name == "wide") continue;
-      const Int control_bytes = seen.total(&Stats::peak_control_bytes);
-      if (size.name == "small") control_bytes_when_small = control_bytes;
-      check("peak_control_bytes", control_bytes, control_bytes_when_small + kRoundingOfControl);
+      }
     }
   }
 }
