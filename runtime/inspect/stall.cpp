@@ -29,7 +29,7 @@ class Stall {
   std::optional<std::string> resolve() {
     const Fault fault = first_fault(rank_);
     is_audit_ = on_any_worker([](Worker& worker) { return limits_of(worker).is_auditing(); });
-    for (Worker& worker : rank_.workers()) limits_of(worker).end_audit();
+    for (Worker& worker : rank_.workers()) limits_of(worker).end_audit(rank_.elapsed() - start_);
     // Where writers are hard to tell apart, following a long chain would cost more than relaxing a limit for nothing.
     constexpr int kExplorations = 4;
     for (int explorations = 1;; ++explorations, graph_.explore_further()) {
@@ -179,6 +179,7 @@ class Stall {
 
   Rank& rank_;
   Transport& transport_;
+  const Int start_ = rank_.elapsed();
   Waits waits_;
   WaitGraph graph_;
   bool is_audit_ = false;  ///< Then no limit need be in the way.

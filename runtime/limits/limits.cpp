@@ -42,8 +42,11 @@ void Limits::begin_audit_if_due() {
   windows.shut();
 }
 
-void Limits::end_audit() {
+void Limits::end_audit(Int look) {
   if (!std::exchange(is_auditing_, false)) return;
+  constexpr Int kShareOfTheTime = 8;
+  const Int earliest = look == 0 ? 0 : now_in_nanoseconds() - start_ + kShareOfTheTime * look;
+  while (next_audit_ < earliest) next_audit_ += audit_period();
   windows.reopen();
   lookahead.note_work();
 }

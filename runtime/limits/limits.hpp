@@ -58,8 +58,9 @@ class Limits {
   }
   [[nodiscard]] bool is_auditing() const { return is_auditing_; }
   [[nodiscard]] Int audit_patience() const { return audit_period() / 100; }
-  /// Lets the loops go on. It does nothing if no audit is under way.
-  void end_audit();
+  /// Lets the loops go on. It does nothing if no audit is under way. If looking at the stalled run has taken long,
+  /// the next audits are left out.
+  void end_audit(Int look = 0);
 
   Windows windows;
   Lookahead lookahead;

@@ -47,7 +47,7 @@ void Sequencer::add_file(const FileMade& made, const Message& message) {
 
 Int Sequencer::delay_for_depth() const {
   constexpr std::size_t kShortPath = 128;
-  constexpr Int kStepsOfALevel = 8;
+  constexpr Int kStepsOfALevel = 64;  // A look misses the cache at each, several times.
   return depth_ <= kShortPath ? 0 : kStepsOfALevel * static_cast<Int>(depth_) * unfolder_.settings.tuning.step_cost;
 }
 
@@ -113,7 +113,14 @@ void Sequencer::attend() {
                     (wind_down_.has_effects_abroad() && frontier_ < end_of_output()));
 }
 
+void Sequencer::while_idle(Int nanoseconds) {
+  if (nanoseconds >= delay_for_depth()) attend();
+}
+
 void Sequencer::settle() {
+  // The run goes on after an audit, which many looks at a deep recursion would make last until the next.
+  const bool is_only_pausing = unfolder_.limits().is_auditing() && unfolder_.open_regions() > 0;
+  if (delay_for_depth() > 0 && is_only_pausing && !wind_down_.fault().exists()) return;
   next_question_ = 0;
   advance();
   if (wind_down_.fault().exists()) wind_down_.settle();

@@ -30,7 +30,7 @@ class Sequencer final : public Service {
   void tick(Int work) override {
     if ((until_attention_ -= work) < 0) attend();
   }
-  void while_idle(Int /*nanoseconds*/) override { attend(); }
+  void while_idle(Int nanoseconds) override;
   void settle() override;
 
   /// Needs no lock.
