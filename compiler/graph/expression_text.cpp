@@ -190,7 +190,9 @@ std::string name_text(const Graph& graph, NameId name) {
 
 std::string variable_text(const Graph& graph, VariableId variable) {
   const Access* input = input_that_binds(graph, variable);
-  if (input == nullptr) return graph.variables[variable].spelling;
+  const std::string& spelling = graph.variables[variable].spelling;
+  // A set that the compiler has joined goes by the name of its members.
+  if (input == nullptr || (graph.names[input->name].spelling.empty() && !spelling.empty())) return spelling;
   return name_text(graph, input->name) + indices_text(graph, input->indices);
 }
 

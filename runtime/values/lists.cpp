@@ -44,8 +44,8 @@ Int list_at(const Value& list, Int position) {
   fail("a list of %" PRId64 " has no position %" PRId64, list_size(list), position);
 }
 
-Int lenient::list_size(const Value& list) { return size_of_list(list).value_or(0); }
+Int lenient::size_of_any_list(const Value& list) { return size_of_list(list).value_or(0); }
 
-Int lenient::list_at(const Value& list, Int position) { return element_of_list(list, position).value_or(0); }
+Int lenient::at_of_any_list(const Value& list, Int position) { return element_of_list(list, position).value_or(0); }
 
 }  // namespace frag::rt
