@@ -50,7 +50,7 @@ void Unfolder::receive(MessagePtr message) {
 
 void Unfolder::keep_for_child(Branch& branch, MessagePtr message) {
   branch.waiting.push(std::move(message));
-  branch.waiting.bundle_beyond(MessageHeap::kFew);
+  branch.waiting.bundle_beyond(settings.tuning.unbundled_at_a_gate);
 }
 
 void Unfolder::keep_for_iteration(Loop& loop, Int position, MessagePtr message) {

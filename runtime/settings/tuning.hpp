@@ -41,9 +41,10 @@ struct Tuning {
   Int worth_stealing = kMicrosecond;  ///< A shorter fragment costs less than moving its worker's state to another core.
 
   // Messages.
-  Int full_packet_bytes = 3500;  ///< So that most packets stay under MPI's eager limit of 4 KiB.
-  Int packets_at_once = 16;      ///< A flood of packets must not keep a worker from their readers.
-  int tree_radix = 8;            ///< At least 2.
+  Int full_packet_bytes = 3500;     ///< So that most packets stay under MPI's eager limit of 4 KiB.
+  Int packets_at_once = 16;         ///< A flood of packets must not keep a worker from their readers.
+  int tree_radix = 8;               ///< At least 2.
+  Int unbundled_at_a_gate = 16384;  ///< The values of one step wait only briefly, so packing them would be in vain.
   Int progress_thread_pause = 50 * kMicrosecond;
   Int workers_for_proxies = 8;  ///< With so many in a rank, each holds a loop's constant by a proxy of its own.
 
