@@ -23,7 +23,8 @@ struct Elements {
 /// In which iteration a value is read, relative to the one that writes it. `around` is a periodic neighbour.
 enum class Distance : std::uint8_t { never, same, later, earlier, around, unknown };
 
-Distance distance(const Expressions& expressions, const Elements& write, const Elements& read, VariableId counter);
+/// The `any`s of the patterns are numbered.
+Distance distance(const Graph& graph, const Elements& write, const Elements& read, VariableId counter);
 
 /// What a chain inside the loop has to do with the write and the read.
 enum class Stepping : std::uint8_t {

@@ -40,7 +40,7 @@ class CarriedFinder {
       const bool within_iteration = graph_.names[name].block == block || graph_.names[name].spelling.empty();
       for (const Touch& write : writes) {
         for (const Touch& read : reads) {
-          const Distance found = distance(graph_.expressions, *write.elements, *read.elements, counter);
+          const Distance found = distance(graph_, *write.elements, *read.elements, counter);
           if (found != Distance::never)
             result.push_back({write, read, name, within_iteration ? Distance::same : found});
         }
@@ -167,7 +167,7 @@ class CarriedFinder {
         elements.from_step = elements.pattern.end() - step;
       }
     }
-    elements.pattern = lift(graph_, std::move(elements.pattern), owner);
+    elements.pattern = lift(graph_, std::move(elements.pattern), owner, Anys::numbered);
     return elements;
   }
 
@@ -194,7 +194,8 @@ class CarriedFinder {
     }
     const auto add = [&](const std::vector<Access>& accesses, Ports Touches::*side, const std::vector<int>& vertices) {
       for (std::size_t k = 0; k < accesses.size(); ++k)
-        flow_.include(footprint.names[accesses[k].name], side, {pattern_of(graph_, accesses[k])}, vertices[k]);
+        flow_.include(footprint.names[accesses[k].name], side, {pattern_of(graph_, accesses[k], Anys::numbered)},
+                      vertices[k]);
     };
     add(node.inputs, &Touches::reads, inputs);
     add(node.outputs, &Touches::writes, outputs);

@@ -73,6 +73,11 @@ TEST_F(Shares, SpareWorkersShareTheRowsOfAGridThatPrints) {
   EXPECT_EQ(of_last_rank("fragments"), 4 * (kSteps + 1));
 }
 
+TEST_F(Shares, RanksShareEachDiagonalOfAWavefront) {
+  EXPECT_EQ(run_in({2, 1}, "wavefront", 64).output, std::to_string(kSteps + 64 - 1) + '\n');
+  EXPECT_NEAR(of_last_rank("fragments"), kSteps * 32, kSteps * 8);
+}
+
 TEST_F(Shares, AFailureLeavesTheLinesBeforeIt) {
   for (const std::string path : {"", " --general-path"}) {
     const harness::Run result = run_in({3, 2}, "guarded_lines every=2 bad=113" + path, 24);
@@ -158,6 +163,21 @@ TEST(Nests, KeepTheChainsThatPassThroughScopesGatesAndCalls) {
   EXPECT_EQ(spread_counters("for t = 0..99 for j = 0..m-1 f(x[t][j], x[t][j], e[t][j]);"
                             "for t = 0..99 for j = 0..m-1 f(e[t][j], e[t][j], x[t+1][j]);"),
             "jj");
+}
+
+TEST(Nests, AreJudgedByAllCountersTogether) {
+  const std::string diagonals = "for d = 0..n for i = 0..d ";
+  EXPECT_EQ(spread_counters(diagonals + "f(x[i-1][d-i], x[i][d-1-i], x[i][d-i]);"), "i");
+  EXPECT_EQ(spread_counters(diagonals + "f(x[i-1][d-2*i+1], x[i][d-2*i-1], x[i][d-2*i]);"), "i");
+  EXPECT_EQ(spread_counters(diagonals + "f(x[(i-1)*m + d-i], x[i*m + d-i-1], x[i*m + d-i]);"), "i");
+  EXPECT_EQ(spread_counters(diagonals + "f(x[100*(i-1) + d-i], x[100*i + d-i-1], x[100*i + d-i]);"), "i");
+  EXPECT_EQ(spread_counters(diagonals + "cell(i, d - i, x);",
+                            "sub cell(int i, int j, name x) f(x[i-1][j], x[i][j-1], x[i][j]);"),
+            "i");
+  EXPECT_EQ(spread_counters("for d = 0..3*n for i = 0..n for j = 0..n if i + j <= d "
+                            "f(x[i-1][j][d-i-j], x[i][j-1][d-i-j], x[i][j][d-i-j]);"),
+            "i!j");
+  EXPECT_EQ(spread_counters("for t = 0..99 for j = 0..m-1 f(x[t*m + j-1], x[t*m + j+1], x[(t+1)*m + j]);"), "j");
 }
 
 TEST(Nests, KeepTheirRowsWholeIfEachStepWorksOnRows) {
