@@ -75,8 +75,9 @@ class RouteWriter {
     const auto entry = step.inspections.find(pattern);
     if (entry == step.inspections.end() || entry->second.counter == kNone)
       return fmt::format("k.add({});", range(solved));
-    const Inspection& inspection = entry->second;
-    return fmt::format("{{ if (!k.add_if_few(range::intersect({}, {{{}, {}}}), {})) {} }}", range(solved),
+    const Inspection& inspection = entry->second;  // Once there is a table, it is the quicker way.
+    return fmt::format("{{ if ({}slots[{}].has_buffer() || !k.add_if_few(range::intersect({}, {{{}, {}}}), {})) {} }}",
+                       region_of(graph_, route_.block, inspection.block), inspection.slot, range(solved),
                        writer_.lenient(inspection.bounds.first), writer_.lenient(inspection.bounds.last),
                        inspection.most_tried, look_up(inspection));
   }
@@ -138,10 +139,13 @@ class RouteWriter {
       return fmt::format("{0} if (const Int {1} = {2}; {1} >= {3} && {1} <= {4}) {5}", head, member, code(members),
                          first, last, feed_one);
     }
+    // Comparing a few members costs less than solving for them inexactly.
+    const IntegerSet tried = step.inspections.empty() ? members : IntegerSet{};
     return fmt::format(
         "{0} {{\n    Ranges k;\n    {2}\n    for (Range& some : k) {{\n      range::narrow(some, {3}, {4});\n"
-        "      for (Int {1} = some.first; {1} <= some.last; {1} += some.step, ++c.offers) {5}\n    }}\n  }}",
-        head, member, add_counters(step, input.indices, members), first, last, feed_one);
+        "      for (Int {1} = some.first; {1} <= some.last; {1} += some.step, ++c.offers, ++c.members_tried) {5}\n    "
+        "}}\n  }}",
+        head, member, add_counters(step, input.indices, tried), first, last, feed_one);
   }
 
   std::string enter(const Step& step) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/graph/patterns.hpp"
+#include "lang/program/typing.hpp"
 
 namespace frag::compiler {
 namespace {
@@ -76,9 +77,15 @@ IntegerSet Solver::invert_arm(const Expr& conditional, int arm, const IntegerSet
   if (!is_known(conditional.operands[arm])) return invert(conditional.operands[arm], target);
   IntegerSet choosing;
   const Expr& test = e_[conditional.operands[0]];
-  if (test.is(arm == 1 ? Op::equal : Op::not_equal) && is_invertible(e_, test.operands[0], counter_) &&
-      is_known(test.operands[1])) {
-    choosing = invert(test.operands[0], values_of(test.operands[1]));
+  if (test.kind == Expr::Kind::operation && lang::is_comparison(test.op) &&
+      is_invertible(e_, test.operands[0], counter_) && is_known(test.operands[1])) {
+    const IntegerSet bound = values_of(test.operands[1]);
+    const bool is_less = test.is(Op::less) || test.is(Op::less_equal);
+    if (test.is(arm == 1 ? Op::equal : Op::not_equal)) {
+      choosing = invert(test.operands[0], bound);
+    } else if (is_less || test.is(Op::greater) || test.is(Op::greater_equal)) {
+      choosing = invert(test.operands[0], {is_less == (arm == 1) ? SetKind::at_most : SetKind::at_least, {bound}});
+    }
   }
   return {.kind = SetKind::provided, .operands = {target, choosing}, .known = conditional.operands[arm]};
 }
@@ -171,7 +178,8 @@ bool Solver::is_exact(const Pattern& pattern) const {
 std::vector<IntegerSet> Solver::filter(const Pattern& pattern, bool tight) const {
   std::vector<IntegerSet> sets;
   for (const ExprId index : pattern) {
-    const bool is_tested = is_known(index) || (tight && !is_invertible(e_, index, counter_));
+    const bool is_tested =
+        is_known(index) || (tight && !is_invertible(e_, index, counter_) && !e_[index].is(Op::remainder));
     const Solver solver = e_[index].kind == Expr::Kind::any ? *this : given(pattern);
     sets.push_back(is_tested ? solver.values_of(index) : IntegerSet{});
   }

@@ -50,7 +50,8 @@ class Solver {
   [[nodiscard]] bool is_exact(const Pattern& pattern) const;
 
   /// For each index, a set that has it in every element of `pattern`. With `tight`, it also bounds the indices that
-  /// inner counters decide, which is worth its cost only where the value would be kept waiting.
+  /// inner counters decide, which is worth its cost only where the value would be kept waiting. A remainder is not,
+  /// since it as a rule takes every value.
   [[nodiscard]] std::vector<IntegerSet> filter(const Pattern& pattern, bool tight) const;
 
   /// The pattern, with kNone for each index that an element may differ in although it has passed `filter` and `solve`

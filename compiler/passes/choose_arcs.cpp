@@ -44,6 +44,12 @@ class ArcChooser {
       }
     }
     inherit_uses();
+    // All the team learns which element such a gate or call chooses, so that the others need not be sent to it.
+    for (const NodeId id : choosers_) {
+      Node& node = graph_.nodes[id];
+      const bool is_branch = node.kind == NodeKind::gate || node.kind == NodeKind::call;
+      if (is_branch && !node.movable && !node.recursive && node.share != Share::located_rank) node.share = Share::team;
+    }
   }
 
  private:
@@ -309,6 +315,9 @@ class ArcChooser {
           use.undecided_at.insert(levels[k].node);
         }
       }
+      if (!exit &&
+          std::ranges::any_of(levels[k].patterns, [&](const Pattern& pattern) { return has_data_index(pattern); }))
+        choosers_.insert(levels[k].node);
       next = route;
       if (cut != kNone && must_cut_in(node.block, name, cut)) {
         const RouteId uncut = route_for(node.block, name, kNone, behind);
@@ -366,6 +375,7 @@ class ArcChooser {
   std::map<RouteId, std::map<std::tuple<NodeId, Step::Kind, int, CutId, RouteId, std::vector<NodeId>>, Patterns>>
       steps_;
   std::map<std::pair<BlockId, NameId>, int> keepings_;
+  std::set<NodeId> choosers_;             // Those on the way to a reader whose index comes from data under them.
   std::vector<const Access*> arguments_;  // Those that their subs read.
   // A sub's own names in its recursive calls, by node and position. They need every summary, and add to none.
   std::vector<std::pair<NodeId, int>> postponed_;

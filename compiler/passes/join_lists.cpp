@@ -41,7 +41,8 @@ class ListJoiner {
       if (!plan(supply, supply.node)) {
         waits_.resize(granted);
         supply = {supply.node, lists, supply.node};
-        if (family.picked.empty() || !grant({supply.node, lists.name}, family.picked)) continue;
+        if (family.picked.empty() || family.nest.size() > 1 || !grant({supply.node, lists.name}, family.picked))
+          continue;
       }
       supplies.push_back(std::move(supply));
       positions.emplace_back(graph_.nodes[family.gate].inputs[family.input].variable, position);
@@ -57,8 +58,7 @@ class ListJoiner {
 
  private:
   ExprId count_of(const Bounds& bounds) {
-    const ExprId count = e_.apply(Op::add, {e_.apply(Op::subtract, {bounds.last, bounds.first}), e_.integer(1)});
-    return e_.apply(Op::max, {count, e_.integer(0)});
+    return e_.apply(Op::add, {e_.apply(Op::subtract, {bounds.last, bounds.first}), e_.integer(1)});
   }
 
   /// The whole family as one input, in the order of the nest; and an iteration's position in that.
@@ -68,8 +68,13 @@ class ListJoiner {
     std::map<VariableId, ExprId> counters;  // Of the iteration whose list is member `k`.
     ExprId position = e_.integer(0);
     ExprId count = kNone;
+    ExprId is_read = kNone;  // A loop's bounds need have no value unless those around it have iterations.
     for (const NodeId id : family.nest) {
       const Node& loop = graph_.nodes[id];
+      const ExprId has_iterations = e_.apply(Op::less_equal, {loop.bounds.first, loop.bounds.last});
+      is_read = is_read == kNone ? has_iterations : e_.apply(Op::logical_and, {has_iterations, is_read});
+      const auto is_indexed = [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(loop)); };
+      if (std::ranges::none_of(input.indices, is_indexed)) continue;
       ExprId digit = e_.variable(lists.counter);
       ExprId offset = e_.apply(Op::subtract, {e_.variable(graph_.counter_of(loop)), loop.bounds.first});
       if (count != kNone) {
@@ -85,7 +90,8 @@ class ListJoiner {
       lists.indices.push_back(
           e_.substitute(index, [&](VariableId id) { return counters.contains(id) ? counters.at(id) : kNone; }));
     }
-    lists.members = {e_.integer(0), e_.apply(Op::subtract, {count, e_.integer(1)})};
+    lists.members = {e_.integer(0), e_.apply(Op::conditional, {is_read, e_.apply(Op::subtract, {count, e_.integer(1)}),
+                                                               e_.integer(-1)})};
     return {lists, position};
   }
 

@@ -30,6 +30,12 @@ class InspectionPlanner {
  private:
   [[nodiscard]] bool has_any(ExprId id) const { return !anys_in(e_, id).empty(); }
 
+  [[nodiscard]] bool has_long_any(ExprId id) const {
+    return std::ranges::any_of(anys_in(e_, id), [&](ExprId any) {
+      return !e_.as_constant(e_[any].operands[0]) || !e_.as_constant(e_[any].operands[1]);
+    });
+  }
+
   /// Whether the values of the index may lie far apart in a way that `Solver` cannot follow, as those of `1 << s` do.
   [[nodiscard]] bool is_sparse(ExprId id) const {
     const Expr& expr = e_[id];
@@ -64,7 +70,7 @@ class InspectionPlanner {
     const Node& node = graph_.nodes[step.node];
     const Access& input = node.inputs[step.access];
     if (input.counter == kNone || Solver(graph_, input.counter, input.members).is_exact(input.indices)) return;
-    constexpr int kMostTried = 3;  // Comparing so many members costs less than a table.
+    constexpr int kMostTried = 16;  // Comparing so many members costs less than a table.
     add(step, input.indices, {input.counter, input.members, keys_for(input.indices, input.counter), kMostTried});
   }
 
@@ -73,9 +79,12 @@ class InspectionPlanner {
     const VariableId counter = node.is_loop() ? graph_.counter_of(node) : kNone;
     const Solver solver(graph_, counter, node.bounds);
     if (is_inspectable(graph_, node) && !solver.is_exact(pattern)) {
-      // A table would grow with the number of steps, where a few offers too many do no harm.
-      const int most_tried = node.carried_name != kNone ? 16 : 1;
-      return add(step, pattern, {counter, node.bounds, keys_for(pattern, counter), most_tried});
+      // Over time, a table would grow with the number of steps, where a few offers too many do no harm.
+      const bool is_over_time = node.carried_name != kNone;
+      const Pattern keys = keys_for(pattern, counter);
+      const auto spans_space = [&](ExprId key) { return key != kNone && has_long_any(key); };
+      if (!is_over_time || solver.solve(pattern).is_all() || std::ranges::none_of(keys, spans_space))
+        return add(step, pattern, {counter, node.bounds, keys, is_over_time ? 16 : 1});
     }
     if (!may_keep_waiting(graph_, node, pattern)) return;
     Pattern keys = pattern;

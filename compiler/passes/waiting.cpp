@@ -22,7 +22,7 @@ class Causes {
   void split_steps(NodeId loop) {
     std::map<NameId, std::vector<Touch>> touches;
     collect(graph_.nodes[loop].body, touches);
-    const int later = add_vertex();
+    const int later = later_ = add_vertex();
     link(later, end(loop));
     link(later, elsewhere_);
     for (const auto& [name, all] : touches) {
@@ -36,7 +36,9 @@ class Causes {
     for (const NodeId id : graph_.nodes.ids()) add_node(id);
     add_wait({node, name});
     const std::vector<int> component = strong_components(leads_to_);
-    return component[start(node)] == component[read_from(name)];
+    // If a later step can lead back to an earlier one, the steps cannot be told apart after all.
+    const auto is_on_cycle = [&](const auto& step) { return component[step.second] == component[later_]; };
+    return component[start(node)] == component[read_from(name)] || std::ranges::any_of(inside_, is_on_cycle);
   }
 
  private:
@@ -128,7 +130,8 @@ class Causes {
 
   const Graph& graph_;
   std::vector<std::vector<int>> leads_to_;
-  const int elsewhere_;                  // What shared variables and instances pass on.
+  const int elsewhere_;  // What shared variables and instances pass on.
+  int later_ = kNone;
   std::map<const Access*, int> inside_;  // The step of a split name that an access in its loop means;
   std::map<NameId, int> outside_;        // and all its steps, for readers outside.
 };

@@ -24,9 +24,14 @@ bool is_list(const NodeState& node, const Value& slot) {
 }  // namespace
 
 bool may_be_replicated(const NodeState& node) {
+  constexpr std::size_t kLongestSet = 1024;
   int depth = 0;
   for (const NodeState* level = &node; level != nullptr; level = level->region->owner) {
     if (++depth > kDeepestReplica || level->plan->locator != nullptr) return false;
+    const auto is_long_set = [](const Value& slot) {
+      return slot.kind() == Value::Kind::set && slot.member_count() > kLongestSet;
+    };
+    if (level != &node && std::ranges::any_of(slots_of(*level), is_long_set)) return false;
   }
   return true;
 }

@@ -15,7 +15,8 @@ namespace frag::rt {
 /// Bounds what a replica costs. The large pieces of a recursion are near its top.
 inline constexpr int kDeepestReplica = 1024;
 
-/// Whether the node is near enough to the root, and no locator around it holds it to its rank.
+/// Whether the node is near enough to the root, no locator around it holds it to its rank, and no gate around it has a
+/// long set of joined lists.
 bool may_be_replicated(const NodeState& node);
 
 /// A set of the values that the node and its regions need, for a replica along `path_of(node)`.

@@ -16,7 +16,7 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
   // A structured binding, so that a new field does not compile until it is listed here.
   const auto& [fragments, stolen, regions, messages, bytes_sent, bytes_copied, bytes_sliced, values_stored,
                peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved, columns_moved, matches_tried, arcs,
-               offers, table_entries, deliveries, peak_control_bytes, traffic] = stats;
+               offers, table_entries, members_tried, deliveries, peak_control_bytes, traffic] = stats;
   return {{"rank", rank},
           {"fragments", fragments},
           {"stolen", stolen},
@@ -36,6 +36,7 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
           {"arcs", arcs},
           {"offers", offers},
           {"table_entries", table_entries},
+          {"members_tried", members_tried},
           {"deliveries", deliveries},
           {"peak_control_bytes", peak_control_bytes},
           {"peak_resident_bytes", resident_bytes}};

@@ -24,12 +24,13 @@ RankStats Rank::stats() {
     own.regions = worker.unfolder().regions_opened();
     own.offers = worker.unfolder().offers;
     own.table_entries = worker.unfolder().table_entries;
+    own.members_tried = worker.unfolder().members_tried;
     if (&worker == &workers_.front()) own.traffic.messages += endpoint_.termination().wave_packets();
     for (const auto count :
          {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
           &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored, &RankStats::fragments_moved,
           &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::matches_tried, &RankStats::arcs,
-          &RankStats::offers, &RankStats::table_entries, &RankStats::deliveries}) {
+          &RankStats::offers, &RankStats::table_entries, &RankStats::members_tried, &RankStats::deliveries}) {
       total.*count += own.*count;
     }
     for (const auto count : {&Traffic::messages, &Traffic::locks, &Traffic::looks, &Traffic::probes})

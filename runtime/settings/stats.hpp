@@ -33,6 +33,7 @@ struct RankStats {
   std::uint64_t arcs = 0;                ///< Inputs of fragments, sampled as `code_seconds` is.
   std::uint64_t offers = 0;              ///< See `Context::offers`.
   std::uint64_t table_entries = 0;       ///< Of those.
+  std::uint64_t members_tried = 0;       ///< Likewise.
   std::uint64_t deliveries = 0;          ///< Messages read that carry a value to its readers, or concern a stored one.
   std::uint64_t peak_control_bytes = 0;  ///< See `BufferPool::peak_record_bytes`.
   Traffic traffic;                       ///< Of a rank: the most of any of its workers.

@@ -11,6 +11,9 @@ __extension__ using Wide = __int128;
 
 bool is_single(Range range) { return range.first == range.last; }
 
+/// The usual case, which needs no wide arithmetic.
+bool is_small_run(Range range) { return range.step == 1 && range.first > INT64_MIN / 2 && range.last < INT64_MAX / 2; }
+
 /// The distance between members, for taking common divisors: 0 for a single one.
 Int spacing(Range range) { return is_single(range) ? 0 : range.step; }
 
@@ -79,12 +82,14 @@ Range at_least(Range range) { return range.empty() ? kNoIntegers : Range{range.f
 
 Range add(Range a, Range b) {
   if (a.empty() || b.empty()) return kNoIntegers;
+  if (is_small_run(a) && is_small_run(b)) return {a.first + b.first, a.last + b.last};
   const Wide first = Wide{a.first} + b.first;
   return aligned(first, Wide{a.last} + b.last, first, std::gcd(spacing(a), spacing(b)));
 }
 
 Range subtract(Range a, Range b) {
   if (a.empty() || b.empty()) return kNoIntegers;
+  if (is_small_run(a) && is_small_run(b)) return {a.first - b.last, a.last - b.first};
   const Wide first = Wide{a.first} - b.last;
   return aligned(first, Wide{a.last} - b.first, first, std::gcd(spacing(a), spacing(b)));
 }

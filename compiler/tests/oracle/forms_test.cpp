@@ -95,6 +95,7 @@ class IndexForm : public testing::TestWithParam<std::size_t> {
   [[nodiscard]] std::vector<Bound> bounds_of(const Observation& seen, const Demand& demand, Int steps) const {
     const Int ranks = std::ssize(seen.ranks);
     const Int entries = seen.total(&Stats::table_entries);
+    const Int members = seen.total(&Stats::members_tried);
     const Int bytes_of_tables = kBytesOfAnEntry * std::min(entries, (1 + kWindow) * ranks * demand.arcs / steps);
     const Int live_bytes = seen.total(&Stats::peak_live_bytes);
     const auto bytes_of_steps = [&](Int count) {
@@ -102,7 +103,9 @@ class IndexForm : public testing::TestWithParam<std::size_t> {
     };
     return {
         {"values_stored", seen.total(&Stats::values_stored), may_store() ? demand.arcs : 0},
-        {"offers", seen.total(&Stats::offers) - entries, 4 * demand.arcs},
+        {"offers", seen.total(&Stats::offers) - entries - members, 4 * demand.arcs},
+        // A value is compared with each member of a short set, which is quicker than a table.
+        {"members_tried", members, 16 * demand.arcs},
         // Each rank makes a table of all the readers, whenever their indices change. A reader may have its own too.
         {"table_entries", entries, 2 * demand.arcs + ranks * demand.arcs / std::min<Int>(steps, program_.steady_steps)},
         {"deliveries", seen.total(&Stats::deliveries), 3 * demand.arcs},

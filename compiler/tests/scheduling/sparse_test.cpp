@@ -30,12 +30,11 @@ Statistics run_sparse(Layout layout, const std::string& arguments, const std::st
   return read_statistics(folder / "s.json");
 }
 
-TEST(Lists, NameArcsOfTheFastPathIfTheWriterCanSeeThem) {
+TEST(Lists, NameArcsOfTheFastPathIfTheyDoNotChange) {
   for (const Layout layout : {Layout{1, 1}, Layout{1, 3}, Layout{3, 2}}) {
-    for (const std::string form : {"rows", "sub", "messages"})
+    for (const std::string form : {"rows", "own", "sub", "messages"})
       EXPECT_EQ(run_sparse(layout, "n=41 case=" + form, swept(41, 5)).totals["values_stored"], 0) << form;
   }
-  EXPECT_GT(run_sparse({3, 2}, "n=41 case=own", swept(41, 5)).totals["values_stored"], 0);
   run_sparse({2, 1}, "n=41 case=rows --general-path", swept(41, 5));
 }
 
@@ -46,13 +45,26 @@ TEST(Lists, MayRepeatAnIndexOrHoldOneManyTimes) {
   }
 }
 
+TEST(Lists, AreAwaitedTogetherOnlyIfAllOfThemWillCome) {
+  for (const Layout layout : {Layout{1, 1}, Layout{2, 2}}) {
+    run_sparse(layout, "case=no_rows n=0", "done\n");
+    run_sparse(layout, "case=no_rows n=3", "done\n");
+    run_sparse(layout, "case=backwards n=3", "0\n");
+  }
+}
+
+// Twice 3999 + 3998 + ... + 3995. The other rank has 2,000 candidates in each step.
+TEST(ChosenElements, AreTheOnlyOnesThatTravel) {
+  EXPECT_LT(run_sparse({2, 1}, "case=chosen n=4000", "39970\n").totals["bytes_sent"], 2000);
+}
+
 TEST(Lists, SeveralPatternsCoexist) { run_sparse({2, 2}, "n=41 case=levels", swept(20, 5) + swept(41, 5)); }
 
 // Node 7 has the neighbours 9, 12, 15 and 18.
 TEST(Lists, OneThatIsTakenOverIsInspectedAgain) { run_sparse({1, 1}, "case=changed", "54 58\n"); }
 
 TEST(Lists, MemoryDoesNotGrowWithTheSteps) {
-  for (const std::string form : {"rows", "sub", "messages"}) {
+  for (const std::string form : {"rows", "own", "sub", "messages"}) {
     const auto peak = [&](int steps) {
       return run_sparse({1, 1}, "case=" + form + " steps=" + std::to_string(steps), swept(40, steps))
           .totals["peak_resident_bytes"];

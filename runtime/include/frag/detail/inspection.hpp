@@ -38,10 +38,10 @@ class Ranges {
   void grow();
 
   union {
-    Range few_[kFew];
+    Range few[kFew];
   };
   Value many_;
-  Range* data_ = few_;
+  Range* data_ = few;
   int size_ = 0;
   int capacity_ = kFew;
 };

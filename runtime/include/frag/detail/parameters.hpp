@@ -34,6 +34,7 @@ struct Context {
   /// into tables. A step whose index has just one solution is left out, so that a plain fragment pays nothing.
   std::uint64_t offers = 0;
   std::uint64_t table_entries = 0;  ///< Of those.
+  std::uint64_t members_tried = 0;  ///< Likewise.
 };
 
 /// Reads only the parameters before the one that it belongs to. May call fail().
