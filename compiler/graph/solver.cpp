@@ -24,21 +24,29 @@ IntegerSet negated(const IntegerSet& set) { return forwards(Op::subtract, point(
 
 }  // namespace
 
-Solver Solver::given(const Pattern& pattern) const {
+Solver Solver::given(const Pattern& pattern, bool with_shifts) const {
   Solver solver = *this;
   for (std::size_t k = 0; k < pattern.size(); ++k) {
     const Expr& index = e_[pattern[k]];
-    if (index.kind == Expr::Kind::any && index.id != 0 && !e_.uses_variable(pattern[k], counter_))
-      solver.given_.emplace(pattern[k], k);
+    if (index.kind == Expr::Kind::any || with_shifts) solver.learn(pattern[k], point(SetKind::index, k));
   }
   return solver;
+}
+
+void Solver::learn(ExprId id, const IntegerSet& value) {
+  const Expr& expr = e_[id];
+  if (expr.kind == Expr::Kind::any && expr.id != 0) given_.emplace(id, value);
+  if (!expr.is(Op::add) && !expr.is(Op::subtract)) return;
+  for (const int operand : {0, 1}) {
+    if (is_known(expr.operands[1 - operand])) learn(expr.operands[operand], operand_values(expr, operand, value));
+  }
 }
 
 bool Solver::is_known(ExprId id) const { return is_computable(e_, id) && !e_.uses_variable(id, counter_); }
 
 IntegerSet Solver::values_of(ExprId id) const {
   if (is_known(id)) return {.kind = SetKind::value, .known = id, .is_point = true};
-  if (given_.contains(id)) return point(SetKind::index, given_.at(id));
+  if (given_.contains(id)) return given_.at(id);
   const Expr& expr = e_[id];
   const auto operand = [&](int k) { return values_of(expr.operands[k]); };
   if (expr.is(counter_)) return {SetKind::between, {values_of(bounds_.first), values_of(bounds_.last)}};
@@ -56,11 +64,10 @@ IntegerSet Solver::values_of(ExprId id) const {
   return spreads && (a.is_all() || b.is_all()) ? IntegerSet{} : forwards(expr.op, a, b);
 }
 
-IntegerSet Solver::invert_operand(const Expr& sum, int operand, const IntegerSet& target) const {
+IntegerSet Solver::operand_values(const Expr& sum, int operand, const IntegerSet& target) const {
   const IntegerSet other = values_of(sum.operands[1 - operand]);
-  if (sum.op == Op::add) return invert(sum.operands[operand], forwards(Op::subtract, target, other));
-  return invert(sum.operands[operand],
-                operand == 0 ? forwards(Op::add, target, other) : forwards(Op::subtract, other, target));
+  if (sum.op == Op::add) return forwards(Op::subtract, target, other);
+  return operand == 0 ? forwards(Op::add, target, other) : forwards(Op::subtract, other, target);
 }
 
 IntegerSet Solver::invert_any(const Expr& any, const IntegerSet& target) const {
@@ -100,8 +107,10 @@ IntegerSet Solver::invert(ExprId id, const IntegerSet& target) const {
   if (expr.op == Op::negate) return invert(inner, negated(target));
   const ExprId other = expr.operands[1 - operand];
   if (expr.op == Op::add || expr.op == Op::subtract) {
-    const IntegerSet solved = invert_operand(expr, operand, target);
-    return is_invertible(e_, other, counter_) ? intersect(solved, invert_operand(expr, 1 - operand, target)) : solved;
+    IntegerSet solved = invert(inner, operand_values(expr, operand, target));
+    if (solved.is_point || !is_invertible(e_, other, counter_)) return solved;
+    const IntegerSet also = invert(other, operand_values(expr, 1 - operand, target));
+    return also.is_point ? also : intersect(solved, also);
   }
   if (expr.op == Op::bit_xor && target.is_point) return invert(inner, forwards(Op::bit_xor, target, values_of(other)));
   const IntegerSet before{SetKind::backwards, {target}, expr.op, other};
@@ -118,7 +127,7 @@ IntegerSet Solver::solve(const Pattern& pattern) const {
   IntegerSet result;
   for (std::size_t k = 0; k < pattern.size() && !result.is_point; ++k) {
     if (!is_invertible(e_, pattern[k], counter_)) continue;
-    const IntegerSet solved = given(pattern).invert(pattern[k], point(SetKind::index, k));
+    const IntegerSet solved = given(pattern, /*with_shifts=*/true).invert(pattern[k], point(SetKind::index, k));
     result = solved.is_point ? solved : intersect(result, solved);
   }
   return result;

@@ -60,7 +60,9 @@ class Solver {
 
  private:
   /// The same solver, which knows that an `any` that is a whole index of the pattern has the element's value there.
-  [[nodiscard]] Solver given(const Pattern& pattern) const;
+  /// `with_shifts`, also one to which something known is added, as in `h[i - 1][d - i]`.
+  [[nodiscard]] Solver given(const Pattern& pattern, bool with_shifts = false) const;
+  void learn(ExprId id, const IntegerSet& value);
   [[nodiscard]] bool is_known(ExprId id) const;
   /// Whether it is known, or the element tells its value.
   [[nodiscard]] bool is_fixed(ExprId id) const { return values_of(id).is_point; }
@@ -68,14 +70,14 @@ class Solver {
   [[nodiscard]] bool is_evenly_spaced(ExprId id) const;
   [[nodiscard]] bool inverts_exactly(ExprId id, bool from_point) const;
   [[nodiscard]] IntegerSet invert(ExprId id, const IntegerSet& target) const;
-  [[nodiscard]] IntegerSet invert_operand(const Expr& sum, int operand, const IntegerSet& target) const;
+  [[nodiscard]] IntegerSet operand_values(const Expr& sum, int operand, const IntegerSet& target) const;
   [[nodiscard]] IntegerSet invert_any(const Expr& any, const IntegerSet& target) const;
   [[nodiscard]] IntegerSet invert_arm(const Expr& conditional, int arm, const IntegerSet& target) const;
 
   const Expressions& e_;
   VariableId counter_;
   Bounds bounds_;
-  std::map<ExprId, std::size_t> given_;  // The position of each such `any`.
+  std::map<ExprId, IntegerSet> given_;  // The value of each such `any`.
 };
 
 /// Whether an element that may fit the pattern could wait long at the node, only to find no reader.

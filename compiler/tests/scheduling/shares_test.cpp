@@ -76,6 +76,7 @@ TEST_F(Shares, SpareWorkersShareTheRowsOfAGridThatPrints) {
 TEST_F(Shares, RanksShareEachDiagonalOfAWavefront) {
   EXPECT_EQ(run_in({2, 1}, "wavefront", 64).output, std::to_string(kSteps + 64 - 1) + '\n');
   EXPECT_NEAR(of_last_rank("fragments"), kSteps * 32, kSteps * 8);
+  EXPECT_EQ(of_last_rank("table_entries"), 0);
 }
 
 TEST_F(Shares, AFailureLeavesTheLinesBeforeIt) {
