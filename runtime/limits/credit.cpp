@@ -76,8 +76,4 @@ bool Credit::has_turns_left() const {
       held_, [&](const auto& held) { return accounts_[held.first].turns_taken < settings_.tuning.credit_turns; });
 }
 
-void Credit::renew_turns() {
-  for (const auto& [account, fragments] : held_) accounts_[account].turns_taken = 0;
-}
-
 }  // namespace frag::rt

@@ -43,7 +43,6 @@ class Credit {
   /// less. That is one of its turns: see `Limits::relax_for_take_overs`.
   void extend(const std::function<bool(int account)>& is_chosen);
   [[nodiscard]] bool has_turns_left() const;
-  void renew_turns();
 
  private:
   struct Account {

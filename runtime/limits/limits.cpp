@@ -28,9 +28,7 @@ void Limits::relax(const Relaxation& chosen, Int open_regions) {
 }
 
 void Limits::relax_for_take_overs(bool credits_have_turns) {
-  if (credits_have_turns) return credit.extend([](int) { return true; });
-  take_overs.allow_copies();
-  credit.renew_turns();
+  credits_have_turns ? credit.extend([](int) { return true; }) : take_overs.allow_copies();
 }
 
 void Limits::begin_audit_if_due() {

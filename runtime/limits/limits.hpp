@@ -48,7 +48,7 @@ class Limits {
 
   void relax(const Relaxation& chosen, Int open_regions);
   /// A held fragment may be the reader that a take-over waits for, and the other way round. A needless copy costs
-  /// little and a needless credit much, so credits get only a few turns before copies get one.
+  /// little and a needless credit much, so a credit gets only a few turns in a whole run.
   void relax_for_take_overs(bool credits_have_turns);
 
   /// For each tick, with the work since the last.

@@ -135,6 +135,10 @@ TEST(TakeOver, CopiesOnceAStepWhenTheOldVersionIsReadLater) {
   EXPECT_EQ(run_shape("must_copy", 100, {1, 2})["bytes_copied"], 100 * 800'000);
 }
 
+TEST(TakeOver, ThatMustCopyLetsNoSourceRunAwayFromIt) {
+  EXPECT_LT(run_shape("copy_behind_source", 12'000, {1, 1})["peak_live_bytes"], 600 * kMegabyte);  // Of 1,200.
+}
+
 TEST(Messages, ALoopsConstantTravelsOnce) {
   EXPECT_THAT(run_shape("far_constants", 5000, {2, 1})["bytes_sent"], testing::DoubleNear(800'000, 10'000));
 }
