@@ -88,7 +88,8 @@ void Migration::send_away(NodeState& node, int thief) {
 
 void Migration::take(NodeState& node) {
   if (node.phase == Phase::away) {
-    while (MessagePtr value = static_cast<Branch&>(node).waiting.pop()) {
+    for (MessageHeap& waiting = static_cast<Branch&>(node).waiting; !waiting.empty();) {
+      MessagePtr value = waiting.pop();
       const Follow follow{&node, RouteMessages::get<Resume>(*value).route};
       mailbox_.send(carry<MigrationMessages>(follow, carried_by(*value), /*is_settled=*/false),
                     static_cast<int>(node.thief));

@@ -48,11 +48,6 @@ void Unfolder::receive(MessagePtr message) {
   deliver(*root_, std::move(message));
 }
 
-void Unfolder::keep_for_child(Branch& branch, MessagePtr message) {
-  branch.waiting.push(std::move(message));
-  branch.waiting.bundle_beyond(settings.tuning.unbundled_at_a_gate);
-}
-
 void Unfolder::keep_for_iteration(Loop& loop, Int position, MessagePtr message) {
   loop.waiting.push(position, std::move(message));
   // Up to a credit's worth wait in the usual course of a long loop, and not for long.
@@ -119,8 +114,14 @@ void Unfolder::deliver(Region& start, MessagePtr message) {
   mailbox_.discard(std::move(message));
 }
 
-/// See limits/series.hpp.
 void Unfolder::resume_waiting(Branch& branch) {
+  if (!branch.waiting.is_short_queue(kPartOfASeries)) return resume_series(branch);
+  while (MessagePtr message = branch.waiting.pop_in_order()) deliver(*branch.child, std::move(message));
+  if (!branch.waiting.empty()) resume_series(branch);  // More came meanwhile, and were bundled.
+}
+
+/// See limits/series.hpp.
+[[gnu::noinline]] void Unfolder::resume_series(Branch& branch) {
   for (int count = 0; !branch.waiting.empty(); ++count) {
     if (count >= kPartOfASeries && branch.child->pending > 0) {
       ++branch.child->pending;

@@ -170,11 +170,15 @@ class Unfolder : public Context {
   // delivery.cpp: values that have been sent, or have waited.
   template <class Step>
   MessagePtr waiting(const Step& step, const RoutedValue& routed);
-  void keep_for_child(Branch& branch, MessagePtr message);
+  [[gnu::always_inline]] void keep_for_child(Branch& branch, MessagePtr message) const {
+    branch.waiting.push(std::move(message));
+    branch.waiting.bundle_beyond(settings.tuning.unbundled_at_a_gate);
+  }
   void keep_for_iteration(Loop& loop, Int position, MessagePtr message);
   Region* follow_path(Region* region, MessagePtr& message);
   void deliver(Region& start, MessagePtr message);
   void resume_waiting(Branch& branch);
+  void resume_series(Branch& branch);
   void resume_waiting(Loop& loop, Int position);
   void resume_exits(Loop& loop);
   void write_at_home(const WriteHome& write, const RoutedValue& routed);

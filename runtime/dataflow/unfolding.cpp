@@ -124,11 +124,11 @@ void Unfolder::decide_gate(Branch& gate) {
     if (!gate.waiting.empty()) resume_waiting(gate);
     return;
   }
-  while (MessagePtr message = gate.waiting.pop()) mailbox_.discard(std::move(message));
+  while (!gate.waiting.empty()) mailbox_.discard(gate.waiting.pop());
   finish(gate, Phase::skipped);
 }
 
-void Unfolder::unfold_call(Branch& call) {
+[[gnu::always_inline]] inline void Unfolder::unfold_call(Branch& call) {
   const bool is_too_far = !limits_.lookahead.may_open_call(open_regions()) ||
                           (limits_.is_auditing() && call.plan->kind == NodeKind::recursive_call);
   if (call.child == nullptr && is_too_far) {
@@ -234,13 +234,13 @@ void Unfolder::activate(NodeState& node) {
     queues_.make_ready(node);
   } else if (node.plan->is_loop()) {
     start_loop(static_cast<Loop&>(node));
+  } else if (node.plan->kind == NodeKind::recursive_call) {
+    plan.has_priorities ? queues_.agenda.push(node) : queues_.unfoldable.push_front(static_cast<Branch&>(node));
   } else if (node.plan->is_member() && !limits_.ensembles.admit(static_cast<Branch&>(node))) {
     return;
-  } else if (node.plan->kind == NodeKind::gate || node.plan->kind == NodeKind::test) {
+  } else if (node.plan->kind != NodeKind::call) {
     decide_gate(static_cast<Branch&>(node));
-  } else if (plan.has_priorities && node.plan->kind == NodeKind::recursive_call) {
-    queues_.agenda.push(node);
-  } else if (node.plan->kind == NodeKind::call && (node.plan->flags & NodeInfo::kEffects) != 0 && is_paced_work(node)) {
+  } else if (node.plan->has(NodeInfo::kEffects) && is_paced_work(node)) {
     open_call(static_cast<Branch&>(node));  // Its effects set the pace.
   } else {
     queues_.unfoldable.push_front(static_cast<Branch&>(node));
@@ -281,9 +281,11 @@ void Unfolder::open_call(Branch& call) {
 void Unfolder::unfold_one() {
   if (!can_unfold()) return;
   Control& node = queues_.unfoldable.front();
-  blaming(program, node, [&] {
+  try {
     node.plan->is_loop() ? advance_cursor(static_cast<Loop&>(node)) : unfold_call(static_cast<Branch&>(node));
-  });
+  } catch (...) {
+    blame_for_exception(program, node);
+  }
 }
 
 // A finished region that other workers share is kept with its parent, because values written here later must still

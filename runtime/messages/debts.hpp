@@ -35,7 +35,7 @@ class Debts {
   void open_accounts(std::size_t count) { accounts_ = std::vector<Account>(count); }
 
   /// Changes any worker's debt. Other workers hear of it once it adds up to enough.
-  void charge(Debtor debtor, Int change) {
+  [[gnu::always_inline]] void charge(Debtor debtor, Int change) {
     if (debtor.worker == worker_) {
       accounts_[debtor.account].debt += change;
     } else {

@@ -29,30 +29,17 @@ void MessageHeap::add_entry(MessagePtr message) {
   std::push_heap(entries_, entries_ + size_, [](const Entry& a, const Entry& b) { return comes_later(a, b); });
 }
 
-MessagePtr MessageHeap::pop() {
-  if (size_ != 0 && (in_order_.empty() || in_order_.front()->due > entries_[0].position)) return pop_entry();
-  MessagePtr message = in_order_.pop();
-  if (!message) return message;
-  --count_;
-  if (Message* const next = message->next) {  // A long queue has left the cache.
-    __builtin_prefetch(next);
-    __builtin_prefetch(&next->next);
-    __builtin_prefetch(next->words());
-  }
-  return message;
-}
-
 MessagePtr MessageHeap::pop_entry() {
   std::pop_heap(entries_, entries_ + size_, [](const Entry& a, const Entry& b) { return comes_later(a, b); });
   MessagePtr entry(entries_[--size_].message);
-  --count_;
   MessagePtr message = is_bundle(*entry) ? take_from_bundle(entry) : std::exchange(entry, nullptr);
   if (entry) add_entry(std::move(entry));
   bundled_ = std::min(bundled_, size_);
   return message;
 }
 
-void MessageHeap::bundle() {
+void MessageHeap::bundle_if_due(Int most) {
+  if (bundled_ != 0 && count_ <= std::min(most, kFew) + 3 * Int{bundled_}) return;
   std::vector<MessagePtr> messages;
   messages.reserve(count_);
   while (size_ != 0) messages.emplace_back(entries_[--size_].message);
@@ -63,7 +50,7 @@ void MessageHeap::bundle() {
   bundled_ = size_;
 }
 
-void MessageHeap::clear() noexcept {
+void MessageHeap::free_all() noexcept {
   while (in_order_.pop()) {
   }
   for (std::size_t k = 0; k < size_; ++k) MessageDeleter()(entries_[k].message);

@@ -66,15 +66,39 @@ class MessageHeap {
   }
   void push(Int position, MessagePtr message);
   /// Behind all that have been pushed in this way.
-  void push(MessagePtr message) { push(static_cast<Int>(pushed_++), std::move(message)); }
-  /// Null if it is empty.
-  MessagePtr pop();
-  void clear() noexcept;
+  [[gnu::always_inline]] void push(MessagePtr message) {
+    message->due = static_cast<Int>(pushed_++);
+    in_order_.push(std::move(message));
+    ++count_;
+  }
+  /// It must not be empty.
+  [[gnu::always_inline]] MessagePtr pop() {
+    --count_;
+    if (size_ != 0 && (in_order_.empty() || in_order_.front()->due > entries_[0].position)) [[unlikely]]
+      return pop_entry();
+    MessagePtr message = in_order_.pop();
+    if (Message* const next = message->next; count_ > kFew && next != nullptr) {  // A long queue has left the cache.
+      __builtin_prefetch(next);
+      __builtin_prefetch(&next->next);
+      __builtin_prefetch(next->words());
+    }
+    return message;
+  }
+  /// Whether all came in order, and are no more than `most`. Then `pop_in_order` may stand for `pop`.
+  [[nodiscard]] bool is_short_queue(Int most) const { return size_ == 0 && count_ <= most; }
+  /// Null if there is none.
+  [[gnu::always_inline]] MessagePtr pop_in_order() {
+    if (!in_order_.empty()) --count_;
+    return in_order_.pop();
+  }
+  [[gnu::always_inline]] void clear() noexcept {
+    if (count_ != 0 || entries_ != nullptr) free_all();
+  }
 
   /// Makes bundles (see bundles.hpp) if there are so many messages. Once it has some, a few more are enough.
-  void bundle_beyond(Int most) {
-    if (count_ > (bundled_ == 0 ? most : std::min(most, kFew) + 3 * Int{bundled_})) [[unlikely]]
-      bundle();
+  [[gnu::always_inline]] void bundle_beyond(Int most) {
+    if (count_ > most || bundled_ != 0) [[unlikely]]
+      bundle_if_due(most);
   }
   [[nodiscard]] bool has_bundles() const { return bundled_ != 0; }
   static constexpr Int kFew = 64;
@@ -88,14 +112,15 @@ class MessageHeap {
   static bool comes_later(const Entry& a, const Entry& b);
   void add_entry(MessagePtr message);
   MessagePtr pop_entry();
-  void bundle();
+  void bundle_if_due(Int most);
+  void free_all() noexcept;
 
   MessageQueue in_order_;
   Entry* entries_;  ///< A heap of the others.
   std::uint32_t size_;
   std::uint32_t capacity_;
   std::uint32_t count_;    ///< In the queue and the heap.
-  std::uint32_t bundled_;  ///< At most so many of those have been through `bundle`.
+  std::uint32_t bundled_;  ///< At most so many of those have been through `make_bundles`.
   std::uint64_t pushed_;
 };
 

@@ -30,6 +30,7 @@ class Versions final : public Variables {
   Storage write(int variable, Int length) override {
     Value& value = checked(variable);
     if (length > length_of(value) || value.is_shared()) {
+      if (length > length_of(value)) last_variable_ = -1;
       const std::size_t kept = value.buffer().size;
       Value own = Value::block(std::max(length, length_of(value)), value.buffer().element);
       std::memcpy(own.buffer().data(), value.buffer().data(), kept);
@@ -45,6 +46,7 @@ class Versions final : public Variables {
 
   bool adopt(int variable, const Value& block) override {
     slots_[find(variable)->after] = block;
+    last_variable_ = -1;
     return true;
   }
 
@@ -63,9 +65,15 @@ class Versions final : public Variables {
 
   /// The newest version, as a block of the declared type and length. With no version yet, that is all zeros.
   Value& checked(int variable) {
+    if (variable == last_variable_) return *last_checked_;
     const Routine::Version& version = *find(variable);
-    const VariableInfo& info = task_.variables[variable];
-    Value& value = slots_[version.after >= 0 ? version.after : version.before];
+    last_checked_ = &slots_[version.after >= 0 ? version.after : version.before];
+    last_variable_ = variable;
+    check(*last_checked_, task_.variables[variable]);
+    return *last_checked_;
+  }
+
+  void check(Value& value, const VariableInfo& info) const {
     const Int declared = info.length != nullptr ? info.length(context_).integer() : kUnknown;
     if (!is_given(value)) {
       value = Value::block(std::max<Int>(declared, 0), info.element);
@@ -75,13 +83,15 @@ class Versions final : public Variables {
     if (declared != kUnknown && length_of(value) != declared) {
       fail("`%s` is declared with %" PRId64 " elements, but is given %s", info.name, declared, describe(value));
     }
-    return value;
   }
 
   const Context& context_;
   const TaskInfo& task_;
   Table<Routine::Version> versions_;
   Value* slots_;
+  // An exchange mostly names one variable again and again. It is -1 once that may have another type or length.
+  int last_variable_ = -1;
+  Value* last_checked_ = nullptr;
 };
 
 /// A whole variable travels as the program wrote it, and so is checked here.
