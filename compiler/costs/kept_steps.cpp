@@ -1,4 +1,6 @@
 // Follows the routes of each name that a time loop advances, to a place where the values of all steps pile up.
+#include <cmath>
+
 #include "compiler/costs/costs.hpp"
 #include "compiler/costs/flows.hpp"
 #include "compiler/graph/index_uses.hpp"
@@ -44,6 +46,34 @@ std::vector<State> find_states(const Graph& graph) {
       open.push_back({argument->name, argument->indices.size() + state.position, state.loop});
   }
   return declared;
+}
+
+/// How far apart the values of an index may lie. It is infinite if the sizes or data decide that.
+double width_of(const Expressions& e, ExprId index) {
+  if (is_computable(e, index)) return 0;
+  const Expr& expr = e[index];
+  if (expr.kind == Expr::Kind::any) {
+    const Offset first = e.split_offset(expr.operands[0]);
+    const Offset last = e.split_offset(expr.operands[1]);
+    if (first.base != last.base) return HUGE_VAL;
+    const double count = std::abs(static_cast<double>(last.amount) - static_cast<double>(first.amount));
+    return count + (first.base == kNone ? 0 : width_of(e, first.base));
+  }
+  if (expr.kind != Expr::Kind::operation) return HUGE_VAL;
+  double sum = 0;
+  for (const ExprId operand : expr.operands) sum += width_of(e, operand);
+  if (!expr.is(Op::multiply)) return sum;
+  const auto factor = e.as_constant(expr.operands[is_computable(e, expr.operands[0]) ? 0 : 1]);
+  return factor ? sum * std::abs(static_cast<double>(*factor)) : HUGE_VAL;
+}
+
+/// Whether it is a known offset plus a multiple of a known stride, so that a route lets no step in between pass.
+bool is_strided(const Expressions& e, ExprId index) {
+  const Expr& expr = e[index];
+  if (!expr.is(Op::add) && !expr.is(Op::subtract) && !expr.is(Op::multiply)) return false;
+  const int known = is_computable(e, expr.operands[0]) ? 0 : 1;
+  if (!is_computable(e, expr.operands[known])) return false;
+  return (expr.is(Op::multiply) && e.as_constant(expr.operands[known]) != 1) || is_strided(e, expr.operands[1 - known]);
 }
 
 class KeptSteps {
@@ -116,8 +146,12 @@ class KeptSteps {
     for (const Access& input : gate.inputs) {
       const auto is_input = [&](const Expr& part) { return part.name() == input.name; };
       for (const Pattern& pattern : step.patterns) {
-        if (position >= pattern.size() || !e_.contains(pattern[position], is_input)) continue;
-        const bool picks_one = is_data_index(e_, pattern[position]);
+        if (position >= pattern.size()) continue;
+        // An element of an array may well come in the step that it concerns.
+        const bool is_in_index = e_.contains(pattern[position], is_input);
+        const bool picks_one = is_in_index && is_data_index(e_, pattern[position]);
+        if (!picks_one && !((is_in_index || input.indices.empty()) && admits_a_stretch(step, pattern, position)))
+          continue;
         if ((picks_one ? is_one_number() : !is_array_of_blocks()) || holds_loop(step.node) || !is_late(input.name))
           continue;
         warn(input.span,
@@ -130,6 +164,15 @@ class KeptSteps {
       }
     }
     return false;
+  }
+
+  /// Whether many steps in a row wait at the gate, be they read or not.
+  [[nodiscard]] bool admits_a_stretch(const Step& step, const Pattern& pattern, std::size_t position) const {
+    constexpr double kFewSteps = 16;
+    const auto table = step.inspections.find(pattern);
+    if (table != step.inspections.end() && table->second.keys[position] != kNone) return false;
+    const ExprId index = pattern[position];
+    return !anys_in(e_, index).empty() && !is_strided(e_, index) && width_of(e_, index) > kFewSteps;
   }
 
   // A series of numbers waits in little more than its own size.
