@@ -18,6 +18,9 @@ class Explainer {
   Explainer(const Graph& graph, const lang::Sources& sources) : graph_(graph), sources_(sources), flow_(graph) {}
 
   std::string run() {
+    for (const SubId sub : graph_.callees_first) {
+      if (has_member(graph_.subs[sub].body)) subs_with_members_.insert(sub);
+    }
     for (const SubId sub : graph_.subs.ids()) explain_sub(sub);
     explain_functions();
     return text_ + path_totals(graph_);
@@ -56,9 +59,20 @@ class Explainer {
     heading(loop.span, node_text(graph_, loop));
     fact("placed:", loop.spread == Spread::none ? whole_placement(loop) : spread_placement(loop));
     fact("because:", reason(loop));
+    if (loop.spread != Spread::none && has_member(loop.body))
+      fact("ensemble:", "its iterations are members, which idle workers may borrow before they begin");
     if (loop.descending) fact("order:", "from the last iteration to the first, since each needs a later one");
     const bool general = flow_.uses_general_path(loop);
     fact("arcs:", general ? "some on the general path" : "all on the fast path");
+  }
+
+  /// Of an ensemble, other than in a loop of its own.
+  [[nodiscard]] bool has_member(BlockId block) const {
+    return std::ranges::any_of(graph_.blocks[block].nodes, [&](NodeId id) {
+      const Node& node = graph_.nodes[id];
+      if (node.kind == NodeKind::gate) return node.movable || has_member(node.body);
+      return node.kind == NodeKind::call && !node.recursive && (node.movable || subs_with_members_.contains(node.sub));
+    });
   }
 
   [[nodiscard]] std::string of_rank(const Node& node) const {
@@ -107,7 +121,7 @@ class Explainer {
     heading(name.span, name.spelling.empty() ? "the partial results of a reduction" : "df " + name.spelling);
     const std::vector<NameFlow::Arc> arcs = flow_.arcs_of(id);
     fact("made:", name.written ? "where its writers run" + spreading_loops(arcs) : "nowhere: nothing writes it");
-    explain_freeing(name, use);
+    explain_freeing(name, use, arcs);
     if (name.rivalry.check != WriteCheck::none) fact("checked:", "at run time, since " + doubt(name.rivalry));
     for (const NameFlow::Arc& arc : arcs) explain_arc(*arc.access);
   }
@@ -142,10 +156,30 @@ class Explainer {
     return fmt::to_string(fmt::join(lines, ", "));
   }
 
-  void explain_freeing(const Name& name, const NameUse& use) {
+  [[nodiscard]] std::string end_of(BlockId block) const {
+    const NodeId owner = graph_.blocks[block].owner;
+    if (owner == kNone) return fmt::format("when the call of {} ends", graph_.subs[graph_.blocks[block].sub].spelling);
+    const Node& node = graph_.nodes[owner];
+    if (node.kind == NodeKind::test) return end_of(node.block);
+    return node.is_loop() ? "at the end of each iteration of the loop at " + place(node.span)
+                          : fmt::format("when the statement at {} ends", place(node.span));
+  }
+
+  [[nodiscard]] std::string end_in_store(const Name& name, const std::vector<NameFlow::Arc>& arcs) const {
+    std::set<std::string> ends;
+    for (const NameFlow::Arc& arc : arcs) {
+      if (arc.access->why_stored.empty()) continue;
+      const BlockId block = arc.access->kept_in;
+      if (block == kNone || block == name.block) return "when the block that declares it ends";
+      ends.insert(end_of(block));
+    }
+    return fmt::to_string(fmt::join(ends, ", and "));
+  }
+
+  void explain_freeing(const Name& name, const NameUse& use, const std::vector<NameFlow::Arc>& arcs) {
     if (use.stored) {
       fact("sent:", "to a store, in which readers on the general path look it up");
-      fact("freed:", "when the block that declares it ends");
+      fact("freed:", end_in_store(name, arcs));
     } else if (name.read) {
       fact("sent:", "straight to its readers");
       fact("freed:", "by its last reader");
@@ -192,6 +226,7 @@ class Explainer {
   const Graph& graph_;
   const lang::Sources& sources_;
   NameFlow flow_;
+  std::set<SubId> subs_with_members_;
   std::string text_;
 };
 

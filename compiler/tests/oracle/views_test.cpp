@@ -143,7 +143,7 @@ TEST(Explain, SaysWhatWasNotProved) {
   a.fa:6: df x
     made:       where its writers run, spread by the loop at a.fa:7
     sent:       to a store, in which readers on the general path look it up
-    freed:      when the block that declares it ends
+    freed:      when the call of permute ends
     not proved: x[order[k]] at a.fa:3: its index is read from data inside the loop over `k`
   a.fa:6: df order
     made:       where its writers run, spread by the loop at a.fa:8
@@ -187,6 +187,32 @@ Loops that they go through together: a.fa:7
 TEST(Explain, LeavesOutSubsWithNothingToSay) {
   EXPECT_THAT(show(explain, "sub set(name x) { x = 1; } sub main() { df x; set(x); print(x); }"),
               AllOf(HasSubstr("sub main"), Not(HasSubstr("sub set"))));
+}
+
+TEST(Explain, SaysWhenAStoredValueIsFreed) {
+  const auto reading = [](const std::string& element) {
+    return show(explain, R"(sub main() { df x, next;
+      for j = 0..9 { x[0][j] = j; next[j] = 9 - j; }
+      while t < 99, t = 0..out next[10]
+        for j = 0..9 x[t+1][j] = )" +
+                             element + "; }");
+  };
+  EXPECT_THAT(reading("x[t][next[j]]"), HasSubstr("freed:      at the end of each iteration of the loop at a.fa:3\n"));
+  EXPECT_THAT(reading("x[t][j] + x[min(t, next[j])][j]"),
+              HasSubstr("freed:      when the block that declares it ends\n"));
+}
+
+TEST(Explain, NamesEnsembles) {
+  const auto sweeping = [](const std::string& member) {
+    return show(explain, R"(
+      sub solve(int m, name y) { df x, n; x[0] = m; while x[t] < 99, t = 0..out n x[t+1] = x[t] + 1; y = n; }
+      sub report(int m) { df y; solve(m, y); print(y); }
+      sub main() { df y; for m = 0..9 )" +
+                             member + " }");
+  };
+  for (const char* member : {"solve(m, y[m]);", "report(m);", "{ df n; while t < m, t = 0..out n {} y[m] = n; }"})
+    EXPECT_THAT(sweeping(member), HasSubstr("ensemble:   its iterations are members")) << member;
+  EXPECT_THAT(sweeping("y[m] = m;"), Not(HasSubstr("ensemble:")));
 }
 
 TEST(Explain, DescribesChains) {
