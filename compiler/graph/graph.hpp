@@ -350,6 +350,13 @@ struct Graph {
       variables[input.variable].slot = node.first_slot + input.slot;
     }
   }
+  /// For a block whose variables or nodes have changed.
+  void number_slots(BlockId id) {
+    Block& block = blocks[id];
+    block.slot_count = 0;
+    for (const VariableId variable : block.variables) variables[variable].slot = block.slot_count++;
+    for (const NodeId node : block.nodes) give_slots(nodes[node], id);
+  }
   /// The node that opens this one's block; kNone at the top of a sub.
   [[nodiscard]] NodeId owner_of(NodeId node) const { return blocks[nodes[node].block].owner; }
   [[nodiscard]] VariableId counter_of(const Node& loop) const { return blocks[loop.body].variables.at(0); }

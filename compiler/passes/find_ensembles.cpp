@@ -224,14 +224,6 @@ class Finder {
   std::set<NameId> taken_;  ///< By a member further in.
 };
 
-/// Gives the block these nodes, with their slots after its variables.
-void fill(Graph& graph, BlockId id, std::vector<NodeId> nodes) {
-  Block& block = graph.blocks[id];
-  block.nodes = std::move(nodes);
-  block.slot_count = static_cast<int>(block.variables.size());
-  for (const NodeId node : block.nodes) graph.give_slots(graph.nodes[node], id);
-}
-
 /// The gate takes the id of the first node.
 void wrap(Graph& graph, NodeId gate, const Wrapping& wrapping) {
   const auto make_room = [&](NodeId& id) {
@@ -247,7 +239,7 @@ void wrap(Graph& graph, NodeId gate, const Wrapping& wrapping) {
   for (const NameId name : wrapping.names)
     std::erase(graph.blocks[std::exchange(graph.names[name].block, inner)].names, name);
 
-  std::vector<NodeId> nodes = graph.blocks[outer].nodes;
+  std::vector<NodeId>& nodes = graph.blocks[outer].nodes;
   const auto end = nodes.begin() + static_cast<std::ptrdiff_t>(wrapping.count);
   // A worker that is in the team only for the effects has no part in it.
   const Share share = end == nodes.end() ? Share::team : Share::anchor;
@@ -257,9 +249,10 @@ void wrap(Graph& graph, NodeId gate, const Wrapping& wrapping) {
                                                            .body = inner,
                                                            .movable = true,
                                                            .share = share});
-  fill(graph, inner, {nodes.begin(), end});
+  graph.blocks[inner].nodes.assign(nodes.begin(), end);
   nodes.insert(nodes.erase(nodes.begin(), end), gate);
-  fill(graph, outer, std::move(nodes));
+  graph.number_slots(inner);
+  graph.number_slots(outer);
 }
 
 }  // namespace

@@ -17,19 +17,6 @@
 namespace frag::compiler {
 namespace {
 
-void number_slots(Graph& graph, BlockId id) {
-  Block& block = graph.blocks[id];
-  block.slot_count = 0;
-  for (const VariableId variable : block.variables) graph.variables[variable].slot = block.slot_count++;
-  for (const NodeId member : block.nodes) {
-    Node& node = graph.nodes[member];
-    node.first_slot = std::exchange(block.slot_count, block.slot_count + node.slot_count);
-    for (const Access& input : node.inputs) {
-      if (input.variable != kNone) graph.variables[input.variable].slot = node.first_slot + input.slot;
-    }
-  }
-}
-
 class Looper {
  public:
   Looper(Graph& graph, const TailRecursion& recursion) : graph_(graph), e_(graph.expressions), recursion_(recursion) {}
@@ -68,7 +55,7 @@ class Looper {
     variable.block = block;
     variable.is_hidden = true;
     const VariableId id = graph_.blocks[block].variables.emplace_back(graph_.variables.add(std::move(variable)));
-    number_slots(graph_, block);
+    graph_.number_slots(block);
     return id;
   }
 
@@ -143,7 +130,7 @@ class Looper {
       const Node call = graph_.nodes[id];
       graph_.nodes[id] = write_link(link, 0, e_.variable(add_variable({"entrance"}, body)), call);
       graph_.nodes[id].block = call.block;
-      number_slots(graph_, call.block);
+      graph_.number_slots(call.block);
       for (std::size_t k = 0; k < call.operands.size(); ++k) {
         if (!recursion_.steps[k]) graph_.add_node(write_link(link, k + 1, call.operands[k], call), call.block);
       }
