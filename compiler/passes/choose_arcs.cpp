@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -7,20 +6,14 @@
 #include <fmt/format.h>
 
 #include "compiler/graph/patterns.hpp"
-#include "compiler/graph/solver.hpp"
 #include "compiler/passes/exit_reads.hpp"
+#include "compiler/passes/levels.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace frag::compiler {
 namespace {
 
 using Step = Route::Step;
-
-/// A reader as one block sees it: the node of that block that leads to it, and what it asks for.
-struct Level {
-  NodeId node;
-  Patterns patterns;
-};
 
 class ArcChooser {
  public:
@@ -97,29 +90,6 @@ class ArcChooser {
     return std::ranges::all_of(ids, [&](ExprId id) { return id == kNone || is_computable(e_, id); });
   }
 
-  [[nodiscard]] std::string why_read_from_data(VariableId counter) const {
-    return fmt::format("its index is read from data inside the loop over `{}`", graph_.variables[counter].spelling);
-  }
-
-  /// Empty if a route can find the iterations that ask for an element.
-  [[nodiscard]] std::string why_unsolved(const Pattern& pattern, const Node& loop) const {
-    const VariableId counter = graph_.counter_of(loop);
-    Pattern varying = pattern;
-    std::erase_if(varying, [&](ExprId index) { return !e_.uses_variable(index, counter); });
-    const auto any = [&](const auto& holds) {
-      return std::ranges::any_of(varying, [&](ExprId index) { return holds(index); });
-    };
-    const bool can_list = is_inspectable(graph_, loop);
-    const bool is_narrowed =
-        any([&](ExprId index) { return is_invertible(e_, index, counter) || (can_list && is_inspectable(e_, index)); });
-    // `x[j % 2][next[j]]` would go to half of all iterations. Those of a loop over time are few at any moment.
-    const bool is_hidden = any([&](ExprId index) { return is_opaque(e_, index); }) && loop.carried_name == kNone &&
-                           !Solver(graph_, counter, loop.bounds).solve(pattern).is_point;
-    if (varying.empty() || (is_narrowed && !is_hidden)) return {};
-    if (any([&](ExprId index) { return has_read(e_, index); })) return why_read_from_data(counter);
-    return fmt::format("its index cannot be solved for `{}`", graph_.variables[counter].spelling);
-  }
-
   void choose_input(NodeId node, int k) {
     Access& input = graph_.nodes[node].inputs[k];
     input.cut = cut_for(input);
@@ -171,8 +141,8 @@ class ArcChooser {
       const Node& owner = graph_.nodes[above.node];
       for (const Pattern& pattern : levels.back().patterns) {
         if (owner.is_loop() && access.why_stored.empty()) {
-          access.why_stored = why_unsolved(pattern, owner);
-          if (repeats(pattern, owner) && has_data_index(pattern)) repeating_loop = &owner;
+          access.why_stored = why_unsolved(graph_, pattern, owner);
+          if (repeats(graph_, pattern, owner) && has_data_index(pattern)) repeating_loop = &owner;
         }
         above.patterns.insert(lift(graph_, pattern, owner, Anys::numbered));
       }
@@ -180,7 +150,7 @@ class ArcChooser {
     }
     if (!access.why_stored.empty() || find_exit_read(levels)) return levels;
     if (repeating_loop != nullptr) {
-      access.why_stored = why_read_from_data(graph_.counter_of(*repeating_loop));
+      access.why_stored = why_read_from_data(graph_, graph_.counter_of(*repeating_loop));
     } else if (needs_hints(access.name, levels)) {
       access.why_stored = "its index is computed from the result of a `while`, so only hints can free other versions";
     }
@@ -192,55 +162,11 @@ class ArcChooser {
                                [&](const Pattern& pattern) { return computed_.needs_hints(name, pattern); });
   }
 
-  /// Whether a route that takes values from `above` to `below` brings the end of their scope nearer. Going into an
-  /// iteration of a space loop would only send them to a worker that may not need them.
-  [[nodiscard]] bool picks_step(const Level& above, const Level& below) const {
-    const Node& node = graph_.nodes[above.node];
-    const auto has_first = [](const Level& level, const auto& holds) {
-      return std::ranges::all_of(level.patterns,
-                                 [&](const Pattern& pattern) { return !pattern.empty() && holds(pattern[0]); });
-    };
-    if (!node.is_loop()) {
-      const auto is_data = [&](ExprId index) { return is_opaque(e_, index); };
-      return has_first(above, is_data) && has_first(below, std::not_fn(is_data));
-    }
-    return node.spread == Spread::none || node.spread == Spread::anchors ||
-           has_first(below, [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(node)); });
-  }
-
-  /// The level in whose block the values of a stored read are to be kept.
-  [[nodiscard]] std::size_t level_to_keep_at(const std::vector<Level>& levels) const {
-    std::size_t chosen = levels.size() - 1;
-    for (std::size_t k = chosen; k > 0; --k) {
-      const Node& node = graph_.nodes[levels[k].node];
-      const auto is_solved = [&](const Pattern& pattern) {
-        return !repeats(pattern, node) && why_unsolved(pattern, node).empty();
-      };
-      if (node.is_loop() && !std::ranges::all_of(levels[k - 1].patterns, is_solved)) break;
-      // A step that does not read them, as with `if t % 100 == 0`, need not keep them.
-      const bool is_next_gate = !node.is_loop() && node.share == Share::team && chosen == k && k + 1 < levels.size();
-      if (picks_step(levels[k], levels[k - 1]) || is_next_gate) chosen = k - 1;
-    }
-    return chosen;
-  }
-
-  /// The index that follows a space loop's counter most likely has the counter's range, and its writers' workers.
-  void find_columns(const Node& loop, const Level& inside, Keeping& keeping) const {
-    if (keeping.position != kNone || loop.spread == Spread::none || inside.patterns.empty()) return;
-    const Pattern& pattern = *inside.patterns.begin();
-    const auto column =
-        std::ranges::find_if(pattern, [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(loop)); });
-    const Bounds& range = loop.spread_over;
-    if (column == pattern.end() || !is_computable(e_, range.first) || !is_computable(e_, range.last)) return;
-    keeping.position = static_cast<int>(column - pattern.begin());
-    keeping.columns = range;
-  }
-
   /// With no `levels`, any element may be read.
   void store(Access& access, std::vector<Level> levels) {
     NameUse& use = graph_.uses[access.name];
     use.stored = true;
-    const std::size_t level = levels.empty() ? 0 : level_to_keep_at(levels);
+    const std::size_t level = levels.empty() ? 0 : level_to_keep_at(graph_, levels);
     const bool is_at_top = level + 1 >= levels.size();
     // Only in the scope that declares a name can hints find its values.
     if (levels.empty() || (is_at_top && computed_.has_hints(access.name)) || needs_hints(access.name, levels)) {
@@ -252,7 +178,8 @@ class ArcChooser {
     const auto [entry, is_new] = keepings_.try_emplace({access.kept_in, access.name}, graph_.keepings.size());
     if (is_new) graph_.keepings.push_back({access.kept_in, !is_at_top});
     access.keeping = entry->second;
-    if (level > 0) find_columns(graph_.nodes[levels[level].node], levels[level - 1], graph_.keepings[access.keeping]);
+    if (level > 0)
+      find_columns(graph_, graph_.nodes[levels[level].node], levels[level - 1], graph_.keepings[access.keeping]);
     levels.erase(levels.begin(), levels.begin() + static_cast<std::ptrdiff_t>(level));
     // Callers must see that the index is unknown, which an `any` in it would hide.
     const ExprId unknown = e_.read(kNone, {});
@@ -262,11 +189,6 @@ class ArcChooser {
       levels.back().patterns.insert(std::move(pattern));
     }
     add_routes(access.name, kNone, levels, Step::Kind::keep, access.keeping, kNone);
-  }
-
-  [[nodiscard]] bool repeats(const Pattern& pattern, const Node& loop) const {
-    return std::ranges::none_of(pattern,
-                                [&](ExprId index) { return e_.uses_variable(index, graph_.counter_of(loop)); });
   }
 
   [[nodiscard]] bool has_data_index(const Pattern& pattern) const {
@@ -305,7 +227,7 @@ class ArcChooser {
       } else if (node.is_loop()) {
         const Patterns& inside = levels[k - 1].patterns;
         add_step(route, {Step::Kind::offer, levels[k].node, kNone, next}, inside);
-        if (std::ranges::any_of(inside, [&](const Pattern& pattern) { return repeats(pattern, node); })) {
+        if (std::ranges::any_of(inside, [&](const Pattern& pattern) { return repeats(graph_, pattern, node); })) {
           use.held_by.insert(levels[k].node);
         }
       } else {
