@@ -104,7 +104,7 @@ class RouteWriter {
 
   /// It also asks the pattern's table, if that has no counter.
   std::string filter(const Step& step, const Solver& solver, const Pattern& pattern, bool tight) {
-    const std::string text = condition(solver.filter(pattern, tight));
+    std::string text = condition(solver.filter(pattern, tight));
     const auto entry = step.inspections.find(pattern);
     if (entry == step.inspections.end() || entry->second.counter != kNone) return text;
     return fmt::format("{} && [&] {{ Ranges k; {} return k.size() > 0; }}()", text, look_up(entry->second));

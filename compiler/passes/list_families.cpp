@@ -67,7 +67,9 @@ class FamilyFinder {
   /// Whether something at or under the node reads an element at the value of `list`, and no other index gives the
   /// iteration away, as `j` does in `message[k][j] for k in sources[j]`.
   bool hides_reader(const Node& node, const Access& list, std::vector<NameId>& picked) const {
-    const auto uses_list = [&](ExprId id) { return id != kNone && e_.uses_variable(id, list.variable); };
+    const auto uses_list = [&](ExprId id) {
+      return id != kNone && e_.uses_variable(id, list.variable) && is_computable(e_, id);
+    };
     bool hides = node.kind == NodeKind::call && std::ranges::any_of(node.operands, uses_list);
     for (const Access& access : node.kind == NodeKind::call ? node.outputs : node.inputs) {
       const auto is_shown = [&](ExprId own) {
