@@ -22,13 +22,14 @@ class Causes {
   void split_steps(NodeId loop) {
     std::map<NameId, std::vector<Touch>> touches;
     collect(graph_.nodes[loop].body, touches);
-    const int later = later_ = add_vertex();
-    link(later, end(loop));
-    link(later, elsewhere_);
+    later_ = add_vertex();
+    link(later_, end(loop));
+    link(later_, elsewhere_);
     for (const auto& [name, all] : touches) {
       if (std::ranges::none_of(all, &Touch::writes)) continue;
-      if (goes_forwards(all, graph_.counter_of(graph_.nodes[loop]))) split(name, all, later);
-      link(later, read_from(name));
+      if (goes_forwards(all, graph_.counter_of(graph_.nodes[loop])))
+        split(name, all, graph_.expressions.as_constant(graph_.nodes[loop].bounds.first));
+      link(later_, read_from(name));
     }
   }
 
@@ -89,20 +90,25 @@ class Causes {
   }
 
   /// The name's own vertex then stands for what is written outside the loop.
-  void split(NameId name, const std::vector<Touch>& touches, int later) {
+  void split(NameId name, const std::vector<Touch>& touches, std::optional<std::int64_t> first) {
     link(name.number(), outside_[name] = add_vertex());
     std::map<std::int64_t, int> steps;
     for (const Touch& touch : touches) {
       const auto [step, is_new] = steps.try_emplace(step_of(touch).amount);
       if (is_new) link(name.number(), step->second = add_vertex());
-      if (touch.writes) link(step->second, later);
+      if (touch.writes) link(step->second, later_);
+      if (std::int64_t written = 0; touch.writes && first && !__builtin_add_overflow(*first, step->first, &written))
+        first_written_[name] = first_written_.contains(name) ? std::min(first_written_.at(name), written) : written;
       inside_[touch.access] = step->second;
     }
   }
 
   [[nodiscard]] int read_from(NameId name) const { return outside_.contains(name) ? outside_.at(name) : name.number(); }
   [[nodiscard]] int read_by(const Access& access) const {
-    return inside_.contains(&access) ? inside_.at(&access) : read_from(access.name);
+    if (inside_.contains(&access)) return inside_.at(&access);
+    const auto step = access.indices.empty() ? std::nullopt : graph_.expressions.as_constant(access.indices[0]);
+    const bool is_initial = step && first_written_.contains(access.name) && *step < first_written_.at(access.name);
+    return is_initial ? access.name.number() : read_from(access.name);
   }
   [[nodiscard]] int written_by(const Access& access) const {
     return inside_.contains(&access) ? inside_.at(&access) : access.name.number();
@@ -130,10 +136,11 @@ class Causes {
 
   const Graph& graph_;
   std::vector<std::vector<int>> leads_to_;
-  const int elsewhere_;  // What shared variables and instances pass on.
-  int later_ = kNone;
-  std::map<const Access*, int> inside_;  // The step of a split name that an access in its loop means;
-  std::map<NameId, int> outside_;        // and all its steps, for readers outside.
+  const int elsewhere_;                           // What shared variables and instances pass on.
+  int later_ = kNone;                             // The steps after the one in question.
+  std::map<NameId, std::int64_t> first_written_;  // The loop's first step of a split name, if that is known.
+  std::map<const Access*, int> inside_;           // The step of a split name that an access in its loop means;
+  std::map<NameId, int> outside_;                 // and all its steps, for readers outside.
 };
 
 }  // namespace

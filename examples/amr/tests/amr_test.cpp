@@ -78,6 +78,15 @@ TEST(Amr, IsNearlyAsExactAsItsFinestCellsAllow) {
   EXPECT_LT(kAmr.run(words("levels=5 cells=16 rounds=10")).printed("error"), 1.5 * fine);
 }
 
+// Only the patches that a new mesh is made from are stored, which is one in 16 steps.
+TEST(Amr, PushesTheRimsThroughTheListsOfEachRound) {
+  const ScratchFolder folder;
+  ASSERT_EQ(kAmr.run(words("levels=4 cells=8 --stats") + Words{folder / "s.json"}, 2).status, 0);
+  const Statistics statistics = read_statistics(folder / "s.json");
+  EXPECT_LT(statistics.totals.at("values_stored"), statistics.totals.at("fragments") / 16);
+  EXPECT_EQ(statistics.totals.at("bytes_copied"), 0);
+}
+
 TEST(Amr, GivesTheSameBitsOnAnyRanksAndThreads) {
   expect_same_lines_everywhere(kAmr, words("levels=4 cells=8 rounds=12 steps=8"));
 }
