@@ -8,7 +8,8 @@ namespace {
 const Region& lead_from_start(const Region& region, std::initializer_list<Int> last, Path& path) {
   const Region* start = &region;
   std::size_t size = 0;
-  for (; start->owner != nullptr && start->owner->plan->kind != NodeKind::recursive_call; start = start->up()) size += 2;
+  for (; start->owner != nullptr && start->owner->plan->kind != NodeKind::recursive_call; start = start->up())
+    size += 2;
   path.resize(size + last.size());
   std::ranges::copy(last, path.data() + size);
   for (const Region* level = &region; level != start; level = level->up()) {
