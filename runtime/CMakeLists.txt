@@ -109,6 +109,7 @@ function(add_unit name)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 add_unit(core messages regions limits dataflow schedule)
+add_unit(records records)
 add_unit(services output balance shared inspect run)
 
 add_library(mdlfrag_main STATIC program/main.cpp program/signal_stack.cpp program/signals.cpp)

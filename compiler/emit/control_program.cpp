@@ -225,6 +225,15 @@ class ProgramWriter {
     return name;
   }
 
+  [[nodiscard]] bool has_fixed_arguments(const Node& node) const {
+    const auto is_evaluated = [&](const Access& access) {
+      return access.variable != kNone || (access.slice && access.cut == kNone);
+    };
+    const auto is_signal = [&](const Access& output) { return output.slot >= std::ssize(node.operands); };
+    return node.kind == NodeKind::code && graph_.functions[node.function].declaration.is_users_code() && !node.varies &&
+           std::ranges::none_of(node.inputs, is_evaluated) && std::ranges::none_of(node.outputs, is_signal);
+  }
+
   void add_node(const Node& node) {
     const std::string bits = flags("NodeInfo", {{node.prints, "kPrints"},
                                                 {node.has_effects, "kEffects"},
@@ -235,7 +244,9 @@ class ProgramWriter {
                                                 {node.is_fragment() && node.function == kNone, "kBuiltIn"},
                                                 {node.movable, "kMovable"},
                                                 {node.descending, "kDescending"},
-                                                {node.is_steady, "kSteady"},
+                                                {node.varies && !node.is_fragment(), "kVaries"},
+                                                {has_fixed_arguments(node), "kFixedArguments"},
+                                                {for_debugger_ && node.is_fragment(), "kShowsFrame"},
                                                 {node.has_narrow_window, "kNests"},
                                                 {node.role == LoopRole::instances, "kOpensAll"}});
     std::vector<Field> fields{{"kind", runtime_kind(graph_, node)},
@@ -257,6 +268,8 @@ class ProgramWriter {
         {{"label", quoted(node.label)}, {"location", file_.location(node.span)}, {"condition", condition_text(node)}});
     if (node.kind == NodeKind::code && graph_.functions[node.function].declaration.is_users_code())
       fields.emplace_back("function", fmt::format("&kFunction{}", node.function));
+    if (node.time_loop && node.time_loop->is_recorded())
+      fields.emplace_back("time_loop", time_loop_info(graph_, node, file_));
     nodes_.push_back(named_row(fields));
     for (const Access& input : node.inputs) accesses_.push_back(access_row(node, input));
     for (const Access& output : node.outputs) accesses_.push_back(access_row(node, output));

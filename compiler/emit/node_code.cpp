@@ -332,6 +332,34 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
           define("void", "at_host", "Value* s", is_hosted(graph, node) ? EvaluateWriter(graph, node).at_host() : "")};
 }
 
+std::string time_loop_info(const Graph& graph, const Node& loop, SourceFile& file) {
+  const TimeLoop& facts = loop.time_loop.value();  // NOLINT(bugprone-unchecked-optional-access)
+  std::vector<std::string> steering;
+  for (const VariableId id : facts.steering) {
+    const Variable& variable = graph.variables[id];
+    steering.push_back(fmt::format("{{{}, {}}}", levels_between(graph, loop.block, variable.block), variable.slot));
+  }
+  std::vector<std::string> written;
+  for (const auto& [id, steps] : facts.written) {
+    const Name& name = graph.names[id];
+    written.push_back(named_row({{"name", name.parameter == kNone ? id.number() : name.parameter},
+                                 {"up", levels_between(graph, loop.block, name.block)},
+                                 {"is_parameter", name.parameter != kNone},
+                                 {"steps", steps}}));
+  }
+  ExpressionWriter writer(graph, loop.block);
+  const std::string counter = fmt::format(" const Int {} = counter;", writer.bound_local(graph.counter_of(loop)));
+  const std::string shape = counter + returning(writer, {facts.shape});
+  const std::string row =
+      named_row({{"depth", facts.depth},
+                 {"shape", file.function("Int", "shape", "const Context& c, const Frame& r, Int counter", shape)},
+                 {"has_many_shapes", graph.expressions.uses_variable(facts.shape, graph.counter_of(loop))},
+                 {"runs_ahead", file.formula(graph, loop.runs_ahead)},
+                 {"steering", file.table("OuterVariable", steering)},
+                 {"written", file.table("WrittenName", written)}});
+  return fmt::format("Table<TimeLoopInfo>{}.items", file.table("TimeLoopInfo", {row}));
+}
+
 std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice) {
   return returning({graph, node.block}, {slice.first, slice.last});
 }

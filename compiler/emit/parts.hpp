@@ -11,6 +11,9 @@ std::string evaluate_body(const Graph& graph, const Node& node);
 /// Defines the node's other functions, from `indices` to `at_host`.
 std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFile& file);
 
+/// Defines the `rt::TimeLoopInfo` of a loop that can be recorded, and returns the code of its address.
+std::string time_loop_info(const Graph& graph, const Node& loop, SourceFile& file);
+
 /// The body of an `rt::Cut`, for a slice of one of the node's inputs.
 std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice);
 

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -109,6 +110,19 @@ struct Axis {
   bool has_neighbours = false;
 };
 
+/// Whether a loop over time can be recorded, and what the runtime needs for that. See `rt::TimeLoopInfo`.
+struct TimeLoop {
+  std::string obstacle;  ///< Empty if there is none.
+  Span span;             ///< Of that.
+  int depth = 1;
+  bool has_occasions = false;     ///< Some of its statements cannot be recorded, but need not run.
+  ExprId shape = kNone;           ///< In the terms of the loop's own block, and its counter.
+  std::set<VariableId> steering;  ///< Those outside the loop on which its graph depends.
+  std::map<NameId, int> written;  ///< Likewise outside, each with its `rt::WrittenName::steps`.
+
+  [[nodiscard]] bool is_recorded() const { return obstacle.empty(); }
+};
+
 enum class NodeKind : std::uint8_t {
   // Computation fragments. Each runs once, when all its inputs exist, and then has every output's slot set.
   code,     ///< Calls `function` with one slot a parameter; the slots of `>>` follow, and become 1.
@@ -140,6 +154,7 @@ struct Node {
   ExprId priority = kNone;         ///< Of a gate, for all that is inside it.
   VariableId map_counter = kNone;  ///< Of a gate that places the loops inside: it runs over `bounds`,
   ExprId map = kNone;              ///< and this is the worker of each value.
+  ExprId runs_ahead = kNone;       ///< Of a `while`: a condition on parameters.
   Bounds bounds;
   LoopRole role = LoopRole::plain;
   BlockId body = kNone;
@@ -171,8 +186,9 @@ struct Node {
   bool is_watched = false;
   bool is_over_space = false;  ///< Of a loop with effects: it goes across an array that a loop over time advances.
   bool is_paced = false;
-  bool is_steady = false;
   bool has_narrow_window = false;  ///< `kNests`.
+  std::optional<TimeLoop> time_loop;
+  bool varies = false;  ///< In a recorded loop. Of a fragment: some argument may differ between iterations.
 
   [[nodiscard]] bool is_fragment() const { return body == kNone; }
   [[nodiscard]] bool adds_io() const { return may_have_effects != kNone; }
@@ -183,7 +199,8 @@ struct Node {
 /// Pointers to all expressions of a node, which may be const, and of its accesses. Some hold kNone.
 template <std::convertible_to<Node> AnyNode>
 auto expressions_of(AnyNode& node) {
-  std::vector all{&node.condition, &node.locator, &node.priority, &node.map, &node.home, &node.may_have_effects};
+  std::vector all{&node.condition, &node.locator,          &node.priority,  &node.map,
+                  &node.home,      &node.may_have_effects, &node.runs_ahead};
   for (auto* range : {&node.bounds, &node.spread_over}) all.insert(all.end(), {&range->first, &range->last});
   for (auto& axis : node.grid) all.insert(all.end(), {&axis.over.first, &axis.over.last});
   const auto add = [&](auto& access) {

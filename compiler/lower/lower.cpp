@@ -236,6 +236,7 @@ class Lowering {
     Node node = start_node(NodeKind::while_loop, statement.span, "while");
     node.bounds = {builder_.expression(loop.first), graph_.expressions.integer(INT64_MAX)};
     node.outputs.push_back(builder_.access(loop.out, kNone));
+    if (loop.runs_ahead) node.runs_ahead = builder_.expression(*loop.runs_ahead);
     builder_.open(std::move(node), builder_.declare_counter(loop.counter));
     open_condition(NodeKind::test, loop.condition, statement.span, "while");
     lower_block(loop.body);

@@ -74,7 +74,7 @@ void plan_inspections(Graph& graph);
 /// Finds the comparisons that a route can leave out.
 void shorten_routes(Graph& graph);
 
-/// Decides how far each loop runs ahead, and whether its iterations can be used again.
+/// Decides how far each loop runs ahead, and whether it can be recorded.
 void classify_loops(Graph& graph);
 
 /// Finds the inputs that are lists or are read indirectly, and whether a function may change one.

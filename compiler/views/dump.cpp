@@ -36,6 +36,14 @@ class Dumper {
   }
 
  private:
+  void add_recording(const TimeLoop& loop, Notes& notes) const {
+    notes.push_back(fmt::format("recorded to depth {} with shape {}", loop.depth, expression_text(graph_, loop.shape)));
+    for (const auto& [name, steps] : loop.written) {
+      notes.push_back(fmt::format("{} leaves {}", name_text(graph_, name),
+                                  steps == rt::kEveryStep ? "every step" : std::to_string(steps)));
+    }
+  }
+
   void add(int depth, const std::string& line, const Notes& notes = {}) {
     text_ += fmt::format("{:{}}{}{}{}\n", "", 2 * depth, line, notes.empty() ? "" : "  // ", fmt::join(notes, "; "));
   }
@@ -97,7 +105,8 @@ class Dumper {
     if (node.is_watched) notes.emplace_back("watched");
     if (node.is_over_space) notes.emplace_back("over space");
     if (node.is_paced) notes.emplace_back("paced");
-    if (node.is_steady) notes.emplace_back("steady");
+    if (node.time_loop && node.time_loop->is_recorded()) add_recording(*node.time_loop, notes);
+    if (node.varies) notes.emplace_back("varies");
     if (node.has_narrow_window) notes.emplace_back("narrow window");
     if (node.prints) notes.emplace_back("prints");
     if (node.aligned) notes.push_back("aligned with " + bounds_text(graph_, *node.aligned));

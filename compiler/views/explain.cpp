@@ -64,6 +64,15 @@ class Explainer {
     if (loop.descending) fact("order:", "from the last iteration to the first, since each needs a later one");
     const bool general = flow_.uses_general_path(loop);
     fact("arcs:", general ? "some on the general path" : "all on the fast path");
+    if (loop.time_loop) fact("recorded:", recording(loop, *loop.time_loop));
+  }
+
+  [[nodiscard]] std::string recording(const Node& loop, const TimeLoop& facts) const {
+    if (!facts.is_recorded()) return fmt::format("no: at {}, {}", place(facts.span), facts.obstacle);
+    std::string words = "yes";
+    if (facts.has_occasions) words += ", but for the iterations in which it has output or other irregular statements";
+    if (loop.runs_ahead != kNone) words += "; it may run ahead of its test";
+    return words;
   }
 
   /// Of an ensemble, other than in a loop of its own.

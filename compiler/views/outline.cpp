@@ -42,13 +42,22 @@ std::string outline_loops(const Graph& graph, const lang::Sources& sources) {
   Topic spread;
   Topic together;
   Topic alone;
+  Topic recorded;
+  Topic unrecorded;
   for (const Node& loop : graph.nodes) {
     if (!loop.is_loop() || loop.role == LoopRole::ranks) continue;
     const bool is_shared = loop.share == Share::team || loop.share == Share::located_rank;
     (loop.spread != Spread::none ? spread : is_shared ? together : alone).add(short_line(sources, loop.span));
+    if (const std::optional<TimeLoop>& facts = loop.time_loop; facts && facts->is_recorded()) {
+      recorded.add(short_line(sources, loop.span) + (loop.runs_ahead != kNone ? " (may run ahead)" : ""));
+    } else if (facts) {
+      unrecorded.add(fmt::format("{}: at {}, {}", short_line(sources, loop.span), short_line(sources, facts->span),
+                                 facts->obstacle));
+    }
   }
   return spread.text("Loops spread over the workers: ") + together.text("Loops that they go through together: ") +
-         alone.text("Loops on one worker: ");
+         alone.text("Loops on one worker: ") + recorded.text("Time loops that are recorded: ") +
+         unrecorded.text("Time loops that are not:\n  ", "\n  ");
 }
 
 std::string outline_names(const Graph& graph, const lang::Sources& sources) {

@@ -114,6 +114,8 @@ class Checker : ExpressionChecker {
   void recommend(Statement& statement, const syntax::Statement& source, const Scope& scope,
                  std::span<const int> locals);
   static std::vector<syntax::Identifier> nfparams_of(const syntax::Routine& sub);
+  /// Of the `while` that has this body.
+  std::optional<Expr> run_ahead_condition(const syntax::Statement& body, const Scope& scope);
   Expr nfparam_value(const syntax::Identifier& nfparam, const syntax::Statement& call, const Scope& scope);
 
   // locator.cpp

@@ -40,6 +40,22 @@ void Checker::recommend(Statement& statement, const syntax::Statement& source, c
   }
 }
 
+std::optional<Expr> Checker::run_ahead_condition(const syntax::Statement& body, const Scope& scope) {
+  const auto is_fixed = [](const auto& self, const Expr& expr) -> bool {
+    return expr.kind != Expr::Kind::variable && expr.kind != Expr::Kind::read &&
+           std::ranges::all_of(expr.operands, [&](const Expr& operand) { return self(self, operand); });
+  };
+  for (const syntax::Recommendation& item : body.recommendations) {
+    if (item.word.text != "run_ahead") continue;
+    if (!item.value) return make_constant(std::int64_t{1}, item.word.span);
+    Expr wish = condition(*item.value, scope);
+    if (is_fixed(is_fixed, wish)) return wish;
+    diagnostics_.error(Diag::type_mismatch, item.value->span,
+                       "the condition of `run_ahead` may use only parameters and constants");
+  }
+  return std::nullopt;
+}
+
 /// Each becomes an `int` parameter after the declared ones.
 std::vector<syntax::Identifier> Checker::nfparams_of(const syntax::Routine& sub) {
   std::vector<syntax::Identifier> names;

@@ -115,8 +115,12 @@ Checker::Form Checker::form(const syntax::While& loop, const syntax::Statement& 
   Scope inner{&scope};
   const int counter = add_variable(loop.counter, Type::integer);
   declare(inner, loop.counter, Symbol::Kind::variable, counter);
-  return While{counter, index(loop.first, scope), condition(loop.condition, inner), written(loop.out, scope),
-               body(*loop.body, inner)};
+  return While{counter,
+               index(loop.first, scope),
+               condition(loop.condition, inner),
+               written(loop.out, scope),
+               body(*loop.body, inner),
+               run_ahead_condition(*loop.body, inner)};
 }
 
 Checker::Form Checker::form(const syntax::If& branch, const syntax::Statement& /*source*/, const Scope& scope) {

@@ -31,8 +31,8 @@ std::size_t find_in_parentheses(const TokenReader& in, std::size_t open, std::st
 
 /// Any word may be a recommendation, so a misspelled one would be ignored in silence.
 void check_spelling(const Identifier& word, Diagnostics& diagnostics) {
-  constexpr auto kEffective =
-      std::to_array<std::string_view>({"locator_cyclic", "request", "request_preliminary", "wait", "priority"});
+  constexpr auto kEffective = std::to_array<std::string_view>(
+      {"locator_cyclic", "request", "request_preliminary", "wait", "priority", "run_ahead"});
   for (const std::string_view meant : kEffective) {
     if (word.text == meant || !within_edits(word.text, meant, std::min<std::size_t>(2, meant.size() / 3))) continue;
     diagnostics.warning(Diag::misspelled_recommendation, word.span, "`{}` has no effect; did you mean `{}`?", word.text,

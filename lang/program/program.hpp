@@ -161,6 +161,7 @@ struct While {
   Expr condition;  ///< An integer.
   Reference out;
   Block body;
+  std::optional<Expr> runs_ahead;  ///< From `run_ahead`: a condition on parameters.
 };
 
 struct If {

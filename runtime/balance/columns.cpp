@@ -117,7 +117,8 @@ void Columns::receive(MessagePtr message) {
   ColumnMessages::visit(
       *message, [&](const Survey& survey) { answer_survey(survey.columns, survey.is_detailed); },
       [&](const Freeze&) {
-        Loop* const loop = open_loop_at(*unfolder_.root(), message->path());
+        Loop* loop = open_loop_at(*unfolder_.root(), message->path());
+        if (loop != nullptr && loop->keeps_columns) loop = nullptr;
         if (loop != nullptr) loop->is_frozen = true;
         add_answer(0, loop != nullptr ? loop->cursor : kRefused, {});
       },
@@ -184,7 +185,7 @@ void Columns::freeze_around(const Loop& spread) {
   const auto will_last = [&](const Control* node) {
     if (!node->plan->is_loop() || node->plan->spread != Spread::none) return false;
     const auto& loop = *static_cast<const Loop*>(node);
-    return loop.cursor < loop.end && (shuffles || surveys_ - loop.first_survey >= 2);
+    return loop.cursor < loop.end && !loop.keeps_columns && (shuffles || surveys_ - loop.first_survey >= 2);
   };
   const Control* around = spread.region->owner;
   while (around != nullptr && !will_last(around)) around = around->region->owner;
@@ -221,7 +222,6 @@ void Columns::thaw(Loop& loop, Int from, std::span<const Int> cuts) {
   const Map* const old = latest_map(loop, watched_);
   const Range had =
       old != nullptr ? old->columns_of(unfolder_.id) : watched_.share_of(unfolder_.id, loop.team, Spread::workers);
-  drop_rewound(loop);  // Their loops are dealt the old way.
   loop.own_map = new Map{
       watched_, loop.team, loop.region->map, {}, {cuts.begin(), cuts.end()}, from, std::unique_ptr<Map>(loop.own_map)};
   for (Map* map = loop.own_map; map != nullptr; map = map->earlier.get()) {

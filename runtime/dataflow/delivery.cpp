@@ -49,6 +49,11 @@ void Unfolder::receive(MessagePtr message) {
 }
 
 void Unfolder::keep_for_iteration(Loop& loop, Int position, MessagePtr message) {
+  loop.activation != nullptr ? replayer->keep(loop, position, std::move(message))
+                             : leave_waiting(loop, position, std::move(message));
+}
+
+void Unfolder::leave_waiting(Loop& loop, Int position, MessagePtr message) {
   loop.waiting.push(position, std::move(message));
   // Up to a credit's worth wait in the usual course of a long loop, and not for long.
   loop.waiting.bundle_beyond(2 * settings.tuning.credit_bytes / kMessageCharge);
@@ -83,35 +88,56 @@ Region* Unfolder::follow_path(Region* region, MessagePtr& message) {
   return region;
 }
 
+/// The one that the message is to repeat.
+[[gnu::always_inline]] inline void Unfolder::take_step(Region& region, const Message& message,
+                                                       const RoutedValue& routed) {
+  const auto offer_one = [&](const Offer& step) {
+    rt::offer(*this, region, step.node, step.route, program.routes[step.route], step.counter, routed);
+  };
+  RouteMessages::visit(
+      message, offer_one, [&](const HandOver& step) { offer_one(step.offer); },
+      [&](const OfferRange& step) {
+        Range counters{step.counters.first, step.counters.last, step.counters.step};
+        offer(region.state<Loop>(step.node), step.route, counters, routed);
+      },
+      [&](const Feed& step) { feed(region.state(step.node), step.input, step.member, routed); },
+      [&](const Enter& step) { enter(region.state<Branch>(step.node), step.route, 0, routed); },
+      [&](const Signal& signal) { count_signal(region.state<Branch>(signal.node)); },
+      [&](const Resume& step) { program.routes[step.route](*this, region, routed); },
+      [&](const ResumeAbove& step) { program.routes[step.route](*this, ancestor_of(region, step.levels), routed); },
+      [&](const WriteHome& write) { write_at_home(write, routed); });
+}
+
 void Unfolder::deliver(Region& start, MessagePtr message) {
-  Region* region = message->path_done < message->path_size ? follow_path(&start, message) : &start;
+  if (is_observing) [[unlikely]]
+    replayer->hear_from(message->debtor.worker);
+  Region* const region = message->path_done < message->path_size ? follow_path(&start, message) : &start;
   if (!message) return;
+  if (message->has(kPreview)) return mailbox_.discard(std::move(message));
   const ChargingOffers charging(*this, *message);
   const RoutedValue routed = carried_by(*message);
-  const auto offer_one = [&](const Offer& step) {
-    rt::offer(*this, *region, step.node, step.route, program.routes[step.route], step.counter, routed);
-  };
   if (region != nullptr) {
-    RouteMessages::visit(
-        *message, offer_one, [&](const HandOver& step) { offer_one(step.offer); },
-        [&](const OfferRange& step) {
-          Range counters{step.counters.first, step.counters.last, step.counters.step};
-          offer(region->state<Loop>(step.node), step.route, counters, routed);
-        },
-        [&](const Feed& step) { feed(region->state(step.node), step.input, step.member, routed); },
-        [&](const Enter& step) { enter(region->state<Branch>(step.node), step.route, 0, routed); },
-        [&](const Signal& signal) { count_signal(region->state<Branch>(signal.node)); },
-        [&](const Resume& step) { program.routes[step.route](*this, *region, routed); },
-        [&](const ResumeAbove& step) {
-          for (int level = 0; level < step.levels; ++level) region = region->up();
-          program.routes[step.route](*this, *region, routed);
-        },
-        [&](const WriteHome& write) { write_at_home(write, routed); });
+    take_step(*region, *message, routed);
   } else if (RouteMessages::holds<HandOver>(*message)) {  // It no longer has the way to the loop, but others may.
     const auto& [step, members] = RouteMessages::get<HandOver>(*message);
     multicast(carry(step, routed, /*is_settled=*/true)->clone(message->path()), members.team());
   }
   mailbox_.discard(std::move(message));
+}
+
+void Unfolder::preview(Region& iteration, const Message& message) {
+  Region* region = &iteration;
+  for (std::span<const Int> path = message.path().subspan(message.path_done); !path.empty(); path = path.subspan(2)) {
+    auto& node = region->state<Control>(static_cast<int>(path[0]));
+    const auto* const loop = node.plan->is_loop() ? static_cast<Loop*>(&node) : nullptr;
+    region = loop != nullptr ? loop->open_at(loop->position_of(path[1])) : static_cast<Branch&>(node).child;
+    if (region == nullptr) return;
+    if (node.plan->is_call()) node.plan->evaluate(*this, *node.region, region->slots);
+  }
+  const ChargingOffers charging(*this, message);
+  RoutedValue routed = carried_by(message);
+  routed.is_preview = true;
+  take_step(*region, message, routed);
 }
 
 void Unfolder::resume_waiting(Branch& branch) {
@@ -148,6 +174,7 @@ void Unfolder::resume_waiting(Loop& loop, Int position) {
     }
     // A value for many iterations is held once, by a message that moves along with the cursor.
     const auto& [route, positions] = RouteMessages::get<Resume>(*message);
+    if (is_observing && positions.last - positions.first <= kMostStepsBack) replayer->hear_from(message->debtor.worker);
     const ChargingOffers charging(*this, *message);
     ++offers;
     program.routes[route](*this, *loop.at(position), carried_by(*message));
@@ -168,8 +195,7 @@ void Unfolder::resume_exits(Loop& loop) {
 }
 
 void Unfolder::write_at_home(const WriteHome& write, const RoutedValue& routed) {
-  Region* scope = (*write.node)->region;
-  for (int level = 0; level < write.levels; ++level) scope = scope->up();
+  Region* const scope = &ancestor_of(*(*write.node)->region, write.levels);
   const NamePlan* const name = &plan.name(write.name);
   const WriteSite site{write.statement, write.access, write.outer_call};
   if (scope->is_replica) return write_home(*scope->way_home, name->id, site, routed);

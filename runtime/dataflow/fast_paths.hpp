@@ -24,15 +24,10 @@ inline void recycle(Control& owner, Region& region) {
   }
 }
 
-/// Likewise, for an iteration that has left the ring.
-inline void recycle_iteration(Loop& loop, Region& iteration) {
-  if (!loop.plan->is_steady || loop.own_map != nullptr || loop.region->map != nullptr) return recycle(loop, iteration);
-  iteration.next = std::exchange(loop.rewound, &iteration);
-}
-
 /// Whether a loop or gate of this worker alone has a simple spare.
 inline bool can_take_spares(const Control& owner) {
-  return owner.body->is_flat && !owner.region->sees_stored && owner.spares->first != nullptr;
+  return owner.body->is_flat && !owner.region->sees_stored && !owner.region->is_observed &&
+         owner.spares->first != nullptr;
 }
 
 /// Then this is like `new_region`.
@@ -48,7 +43,8 @@ inline Int count_inputs(const Context& context, const NodeState& node) {
   return node.plan->count_inputs == nullptr ? node.plan->input_count : node.plan->count_inputs(context, *node.region);
 }
 
-/// Like `start_again`, for a simple region. It has only fragments, whose states end the allocation.
+/// Like `start_region`, for a simple region that has run before. It has only fragments, whose states end the
+/// allocation.
 [[gnu::always_inline]] inline void Unfolder::start_spare(Region& spare) {
   if (spare.block->has_stored_inputs) [[unlikely]]
     return start_again(spare);
@@ -80,8 +76,8 @@ inline Int opens_ahead(const Loop& loop) {
 [[gnu::always_inline]] inline void Unfolder::open_spares(Loop& loop, Int needed) {
   if (!loop.is_private || !can_take_spares(loop)) return;
   const Spares& spares = *loop.spares;
-  Int end = std::min({needed + 1 + opens_ahead(loop), loop.allowed, loop.cursor + (loop.window->room - loop.unfinished),
-                      loop.kept + loop.ring_size});
+  Int end = std::min({needed + 1 + opens_ahead(loop), loop.allowed, loop.horizon,
+                      loop.cursor + (loop.window->room - loop.unfinished), loop.kept + loop.ring_size});
   Int origin = loop.origin;
   if (loop.list != nullptr && loop.cursor < end) [[unlikely]] {
     origin = loop.counter_at(loop.cursor);
@@ -111,19 +107,28 @@ inline void Unfolder::retire_iteration(Loop& loop, Region& iteration) {
       }
       loop.kept = loop.oldest = oldest;
     }
-    recycle_iteration(loop, iteration);
+    recycle(loop, iteration);
   } else {
     retire_shared_iteration(loop, iteration);
   }
+  count_finished(loop);
+}
+
+/// For one of its iterations.
+inline void Unfolder::count_finished(Loop& loop) {
   --loop.unfinished;
   if (loop.oldest == loop.end) {
-    loop.unlink();
-    if (loop.rewound != nullptr && (loop.region->owner == nullptr || !loop.region->owner->plan->is_steady))
-      drop_rewound(loop);
-    finish_control(loop);
+    finish_loop(loop);
   } else if (loop.is_blocked) {
     limits_.windows.unblock(loop);
   }
+}
+
+inline void Unfolder::finish_loop(Loop& loop) {
+  loop.unlink();
+  if (loop.activation != nullptr) [[unlikely]]
+    replayer->end(loop);
+  finish_control(loop);
 }
 
 [[gnu::always_inline]] inline void Unfolder::retire_finished() {
@@ -133,7 +138,8 @@ inline void Unfolder::retire_iteration(Loop& loop, Region& iteration) {
     if (region->block->is_stored_scope) leave_scope(*region);
     if (region->owner == nullptr) continue;
     if (region->owner->plan->is_loop()) {
-      retire_iteration(*static_cast<Loop*>(region->owner), *region);
+      region->is_observed ? retire_observed(*static_cast<Loop*>(region->owner), *region)
+                          : retire_iteration(*static_cast<Loop*>(region->owner), *region);
     } else {
       retire_branch(*static_cast<Branch*>(region->owner));
     }
@@ -176,7 +182,6 @@ inline void Unfolder::retire_iteration(Loop& loop, Region& iteration) {
   finish(fragment);
 }
 
-/// To the other members.
 [[gnu::always_inline]] inline void Unfolder::multicast(MessagePtr message, Team team) {
   if (team.adds_io && id != 0) [[unlikely]]
     mailbox_.send(message->clone(), 0);

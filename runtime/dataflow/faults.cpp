@@ -25,7 +25,7 @@ void Faults::report(const NodeState& node, std::string_view cause, int access) {
   report({path_of(node), blame_text(program_, node, cause, access)});
 }
 
-void Faults::fail_node(NodeState& node) {
+CaughtFault Faults::catch_fault(const NodeState& node) const {
   bool is_refusal = false;
   try {
     throw;
@@ -37,13 +37,18 @@ void Faults::fail_node(NodeState& node) {
     is_refusal = true;
   } catch (...) {  // NOLINT(bugprone-empty-catch): it is read below.
   }
-  node.phase = Phase::failed;
-  if (node.plan->is_loop()) static_cast<Loop&>(node).counters = kNoIntegers;
   try {
     blame_for_exception(program_, node);
   } catch (const RunError& error) {
-    report({path_of(node), error.what()}, is_refusal);
+    return {{path_of(node), error.what()}, is_refusal};
   }
+}
+
+void Faults::fail_node(NodeState& node) {
+  const CaughtFault caught = catch_fault(node);
+  node.phase = Phase::failed;
+  if (node.plan->is_loop()) static_cast<Loop&>(node).counters = kNoIntegers;
+  report_caught(caught);
 }
 
 }  // namespace frag::rt

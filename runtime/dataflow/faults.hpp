@@ -16,6 +16,11 @@ struct FaultReport {
 };
 using FaultMessages = Protocol<ServiceId::faults, Header::kUncounted | Header::kAlarm, FaultReport>;
 
+struct CaughtFault {
+  Fault fault;
+  bool is_refusal = false;
+};
+
 /// One worker's. Under its lock.
 class Faults {
  public:
@@ -33,6 +38,9 @@ class Faults {
 
   /// Inside a `catch`, for a node that has not begun, or whose outputs are still to write. Lack of memory is thrown on.
   void fail_node(NodeState& node);
+  /// Its two halves, which leave the node as it is.
+  [[nodiscard]] CaughtFault catch_fault(const NodeState& node) const;
+  void report_caught(const CaughtFault& caught) { report(caught.fault, caught.is_refusal); }
   /// Returns whether `action` has succeeded. Otherwise the node has failed.
   template <class Action>
   [[gnu::always_inline]] bool attempt(NodeState& node, const Action& action) {

@@ -4,7 +4,6 @@
 
 #include "runtime/dataflow/fast_paths.hpp"
 #include "runtime/limits/pacing.hpp"
-#include "runtime/limits/wavefront.hpp"
 #include "runtime/regions/blame.hpp"
 #include "runtime/regions/tracing.hpp"
 
@@ -82,23 +81,26 @@ void take_share(int worker_id, Loop& loop) {
 
 }  // namespace
 
-void Unfolder::open_iteration(Loop& loop) {
+void Unfolder::open_iteration(Loop& loop, bool is_observed) {
   const Int counter = loop.counter_at(loop.cursor);
-  const bool starts_again = loop.rewound != nullptr;
-  Region* iteration = loop.rewound;
-  if (starts_again) {
-    loop.rewound = iteration->next;
-    ++opened_;
-  } else {
-    iteration = &new_region(*loop.body, &loop, loop.is_private ? Team::of_one(id) : loop.team_of(counter));
+  Region& iteration = new_region(*loop.body, &loop, loop.is_private ? Team::of_one(id) : loop.team_of(counter));
+  new (iteration.slots) Value(counter);
+  iteration.position = loop.cursor;
+  iteration.retired = false;
+  if (is_observed) {
+    iteration.is_observed = true;
+    iteration.is_simple = false;
   }
-  new (iteration->slots) Value(counter);
-  iteration->position = loop.cursor;
-  iteration->retired = false;
-  loop.at(loop.cursor++) = iteration;
+  loop.at(loop.cursor++) = &iteration;
   ++loop.unfinished;
-  if (loop.plan->pauses_paced_loops) note_effect(*iteration);
-  starts_again ? start_again(*iteration) : start_region(*iteration);
+  if (loop.plan->pauses_paced_loops) note_effect(iteration);
+  start_region(iteration);
+}
+
+void Unfolder::open_observed(Loop& loop) {
+  if (loop.ring_size == 0) grow_ring(loop);
+  open_iteration(loop, /*is_observed=*/true);
+  resume_waiting(loop, loop.cursor - 1);
 }
 
 void Unfolder::open_next(Loop& loop) {
@@ -108,16 +110,6 @@ void Unfolder::open_next(Loop& loop) {
   if (loop.cursor > position) return;
   open_iteration(loop);
   if (loop.waiting.has_due(position)) resume_waiting(loop, position);
-}
-
-void Unfolder::begin_iterations(Loop& loop) {
-  if (Service* const columns = services_.find(ServiceId::columns); loop.team.size > 1 && columns != nullptr)
-    columns->take(loop);
-  if (loop.adds_io && !loop.opens_all) note_effects_of_others(*this, loop);
-  loop.kept = loop.oldest = loop.cursor = loop.start;
-  if (loop.start == loop.end) return finish_control(loop);
-  loop.phase = Phase::active;
-  queues_.unfoldable.push_front(loop);
 }
 
 void Unfolder::start_loop(Loop& loop) {
@@ -150,23 +142,20 @@ void Unfolder::start_loop(Loop& loop) {
   loop.is_private = loop.team.size == 1 || (!loop.adds_io && has_lone_owners(loop));
   loop.allowed = info.kind == NodeKind::while_loop ? 1 : loop.end;
   loop.start = loop.cursor;
-  begin_iterations(loop);
-}
+  loop.horizon = info.time_loop != nullptr && replayer != nullptr ? replayer->first_horizon(loop) : INT64_MAX;
 
-/// Like `start_loop`, for a finished one that has no map, with the bounds that it had.
-void Unfolder::rewind_loop(Loop& loop) {
-  for (; loop.kept < loop.cursor; ++loop.kept) {
-    if (Region* const old = loop.at(loop.kept)) recycle_iteration(loop, *old);
-  }
-  delete std::exchange(loop.own_map, nullptr);
-  loop.is_frozen = loop.is_blocked = loop.is_paused = false;
-  begin_iterations(loop);
+  if (Service* const columns = services_.find(ServiceId::columns); loop.team.size > 1 && columns != nullptr)
+    columns->take(loop);
+  if (loop.adds_io && !loop.opens_all) note_effects_of_others(*this, loop);
+  loop.kept = loop.oldest = loop.start;
+  if (loop.start == loop.end) return finish_control(loop);
+  loop.phase = Phase::active;
+  queues_.unfoldable.push_front(loop);
 }
 
 /// Up to and including `position`, as far as the limits and the tests allow.
 void Unfolder::open_up_to(Loop& loop, Int position) {
-  while (loop.cursor <= position && can_open_next(loop) && !begins_band(loop) &&
-         !is_pausing(loop, mailbox_.clock().total(), settings.tuning))
+  while (loop.cursor <= position && can_open_next(loop) && !is_pausing(loop, mailbox_.clock().total(), settings.tuning))
     open_next(loop);
 }
 
@@ -175,11 +164,6 @@ void Unfolder::advance_cursor(Loop& loop) {
     loop.unlink();
   } else if (Windows::has_room(loop) && !is_premature(loop)) {
     if (loop.is_paused && !resume(queues_, loop, mailbox_.clock().total())) return;
-    if (begins_band(loop) && !queues_.ready.empty()) {
-      // The next turn is that of whatever lies behind it.
-      if (Control* const last = queues_.unfoldable.before(nullptr); last != &loop) loop.link_after(*last);
-      return;
-    }
     // Several at once are cheaper, as long as they give the worker nothing else to do.
     constexpr Int kMostAtOnce = 8;
     const Int before = loop.unfinished;
@@ -191,11 +175,8 @@ void Unfolder::advance_cursor(Loop& loop) {
     if (loop.cursor == loop.end) loop.unlink();
   } else {
     limits_.windows.block(loop);
+    if (is_at_horizon(loop)) replayer->reach_horizon(loop);
   }
-}
-
-void drop_rewound(Loop& loop) {
-  while (loop.rewound != nullptr) destroy(std::exchange(loop.rewound, loop.rewound->next));
 }
 
 // It is kept for a window more, as `retire_branch` keeps a shared region.
@@ -203,8 +184,14 @@ void retire_shared_iteration(Loop& loop, Region& iteration) {
   iteration.retired = true;
   while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
   for (; loop.kept < loop.oldest - loop.window->size; ++loop.kept) {
-    if (Region* const old = loop.at(loop.kept)) recycle_iteration(loop, *old);
+    if (Region* const old = loop.at(loop.kept)) recycle(loop, *old);
   }
+}
+
+void Unfolder::pass_test(Loop& loop, Int position) {
+  while (loop.exits.has_due(position)) mailbox_.discard(loop.exits.pop());
+  loop.allowed = position + 2;
+  if (loop.next == nullptr) queues_.unfoldable.push_front(loop);
 }
 
 void Unfolder::record_test(const Branch& test, bool passes) {
@@ -213,10 +200,7 @@ void Unfolder::record_test(const Branch& test, bool passes) {
   const Int position = iteration.position;
   if (passes) {
     if (position + 1 == loop.end) blame(program, test, "integer overflow: its counter has no next value");
-    while (loop.exits.has_due(position)) mailbox_.discard(loop.exits.pop());
-    loop.allowed = position + 2;
-    if (loop.next == nullptr) queues_.unfoldable.push_front(loop);
-    return;
+    return pass_test(loop, position);
   }
   loop.end = position + 1;
   ++loop.region->pending;

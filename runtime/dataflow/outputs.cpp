@@ -2,31 +2,29 @@
 #include "runtime/dataflow/fast_paths.hpp"
 #include "runtime/dataflow/inspector.hpp"
 #include "runtime/regions/blame.hpp"
+#include "runtime/regions/tracing.hpp"
 
 namespace frag::rt {
 
-/// Otherwise it fails the fragment. Nothing that depends on that may run, so all are checked before any is written.
-[[gnu::always_inline]] inline bool Unfolder::has_all_outputs(NodeState& fragment) {
-  return faults_.attempt(fragment, [&] {
-    for (const AccessPlan& output : std::span(fragment.plan->outputs, fragment.plan->outputs_end)) {
-      const auto blame_unset = [&](Int member) {
-        blame(program, fragment,
-              fmt::format("its output `{}` was left unset",
-                          element_text(*this, program, fragment, output.number, member)),
-              output.number);
-      };
-      const Value& value = fragment.region->own_slots()[output.slot];
-      if (value.kind() <= Value::Kind::absent) [[unlikely]]
-        blame_unset(0);
-      if (value.kind() != Value::Kind::set) continue;
-      if (target_of(fragment, output).second->check == WriteCheck::members)
-        check_members(*this, program, fragment, output);
-      for (std::size_t k = 0; k < value.member_count(); ++k) {
-        if (value.members()[k].kind() <= Value::Kind::absent)
-          blame_unset(members_of(*this, fragment, output.number).first + static_cast<Int>(k));
-      }
+void Unfolder::check_outputs(const NodeState& fragment) {
+  for (const AccessPlan& output : std::span(fragment.plan->outputs, fragment.plan->outputs_end)) {
+    const auto blame_unset = [&](Int member) {
+      blame(
+          program, fragment,
+          fmt::format("its output `{}` was left unset", element_text(*this, program, fragment, output.number, member)),
+          output.number);
+    };
+    const Value& value = fragment.region->own_slots()[output.slot];
+    if (value.kind() <= Value::Kind::absent) [[unlikely]]
+      blame_unset(0);
+    if (value.kind() != Value::Kind::set) continue;
+    if (target_of(fragment, output).second->check == WriteCheck::members)
+      check_members(*this, program, fragment, output);
+    for (std::size_t k = 0; k < value.member_count(); ++k) {
+      if (value.members()[k].kind() <= Value::Kind::absent)
+        blame_unset(members_of(*this, fragment, output.number).first + static_cast<Int>(k));
     }
-  });
+  }
 }
 
 /// The readers of the first member run first.
@@ -43,7 +41,8 @@ namespace frag::rt {
 
 [[gnu::noinline]] void Unfolder::complete(NodeState& fragment) {
   const NodePlan& node = *fragment.plan;
-  if (!has_all_outputs(fragment)) return;
+  // Nothing that depends on a failed fragment may run, so all are checked before any is written.
+  if (!faults_.attempt(fragment, [&] { check_outputs(fragment); })) return;
   if (node.hint_count != 0)
     send_hints(fragment);  // Ahead of the outputs, so that a reader which they lead to comes later.
   for (const AccessPlan& output : std::span(node.outputs, node.outputs_end)) {
@@ -54,6 +53,11 @@ namespace frag::rt {
   }
   for (Value& slot : slots_of(fragment)) slot.reset();
   finish(fragment);
+}
+
+void Unfolder::publish_recorded(NodeState& writer, const AccessPlan& output, Int member, const Value& value) {
+  if (Recorder::current != nullptr) charge_offers_to(writer.plan->statement);
+  publish(writer, output, member, value);
 }
 
 void Unfolder::publish_control(Control& writer, const AccessPlan& output, const Value& value) {

@@ -69,13 +69,14 @@ using RouteMessages =
 // The flags of a `RoutedValue`.
 inline constexpr int kSettled = Header::kFirstOwnFlag;
 inline constexpr int kFailed = 2 * Header::kFirstOwnFlag;
+inline constexpr int kPreview = 4 * Header::kFirstOwnFlag;
 
 /// Puts a value that cannot go on at once into a message, which its writer's credit pays for. It has room for a path.
 template <class Messages = RouteMessages, class Body>
 [[gnu::always_inline]] inline MessagePtr carry(const Body& body, const RoutedValue& routed, bool is_settled,
                                                int path_size = 0) {
   MessagePtr message = Messages::allocate(body, path_size, routed.count);
-  message->flags |= (is_settled ? kSettled : 0) | (routed.failed ? kFailed : 0);
+  message->flags |= (is_settled ? kSettled : 0) | (routed.failed ? kFailed : 0) | (routed.is_preview ? kPreview : 0);
   message->debtor = {routed.debtor_worker, routed.debtor_account};
   message->charge = charge_for(*routed.value);
   message->value = *routed.value;

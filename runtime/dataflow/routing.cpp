@@ -128,8 +128,8 @@ void Unfolder::offer_range(Loop& loop, int route, const Range& counters, const R
   }
   const Team low = loop.team_of(counters.first);
   const Team readers = is_one ? low : teams_of(loop, counters, low);
-  RoutedValue onward{routed.index,         routed.value,          routed.subscription, routed.count,
-                     routed.debtor_worker, routed.debtor_account, routed.settled,      routed.failed};
+  RoutedValue onward{routed.index,          routed.value,   routed.subscription, routed.count,     routed.debtor_worker,
+                     routed.debtor_account, routed.settled, routed.failed,       routed.is_preview};
   std::shared_ptr<Subscription> subscription;
   const bool has_the_regions = readers.has_members_of(low) && low.core_contains(id) && positions.first >= loop.kept;
   const OfferRange step{loop.plan->number, route, {counters.first, counters.last, counters.step}};
@@ -148,6 +148,7 @@ void Unfolder::offer_range(Loop& loop, int route, const Range& counters, const R
 [[gnu::noinline]] void Unfolder::offer_to_closed(Loop& loop, int route, Int counter, const RoutedValue& routed) {
   if (loop.phase == Phase::elsewhere) return forward(loop, loop.team, Offer{loop.plan->number, route, counter}, routed);
   if (counter < loop.counters.first || counter > loop.counters.last) return;
+  if (loop.replayed > 0 && loop.position_of(counter) < loop.replayed) return;
   // What the I/O worker itself has to send must not wait until it has come to that iteration.
   const Team team = loop.team_of(counter);
   if (!team.core_contains(id) && (!team.contains(id) || (!routed.settled && routed.subscription == nullptr)))
@@ -182,7 +183,8 @@ void Unfolder::offer(Loop& loop, int route, Range& counters, const RoutedValue& 
     return rt::offer(*this, *loop.region, loop.plan->number, route, program.routes[route], counters.first, routed);
   if (loop.phase == Phase::elsewhere)
     return forward(loop, loop.team, OfferRange{loop.plan->number, route, counters}, routed);
-  range::narrow(counters, loop.counters.first, loop.counters.last);
+  if (loop.replayed == loop.end && loop.replayed > 0) return;
+  range::narrow(counters, loop.counters.first + loop.replayed, loop.counters.last);
   if (!counters.empty()) offer_range(loop, route, counters, routed);
 }
 
@@ -217,6 +219,7 @@ void Unfolder::enter(Branch& branch, int route, int matched, const RoutedValue& 
     keep_for_child(branch, waiting(Resume{route}, inner));
     queues_.unfoldable.push_front(branch);
   } else {
+    if (routed.is_preview && branch.plan->is_call()) branch.plan->evaluate(*this, *branch.region, branch.child->slots);
     program.routes[route](*this, *branch.child, inner);
   }
 }
@@ -227,9 +230,11 @@ void Unfolder::feed(NodeState& reader, int input, Int member, const RoutedValue&
       blaming(program, reader, [&] { return members_of(*this, reader, input).empty(); })) {
     return;
   }
-  if (routed.failed) return faults_.report(reader, routed.value->text(), input);  // It goes on waiting, wherever it is.
+  if (routed.failed && !routed.is_preview)
+    return faults_.report(reader, routed.value->text(), input);  // It goes on waiting, wherever it is.
   forward(reader, reader.team, Feed{reader.plan->number, input, member}, routed);
-  if (reader.phase != Phase::elsewhere) fill(reader, input, member, *routed.value);
+  if (reader.phase == Phase::elsewhere) return;
+  routed.is_preview ? replayer->feed(reader, input, member, routed) : fill(reader, input, member, *routed.value);
 }
 
 /// Gives a value to a node of this worker; `member` counts from 0.

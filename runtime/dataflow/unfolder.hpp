@@ -6,7 +6,7 @@
 
 #include "runtime/dataflow/faults.hpp"
 #include "runtime/dataflow/protocols.hpp"
-#include "runtime/dataflow/service.hpp"
+#include "runtime/dataflow/replayer.hpp"
 #include "runtime/dataflow/store.hpp"
 #include "runtime/limits/limits.hpp"
 #include "runtime/regions/reader_tables.hpp"
@@ -35,6 +35,8 @@ class Unfolder : public Context {
   SharedTables& tables;
   const Settings& settings;
   const int id;  ///< The worker's.
+  Replayer* replayer = nullptr;
+  bool is_observing = false;  ///< The `replayer` wants to know where values come from.
 
   [[nodiscard]] Team everyone() const { return {0, static_cast<int>(ranks * workers), 0}; }
   [[nodiscard]] Tree tree_over(int first, int size, int root) const {
@@ -104,6 +106,24 @@ class Unfolder : public Context {
   /// For a loop that is unfoldable.
   void advance_cursor(Loop& loop);
 
+  // For the `replayer`, in replaying.cpp.
+  /// Of a loop with no unfinished iteration: frees those that it has kept, and goes on at the position.
+  void skip_to(Loop& loop, Int position);
+  /// The next iteration, whose regions go to the `replayer` when it is finished.
+  void open_observed(Loop& loop);
+  /// Takes a copy of a value that waits at a loop through the regions of a record.
+  void preview(Region& iteration, const Message& message);
+  void leave_waiting(Loop& loop, Int position, MessagePtr message);
+  void pass_test(Loop& loop, Int position);
+  /// The test at the position has failed. The loop is left for `finish_loop`.
+  void end_replayed_while(Loop& loop, Int position);
+  inline void finish_loop(Loop& loop);
+  /// Fails if one is unset.
+  void check_outputs(const NodeState& fragment);
+  void publish_recorded(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
+  /// To the other members.
+  inline void multicast(MessagePtr message, Team team);
+
   // The steps of routes: see <frag/detail/routes.hpp>.
   void feed(NodeState& reader, int input, Int member, const RoutedValue& routed);
   void enter(Branch& branch, int route, int matched, const RoutedValue& routed);
@@ -135,23 +155,21 @@ class Unfolder : public Context {
 
   // loops.cpp: iterations open in order, when a value arrives for one or when the worker has nothing else to do.
   void start_loop(Loop& loop);
-  void rewind_loop(Loop& loop);
-  void begin_iterations(Loop& loop);
   void open_up_to(Loop& loop, Int position);
   void open_next(Loop& loop);
-  void open_iteration(Loop& loop);
+  void open_iteration(Loop& loop, bool is_observed = false);
   void record_test(const Branch& test, bool passes);
+  void retire_observed(Loop& loop, Region& iteration);
 
   // fast_paths.hpp
   inline Region& take_spare(Control& owner);
   inline void start_spare(Region& spare);
   inline void open_spares(Loop& loop, Int needed);
-  inline void multicast(MessagePtr message, Team team);
   inline void retire_iteration(Loop& loop, Region& iteration);
+  inline void count_finished(Loop& loop);
   inline bool publish(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
 
   // outputs.cpp
-  inline bool has_all_outputs(NodeState& fragment);
   bool publish_set(NodeState& fragment, const AccessPlan& output);
   void publish_control(Control& writer, const AccessPlan& output, const Value& value);
 
@@ -177,6 +195,7 @@ class Unfolder : public Context {
   void keep_for_iteration(Loop& loop, Int position, MessagePtr message);
   Region* follow_path(Region* region, MessagePtr& message);
   void deliver(Region& start, MessagePtr message);
+  inline void take_step(Region& region, const Message& message, const RoutedValue& routed);
   void resume_waiting(Branch& branch);
   void resume_series(Branch& branch);
   void resume_waiting(Loop& loop, Int position);
@@ -225,8 +244,5 @@ class Unfolder : public Context {
   Int private_scopes_ = 0;
   std::atomic<bool> has_effects_abroad_{false};
 };
-
-/// Frees the iterations that a steady loop keeps to start again.
-void drop_rewound(Loop& loop);
 
 }  // namespace frag::rt

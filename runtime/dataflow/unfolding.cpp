@@ -158,7 +158,8 @@ Region& Unfolder::new_region(const BlockPlan& block, Control* owner, Team team) 
   region.priority = priority;
   if (team.size > 1 && owner != nullptr) region.map = map_under(*owner);
   region.sees_stored = !block.is_sub && owner->region->sees_stored;
-  region.is_simple = block.is_flat && team.size == 1 && !region.sees_stored;
+  region.is_observed = owner != nullptr && owner->region->is_observed;
+  region.is_simple = block.is_flat && team.size == 1 && !region.sees_stored && !region.is_observed;
   ++opened_;
   return region;
 }
@@ -189,7 +190,7 @@ void mark_unstarted_before(const NodeState& node) {
   }
 }
 
-/// Like `start_region`, for a finished one whose nodes keep their teams, and whose loops keep their bounds.
+/// Like `start_region`, for a simple one that has run before.
 void Unfolder::start_again(Region& region) {
   if (Recorder::current != nullptr) give_keys(region);
   region.pending = 1;
@@ -197,10 +198,9 @@ void Unfolder::start_again(Region& region) {
   try {
     for (int number = region.block->node_count - 1; number >= 0; --number) {
       node = &region.state(number);
-      if (node->phase == Phase::elsewhere) continue;
       ++region.pending;
       node->phase = Phase::waiting;
-      node->plan->is_loop() ? rewind_loop(static_cast<Loop&>(*node)) : await_inputs(*node);
+      await_inputs(*node);
     }
   } catch (...) {
     mark_unstarted_before(*node);
@@ -291,7 +291,7 @@ void Unfolder::unfold_one() {
 // A finished region that other workers share is kept with its parent, because values written here later must still
 // find their way through it. Recursion would keep too many.
 void Unfolder::retire_branch(Branch& branch) {
-  if (branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call)
+  if ((branch.team.size == 1 || branch.plan->kind == NodeKind::recursive_call) && !branch.child->is_observed)
     recycle(branch, *std::exchange(branch.child, nullptr));
   if (branch.ensemble != nullptr) limits_.ensembles.leave(branch);
   if (branch.region->is_replica) return services_.find(ServiceId::migration)->take(branch);

@@ -15,8 +15,9 @@ constexpr int kStatsVersion = 1;
 Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_bytes) {
   // A structured binding, so that a new field does not compile until it is listed here.
   const auto& [fragments, stolen, regions, messages, bytes_sent, bytes_copied, bytes_sliced, values_stored,
-               peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved, columns_moved, matches_tried, arcs,
-               offers, table_entries, members_tried, deliveries, peak_control_bytes, traffic] = stats;
+               peak_live_bytes, seconds, code_seconds, fragments_moved, calls_moved, columns_moved, iterations_replayed,
+               iterations_undone, matches_tried, arcs, offers, table_entries, members_tried, deliveries,
+               peak_control_bytes, traffic] = stats;
   return {{"rank", rank},
           {"fragments", fragments},
           {"stolen", stolen},
@@ -32,6 +33,8 @@ Json rank_json(std::size_t rank, const RankStats& stats, std::uint64_t resident_
           {"fragments_moved", fragments_moved},
           {"calls_moved", calls_moved},
           {"columns_moved", columns_moved},
+          {"iterations_replayed", iterations_replayed},
+          {"iterations_undone", iterations_undone},
           {"matches_tried", matches_tried},
           {"arcs", arcs},
           {"offers", offers},

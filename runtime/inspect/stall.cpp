@@ -30,6 +30,7 @@ class Stall {
     const Fault fault = first_fault(rank_);
     is_audit_ = on_any_worker([](Worker& worker) { return limits_of(worker).is_auditing(); });
     for (Worker& worker : rank_.workers()) limits_of(worker).end_audit(rank_.elapsed() - start_);
+    if (resolve_replays()) return std::nullopt;
     // Where writers are hard to tell apart, following a long chain would cost more than relaxing a limit for nothing.
     constexpr int kExplorations = 4;
     for (int explorations = 1;; ++explorations, graph_.explore_further()) {
@@ -52,6 +53,26 @@ class Stall {
     Int budget = 4096;
     for (Worker& worker : rank_.workers()) budget += worker.unfolder().open_regions() / 64;
     return budget;
+  }
+
+  /// Returns whether some replay has been waiting for a buffer. Nothing else can hold one up, but a failure.
+  bool resolve_replays() {
+    bool waits = false;
+    for (Worker& worker : rank_.workers()) {
+      if (Replayer* const replayer = worker.unfolder().replayer) waits |= replayer->allow_copies();
+    }
+    return on_any_rank(transport_, waits);
+  }
+
+  /// All workers have a `replayer`, or none.
+  void move_horizons(const std::set<int>& statements) {
+    if (rank_.workers().front().unfolder().replayer == nullptr) return;
+    for (const int statement : statements) {
+      if (rank_.program.nodes[statement].time_loop == nullptr) continue;
+      const bool for_good =
+          on_any_worker([&](Worker& worker) { return worker.unfolder().replayer->is_hopeless(statement); });
+      for (Worker& worker : rank_.workers()) worker.unfolder().replayer->give_way(statement, for_good);
+    }
   }
 
   template <class Predicate>
@@ -174,6 +195,7 @@ class Stall {
       chosen.lookahead |= vertex.kind == Kind::pause;
     }
     for (Worker& worker : rank_.workers()) limits_of(worker).relax(chosen, worker.unfolder().open_regions());
+    move_horizons(chosen.windows);
     return true;
   }
 

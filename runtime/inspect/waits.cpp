@@ -124,6 +124,8 @@ Vertex Waits::vertex_of(Key id, const Wait& subject) const {
     vertex.is_explored = false;
   } else if (node->phase == Phase::failed || node->phase == Phase::away) {
     vertex.kind = failed;  // Had it not failed at its thief, it would be back.
+  } else if (node->plan->is_loop() && static_cast<const Loop*>(node)->is_replaying) {
+    vertex.kind = failed;  // Or a worker has, whose values it needs.
   } else if (node->plan->is_fragment()) {
     vertex.kind = node->phase == Phase::filing ? file : deferred_.contains(node) ? copy : credit;
     vertex.cost = worker.mailbox().debts().of(vertex.statement);

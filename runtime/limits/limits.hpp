@@ -7,8 +7,8 @@
 // | credit.hpp     | A statement with many bytes waiting for readers            | At a stall, doubled  |
 // | series.hpp     | The rest of a series, at the gate for which it has waited  | At a stall, doubled  |
 // | takeover.hpp   | A fragment whose input still has another holder            | At a stall, by copy  |
-// | wavefront.hpp  | The first iteration of a band                              | When nothing is ready|
-// | pacing.hpp     | The iteration after one with output                        | Likewise             |
+// | pacing.hpp     | The iteration after one with output                        | When nothing is ready|
+// | A horizon      | A loop whose team is to replay it: see records/            | At a stall, moved on |
 // | An audit       | All new iterations and recursive calls, for a moment       | At a stall, or soon  |
 //
 // A run has stalled when every worker is idle and work is left: inspect/stall.hpp then decides which limit is in the

@@ -47,20 +47,26 @@ void TakeOvers::recall(std::size_t count) {
 
 void TakeOvers::copy_for_one() {
   const auto chosen = std::ranges::find_if(
-      deferred_, [&](const NodeState* fragment) { return allowances_[fragment->plan->statement].left > 0; });
+      deferred_, [&](const NodeState* fragment) { return spend_allowance(fragment->plan->statement); });
   if (chosen == deferred_.end()) return;
   NodeState& fragment = **chosen;
   deferred_.erase(chosen);
-  --allowances_[fragment.plan->statement].left;
   blaming(program_, fragment, [&] { take(fragment); });
   ready_.push(fragment);
 }
 
 void TakeOvers::allow_copies() {
-  for (const NodeState* fragment : deferred_) {
-    if (Allowance& copies = allowances_[fragment->plan->statement]; copies.left == 0)
-      copies.left = copies.granted = 2 * copies.granted + 1;
-  }
+  for (const NodeState* fragment : deferred_) allow_copies(fragment->plan->statement);
+}
+
+void TakeOvers::allow_copies(int statement) {
+  if (Allowance& copies = allowances_[statement]; copies.left == 0)
+    copies.left = copies.granted = 2 * copies.granted + 1;
+}
+
+bool TakeOvers::spend_allowance(int statement) {
+  Int& left = allowances_[statement].left;
+  return left > 0 && --left >= 0;
 }
 
 }  // namespace frag::rt

@@ -26,6 +26,10 @@ class TakeOvers {
   void copy_for_one();
   /// Lets each statement with a deferred fragment copy twice as often as it was last allowed to.
   void allow_copies();
+  /// Likewise, for one statement.
+  void allow_copies(int statement);
+  /// Returns false if the statement may not copy.
+  bool spend_allowance(int statement);
 
  private:
   struct Allowance {

@@ -8,15 +8,14 @@ Windows::Windows(const Plan& plan, const Settings& settings, ControlList& unfold
   for (const NodePlan& node : plan.nodes()) {
     const Int usual = node.has(NodeInfo::kNests) ? settings.tuning.outer_window : settings.tuning.inner_window;
     const Int size = node.has(NodeInfo::kOpensAll) ? INT32_MAX : usual;
-    const bool may_have_bands = node.kind == NodeKind::for_loop && node.spread == Spread::none;
-    windows_.push_back({size, size, may_have_bands ? static_cast<Int>(settings.options.shuffle % 5) : 0});
+    windows_.push_back({size, size});
   }
 }
 
 bool Windows::widen(const std::set<int>& statements) {
   std::set<int> widened;
   for (Control* const loop : blocked_.nodes()) {
-    if (!statements.contains(loop->plan->statement)) continue;
+    if (!statements.contains(loop->plan->statement) || is_at_horizon(*static_cast<Loop*>(loop))) continue;
     if (Window& window = of(*loop->plan); widened.insert(loop->plan->statement).second)
       window.room = window.size = std::min(2 * window.size, kMostIterations / 2);
     unblock(*static_cast<Loop*>(loop));

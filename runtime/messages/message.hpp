@@ -26,6 +26,7 @@ enum class ServiceId : std::uint8_t {
   balancer,
   migration,
   columns,
+  records,
   remote_steps,
   announcements,
   instances,

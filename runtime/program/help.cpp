@@ -26,6 +26,7 @@ Options:
   --[no-]progress       Show how far a long run is (default: on a terminal).
   --max-open N          Open regions of one worker, past which a stalled run is an error (default: no limit).
   --stack SIZE          Of each instance of a MeDLey task in C++, as in 64K or 1G (default: {}M).
+  --no-recording        Open every iteration of a time loop anew.
   --no-balancing        Move no work to other ranks, and no calls to other threads.
   --general-path        Pass every value by name. Slower, with the same results.
   --memory SIZE         Hold producers back to keep each rank's data under SIZE.

@@ -158,6 +158,7 @@ class Launch {
     settings.spare_cores = plan_.spare_cores;
     settings.has_spare_cpu = plan_.has_spare_cpu;
     settings.options.balances = options_.balances;
+    settings.options.records = options_.records;
     settings.options.general_path = options_.general_path;
     settings.options.max_open = options_.max_open.value_or(settings.options.max_open);
     settings.options.stack_bytes = options_.stack_bytes.value_or(settings.options.stack_bytes);

@@ -134,6 +134,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   app.set_help_flag();
   const CLI::Option* const help = app.add_flag("-h,--help")->disable_flag_override();
   const CLI::Option* const general_path = app.add_flag("--general-path")->disable_flag_override();
+  const CLI::Option* const no_recording = app.add_flag("--no-recording")->disable_flag_override();
   const CLI::Option* const no_balancing = app.add_flag("--no-balancing")->disable_flag_override();
   add_text(app, "--threads", threads);
   add_text(app, "--max-open", max_open);
@@ -170,6 +171,7 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   }
   options.words.insert(options.words.end(), separator, arguments.end());
   options.help = help->count() != 0;
+  options.records = no_recording->count() == 0;
   options.balances = no_balancing->count() == 0;
   options.general_path = general_path->count() != 0;
   options.threads = parse_count("--threads", threads, kMostThreads);

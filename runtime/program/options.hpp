@@ -24,6 +24,7 @@ struct Options {
   bool help = false;
   bool describe = false;
   bool balances = true;
+  bool records = true;
   bool general_path = false;
   bool serial = false;
   Int shuffle = 0;

@@ -11,11 +11,7 @@
 namespace frag::rt {
 
 /// The region that declares an access's name, or the sub's that has it as a parameter.
-inline Region* holder_of(Region& region, const AccessInfo& access) {
-  Region* holder = &region;
-  for (int up = access.up; up > 0; --up) holder = holder->up();
-  return holder;
-}
+inline Region* holder_of(Region& region, const AccessInfo& access) { return &ancestor_of(region, access.up); }
 
 /// The region that declares an access's name, and that name.
 inline std::pair<Region*, const NamePlan*> target_of(const NodeState& node, const AccessPlan& access) {

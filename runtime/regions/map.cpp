@@ -1,6 +1,7 @@
 #include "runtime/regions/map.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace frag::rt {
 namespace {
@@ -35,6 +36,11 @@ Range CounterList::numbers_in(const Range& counters) const {
   const Run& high = *(end - 1);
   return {low->number + (std::max(counters.first, low->first) - low->first),
           high.number + (std::min(counters.last, high.last) - high.first)};
+}
+
+Int Map::next_serial() {
+  static std::atomic<Int> last{0};
+  return ++last;
 }
 
 int Map::worker_of(Int counter) const {

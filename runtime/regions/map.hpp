@@ -58,6 +58,9 @@ struct Map {
   std::vector<Int> cuts;         ///< Each worker's first column.
   Int from = 0;                  ///< The first position under it;
   std::unique_ptr<Map> earlier;  ///< for those before.
+
+  Int serial = next_serial();  ///< No other map of the process has it, and it is not 0.
+  static Int next_serial();
 };
 
 /// For a `place` gate that has passed on `worker`. Fails if its expression does.

@@ -58,7 +58,6 @@ void Plan::plan_node(NodePlan& node, const RunOptions& options) {
   node.is_plain_fragment = node.is_fragment() && node.kind != NodeKind::instance && !node.takes_over &&
                            !node.writes_sets && node.host == nullptr && !has_priorities && options.shuffle == 0 &&
                            options.memory_limit == 0;
-  node.is_steady = (node.flags & NodeInfo::kSteady) != 0 && !has_priorities;
 }
 
 Plan::Plan(const Program& tables, const RunOptions& options)

@@ -37,7 +37,6 @@ struct NodePlan : NodeInfo {
   const AccessPlan* outputs_end;  ///< The hints start here.
   bool has_stored_inputs;
   bool is_plain_fragment;   ///< It needs nothing of `Worker::prepare`.
-  bool is_steady;           ///< A loop whose iterations can start again.
   bool pauses_paced_loops;  ///< A region that it opens holds an effect, or is watched.
   bool has_one_output;      ///< Which is no set; and it has no hint.
   bool takes_over;

@@ -20,7 +20,6 @@ void dismantle_control(Region& region, Region*& doomed) {
     if (node.is_loop()) {
       auto& loop = region.state<Loop>(node);
       for (Int position = loop.kept; position < loop.cursor; ++position) doom(loop.at(position));
-      while (loop.rewound != nullptr) doom(std::exchange(loop.rewound, loop.rewound->next));
       if (loop.ring != nullptr) Heap::free_record(loop.ring, loop.ring_size * sizeof(Region*));
       delete loop.nest;
       loop.waiting.clear();

@@ -21,6 +21,7 @@
 
 namespace frag::rt {
 
+struct Activation;
 struct Ensemble;
 struct WayHome;
 
@@ -65,7 +66,6 @@ struct Spares {
 struct Window {
   Int size;  ///< How many iterations may be unfinished.
   Int room;  ///< The same, but 0 during an audit.
-  Int band;  ///< See limits/wavefront.hpp. 0 until it is known.
 };
 
 /// A node that opens regions. It is linked into the worker's list of what can be unfolded, or of what is blocked.
@@ -104,11 +104,18 @@ struct Loop : Control, Iterations {
   Int oldest;  ///< The first that is unfinished.
   Int unfinished;
   bool is_blocked;
-  bool is_frozen;       ///< It opens nothing until its team has agreed on a new map.
-  bool is_paused;       ///< See pacing.hpp.
-  int first_survey;     ///< See columns.hpp.
-  Int resumed_at;       ///< The worker's `WorkClock::total` at the end of its last pause.
-  Region* rewound;      ///< Of a steady loop: finished iterations, which can start again with their teams and bounds.
+  bool is_frozen;    ///< It opens nothing until its team has agreed on a new map.
+  bool is_paused;    ///< See pacing.hpp.
+  int first_survey;  ///< See columns.hpp.
+  Int resumed_at;    ///< The worker's `WorkClock::total` at the end of its last pause.
+
+  // See records/time_loops.hpp.
+  Int horizon;   ///< The position at which it stops opening ordinary iterations.
+  Int replayed;  ///< No worker of the team needs a routed value for the positions before this.
+  Activation* activation;
+  bool keeps_columns;  ///< They must not move, since it is to be recorded or replayed.
+  bool is_replaying;
+
   MessageHeap waiting;  ///< By the position that each needs.
   MessageHeap exits;    ///< By the position at which each hopes that the `while` ends.
 
@@ -193,6 +200,7 @@ struct Region : Frame {
   bool is_simple;  ///< It has only fragments, all this worker's, so it can start again as it is.
   bool is_replica;
   bool sees_stored;  ///< Some name parameter in sight is on the general path.
+  bool is_observed;  ///< It is in an iteration that is being recorded, and stays when it is finished.
   RegionKeys keys;
   const Map* map;     ///< The innermost that holds here.
   double priority;    ///< Set only in a program that has priorities.
@@ -252,13 +260,23 @@ inline void write_path(const Region& region, Int* end) {
 /// Its region's, then its number. Such paths sort in text and index order.
 Path path_of(const NodeState& node);
 
-/// Of its slots and name parameters.
-inline void release_values(Region& region) noexcept {
-  for (Value& slot : std::span(region.slots, region.block->slot_count)) slot.reset();
+inline Region& ancestor_of(Region& region, int levels) {
+  Region* ancestor = &region;
+  for (; levels > 0; --levels) ancestor = ancestor->up();
+  return *ancestor;
+}
+
+inline void release_names(Region& region) noexcept {
   for (NameBinding& binding : std::span(region.names(), region.block->name_count)) {
     if (binding.prefix != nullptr)
       Heap::free_record(std::exchange(binding.prefix, nullptr), binding.prefix_size * sizeof(Int));
   }
+}
+
+/// Of its slots and name parameters.
+inline void release_values(Region& region) noexcept {
+  for (Value& slot : std::span(region.slots, region.block->slot_count)) slot.reset();
+  release_names(region);
 }
 
 /// A blank one that no worker counts.

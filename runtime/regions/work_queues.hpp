@@ -68,6 +68,7 @@ struct WorkQueues {
   ReadyStack ready;        ///< The newest runs first, while its inputs are in cache.
   ControlList unfoldable;  ///< Calls and loops that can open a region; the newest first.
   Agenda agenda;
+  bool can_replay = false;  ///< Some recorded loop may have work.
 
   void make_ready(NodeState& fragment) {
     fragment.phase = Phase::active;

@@ -10,6 +10,7 @@
 #include "runtime/memory/shortage.hpp"
 #include "runtime/output/agreement.hpp"
 #include "runtime/output/sequencer.hpp"
+#include "runtime/records/time_loops.hpp"
 #include "runtime/schedule/threads.hpp"
 #include "runtime/shared/remote_steps.hpp"
 #include "runtime/transport/exchange.hpp"
@@ -54,6 +55,7 @@ Outcome run(const Program& program, const Context& context, const Settings& sett
     services.add<Sequencer>(worker, drafts);
     services.add<RemoteSteps>(worker, variables);
     add_balancing(worker);
+    if (TimeLoops::is_of_use(worker.unfolder())) services.add<TimeLoops>(worker);
   }
   std::optional<RankStatus> status(rank);
   const std::optional<std::string> stall = run_threads(rank, resolve_stall);

@@ -2,7 +2,6 @@
 #include "runtime/dataflow/fast_paths.hpp"
 #include "runtime/dataflow/inspector.hpp"
 #include "runtime/limits/budget.hpp"
-#include "runtime/limits/wavefront.hpp"
 #include "runtime/regions/blame.hpp"
 #include "runtime/schedule/running.hpp"
 
@@ -53,7 +52,7 @@ template <bool kHasBudget>
   }
   try {
     if (--timing.until_timed >= 0) [[likely]] {
-      const Running running(*this, fragment);
+      const Running running(*this, fragment, /*frees_lock=*/true);
       const auto code = [&] {
         plan.evaluate(unfolder_, *fragment.region, fragment.region->own_slots() + plan.first_slot);
       };
@@ -153,34 +152,38 @@ bool Worker::postpone(NodeState& fragment) {
   return true;
 }
 
-// Short fragments are timed ever more rarely, and each then stands for those before it. Long ones are always timed,
-// and so are all in a traced or inspected run.
 [[gnu::noinline]] Int Worker::call_timed(NodeState& fragment) {
-  const NodePlan& plan = *fragment.plan;
   const Settings& settings = unfolder_.settings;
-  Inspector* const inspector = settings.hooks.inspector;
-  const bool is_users_code = plan.function != nullptr;
-  Timing& timing = timings_[plan];
-  stats_.arcs += count_arcs(fragment) * (1 + timing.times_timed);
-  Recorder* const recorder = Recorder::current;
-  if (recorder != nullptr)
-    recorder->begin_fragment(step_of(*recorder, unfolder_, unfolder_.program, fragment), is_users_code);
-  const Int elapsed = run_timed(fragment, [&] {
+  return call_timed(fragment, /*frees_lock=*/true, [&] {
     within_budget(fragment, settings.options, [&] {
-      if (inspector != nullptr) return inspector->run(unfolder_, fragment);
-      plan.evaluate(unfolder_, *fragment.region, slots_of(fragment).data());
+      if (Inspector* const inspector = settings.hooks.inspector) return inspector->run(unfolder_, fragment);
+      fragment.plan->evaluate(unfolder_, *fragment.region, slots_of(fragment).data());
     });
   });
+}
 
-  if (recorder != nullptr) unfolder_.charge_offers_to(plan.statement);
+void Worker::begin_timing(const NodeState& fragment) {
+  stats_.arcs += count_arcs(fragment) * (1 + timings_[*fragment.plan].times_timed);
+  if (Recorder* const recorder = Recorder::current)
+    recorder->begin_fragment(step_of(*recorder, unfolder_, unfolder_.program, fragment),
+                             fragment.plan->function != nullptr);
+}
+
+// Short fragments are timed ever more rarely, and each then stands for those before it. Long ones are always timed,
+// and so are all in a traced or inspected run.
+Int Worker::end_timing(const NodeState& fragment, Int elapsed) {
+  const NodePlan& plan = *fragment.plan;
+  const Settings& settings = unfolder_.settings;
+  const bool is_traced = Recorder::current != nullptr;
+  Timing& timing = timings_[plan];
+  if (is_traced) unfolder_.charge_offers_to(plan.statement);
   const Int estimate = elapsed * (1 + timing.times_timed);
-  if (is_users_code) stats_.code_seconds += 1e-9 * static_cast<double>(estimate);
+  if (plan.function != nullptr) stats_.code_seconds += 1e-9 * static_cast<double>(estimate);
   for (Service* const service : services_.all()) service->has_timed(fragment, elapsed, estimate);
-  if (is_users_code) fit_band(fragment, settings, unfolder_.open_regions());
   timing.cost = settings.options.repeatable ? tuning_.long_fragment : elapsed + tuning_.step_cost;
   // A fixed period could fall on the same column in every step.
   const int longest_untimed = 255 - static_cast<int>(elapsed % 8);
-  const bool times_all = recorder != nullptr || inspector != nullptr || timing.cost > tuning_.tick_period;
+  const bool times_all = is_traced || settings.hooks.inspector != nullptr || timing.cost > tuning_.tick_period;
   timing.until_timed = timing.times_timed = times_all ? 0 : std::min(timing.times_timed + 1, longest_untimed);
   return estimate;
 }

@@ -29,8 +29,9 @@ RankStats Rank::stats() {
     for (const auto count :
          {&RankStats::fragments, &RankStats::stolen, &RankStats::regions, &RankStats::messages, &RankStats::bytes_sent,
           &RankStats::bytes_copied, &RankStats::bytes_sliced, &RankStats::values_stored, &RankStats::fragments_moved,
-          &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::matches_tried, &RankStats::arcs,
-          &RankStats::offers, &RankStats::table_entries, &RankStats::members_tried, &RankStats::deliveries}) {
+          &RankStats::calls_moved, &RankStats::columns_moved, &RankStats::iterations_replayed,
+          &RankStats::iterations_undone, &RankStats::matches_tried, &RankStats::arcs, &RankStats::offers,
+          &RankStats::table_entries, &RankStats::members_tried, &RankStats::deliveries}) {
       total.*count += own.*count;
     }
     for (const auto count : {&Traffic::messages, &Traffic::locks, &Traffic::looks, &Traffic::probes})

@@ -85,7 +85,7 @@ void Worker::release_held() {
 }
 
 bool Worker::has_work() {
-  const auto& [ready, unfoldable, agenda] = unfolder_.queues();
+  const auto& [ready, unfoldable, agenda, can_replay] = unfolder_.queues();
   if (!agenda.empty() || unfolder_.root() == nullptr || mailbox_.has_mail() || unfolder_.can_unfold()) return true;
   Limits& limits = unfolder_.limits();
   // Services first: one that keeps each released fragment would otherwise gather them all.
@@ -93,6 +93,7 @@ bool Worker::has_work() {
     if (ready.empty()) service->find_work();
   }
   if (ready.empty() && limits.credit.is_holding()) release_held();
+  if (can_replay) return true;
   if (ready.empty() && limits.ensembles.begin_a_short_one() && unfolder_.can_unfold()) return true;
   if (limits.take_overs.deferred().empty()) return !ready.empty();
   if (ready.empty()) limits.take_overs.recall(SIZE_MAX);
@@ -102,12 +103,12 @@ bool Worker::has_work() {
 
 bool Worker::serve(bool helper) {
   const Serving serving(*this);
-  const auto& [ready, unfoldable, agenda] = unfolder_.queues();
+  const auto& [ready, unfoldable, agenda, can_replay] = unfolder_.queues();
   bool worked = false;
   for (bool enough = false; !enough && !is_stopping();) {
     mailbox_.collect();
     if (unfolder_.root() != nullptr && !mailbox_.has_collected() && ready.empty() && !unfolder_.can_unfold() &&
-        agenda.empty()) {
+        agenda.empty() && !can_replay) {
       tick();
       if (!has_work()) break;
       continue;
@@ -130,6 +131,11 @@ bool Worker::serve(bool helper) {
     } else if (!ready.empty()) {
       enough = run_ready(helper) && helper;
       continue;
+    } else if (can_replay && !unfolder_.can_unfold()) {
+      const std::uint64_t before = stats_.fragments;
+      unfolder_.replayer->replay(helper);
+      if (is_stopping()) break;
+      enough = helper && stats_.fragments != before;
     } else {
       unfold();
     }

@@ -40,7 +40,7 @@ class Worker {
   Mailbox& mailbox() { return mailbox_; }
   Unfolder& unfolder() { return unfolder_; }
   Services& services() { return services_; }
-  [[nodiscard]] const Timings& timings() const { return timings_; }
+  Timings& timings() { return timings_; }
   RankStats& stats() { return stats_; }
 
   /// Works until there is nothing to do. A `helper` is another worker's thread, and stops after one fragment. Returns
@@ -62,10 +62,14 @@ class Worker {
   /// Runs a fragment's code, and learns what it costs. Returns the nanoseconds, with those of the untimed
   /// ones before it.
   Int call_timed(NodeState& fragment);
-  /// Runs `code` with the lock free, and returns its nanoseconds. In a traced run, the fragment has been begun.
-  /// It is in running.hpp.
+  // These are in running.hpp. Each runs `code` as that of the fragment.
   template <class Code>
-  Int run_timed(const NodeState& fragment, const Code& code);
+  Int call_timed(const NodeState& fragment, bool frees_lock, const Code& code);
+  /// Returns its nanoseconds. In a traced run, the fragment has been begun.
+  template <class Code>
+  Int run_timed(const NodeState& fragment, const Code& code, bool frees_lock = true);
+  template <class Code>
+  void run(const NodeState& fragment, bool frees_lock, const Code& code);
 
  private:
   class Running;
@@ -78,6 +82,8 @@ class Worker {
   bool postpone(NodeState& fragment);
   bool tick_before_fragment(NodeState& fragment);
   void release_held();
+  void begin_timing(const NodeState& fragment);
+  Int end_timing(const NodeState& fragment, Int elapsed);
   template <bool kHasBudget>
   bool run_fragment(NodeState& fragment);
 

@@ -24,6 +24,7 @@ class Tracer;
 struct RunOptions {
   bool oversubscribed = false;  ///< More workers than cores: an idle worker yields instead of spinning.
   bool general_path = false;    ///< Store every arc, also those that could be pushed.
+  bool records = true;          ///< Replay the loops that can be recorded.
   bool balances = true;         ///< Move calls, fragments and columns to even out the load.
   std::uint64_t shuffle = 0;  ///< If not 0, it seeds changes of the order, and moves of columns that nothing calls for.
   bool repeatable = false;    ///< No choice of a lone worker depends on a clock.

@@ -23,13 +23,16 @@ struct Tuning {
   Int most_opened_in_vain = 1 << 16;
   Int call_window = 8192;
   Int longest_lag = 100 * kMicrosecond;  ///< Of the output of a paced loop, in work.
-  Int band_bytes = Int{64} << 10;        ///< A whole window of smaller columns fits any cache,
-  Int band_regions = 2048;               ///< and so do fewer regions.
   Int agenda_regions = 4096;             ///< Past so many open ones, a ready fragment goes before what is folded,
   Int agenda_fragments = 1024;           ///< unless fewer are ready and that is more urgent.
   Int first_audit = kSecond;
   Int audit_period = 1500 * kMillisecond;  ///< At least.
   Int bytes_of_spares = Int{4} << 20;      ///< Of a worker.
+
+  // Recorded loops.
+  Int fewest_recorded = 8;         ///< Iterations for which a record pays,
+  Int fewest_flat_recorded = 512;  ///< and likewise if they have no loop or call.
+  int deepest_band = 32;
 
   // A worker's steps.
   Int tick_period = 4 * kMicrosecond;         ///< Of work between two exchanges of packets.

@@ -36,6 +36,7 @@ struct RoutedValue {
   int debtor_account;  ///< Whose credit pays for keeping it waiting; negative if nobody's.
   bool settled;        ///< Every worker that may need it has it, so each serves its own readers alone.
   bool failed;  ///< A slice could not be cut, and `value` says why. That is an error only if it reaches a reader.
+  bool is_preview = false;  ///< A copy for a recorded iteration. An ordinary one gets the value itself.
 };
 
 using Route = void (*)(Context& context, Frame& region, const RoutedValue& routed);
@@ -103,6 +104,32 @@ struct FunctionInfo {
   bool shares;  ///< It is given a shared variable.
 };
 
+/// A variable of a region above a loop; `up` counts from the loop's own.
+struct OuterVariable {
+  int up;
+  int slot;
+};
+
+/// A name from outside a recorded loop, of which that writes elements in every iteration.
+struct WrittenName {
+  int name;  ///< As in `AccessInfo`.
+  int up;
+  bool is_parameter;
+  int steps;  ///< When recorded iterations end, the values of so many last ones are still needed; or `kEveryStep`.
+};
+
+/// A loop whose iterations can be recorded: see runtime/records/time_loops.hpp.
+struct TimeLoopInfo {
+  int depth;  ///< The most iterations from the write of a value to a read. At least 1.
+  /// Two iterations have one graph if they have one shape, and the same `steering`. It may be `kIrregular`, and may
+  /// fail.
+  Int (*shape)(const Context&, const Frame&, Int counter);
+  bool has_many_shapes;
+  Formula runs_ahead;  ///< Of a `while`: whether it may. Null without that recommendation.
+  Table<OuterVariable> steering;
+  Table<WrittenName> written;
+};
+
 struct NodeInfo {
   enum Flags : std::uint16_t {
     kPrints = 1,      ///< It is or contains a `print`.
@@ -112,13 +139,16 @@ struct NodeInfo {
     /// It may run on any rank: a call of a pure code fragment, a recursive call or a loop around one, or a call or
     /// gate that is a member of an ensemble.
     kMovable = 16,
-    kSteady = 32,    ///< A loop around `for` loops and fragments, whose teams and bounds do not depend on its counter.
+    /// In a recorded loop. A call whose values may differ between iterations; a test whose inputs are used inside it.
+    kVaries = 32,
     kEffects = 64,   ///< It is or contains a `print`, an impure function, or a plain one that has no output.
     kPaced = 128,    ///< A loop over time whose steps have effects, or are watched.
     kWatched = 256,  ///< A loop over time without effects, whose steps another loop with effects reads.
     kBuiltIn =
         512,  ///< A fragment that calls no function: an assignment, a `print`, a `require`, or a built-in reduction.
     kAddsIo = 1024,  ///< A spread loop of which worker 0 also opens the others' iterations, to run their effects.
+    kFixedArguments = 2048,  ///< Its `evaluate` only calls `function`, with values that no recorded iteration changes.
+    kShowsFrame = 4096,      ///< A debugger sees the statement in its `evaluate`, so the call must come from there.
     kLinksLevels = 1 << 15,  ///< The compiler has made it, to run a tail recursion as a loop.
   };
 
@@ -160,6 +190,7 @@ struct NodeInfo {
   Location location;
   const char* condition;         ///< Of a gate or test that has one, as text.
   const FunctionInfo* function;  ///< Of a fragment that calls a code fragment.
+  const TimeLoopInfo* time_loop;
 };
 
 struct BlockInfo {

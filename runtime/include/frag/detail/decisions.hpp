@@ -25,6 +25,13 @@ enum class Spread : std::uint8_t {
 /// Of the loops of a nest, so many can be dealt as one grid.
 inline constexpr int kMostAxes = 4;
 
+/// A recorded loop reads no value of its own that is more iterations old.
+inline constexpr int kMostStepsBack = 16;
+/// As a number of steps: all.
+inline constexpr int kEveryStep = -1;
+/// As the shape of an iteration: it has a statement that cannot be recorded.
+inline constexpr int kIrregular = -1;
+
 /// What the run does to find a second write of a name.
 enum class WriteCheck : std::uint8_t {
   none,      ///< The compiler has proved that there is none.

@@ -1,0 +1,137 @@
+// What the anchor of a time loop's team does.
+#include <algorithm>
+
+#include "runtime/dataflow/fast_paths.hpp"
+#include "runtime/records/time_loops.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr int kMostTimesInTheWay = 3;
+
+bool has_same_team(const Loop& loop, Team team) {
+  return loop.team.has_members_of(team) && loop.team.anchor == team.anchor;
+}
+
+bool is_making_record(const Activation& activation) {
+  return activation.builder != nullptr || activation.decision.next == Next::observe;
+}
+
+}  // namespace
+
+void TimeLoops::announce(const Activation& activation, Decision decision, Director::Horizon horizon) {
+  decision.loop = activation.key;
+  decision.horizon = horizon.position;
+  decision.next = horizon.next;
+  if (activation.loop->team.size > 1) {
+    unfolder_.multicast(RecordMessages::make(decision), activation.loop->team);
+    mailbox_.clock().hurry();
+  }
+  obey(decision);
+}
+
+void TimeLoops::decide_horizon(Activation& activation) {
+  const Loop& loop = *activation.loop;
+  Statement& statement = statement_of(loop);
+  const auto latest = std::ranges::find_if(recordings_, [&](const std::shared_ptr<Recording>& recording) {
+    return recording->statement == loop.plan->statement && has_same_team(loop, recording->team);
+  });
+  Recording* const recording = latest != recordings_.end() ? latest->get() : nullptr;
+  const Profile* profile = recording != nullptr && recording->profile ? &*recording->profile : nullptr;
+  if (profile != nullptr && !(profile->conditions == Conditions(loop))) {
+    if (latest->use_count() == 1) {
+      if (profile->replayed < unfolder_.settings.tuning.fewest_recorded) statement.director.note_vain_record();
+      recording->profile.reset();
+    }
+    profile = nullptr;
+  }
+
+  // Loops in later iterations of one around them open long before their values come. They can use this record.
+  const auto is_ahead = [&](const auto& entry) {
+    const Activation& other = entry.second;
+    return other.loop != nullptr && other.loop->plan == loop.plan && has_same_team(loop, other.loop->team) &&
+           is_making_record(other);
+  };
+  const auto is_in_sequence = [&] {
+    const Control* around = loop.region->owner;
+    while (around != nullptr && !around->plan->is_loop()) around = around->region->owner;
+    return around != nullptr && around->plan->spread == Spread::none;
+  };
+  if (profile == nullptr && is_in_sequence() && std::ranges::any_of(activations_, is_ahead))
+    return statement.undecided.push_back(&activation);
+  announce(activation, {.record = profile != nullptr ? recording->id : 0},
+           statement.director.find_horizon(loop, loop.cursor, profile));
+}
+
+void TimeLoops::decide_others(Statement& statement) {
+  for (Activation* const activation : std::exchange(statement.undecided, {})) decide_horizon(*activation);
+}
+
+void TimeLoops::decide_replay(Activation& activation, const Vote& vote) {
+  const Loop& loop = *activation.loop;
+  Statement& statement = statement_of(loop);
+  Recording& recording = *activation.recording;
+  const Profile* const profile = recording.profile ? &*recording.profile : nullptr;
+  const auto [length, runs_ahead] =
+      profile == nullptr
+          ? Director::Stretch{}
+          : statement.director.choose_stretch(loop, *profile, vote, std::exchange(activation.forecast, {}));
+  if (length == 0) {
+    announce(activation, {},
+             {loop.cursor + std::max(unfolder_.settings.tuning.fewest_recorded, loop.cursor / 2), Next::wait});
+  } else {
+    announce(activation, {.replay_end = loop.cursor + length, .runs_ahead = runs_ahead, .record = recording.id},
+             statement.director.find_horizon(loop, loop.cursor + length, profile));
+  }
+  decide_others(statement);
+}
+
+void TimeLoops::hear_veto(const Veto& veto) {
+  const auto entry = activations_.find(veto.loop);
+  if (entry == activations_.end() || entry->second.round != veto.round) return;
+  Activation& activation = entry->second;
+  const Loop& loop = *activation.loop;
+  Statement& statement = statement_of(loop);
+  Recording* const recording = activation.recording.get();
+  const bool was_of_use =
+      recording != nullptr &&
+      (!recording->profile || recording->profile->replayed >= unfolder_.settings.tuning.fewest_recorded);
+  if (!veto.is_outdated || !was_of_use) statement.director.note_vain_record();
+  if (recording != nullptr) recording->profile.reset();
+  // The sender has come to this horizon. Another worker may be about to observe the iteration before it.
+  const Int position = activation.decision.horizon + (activation.decision.next == Next::observe ? 1 : 0);
+  announce(activation, {}, statement.director.find_horizon(loop, position, nullptr));
+  decide_others(statement);
+}
+
+bool TimeLoops::is_hopeless(int statement) const {
+  const auto known = statements_.find(statement);
+  return known != statements_.end() && known->second.times_in_the_way >= kMostTimesInTheWay;
+}
+
+void TimeLoops::give_way(int statement, bool for_good) {
+  std::vector<Activation*> chosen;
+  for (auto& [key, activation] : activations_) {
+    const Loop* const loop = activation.loop;
+    if (loop != nullptr && loop->plan->statement == statement && loop->horizon < loop->end &&
+        activation.stage < Stage::queued)
+      chosen.push_back(&activation);
+  }
+  Statement& loops = statement_of(unfolder_.plan.nodes()[statement]);
+  loops.is_given_up |= for_good;
+  if (std::ranges::any_of(
+          chosen, [](const Activation* activation) { return activation->loop->cursor == activation->loop->horizon; }))
+    ++loops.times_in_the_way;
+  for (Activation* const activation : chosen) {
+    if (loops.is_given_up) {
+      stop_preparing(*activation);
+      activation->decision = {.horizon = INT64_MAX};
+      go_on(*activation);
+    } else if (activation->loop->team.anchor == unfolder_.id) {
+      const Int more = unfolder_.settings.tuning.fewest_recorded << loops.times_in_the_way;
+      announce(*activation, {}, {activation->loop->horizon + 1 + more, Next::wait});
+    }
+  }
+}
+
+}  // namespace frag::rt

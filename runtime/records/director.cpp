@@ -1,0 +1,158 @@
+#include "runtime/records/director.hpp"
+
+#include <algorithm>
+
+#include "runtime/machine/clock.hpp"
+#include "runtime/records/record.hpp"
+
+namespace frag::rt {
+namespace {
+
+constexpr Int kLongestLook = 4096;  // Over iterations that cannot be replayed.
+constexpr Int kLongestReplay = Int{1} << 24;
+
+}  // namespace
+
+Conditions::Conditions(const Loop& loop) {
+  const Map* const map = loop.own_map != nullptr ? loop.own_map : loop.region->map;
+  numbers_ = {loop.team.anchor, map != nullptr ? map->serial : 0, loop.region->sees_stored ? 1 : 0};
+  const TimeLoopInfo& info = *loop.plan->time_loop;
+  for (const auto [up, slot] : info.steering) values_.push_back(ancestor_of(*loop.region, up).slots[slot]);
+  // Which of the names are parts of one, and so may have elements in common.
+  std::vector<NameBinding> names;
+  for (const WrittenName& written : info.written) {
+    if (written.is_parameter) names.push_back(ancestor_of(*loop.region, written.up).names()[written.name]);
+  }
+  for (const NameBinding& name : names) {
+    const auto is_same = [&](const NameBinding& other) { return other.scope == name.scope && other.name == name.name; };
+    numbers_.insert(numbers_.end(), {std::ranges::find_if(names, is_same) - names.begin(), name.name->stored ? 1 : 0,
+                                     static_cast<Int>(name.name->check)});
+    if (std::ranges::count_if(names, is_same) > 1)
+      numbers_.insert(numbers_.end(), name.prefix, name.prefix + name.prefix_size);
+  }
+}
+
+bool operator==(const Conditions& a, const Conditions& b) {
+  return a.numbers_ == b.numbers_ && std::ranges::equal(a.values_, b.values_, is_same_value);
+}
+
+Director::Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_columns)
+    : unfolder_(unfolder),
+      tuning_(unfolder.settings.tuning),
+      info_(*loop.time_loop),
+      moves_columns_(moves_columns),
+      shuffles_(unfolder.settings.options.shuffle != 0),
+      dice_(trace::mix(static_cast<Int>(unfolder.settings.options.shuffle), loop.statement)),
+      period_(moves_columns ? tuning_.shortest_survey / 2 : tuning_.longest_survey),
+      rest_(tuning_.longest_survey) {
+  // What a debugging option shows must be certain.
+  if (info_.runs_ahead == nullptr || unfolder.settings.hooks.inspector != nullptr) return;
+  try {
+    may_run_ahead_ = info_.runs_ahead(unfolder).integer() != 0;
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a hint changes no result, and no verdict.
+  }
+}
+
+Int Director::shape_at(const Loop& loop, Int position) const try {
+  return info_.shape(unfolder_, *loop.region, loop.counter_at(position));
+} catch (const std::runtime_error&) {
+  return kIrregular;
+}
+
+/// How many iterations from there on have the shape.
+Int Director::stretch_at(const Loop& loop, Int position, Int shape, Int most) const {
+  most = std::min(most, loop.end - position);
+  if (!info_.has_many_shapes) return most;
+  Int length = 0;
+  while (length < most && shape_at(loop, position + length) == shape) ++length;
+  return length;
+}
+
+Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profile* known) {
+  if (const Int rest = rests_until_ == 0 ? 0 : rests_until_ - now_in_nanoseconds(); rest > 0)
+    return {from + std::clamp<Int>(rest / (iteration_time_ + 1), tuning_.fewest_recorded, kLongestReplay), Next::wait};
+  if (shuffles_ && dice_() % 8 == 0) return {from + 1 + static_cast<Int>(dice_() % 3), Next::wait};
+
+  const Int shortest = std::max(info_.depth, shuffles_ ? 1 : 3);
+  // The values that an observed iteration reads must come from iterations like it.
+  const Int lead = info_.depth + 1;
+  const Int fewest = shuffles_ ? 0 : tuning_.fewest_recorded;
+  const Int start = known != nullptr ? from : from + patience_;
+  Int position = start;
+  while (position < std::min(loop.end, start + kLongestLook)) {
+    const Int shape = shape_at(loop, position);
+    const Int length = stretch_at(loop, position, shape, shape == kIrregular ? kLongestLook : lead + shortest + fewest);
+    if (known != nullptr && shape == known->shape && length >= shortest) return {position, Next::gather};
+    if (shape != kIrregular && length >= lead + shortest + (known != nullptr ? fewest : 0) &&
+        loop.end - position >= fewest)
+      return {position + info_.depth, Next::observe};
+    position += length;
+  }
+  return {position, Next::wait};
+}
+
+bool Director::should_rest(const Loop& loop, const Profile& profile, const Vote& vote) {
+  if (!moves_columns_ || loop.team.size != unfolder_.everyone().size || profile.last_time < kMillisecond) return false;
+  // If even the busiest is mostly doing something else, its columns are not what the others wait for.
+  const bool is_uneven =
+      2 * vote.most_work > profile.last_time &&
+      static_cast<double>(vote.most_work * loop.team.size) > tuning_.uneven_load * static_cast<double>(vote.work);
+  uneven_replays_ = is_uneven ? uneven_replays_ + 1 : 0;
+  period_ = is_uneven ? tuning_.shortest_survey / 2 : std::min(2 * period_, tuning_.longest_survey);
+  if (uneven_replays_ < tuning_.uneven_surveys) return false;
+  uneven_replays_ = 0;
+  rests_until_ = now_in_nanoseconds() + std::exchange(rest_, 2 * rest_);
+  return true;
+}
+
+/// It lasts for some bands, so that their ends cost little; but not for long, since it holds up audits and moves.
+Int Director::longest_replay(const Profile& profile) const {
+  constexpr Int kBands = 4;
+  constexpr Int kWithoutAClock = 256;
+  if (profile.last_length == 0) return std::max(2, info_.depth);
+  if (unfolder_.settings.options.repeatable) return kWithoutAClock;
+  const Int of_bands = std::min(kBands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
+  const Int length = std::max({period_ / (iteration_time_ + 1), of_bands, Int{2}});
+  return length > profile.band ? length - length % profile.band : length;
+}
+
+/// How many more iterations of a `while` are likely to pass. To guess too few costs little.
+Int Director::guess(Int done, std::optional<int> forecast) const {
+  constexpr Int kShareOfWaste = 5;
+  constexpr Int kSurelyForecast = 8;
+  if (kShareOfWaste * wasted_ > useful_) return 0;
+  if (const Int usual = std::min(counts_[0], counts_[1]); usual > done) return usual - done;
+  if (!forecast) return done / (kShareOfWaste - 1);
+  return std::min<Int>(*forecast <= kSurelyForecast ? *forecast : *forecast - *forecast / 4, 2 * done);
+}
+
+Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& profile, const Vote& vote,
+                                           std::optional<int> forecast) {
+  constexpr Int kShortestAhead = 2;
+  constexpr Int kBetweenGuesses = 4;
+  constexpr Int kLeastLook = 64;
+  iteration_time_ = profile.last_time / std::max<Int>(profile.last_length, 1);
+  // Nothing else keeps a worker from running ahead of those who read its values.
+  const Int affordable = tuning_.credit_bytes / (vote.most_bytes + 1);
+  if (vote.is_overdrawn || affordable < 2 || should_rest(loop, profile, vote)) return {0, false};
+  Stretch stretch{std::min({longest_replay(profile), affordable, kLongestReplay}), false};
+  if (shuffles_) {
+    stretch = {1 + static_cast<Int>(dice_() % 6), may_run_ahead_ && dice_() % 4 != 0};
+  } else if (may_run_ahead_) {
+    const Int guessed = guess(loop.cursor, forecast);
+    stretch.runs_ahead = guessed >= kShortestAhead;
+    stretch.length =
+        std::min(stretch.length, stretch.runs_ahead ? guessed : std::max(kBetweenGuesses, loop.cursor / 4));
+  } else if (loop.plan->kind == NodeKind::while_loop && info_.has_many_shapes) {
+    stretch.length = std::min(stretch.length, std::max(kLeastLook, loop.cursor));
+  }
+  stretch.length = stretch_at(loop, loop.cursor, profile.shape, stretch.length);
+  return stretch;
+}
+
+void Director::note_replay(Int useful, Int wasted) {
+  useful_ += useful;
+  wasted_ += wasted;
+}
+
+}  // namespace frag::rt

@@ -1,0 +1,87 @@
+// What the anchor of a time loop's team decides: which iterations are observed, which are replayed and how many at
+// once, and how far a `while` runs ahead of its test.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <random>
+
+#include "runtime/dataflow/unfolder.hpp"
+#include "runtime/records/protocol.hpp"
+
+namespace frag::rt {
+
+/// All that the graph of a loop's iterations depends on, but for their shape and for what gates inside them read.
+class Conditions {
+ public:
+  explicit Conditions(const Loop& loop);
+  friend bool operator==(const Conditions& a, const Conditions& b);
+
+ private:
+  std::vector<Int> numbers_;
+  std::vector<Value> values_;
+};
+
+/// What the anchor knows of a record.
+struct Profile {
+  Conditions conditions;
+  Int shape;
+  int band = 1;
+  Int replayed = 0;     ///< Iterations.
+  Int last_length = 0;  ///< Of the last replay that it has finished,
+  Int last_time = 0;    ///< and its nanoseconds.
+};
+
+/// One worker's, for the loops of one statement.
+class Director {
+ public:
+  struct Horizon {
+    Int position;
+    Next next;
+  };
+  struct Stretch {
+    Int length;  ///< 0 if the iterations had better be ordinary ones.
+    bool runs_ahead;
+  };
+
+  Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_columns);
+
+  /// `kIrregular` also if it fails.
+  [[nodiscard]] Int shape_at(const Loop& loop, Int position) const;
+  /// Where the ordinary iterations that begin at `from` end. `known` is of a record for the loop's conditions, or null.
+  Horizon find_horizon(const Loop& loop, Int from, const Profile* known);
+  /// For a loop whose team is ready to replay. `forecast` is that of its last replay.
+  Stretch choose_stretch(const Loop& loop, const Profile& profile, const Vote& vote, std::optional<int> forecast);
+
+  /// A record could not be made, or was hardly used. It waits longer before the next.
+  void note_vain_record() { patience_ = std::max(4 * patience_, tuning_.fewest_recorded); }
+  void note_replay(Int useful, Int wasted);
+  void note_count(Int iterations) { counts_ = {iterations, counts_[0]}; }
+
+ private:
+  [[nodiscard]] Int stretch_at(const Loop& loop, Int position, Int shape, Int most) const;
+  bool should_rest(const Loop& loop, const Profile& profile, const Vote& vote);
+  [[nodiscard]] Int longest_replay(const Profile& profile) const;
+  [[nodiscard]] Int guess(Int done, std::optional<int> forecast) const;
+
+  const Unfolder& unfolder_;
+  const Tuning& tuning_;
+  const TimeLoopInfo& info_;
+  const bool moves_columns_;
+  const bool shuffles_;
+  bool may_run_ahead_ = false;
+  std::minstd_rand dice_;
+  Int patience_ = 0;  ///< In iterations.
+
+  Int period_;  ///< Of a replay, in nanoseconds.
+  int uneven_replays_ = 0;
+  Int rest_;  ///< The nanoseconds for which an uneven load is next left to the balancing of ordinary iterations,
+  Int rests_until_ = 0;  ///< and the end of that time.
+  Int iteration_time_ = 0;
+
+  std::array<Int, 2> counts_{};  ///< Of the last two `while`s that have ended.
+  Int useful_ = 0;               ///< Iterations,
+  Int wasted_ = 0;               ///< and those of wrong guesses.
+};
+
+}  // namespace frag::rt

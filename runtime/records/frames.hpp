@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/regions/region.hpp"
+
+namespace frag::rt {
+
+/// The finished regions of an observed iteration, which can be made to look like those of any iteration with the same
+/// graph. It owns them.
+class Frames {
+ public:
+  explicit Frames(Region& iteration) : iteration_(iteration) {}
+  Frames(const Frames&) = delete;
+  Frames& operator=(const Frames&) = delete;
+  ~Frames() { destroy(&iteration_); }
+
+  [[nodiscard]] Region& iteration() const { return iteration_; }
+
+  /// Puts them under that loop. What the calls inside were given stays as it was.
+  void attach(Loop& loop) const {
+    iteration_.parent = loop.region;
+    iteration_.owner = &loop;
+  }
+  void set_counter(Int counter) const { new (iteration_.own_slots()) Value(counter); }
+
+  // These go from the iteration down to `region`, and may fail as a call does.
+  /// Gives the calls their values anew.
+  void update_values(const Context& context, Region& region) const {
+    if (&region == &iteration_) return;
+    update_values(context, *region.up());
+    if (region.block->is_sub) region.owner->plan->evaluate(context, *region.up(), region.slots);
+  }
+  /// And their names.
+  void update(const Context& context, Region& region) const;
+
+ private:
+  Region& iteration_;
+};
+
+}  // namespace frag::rt
