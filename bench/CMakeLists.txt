@@ -26,7 +26,7 @@ function(add_peer name)
 endfunction()
 
 # They link the examples' own kernel objects.
-foreach(example amr ensemble fem_heat iade md nas_cg nas_mg nbody poisson)
+foreach(example amr ensemble fem_heat iade md nas_cg nas_mg nbody poisson wave)
   add_peer(${example}-mpi SOURCES twins/${example}_mpi.cpp LIBRARIES ${example}_kernels mdlfrag_twin)
 endforeach()
 target_link_libraries(fem_heat-mpi PRIVATE mdlfrag_module_kernels)
@@ -82,7 +82,7 @@ target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGR
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness mdlfrag_support CLI11::CLI11 fmt::fmt
                                             nlohmann_json::nlohmann_json)
 add_dependencies(bench-compare ${peers} amr cholesky ensemble fem_heat iade matmul md nas_cg nas_mg nbody poisson poisson_spmd tsp vlasov
-                 bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven library-calls mdl-fragc
+                 wave bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven library-calls mdl-fragc
                  mdl-frag)
 
 if(MDLFRAG_TESTS)
