@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <frag/fragment.hpp>
@@ -15,10 +16,10 @@ namespace frag::grid {
 namespace {
 
 using rt::Value;
-using FindOverlaps = std::vector<Overlap> (*)(const GridBlock& source, const GridBlock& target);
 
-void write_list(const std::vector<Int>& numbers, Out<Int> list) {
-  std::ranges::copy(numbers, list.allocate(numbers.size()).begin());
+template <class T>
+void write_list(const std::vector<T>& elements, Out<T> list) {
+  std::ranges::copy(elements, list.allocate(elements.size()).begin());
 }
 
 void check_count(Int blocks, const GridBlock& shape) {
@@ -33,44 +34,59 @@ void check_field(const GridBlock& shape, const Value& field) {
            shape.x.halo > 0 ? ", the halo's included" : "", rt::describe(field));
 }
 
-/// Calls `visit(bytes, count)` for each stretch of a field's memory that the box covers, in order.
-template <class Visit>
-void for_each_run(const GridBlock& shape, rt::Buffer& field, const Box& box, Visit visit) {
-  Int planes = box[0].size();
-  Int rows = box[1].size();
-  Int run = box[2].size();
-  if (run == shape.z.size()) {
-    run *= std::exchange(rows, 1);
-    if (box[1].size() == shape.y.size()) run *= std::exchange(planes, 1);
-  }
-  const Int cell_bytes = field.element.size;
-  const Int row_bytes = shape.z.size() * cell_bytes;
-  const Int run_bytes = run * cell_bytes;
-  for (Int plane = 0; plane < planes; ++plane) {
-    std::byte* const start = field.data() + shape.index(box[0].first + plane, box[1].first, box[2].first) * cell_bytes;
-    if (run_bytes == sizeof(double)) {  // A border across the last axis. With a constant count, no copy is a call.
-      for (Int row = 0; row < rows; ++row) visit(start + row * row_bytes, sizeof(double));
-    } else {
-      for (Int row = 0; row < rows; ++row) visit(start + row * row_bytes, run_bytes);
-    }
+/// Calls `use(bytes)`, with a constant if that is the size of one to four doubles. A border across the last axis has
+/// many runs that short, and a copy of a constant size is not a call.
+template <class Use>
+void with_size(Int bytes, Use use) {
+  switch (bytes) {
+    case 8:
+      return use(std::integral_constant<Int, 8>());
+    case 16:
+      return use(std::integral_constant<Int, 16>());
+    case 24:
+      return use(std::integral_constant<Int, 24>());
+    case 32:
+      return use(std::integral_constant<Int, 32>());
+    default:
+      return use(bytes);
   }
 }
 
-/// Message k gets the cells that block `targets[k]` of `target_cut` needs.
-void pack(const GridBlock& shape, const Value& field, const GridBlock& target_cut, std::span<const Int> targets,
-          FindOverlaps find_overlaps, Value* messages) {
+/// Calls `copy(in_field, in_message, bytes)` for each run of the piece. Returns where the piece ends in the message.
+template <class Copy>
+std::byte* copy_runs(const GridBlock& shape, const rt::Buffer& field, Piece piece, std::byte* message, Copy copy) {
+  const Int cell_bytes = field.element.size;
+  const Int row_bytes = shape.z.size() * cell_bytes;
+  const Int plane_bytes = shape.y.size() * row_bytes;
+  std::byte* const start = field.data() + piece.start * cell_bytes;
+  with_size(piece.length * cell_bytes, [=](auto bytes) {
+    std::byte* next = message;
+    for (Int plane = 0; plane < piece.planes; ++plane) {
+      for (Int row = 0; row < piece.rows; ++row, next += bytes)
+        copy(start + plane * plane_bytes + row * row_bytes, next, bytes);
+    }
+  });
+  return message + piece.cells() * cell_bytes;
+}
+
+/// Removes the pieces of the first message from a list, and returns them.
+std::span<const Piece> take_message(std::span<const Piece>& pieces) {
+  std::size_t count = 1;
+  while (count < pieces.size() && pieces[count].partner == pieces.front().partner) ++count;
+  return std::exchange(pieces, pieces.subspan(count)).first(count);
+}
+
+void pack(const GridBlock& shape, const Value& field, std::span<const Piece> pieces, Value* messages) {
   check_field(shape, field);
-  for (const Int target : targets) {
-    const std::vector<Overlap> overlaps = find_overlaps(shape, block_of(target_cut, target));
+  for (Value* message = messages; !pieces.empty(); ++message) {
+    const std::span<const Piece> contents = take_message(pieces);
     Int cells = 0;
-    for (const Overlap& overlap : overlaps) cells += volume(overlap.in_source);
-    const Value& message = *messages++ = Value::block(cells, field.buffer().element);
-    std::byte* next = message.buffer().data();
-    for (const Overlap& overlap : overlaps) {
-      for_each_run(shape, field.buffer(), overlap.in_source, [&](const std::byte* bytes, Int count) {
-        std::memcpy(next, bytes, count);
-        next += count;
-      });
+    for (const Piece& piece : contents) cells += piece.cells();
+    *message = Value::block(cells, field.buffer().element);
+    std::byte* next = message->buffer().data();
+    for (const Piece& piece : contents) {
+      next = copy_runs(shape, field.buffer(), piece, next,
+                       [](const std::byte* from, std::byte* to, Int bytes) { std::memcpy(to, from, bytes); });
     }
   }
 }
@@ -81,20 +97,37 @@ void pack(const GridBlock& shape, const Value& field, const GridBlock& target_cu
            rt::describe(field));
 }
 
-/// Message k is from block `sources[k]` of `source_cut`.
-void unpack(const GridBlock& shape, const Value& field, const GridBlock& source_cut, std::span<const Int> sources,
-            FindOverlaps find_overlaps, const Value* messages) {
-  for (const Int source : sources) {
-    const Value& message = *messages++;
-    if (message.buffer().element != field.buffer().element) fail_mixed(source, message, field);
-    const std::byte* next = message.buffer().data();
-    for (const Overlap& overlap : find_overlaps(block_of(source_cut, source), shape)) {
-      for_each_run(shape, field.buffer(), overlap.in_target, [&](std::byte* bytes, Int count) {
-        std::memcpy(bytes, next, count);
-        next += count;
-      });
+void unpack(const GridBlock& shape, const Value& field, std::span<const Piece> pieces, const Value* messages) {
+  for (const Value* message = messages; !pieces.empty(); ++message) {
+    if (message->buffer().element != field.buffer().element) fail_mixed(pieces.front().partner, *message, field);
+    std::byte* next = message->buffer().data();
+    for (const Piece& piece : take_message(pieces)) {
+      next = copy_runs(shape, field.buffer(), piece, next,
+                       [](std::byte* to, const std::byte* from, Int bytes) { std::memcpy(to, from, bytes); });
     }
   }
+}
+
+/// Fills the ends of an axis that no neighbour fills: with zeros beyond the grid, or from the block's other end if it
+/// wraps around to itself. A step along the axis is `stride` bytes. Whole layers are filled, halos and all, so edges
+/// and corners are right once this is done for every axis.
+void fill_ends(const GridAxis& axis, Int stride, const rt::Buffer& field) {
+  const bool wraps = axis.period != 0;
+  const bool is_first = axis.first == 0;
+  const bool is_last = axis.end == axis.cells;
+  if (axis.halo == 0 || !(wraps ? is_first && is_last : is_first || is_last)) return;
+  const Int own = (axis.end - axis.first) * stride;
+  with_size(axis.halo * stride, [=, start = field.data(), end = field.data() + field.size](auto halo) {
+    for (std::byte* line = start; line != end; line += own + 2 * halo) {
+      if (wraps) {
+        std::memcpy(line, line + own, halo);
+        std::memcpy(line + halo + own, line + halo, halo);
+      } else {
+        if (is_first) std::memset(line, 0, halo);
+        if (is_last) std::memset(line + halo + own, 0, halo);
+      }
+    }
+  });
 }
 
 // Cutting.
@@ -104,25 +137,29 @@ void frag_grid_choose_cut(Int blocks, int dimensions, Int nx, Int ny, Int nz, In
   first = choose_cut(blocks, dimensions, {nx, ny, nz}, halo, periodic);
 }
 
-void frag_grid_describe_block(In<GridBlock> first, Int j, Out<GridBlock> shape, Out<Int> list) {
+void frag_grid_describe_block(In<GridBlock> first, Int j, Out<GridBlock> shape, Out<Int> list, Out<Piece> borders,
+                              Out<Piece> halo) {
   const GridBlock block = block_of(first.value(), j);
   shape = block;
   write_list(neighbours(block), list);
+  write_list(border_pieces(block), borders);
+  write_list(halo_pieces(block), halo);
 }
 
 // Exchanging borders.
 
-void frag_grid_send_borders(Int blocks, In<GridBlock> shape, In<Int> targets, AnyInOut u, AnyOutSet messages) {
+void frag_grid_send_borders(Int blocks, In<GridBlock> shape, In<Piece> borders, AnyInOut u, AnyOutSet messages) {
   check_count(blocks, shape.value());
-  pack(shape.value(), u.value, shape.value(), targets, borders, messages.value.members());
+  pack(shape.value(), u.value, borders, messages.value.members());
 }
 
-void frag_grid_receive_borders(In<GridBlock> shape, In<Int> sources, AnyInSet messages, AnyInOut u) {
-  unpack(shape.value(), u.value, shape.value(), sources, borders, messages.value.members());
-  for (const Box& box : outside(shape.value())) {
-    for_each_run(shape.value(), u.value.buffer(), box,
-                 [](std::byte* bytes, Int count) { std::memset(bytes, 0, count); });
-  }
+void frag_grid_receive_borders(In<GridBlock> shape, In<Piece> halo, AnyInSet messages, AnyInOut u) {
+  const GridBlock& block = shape.value();
+  const rt::Buffer& field = u.value.buffer();
+  unpack(block, u.value, halo, messages.value.members());
+  fill_ends(block.z, field.element.size, field);
+  fill_ends(block.y, block.z.size() * field.element.size, field);
+  fill_ends(block.x, block.y.size() * block.z.size() * field.element.size, field);
 }
 
 // To and from vectors.
@@ -137,16 +174,17 @@ void frag_grid_match(In<GridBlock> from, In<GridBlock> to, Out<Int> targets, Out
   write_list(blocks_meeting(to.value(), from.value()), sources);
 }
 
-void frag_grid_send_cells(In<GridBlock> from, In<GridBlock> to, In<Int> targets, AnyIn u, AnyOutSet messages) {
-  pack(from.value(), u.value, to.value(), targets, common_cells, messages.value.members());
+void frag_grid_send_cells(In<GridBlock> from, In<GridBlock> to, AnyIn u, AnyOutSet messages) {
+  pack(from.value(), u.value, common_pieces(from.value(), to.value()), messages.value.members());
 }
 
-void frag_grid_receive_cells(In<GridBlock> from, In<GridBlock> to, In<Int> sources, AnyInSet messages, AnyOut v) {
+void frag_grid_receive_cells(In<GridBlock> from, In<GridBlock> to, AnyInSet messages, AnyOut v) {
   // An empty slab hears of no type. As a block of bytes it can be read as any.
-  const rt::ElementType element = sources.empty() ? rt::ElementType{} : messages.value.members()->buffer().element;
+  const rt::ElementType element =
+      members_of(messages).empty() ? rt::ElementType{} : messages.value.members()->buffer().element;
   v.value = Value::block(to.value().size(), element);
   if (to.value().x.halo > 0) std::memset(v.value.buffer().data(), 0, v.value.buffer().size);
-  unpack(to.value(), v.value, from.value(), sources, common_cells, messages.value.members());
+  unpack(to.value(), v.value, common_pieces(to.value(), from.value()), messages.value.members());
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <limits>
+#include <utility>
 
 #include <frag/detail/patterns.hpp>
 #include <frag/detail/value.hpp>
@@ -12,6 +13,21 @@ namespace frag::grid {
 namespace {
 
 constexpr std::array kAxes{&GridBlock::x, &GridBlock::y, &GridBlock::z};
+
+struct Interval {
+  Int first;
+  Int end;
+
+  [[nodiscard]] Int size() const { return end - first; }
+};
+
+using Box = std::array<Interval, 3>;
+
+/// Cells that one block gives another. The two boxes differ where the grid wraps around.
+struct Overlap {
+  Box in_source;
+  Box in_target;
+};
 
 Interval own(const GridAxis& axis) { return {axis.first, axis.end}; }
 Interval stored(const GridAxis& axis) { return {axis.first - axis.halo, axis.end + axis.halo}; }
@@ -51,11 +67,36 @@ std::vector<Int> owners(const GridBlock& cut, const Box& box) {
 /// Calls `visit(cells, shift)` for each image of the source's own cells among those that the target stores.
 template <class Visit>
 void for_each_image(const GridAxis& source, const GridAxis& target, Visit visit) {
-  const int turns = target.period != 0 ? 1 : 0;
+  const int turns = target.period != 0 && target.blocks > 1 ? 1 : 0;
   for (int turn = -turns; turn <= turns; ++turn) {
     const Interval cells = intersection(shifted(own(source), turn * target.period), stored(target));
     if (cells.size() > 0) visit(cells, turn * target.period);
   }
+}
+
+/// The own cells of `source` that it sends to the halo of `target`.
+std::vector<Overlap> borders(const GridBlock& source, const GridBlock& target) {
+  std::vector<Overlap> overlaps;
+  for_each_image(source.x, target.x, [&](Interval x, Int dx) {
+    for_each_image(source.y, target.y, [&](Interval y, Int dy) {
+      for_each_image(source.z, target.z, [&](Interval z, Int dz) {
+        const bool is_own = x.first == target.x.first && y.first == target.y.first && z.first == target.z.first;
+        if (!is_own) overlaps.push_back({{shifted(x, -dx), shifted(y, -dy), shifted(z, -dz)}, {x, y, z}});
+      });
+    });
+  });
+  return overlaps;
+}
+
+/// Rows and planes that follow each other in memory become one run.
+Piece piece_of(const GridBlock& block, Int partner, const Box& box) {
+  Piece piece{partner, block.index(box[0].first, box[1].first, box[2].first), box[0].size(), box[1].size(),
+              box[2].size()};
+  if (piece.length == block.z.size()) {
+    piece.length *= std::exchange(piece.rows, 1);
+    if (box[1].size() == block.y.size()) piece.length *= std::exchange(piece.planes, 1);
+  }
+  return piece;
 }
 
 /// Infinite if a block would be empty, or thinner than the halo.
@@ -157,39 +198,37 @@ std::vector<Int> neighbours(const GridBlock& block) {
   return numbers;
 }
 
-std::vector<Overlap> borders(const GridBlock& source, const GridBlock& target) {
-  std::vector<Overlap> overlaps;
-  for_each_image(source.x, target.x, [&](Interval x, Int dx) {
-    for_each_image(source.y, target.y, [&](Interval y, Int dy) {
-      for_each_image(source.z, target.z, [&](Interval z, Int dz) {
-        const bool is_own = x.first == target.x.first && y.first == target.y.first && z.first == target.z.first;
-        if (!is_own) overlaps.push_back({{shifted(x, -dx), shifted(y, -dy), shifted(z, -dz)}, {x, y, z}});
-      });
-    });
-  });
-  return overlaps;
+std::vector<Piece> border_pieces(const GridBlock& block) {
+  std::vector<Piece> pieces;
+  for (const Int target : neighbours(block)) {
+    for (const Overlap& overlap : borders(block, block_of(block, target)))
+      pieces.push_back(piece_of(block, target, overlap.in_source));
+  }
+  return pieces;
 }
 
-std::vector<Box> outside(const GridBlock& block) {
-  std::vector<Box> boxes;
-  for (std::size_t k = 0; k < kAxes.size(); ++k) {
-    const GridAxis& axis = block.*kAxes[k];
-    if (axis.period != 0) continue;
-    for (const Interval beyond : {Interval{stored(axis).first, 0}, Interval{axis.cells, stored(axis).end}}) {
-      if (beyond.size() > 0) boxes.emplace_back(Box{stored(block.x), stored(block.y), stored(block.z)})[k] = beyond;
-    }
+std::vector<Piece> halo_pieces(const GridBlock& block) {
+  std::vector<Piece> pieces;
+  for (const Int source : neighbours(block)) {
+    for (const Overlap& overlap : borders(block_of(block, source), block))
+      pieces.push_back(piece_of(block, source, overlap.in_target));
   }
-  return boxes;
+  return pieces;
 }
 
 std::vector<Int> blocks_meeting(const GridBlock& block, const GridBlock& other_cut) {
   return owners(other_cut, {own(block.x), own(block.y), own(block.z)});
 }
 
-std::vector<Overlap> common_cells(const GridBlock& source, const GridBlock& target) {
-  const Box box{intersection(own(source.x), own(target.x)), intersection(own(source.y), own(target.y)),
-                intersection(own(source.z), own(target.z))};
-  return {{box, box}};
+std::vector<Piece> common_pieces(const GridBlock& block, const GridBlock& other_cut) {
+  std::vector<Piece> pieces;
+  for (const Int partner : blocks_meeting(block, other_cut)) {
+    const GridBlock other = block_of(other_cut, partner);
+    const Box box{intersection(own(block.x), own(other.x)), intersection(own(block.y), own(other.y)),
+                  intersection(own(block.z), own(other.z))};
+    pieces.push_back(piece_of(block, partner, box));
+  }
+  return pieces;
 }
 
 }  // namespace frag::grid
