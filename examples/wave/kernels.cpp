@@ -56,9 +56,10 @@ class StandingWave {
   double amplitude_;
 };
 
-/// `weights` are those of `now` in the new value. `row` and `plane` are the strides along y and x.
-void advance_row(Int cells, Int row, Int plane, std::array<double, kHalo + 1> weights, const double* __restrict now,
-                 double* __restrict u) {
+/// `weights` are those of `now` in the new value. `row` and `plane` are the strides along y and x. Inlined, it
+/// takes a tenth longer, since GCC then keeps more of its addresses on the stack.
+[[gnu::noinline]] void advance_row(Int cells, Int row, Int plane, const std::array<double, kHalo + 1>& weights,
+                                   const double* __restrict now, double* __restrict u) {
   for (Int k = 0; k < cells; ++k) {
     double next = weights[0] * now[k] - u[k];
     for (Int d = 1; d <= kHalo; ++d) {
