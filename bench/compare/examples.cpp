@@ -16,9 +16,10 @@ struct Comparison {
   std::string name;
   std::string program;
   Words arguments;
-  Contenders peers;  ///< They get the same arguments.
-  Words results;     ///< The names of the printed numbers that must agree,
-  double tolerance;  ///< and how closely.
+  Contenders peers;     ///< They get the same arguments.
+  Words results;        ///< The names of the printed numbers that must agree,
+  double tolerance;     ///< and how closely.
+  Words own_arguments;  ///< Further ones, which the peers do not get.
 };
 
 Contenders twin(const std::string& program) { return {mpi_peer("MPI twin", program + "-mpi", {})}; }
@@ -28,6 +29,9 @@ Contenders twin(const std::string& program) { return {mpi_peer("MPI twin", progr
 std::vector<Comparison> comparisons() {
   const Words amr = words("most_patches mass error");
   const Words iade = words("iterations x_mid error");
+  const Words iade_point = words("M=4000000 variant=point steps=100");
+  const Words iade_rb = words("M=4000000 variant=rb steps=100");
+  const Words wave = words("error probe");
   const Words poisson = words("sweeps error probe");
   const Words nbody = words("energy_start energy_end body0_x");
   const Words md = words("atoms_end temperature_end energy_start energy_end");
@@ -36,10 +40,16 @@ std::vector<Comparison> comparisons() {
   const Contenders task_runtimes{threaded_peer("OpenMP", "cholesky-peers", {"on=openmp"}),
                                  threaded_peer("StarPU", "cholesky-peers", {"on=starpu"})};
   return {{"poisson", "poisson", words("N=4096 sweeps=256"), twin("poisson"), poisson, 0},
+          {"poisson-converging", "poisson", words("N=4096 case=cubic eps=5e-3"), twin("poisson"), poisson, 0},
+          {"poisson-tiny", "poisson", words("N=128 sweeps=500000"), twin("poisson"), poisson, 0},
           {"poisson-small", "poisson", small_grid, twin("poisson"), poisson, 0},
           {"poisson-spmd", "poisson_spmd", small_grid, twin("poisson"), poisson, 0},
-          {"iade-point", "iade", words("M=4000000 variant=point"), twin("iade"), iade, 0},
-          {"iade-rb", "iade", words("M=4000000 variant=rb steps=40"), twin("iade"), iade, 0},
+          {"wave", "wave", words("n=256 steps=160"), twin("wave"), wave, 0},
+          {"wave-small", "wave", words("n=64 steps=12000"), twin("wave"), wave, 0},
+          {"iade-point", "iade", iade_point, twin("iade"), iade, 0},
+          {"iade-rb", "iade", iade_rb, twin("iade"), iade, 0},
+          {"iade-point-plain", "iade", iade_point, twin("iade"), iade, 0, {"ahead=0"}},
+          {"iade-rb-plain", "iade", iade_rb, twin("iade"), iade, 0, {"ahead=0"}},
           {"iade-small", "iade", words("M=100000 steps=2000"), twin("iade"), iade, 0},
           {"nbody", "nbody", bodies, twin("nbody"), nbody, 1e-12},
           {"nbody-plain", "nbody", bodies, twin("nbody-plain"), nbody, 1e-12},
@@ -60,13 +70,12 @@ std::vector<Comparison> comparisons() {
 Table compare(const Comparison& comparison, int rounds) {
   Contenders contenders = comparison.peers;
   for (Contender& peer : contenders) peer.command = peer.command + comparison.arguments;
-  for (const auto layout : {on_two_threads, on_two_ranks})
-    contenders.push_back(layout(comparison.program, comparison.arguments));
+  const Words arguments = comparison.arguments + comparison.own_arguments;
+  for (const auto layout : {on_two_threads, on_two_ranks}) contenders.push_back(layout(comparison.program, arguments));
   race(contenders, rounds, comparison.results, comparison.tolerance);
 
   const Contender& best = best_of(std::span(contenders).first(comparison.peers.size()), kSeconds);
-  Table table{fmt::format("{}: {} {}", comparison.name, comparison.program, fmt::join(comparison.arguments, " ")),
-              best.name};
+  Table table{fmt::format("{}: {} {}", comparison.name, comparison.program, fmt::join(arguments, " ")), best.name};
   for (const Contender& contender : contenders) {
     for (const char* figure : {kSeconds, kSecondsInAll, kMemory})
       table.add(contender.name, figure, contender.figures.at(figure),

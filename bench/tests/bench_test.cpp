@@ -35,6 +35,29 @@ TEST(Twins, IadePrintsTheExamplesLines) {
   }
 }
 
+TEST(Twins, GiveTheSameResultsWithADelay) {
+  for (const auto& [twin, arguments] : {std::pair{"iade-mpi", "M=1001 steps=2"}, {"poisson-mpi", "N=9 eps=1e-3"}}) {
+    EXPECT_EQ(run_program(twin, arguments + std::string(" delay=50"), 2).printed("error"),
+              run_program(twin, arguments).printed("error"));
+  }
+}
+
+TEST(Twins, PoissonPrintsTheExamplesLines) {
+  for (const char* arguments : {"N=40 sweeps=30", "N=40 case=cubic eps=5e-3"}) {
+    const std::string twin = run_program("poisson-mpi", arguments, 3).output;
+    EXPECT_EQ(twin.substr(0, twin.find("seconds = ")), run_program("poisson", arguments).output);
+    EXPECT_TRUE(twin.starts_with("sweeps = "));
+  }
+}
+
+TEST(Twins, WavePrintsTheExamplesLines) {
+  for (const int ranks : {1, 2, 3}) {
+    const std::string twin = run_program("wave-mpi", "n=14 steps=25", ranks).output;
+    EXPECT_EQ(twin.substr(0, twin.find("seconds = ")), run_program("wave", "n=14 steps=25 blocks=6").output) << ranks;
+    EXPECT_TRUE(twin.starts_with("error = "));
+  }
+}
+
 TEST(Twins, NasMgPrintsTheExamplesLine) {
   for (const char* arguments : {"class=S", "class=W cycles=1"}) {
     const double expected = run_program("nas_mg", arguments).printed("norm");

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "bench/twins/delay.hpp"
 #include "bench/twins/twin.hpp"
 #include "examples/iade/kernels.hpp"
 
@@ -35,19 +36,13 @@ struct Vector {
   Results black;
 };
 
-/// Sends a number to one rank, and returns another's: 0 at the domain's ends.
-double shift(double sent, int to, int from) {
-  double received = 0;
-  MPI_Sendrecv(&sent, 1, MPI_DOUBLE, to, 0, &received, 1, MPI_DOUBLE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  return received;
-}
-
 class Solver {
  public:
-  Solver(twin::World world, const iade::Subdomain& subdomain, const iade::Scheme& scheme, iade::Profile profile,
-         bool with_cg)
+  Solver(twin::World world, twin::Delay delay, const iade::Subdomain& subdomain, const iade::Scheme& scheme,
+         iade::Profile profile, bool with_cg)
       : left_(world.rank > 0 ? world.rank - 1 : MPI_PROC_NULL),
         right_(world.rank < world.ranks - 1 ? world.rank + 1 : MPI_PROC_NULL),
+        delay_(delay),
         scheme_(scheme),
         with_cg_(with_cg),
         x_(subdomain),
@@ -78,7 +73,7 @@ class Solver {
       double change = iade_stage();
       if (with_cg_) change = std::max(change, cg_stage(iteration == 1));
       right_x_ = send_left(x_.black);
-      MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+      delay_.both_ways([&] { MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD); });
       if (change < eps) return iteration;
       if (std::isinf(change)) break;
     }
@@ -88,6 +83,15 @@ class Solver {
   [[nodiscard]] RedBlack<Values> x() const { return x_.values(); }
 
  private:
+  /// Sends a number to one rank, and returns another's: 0 at the domain's ends.
+  double shift(double sent, int to, int from) const {
+    double received = 0;
+    delay_.one_way(to, from, [&] {
+      MPI_Sendrecv(&sent, 1, MPI_DOUBLE, to, 0, &received, 1, MPI_DOUBLE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    });
+    return received;
+  }
+
   [[nodiscard]] double send_right(Values red) const { return shift(red.empty() ? 0 : red.back(), right_, left_); }
   [[nodiscard]] double send_left(Values black) const { return shift(black.front(), left_, right_); }
 
@@ -116,6 +120,7 @@ class Solver {
 
   int left_;
   int right_;
+  twin::Delay delay_;
   iade::Scheme scheme_;
   bool with_cg_;
   Vector x_;
@@ -137,13 +142,14 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   const double eps = arguments.real("eps", 1e-15);
   const bool sine = arguments.choice("data", {"sine", "parabola"}) == "sine";
   const bool with_cg = arguments.choice("variant", {"point", "rb"}) == "point";
+  const twin::Delay delay(arguments, world);
   arguments.finish();
   if (lambda * theta > 1) throw std::invalid_argument("lambda * theta is above 1");
   if ((unknowns + 1) / 2 < world.ranks) throw std::invalid_argument("M is too small for this many ranks");
 
   const iade::Profile profile = sine ? iade::Profile::sine : iade::Profile::parabola;
   const iade::Subdomain subdomain(unknowns, world.ranks, world.rank);
-  Solver solver(world, subdomain, iade::Scheme(lambda, theta, r), profile, with_cg);
+  Solver solver(world, delay, subdomain, iade::Scheme(lambda, theta, r), profile, with_cg);
   std::int64_t iterations = 0;
   for (std::int64_t step = 0; step < steps; ++step) iterations += solver.time_step(eps);
 

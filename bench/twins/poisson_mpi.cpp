@@ -4,9 +4,9 @@
 #include <mpi.h>
 
 #include <array>
-#include <chrono>
 #include <vector>
 
+#include "bench/twins/delay.hpp"
 #include "bench/twins/twin.hpp"
 #include "examples/poisson/kernels.hpp"
 
@@ -25,15 +25,6 @@ void exchange_borders(const poisson::Tile& tile, twin::World world, double* u) {
   MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE);
 }
 
-/// Stands for a slow network between two ranks of one machine: waits until the other's rows have been under way so
-/// long.
-void wait_out(std::chrono::microseconds delay, std::chrono::steady_clock::time_point sent, twin::World world) {
-  const int other = 1 - world.rank;
-  MPI_Sendrecv_replace(&sent, sizeof sent, MPI_BYTE, other, 1, other, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  while (std::chrono::steady_clock::now() < sent + delay) {
-  }
-}
-
 double reduced(double term, MPI_Op op) {
   MPI_Allreduce(MPI_IN_PLACE, &term, 1, MPI_DOUBLE, op, MPI_COMM_WORLD);
   return term;
@@ -44,7 +35,7 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   const std::string solution = arguments.choice("case", {"mode", "cubic"});
   const std::int64_t sweeps = arguments.integer("sweeps", -1);
   const double eps = arguments.real("eps", 1e-10);
-  const std::chrono::microseconds delay(world.ranks == 2 ? arguments.integer("delay", 0) : 0);
+  const twin::Delay delay(arguments, world);
   arguments.finish();
 
   const poisson::Tile tile(solution, n, (n + world.ranks - 1) / world.ranks, n, world.rank, 0);
@@ -53,11 +44,9 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   poisson::init(tile, u.data(), f.data());
   std::int64_t count = 0;
   for (double worst = eps; sweeps >= 0 ? count < sweeps : worst >= eps; ++count) {
-    const auto sent = std::chrono::steady_clock::now();
-    exchange_borders(tile, world, u.data());
-    if (delay.count() > 0) wait_out(delay, sent, world);
+    delay.both_ways([&] { exchange_borders(tile, world, u.data()); });
     const double change = poisson::sweep(tile, f.data(), u.data());
-    if (sweeps < 0) worst = reduced(change, MPI_MAX);
+    if (sweeps < 0) delay.both_ways([&] { worst = reduced(change, MPI_MAX); });
   }
   const double error = reduced(poisson::error(tile, count, u.data()), MPI_MAX);
   const double probe = reduced(poisson::probe(tile, u.data()), MPI_SUM);
