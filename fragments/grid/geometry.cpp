@@ -101,12 +101,14 @@ Piece piece_of(const GridBlock& block, Int partner, const Box& box) {
 
 /// Infinite if a block would be empty, or thinner than the halo.
 double cost_of_borders(int dimensions, const std::array<Int, 3>& cells, Int halo, const std::array<Int, 3>& blocks) {
-  constexpr double kCellsInCacheLine = 8;  // A border across the fastest axis uses one cell of each line.
+  // A border across the last axis uses only `halo` cells of each cache line. However wide it is, its rows are short.
+  constexpr double kCellsInCacheLine = 8;
+  const double last_axis_weight = kCellsInCacheLine / static_cast<double>(std::clamp<Int>(halo, 1, 4));
   double cost = 0;
   for (int axis = 0; axis < dimensions; ++axis) {
     if (cells[axis] / blocks[axis] < std::max<Int>(halo, 1)) return std::numeric_limits<double>::infinity();
     const double share = static_cast<double>(blocks[axis] - 1) / static_cast<double>(cells[axis]);
-    cost += axis == dimensions - 1 ? kCellsInCacheLine * share : share;
+    cost += axis == dimensions - 1 ? last_axis_weight * share : share;
   }
   return cost;
 }

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <sstream>
 
+#include "fragments/grid/geometry.hpp"
 #include "fragments/tests/listing.hpp"
 #include "harness/run.hpp"
 
@@ -92,6 +93,23 @@ TEST(Grid, FillsEveryHaloCellAndConvertsToVectors) {
 }
 
 TEST(Grid, WrapsABlockAroundToItself) { expect_grids(run_modules("module=grid blocks=1 n=2 ny=2 nz=2"), 8); }
+
+TEST(Grid, CutsTheLastAxisSoonerIfTheHaloIsWide) {
+  const auto along_axes = [](int blocks, int halo) {
+    const GridBlock cut = grid::choose_cut(blocks, 3, {256, 256, 256}, halo, "");
+    return std::tuple(cut.x.blocks, cut.y.blocks, cut.z.blocks);
+  };
+  EXPECT_EQ(along_axes(256, 1), std::tuple(16, 16, 1));
+  EXPECT_EQ(along_axes(256, 4), std::tuple(8, 8, 4));
+  EXPECT_EQ(along_axes(4, 16), std::tuple(2, 2, 1));
+}
+
+TEST(Grid, SendsNothingAlongAnAxisThatIsNotCut) {
+  const GridBlock slab = grid::choose_cut(2, 3, {20, 10, 10}, 3, "xyz");
+  EXPECT_THAT(grid::neighbours(slab), testing::ElementsAre(1));
+  const auto is_face = testing::Property(&grid::Piece::cells, 3 * 10 * 10);
+  EXPECT_THAT(grid::border_pieces(slab), testing::ElementsAre(is_face, is_face));
+}
 
 TEST(Modules, NameWhatIsWrongWithTheirArguments) {
   const std::pair<const char*, const char*> cases[] = {
