@@ -8,8 +8,8 @@ function(add_example name)
                       OPTIONS ${ARG_OPTIONS})
 endfunction()
 
-set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing tsp vlasov
-             wave)
+set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing
+             tsp vlasov wave)
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
 endforeach()
