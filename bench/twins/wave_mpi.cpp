@@ -23,7 +23,6 @@ constexpr std::align_val_t kCacheLine{64};
 struct Free {
   void operator()(double* cells) const { operator delete[](cells, kCacheLine); }
 };
-using Field = std::unique_ptr<double[], Free>;
 
 /// Fills the faces of the halo. The stencil reads no edge and no corner.
 void exchange_borders(const GridBlock& slab, twin::World world, double* u) {
@@ -68,17 +67,22 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   slab.x.first = n * world.rank / world.ranks;
   slab.x.end = n * (world.rank + 1) / world.ranks;
 
-  Field before(new (kCacheLine) double[slab.size()]);
-  Field now(new (kCacheLine) double[slab.size()]);
-  wave::standing_wave(slab, courant, -1, before.get());
-  wave::standing_wave(slab, courant, 0, now.get());
+  // The fields start at different places in their pages, so that they do not compete for the same cache sets.
+  constexpr Int kPage = 512;
+  constexpr Int kStagger = 184;
+  const Int distance = (slab.size() / kPage + 1) * kPage + kStagger;
+  const std::unique_ptr<double[], Free> fields(new (kCacheLine) double[distance + slab.size()]);
+  double* before = fields.get();
+  double* now = before + distance;
+  wave::standing_wave(slab, courant, -1, before);
+  wave::standing_wave(slab, courant, 0, now);
   for (Int t = 0; t < steps; ++t) {
-    exchange_borders(slab, world, now.get());
-    wave::advance(slab, courant, now.get(), before.get());
+    exchange_borders(slab, world, now);
+    wave::advance(slab, courant, now, before);
     std::swap(now, before);
   }
-  const double error = reduced(wave::error(slab, courant, steps, now.get()), MPI_MAX);
-  const double probe = reduced(wave::probe(slab, now.get()), MPI_SUM);
+  const double error = reduced(wave::error(slab, courant, steps, now), MPI_MAX);
+  const double probe = reduced(wave::probe(slab, now), MPI_SUM);
   return fmt::format("error = {:.17g}\nprobe = {:.17g}\n", error, probe);
 }
 
