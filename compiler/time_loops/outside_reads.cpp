@@ -30,7 +30,7 @@ class ReadFinder {
   std::int64_t steps(const TimeIndex& index) {
     if (has_given_up_ || activations_.size() > 1) return rt::kEveryStep;
     if (activations_.empty()) return 0;
-    const auto& [inlining, counters] = activations_.front();
+    const auto& [inlining, counters, conditions] = activations_.front();
     const Element common = inlining.element(name_, index.common);
     const auto tells_apart = [&](VariableId counter) {
       return std::ranges::count(common.indices, e_.variable(counter)) > 0;
@@ -39,9 +39,11 @@ class ReadFinder {
 
     const std::size_t position = common.indices.size() - index.common.size() + index.position;
     std::int64_t most = 0;
-    for (const Pattern& read : reads_) {
-      if (read.size() <= position || are_apart(read, common.indices)) continue;
-      const std::optional<std::int64_t> steps = steps_for(read[position], index, inlining, counters);
+    for (const Read& read : reads_) {
+      if (read.indices.size() <= position || are_apart(read.indices, common.indices) ||
+          exclude_each_other(read.conditions, conditions))
+        continue;
+      const std::optional<std::int64_t> steps = steps_for(read, read.indices[position], index, inlining, counters);
       if (!steps) return rt::kEveryStep;
       most = std::max(most, *steps);
     }
@@ -52,7 +54,21 @@ class ReadFinder {
   struct Activation {
     Inlining inlining;
     std::vector<VariableId> counters;  ///< Of the loops between the name's block and this one.
+    std::vector<ExprId> conditions;    ///< Of the gates there, if they use only parameters.
   };
+
+  struct Read {
+    Pattern indices;
+    std::map<VariableId, Bounds> ranges;  ///< Of the counters around it.
+    std::vector<ExprId> conditions;
+  };
+
+  [[nodiscard]] bool exclude_each_other(const std::vector<ExprId>& these, const std::vector<ExprId>& those) const {
+    const auto denies = [&](ExprId a, ExprId b) { return e_[a].is(Op::logical_not) && e_[a].operands[0] == b; };
+    return std::ranges::any_of(these, [&](ExprId a) {
+      return std::ranges::any_of(those, [&](ExprId b) { return denies(a, b) || denies(b, a); });
+    });
+  }
 
   [[nodiscard]] bool are_apart(const Pattern& read, const Pattern& common) const {
     for (std::size_t k = 0; k < std::min(read.size(), common.size()); ++k) {
@@ -63,21 +79,35 @@ class ReadFinder {
   }
 
   Offset offset_of(ExprId id) {
-    return e_.split_offset(e_.rewrite(id, [&](const Expr& expr) {
+    constexpr std::int64_t kLargest = std::int64_t{1} << 60;
+    const Offset offset = e_.split_offset(e_.rewrite(id, [&](const Expr& expr) {
       const bool converts = expr.kind == Expr::Kind::operation && lang::converts_to_integer(expr.op);
       return converts && e_[expr.operands[0]].kind == Expr::Kind::read ? expr.operands[0] : ExprId(kNone);
     }));
+    return offset.amount > -kLargest && offset.amount < kLargest ? offset : Offset{id, 0};
   }
 
-  std::optional<std::int64_t> steps_for(ExprId step, const TimeIndex& index, const Inlining& inlining,
-                                        const std::vector<VariableId>& counters) {
+  /// `step` is the reader's index of time.
+  std::optional<std::int64_t> steps_for(const Read& reader, ExprId step, const TimeIndex& index,
+                                        const Inlining& inlining, const std::vector<VariableId>& counters) {
     const Node& loop = graph_.nodes[loop_];
-    const Offset read = offset_of(step);
     // The read may be for another activation than the one in the same iteration of the loops around.
-    const auto is_in_step = [&](VariableId counter) { return e_.uses_variable(step, counter); };
-    if (std::ranges::any_of(counters, is_in_step)) return std::nullopt;
+    const auto is_in_step = [&](ExprId id) {
+      return id != kNone &&
+             std::ranges::any_of(counters, [&](VariableId counter) { return e_.uses_variable(id, counter); });
+    };
+    Offset lowest = offset_of(step);
+    Offset highest = lowest;
+    if (const auto range = lowest.base == kNone ? reader.ranges.end() : reader.ranges.find(e_[lowest.base].variable());
+        range != reader.ranges.end() && !is_in_step(lowest.base)) {
+      const Offset first = offset_of(range->second.first);
+      const Offset last = offset_of(range->second.last);
+      highest = {last.base, last.amount + lowest.amount};
+      lowest = {first.base, first.amount + lowest.amount};
+    }
+    if (is_in_step(lowest.base) || is_in_step(highest.base)) return std::nullopt;
     if (const Offset first = offset_of(inlining(loop.bounds.first));
-        first.base == read.base && read.amount < first.amount + index.first_offset)
+        first.base == highest.base && highest.amount < first.amount + index.first_offset)
       return 0;
     Offset end{kNone, 0};
     if (loop.kind == NodeKind::while_loop) {
@@ -87,8 +117,8 @@ class ReadFinder {
       end = offset_of(inlining(loop.bounds.last));
       ++end.amount;
     }
-    if (end.base != read.base) return std::nullopt;
-    return index.last_offset + end.amount - read.amount;
+    if (end.base != lowest.base) return std::nullopt;
+    return index.last_offset + end.amount - lowest.amount;
   }
 
   void walk(BlockId block, const Inlining& inlining) {
@@ -102,7 +132,8 @@ class ReadFinder {
   void visit(NodeId id, const Inlining& inlining) {
     const Node& node = graph_.nodes[id];
     for (const Access& input : node.inputs) {
-      if (Element element = inlining(input); element.name == origin_) reads_.push_back(std::move(element.indices));
+      if (Element element = inlining(input); element.name == origin_)
+        reads_.push_back({std::move(element.indices), ranges_, conditions_});
     }
     if (node.kind == NodeKind::call) return visit_call(node, inlining);
     if (node.is_fragment()) return;
@@ -115,15 +146,26 @@ class ReadFinder {
     }
     if (id == loop_) {
       for (const NameId name : written_) {
-        if (inlining.element(name).name == origin_) activations_.push_back({inlining, counters_});
+        if (inlining.element(name).name == origin_) activations_.push_back({inlining, counters_, conditions_});
         inner.bind(name, {kNone});
       }
       // Another of its names stands for this one.
       has_given_up_ |= inlining.element(name_).name != origin_ && !activations_.empty();
     }
-    if (node.is_loop()) counters_.push_back(graph_.counter_of(node));
+    if (node.is_loop()) return walk_loop(node, inner);
+    const ExprId condition = inner(node.condition);
+    const bool is_fixed = condition != kNone && e_.is_exact(condition) && e_.variables_in(condition).empty();
+    if (is_fixed) conditions_.push_back(condition);
     walk(node.body, inner);
-    if (node.is_loop()) counters_.pop_back();
+    if (is_fixed) conditions_.pop_back();
+  }
+
+  void walk_loop(const Node& loop, const Inlining& inlining) {
+    const VariableId counter = counters_.emplace_back(graph_.counter_of(loop));
+    ranges_[counter] = {inlining(loop.bounds.first), inlining(loop.bounds.last)};
+    walk(loop.body, inlining);
+    ranges_.erase(counter);
+    counters_.pop_back();
   }
 
   void visit_call(const Node& call, const Inlining& inlining) {
@@ -140,9 +182,11 @@ class ReadFinder {
   const NameId name_;
   const NameId origin_;
   const std::set<NameId>& written_;
-  std::vector<Pattern> reads_;
+  std::vector<Read> reads_;
   std::vector<Activation> activations_;
   std::vector<VariableId> counters_;
+  std::map<VariableId, Bounds> ranges_;
+  std::vector<ExprId> conditions_;
   int visits_ = 0;
   bool has_given_up_ = false;
 };

@@ -33,6 +33,8 @@ class Replayer : public Service {
   // For a run that has stalled, on all workers at once.
   /// Returns whether some replay waits for a buffer, which it may now copy.
   virtual bool allow_copies() = 0;
+  /// Whether a loop of the statement lacks values to start from, and has got some since this was last asked.
+  virtual bool has_gathered_more(int statement) = 0;
   /// Whether loops of the statement have been in the way too often, with no replay in between.
   [[nodiscard]] virtual bool is_hopeless(int statement) const = 0;
   /// Its loops open some more ordinary iterations; or `for_good`, all.

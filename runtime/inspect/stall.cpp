@@ -69,6 +69,14 @@ class Stall {
     if (rank_.workers().front().unfolder().replayer == nullptr) return;
     for (const int statement : statements) {
       if (rank_.program.nodes[statement].time_loop == nullptr) continue;
+      // A replay starts from a whole step's values, which may be more than their writers' credit.
+      bool has_more = false;
+      for (Worker& worker : rank_.workers()) has_more |= worker.unfolder().replayer->has_gathered_more(statement);
+      if (on_any_rank(transport_, has_more) &&
+          on_any_worker([](Worker& worker) { return limits_of(worker).credit.is_holding(); })) {
+        for (Worker& worker : rank_.workers()) limits_of(worker).credit.extend([](int) { return true; });
+        continue;
+      }
       const bool for_good =
           on_any_worker([&](Worker& worker) { return worker.unfolder().replayer->is_hopeless(statement); });
       for (Worker& worker : rank_.workers()) worker.unfolder().replayer->give_way(statement, for_good);

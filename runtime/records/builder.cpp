@@ -250,7 +250,7 @@ void RecordBuilder::add_operation(const Step& step, std::vector<std::vector<Use>
   operation.node = step.node;
   operation.slots = step.node->region->slots + plan.first_slot;
   operation.timing = &timings_[plan];
-  operation.may_wait = plan.takes_over;
+  operation.may_wait = plan.takes_over || plan.kind == NodeKind::test;
   operation.needs_frames = step.is_under_varying_call;
   operation.inputs = operation.arguments_end = record.inputs.data() + record.inputs.size();
   for (const int number : step.reads) {

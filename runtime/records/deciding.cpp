@@ -104,6 +104,15 @@ void TimeLoops::hear_veto(const Veto& veto) {
   decide_others(statement);
 }
 
+bool TimeLoops::has_gathered_more(int statement) {
+  bool has_more = false;
+  for (auto& [key, activation] : activations_) {
+    if (activation.stage == Stage::gathering && activation.loop->plan->statement == statement)
+      has_more |= std::exchange(activation.due_at_stall, activation.imports_due) != activation.imports_due;
+  }
+  return has_more;
+}
+
 bool TimeLoops::is_hopeless(int statement) const {
   const auto known = statements_.find(statement);
   return known != statements_.end() && known->second.times_in_the_way >= kMostTimesInTheWay;

@@ -55,7 +55,7 @@ struct Operation {
   int next;           ///< The iteration that it is to run, or is running.
   int limit;          ///< The first that it may not.
   int missing;        ///< Inputs of the next, and one more at the limit.
-  bool may_wait;      ///< For a buffer to take over, or for room in a ring.
+  bool may_wait;      ///< For a buffer to take over, or for room in a ring; or it is the test.
   bool needs_frames;  ///< The calls or gates above it differ between iterations.
   Input* inputs;
   Input* arguments_end;  ///< The rest go to the slots of gates, and stay there.

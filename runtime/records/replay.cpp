@@ -51,7 +51,7 @@ bool Replay::may_run(const Operation& operation) const {
     if (!input.is_taken_over) continue;
     const auto& [value, readers_left] = input.supply->at(operation.next - input.distance);
     if (value.has_buffer() && (readers_left > 1 || value.is_shared()) && !value.buffer().is_borrowed() &&
-        !pinned_.contains(&value.buffer()))
+        !std::ranges::binary_search(pinned_, &value.buffer()))
       return false;
   }
   return std::none_of(operation.outputs, operation.outputs_end, [&](const Supply& output) {
@@ -172,9 +172,11 @@ void Replay::trace_gates(const Operation& operation) {
 
 [[gnu::always_inline]] inline void Replay::run(Operation& operation) {
   const int iteration = operation.next;
-  // It has -1 missing if it is allowed to copy.
-  if (operation.may_wait && operation.missing == 0 && !may_run(operation)) return deferred_.push_back(&operation);
-  if (&operation == record_.test) return run_test(operation);
+  if (operation.may_wait) {
+    if (&operation == record_.test) return run_test(operation);
+    // It has -1 missing if it is allowed to copy.
+    if (operation.missing == 0 && !may_run(operation)) return deferred_.push_back(&operation);
+  }
   for (const Input* input = operation.inputs; input != operation.arguments_end; ++input) {
     RingCell& cell = input->supply->at(iteration - input->distance);
     if (--cell.readers_left == 0) {
@@ -336,6 +338,7 @@ void Replay::start() {
     operation.limit = terms_.length + (&operation == record_.test ? 1 : 0);
   }
   for (const Inlet& inlet : record_.inlets) import(inlet);
+  std::ranges::sort(pinned_);
   if (!terms_.runs_ahead) imports_.clear();
 
   const int bands = std::max(1, (terms_.length + record_.band - 1) / record_.band);

@@ -131,7 +131,7 @@ class Replay {
   Terms terms_;
   std::vector<Value> imports_;
   std::vector<Operation*> deferred_;
-  std::unordered_set<const Buffer*> pinned_;  ///< It holds them to its end, so a take-over copies at once.
+  std::vector<const Buffer*> pinned_;         ///< In order. It holds them to its end, so a take-over copies at once.
   std::unordered_set<const Supply*> broken_;  ///< A slice for them could not be cut.
   bool is_starved_ = false;
   int running_ = 0;  ///< Operations, while the lock is free.

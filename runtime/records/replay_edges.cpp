@@ -58,7 +58,7 @@ void Replay::bind_arguments() {
 }
 
 void Replay::pin(const Value& value) {
-  if (value.has_buffer()) pinned_.insert(&value.buffer());
+  if (value.has_buffer()) pinned_.push_back(&value.buffer());
 }
 
 int Replay::count_readers(const Supply& supply, int iteration) const {
@@ -181,7 +181,8 @@ void Replay::leave(int output, int iteration, const Value& value) {
   const bool is_last = iteration + outlet.steps >= terms_.length;
   if (!is_last && (terms_.runs_ahead || iteration + outlet.steps < certain_)) return;
   last_values_.push_back({output, iteration, value});
-  if (is_last) pin(value);
+  if (is_last && value.has_buffer() && count_readers(record_.supplies[output], iteration) > 0)
+    pinned_.insert(std::ranges::lower_bound(pinned_, &value.buffer()), &value.buffer());
 }
 
 void Replay::publish(const Leaving& leaving) {

@@ -232,7 +232,7 @@ void TimeLoops::gather(Activation& activation) {
   Loop& loop = *activation.loop;
   activation.stage = Stage::gathering;
   unfolder_.skip_to(loop, loop.cursor);
-  activation.imports_due = activation.recording->record->import_count;
+  activation.due_at_stall = activation.imports_due = activation.recording->record->import_count;
   activation.imports.assign(activation.imports_due, {});
   activation.previewed = 0;
   while (loop.waiting.has_due(loop.cursor + loop.plan->time_loop->depth - 1))

@@ -68,6 +68,7 @@ struct Activation {
   std::size_t previewed = 0;
   std::vector<Value> imports;
   int imports_due = 0;
+  int due_at_stall = 0;
   Vote tally{};
   int votes = 0;
 
@@ -94,6 +95,7 @@ class TimeLoops final : public Replayer {
   void adopt(Loop& loop, Region& iteration) override;
   void replay(bool helper) override;
   bool allow_copies() override;
+  bool has_gathered_more(int statement) override;
   [[nodiscard]] bool is_hopeless(int statement) const override;
   void give_way(int statement, bool for_good) override;
 
