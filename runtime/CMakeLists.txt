@@ -34,6 +34,7 @@ add_library(
   medley/instances/request.cpp
   medley/pack/content.cpp
   medley/pack/conversion.cpp
+  medley/pack/copy_plan.cpp
   medley/pack/footprint.cpp
   medley/pack/operands.cpp
   medley/pack/routine.cpp

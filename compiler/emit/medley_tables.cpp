@@ -237,7 +237,7 @@ class SpecificationWriter {
   Builder builder_;
 };
 
-std::string routine_row(const Routine& routine, SourceFile& file) {
+std::string routine_row(const Routine& routine, FunctionId id, SourceFile& file) {
   const std::string versions =
       file.table("medley::Routine::Version", rows_of(routine.versions, [](const Routine::Version& each) {
                    return fmt::format("{{{}, {}, {}, {}}}", each.variable, each.before, each.after, each.may_share);
@@ -246,7 +246,7 @@ std::string routine_row(const Routine& routine, SourceFile& file) {
                                          return fmt::format("{{{}, {}, {}, {}, {}}}", each.unpacks, each.interaction,
                                                             each.other, each.message, each.ranges);
                                        }));
-  return fmt::format("{{{}, {}, {}}}", routine.task, versions, moves);
+  return fmt::format("{{{}, {}, {}, {}}}", routine.task, versions, moves, id);
 }
 
 }  // namespace
@@ -261,7 +261,7 @@ MedleyCode write_medley_tables(const Graph& graph, SourceFile& file) {
   for (const FunctionId id : graph.functions.ids()) {
     const std::optional<Routine>& routine = graph.functions[id].declaration.routine;
     if (!routine || routine->kind != Routine::Kind::moves) continue;
-    const std::string row = routine_row(*routine, file);
+    const std::string row = routine_row(*routine, id, file);
     file.tables += fmt::format("constexpr medley::Routine kRoutine{}{};\n\n", id, row);
   }
   MedleyCode code{"#include <frag/detail/medley.hpp>\n"};

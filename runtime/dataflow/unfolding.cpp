@@ -61,6 +61,7 @@ Unfolder::Unfolder(const Context& facts, const Plan& shared, SharedTables& of_ra
       faults_(program, mailbox, timings),
       store_(program, mailbox, stats),
       write_log_(program) {
+  run_start = start;
   constexpr Int kLeastRoom = 64;
   for (const BlockPlan& block : plan.blocks()) {
     // A spare would keep its priority.

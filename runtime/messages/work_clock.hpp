@@ -14,6 +14,8 @@ class WorkClock {
 
   /// Returns whether a tick is due.
   bool spend(Int work) { return (left_ -= work) < 0; }
+  /// Spends nothing, and returns false, if that would make it due.
+  bool try_to_spend(Int work) { return work <= left_ && (left_ -= work, true); }
   /// Makes it due before the next step.
   void hurry() { left_ = 0; }
   /// Returns the work since the last.

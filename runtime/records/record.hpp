@@ -35,9 +35,9 @@ struct Supply {
   int written;  ///< The first iteration whose value has not come.
   const Use* uses;
   int use_count;
-  bool goes_further = false;  ///< Its `Outlet` has something to do in every iteration.
-  bool is_bounded = false;    ///< Its values are large, so its writer waits for room in the ring.
-  Value* slot;                ///< Of an output.
+  int slow_from = 0;        ///< The first iteration in which its `Outlet` may have something to do.
+  bool is_bounded = false;  ///< Its values are large, so its writer waits for room in the ring.
+  Value* slot;              ///< Of an output.
 
   [[nodiscard]] RingCell& at(int iteration) const { return ring[iteration & mask]; }
 };
@@ -57,6 +57,7 @@ struct Operation {
   int missing;        ///< Inputs of the next, and one more at the limit.
   bool may_wait;      ///< For a buffer to take over, or for room in a ring; or it is the test.
   bool needs_frames;  ///< The calls or gates above it differ between iterations.
+  bool is_plain;      ///< It is a short `call` with one output, and neither of the above.
   Input* inputs;
   Input* arguments_end;  ///< The rest go to the slots of gates, and stay there.
   Input* inputs_end;

@@ -2,6 +2,7 @@
 #include "runtime/records/replay.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/dataflow/inspector.hpp"
 #include "runtime/regions/tracing.hpp"
@@ -11,9 +12,11 @@ namespace frag::rt {
 
 [[gnu::always_inline]] inline void Replay::count_missing(Operation& operation) {
   const int iteration = operation.next;
-  int missing = iteration >= operation.limit ? 1 : 0;
-  for (const Input* input = operation.inputs; input != operation.inputs_end; ++input)
-    missing += input->supply->written + input->distance <= iteration ? 1 : 0;
+  // A negative difference shifts to -1.
+  constexpr int kSignBit = 31;
+  int missing = -((operation.limit - 1 - iteration) >> kSignBit);
+  for (const Input& input : std::span(operation.inputs, operation.inputs_end))
+    missing -= (input.supply->written + input.distance - 1 - iteration) >> kSignBit;
   operation.missing = missing;
   if (missing == 0) push(operation);
 }
@@ -43,6 +46,7 @@ namespace frag::rt {
   const std::size_t output = &supply - record_.supplies.data();
   if (carries_own_debt(value) && size > loop_.plan->time_loop->depth && output < record_.outlets.size())
     supply.is_bounded = record_.outlets[output].writer->may_wait = true;
+  if (supply.is_bounded) record_.outlets[output].writer->is_plain = false;
   return supply.at(iteration);
 }
 
@@ -170,6 +174,35 @@ void Replay::trace_gates(const Operation& operation) {
   activity.fragment.store(nullptr, std::memory_order_relaxed);
 }
 
+/// Returns whether some may have a buffer.
+[[gnu::always_inline]] inline bool Replay::fetch_arguments(const Operation& operation, int iteration) {
+  bool has_buffers = false;
+  for (const Input& input : std::span(operation.inputs, operation.arguments_end)) {
+    RingCell& cell = input.supply->at(iteration - input.distance);
+    --cell.readers_left;
+    if (!cell.value.has_buffer()) {
+      std::memcpy(static_cast<void*>(input.slot), &cell.value, sizeof(Value));
+      continue;
+    }
+    has_buffers = true;
+    new (input.slot) Value(cell.readers_left == 0 ? std::move(cell.value) : Value(cell.value));
+  }
+  return has_buffers;
+}
+
+[[gnu::noinline]] void Replay::blame_for_outputs(const Operation& operation) {
+  visit(operation, operation.next);
+  unfolder_.check_outputs(*operation.node);
+}
+
+[[gnu::always_inline]] inline void Replay::write(Supply& output, int iteration) {
+  if (iteration >= output.slow_from) {
+    write_slowly(output, iteration, *output.slot);
+  } else {
+    store(output, iteration, *output.slot, output.use_count);
+  }
+}
+
 [[gnu::always_inline]] inline void Replay::run(Operation& operation) {
   const int iteration = operation.next;
   if (operation.may_wait) {
@@ -177,41 +210,62 @@ void Replay::trace_gates(const Operation& operation) {
     // It has -1 missing if it is allowed to copy.
     if (operation.missing == 0 && !may_run(operation)) return deferred_.push_back(&operation);
   }
-  for (const Input* input = operation.inputs; input != operation.arguments_end; ++input) {
-    RingCell& cell = input->supply->at(iteration - input->distance);
-    if (--cell.readers_left == 0) {
-      new (input->slot) Value(std::move(cell.value));
-    } else {
-      new (input->slot) Value(cell.value);
-    }
-  }
+  fetch_arguments(operation, iteration);
   frames_.set_counter(first_counter_ + iteration);
   try {
     if (operation.may_wait) take_over(operation);
     if (operation.needs_frames) prepare_frames(operation);
     call(operation);
-    for (const Supply* output = operation.outputs; output != operation.outputs_end; ++output) {
-      if (output->slot->kind() > Value::Kind::absent) [[likely]]
-        continue;
-      visit(operation, iteration);
-      unfolder_.check_outputs(*operation.node);
+    for (const Supply& output : std::span(operation.outputs, operation.outputs_end)) {
+      if (output.slot->kind() <= Value::Kind::absent) blame_for_outputs(operation);
     }
   } catch (...) {
     return fail(operation, iteration);
   }
-  ++worker_.stats().fragments;
+  ++stats_.fragments;
+  operation.is_plain = operation.call != nullptr && !operation.may_wait &&
+                       operation.outputs + 1 == operation.outputs_end && operation.timing->cost < long_operation_ &&
+                       !unfolder_.program.changes_inputs;
 
   // Its readers come to lie above it on the ready stack.
   operation.next = iteration + 1;
   count_missing(operation);
-  for (Supply* output = operation.outputs; output != operation.outputs_end; ++output) {
-    if (output->goes_further || iteration >= tail_) {
-      write_slowly(*output, iteration, *output->slot);
-    } else {
-      store(*output, iteration, *output->slot, output->use_count);
+  for (Supply& output : std::span(operation.outputs, operation.outputs_end)) write(output, iteration);
+  for (const Input& input : std::span(operation.inputs, operation.arguments_end)) input.slot->reset();
+}
+
+/// Like `run`, for as long as the ready stack has plain operations on top and nothing else is due.
+[[gnu::noinline]] void Replay::run_plain_ones() {
+  WorkClock& clock = mailbox_.clock();
+  Value* const counter = frames_.iteration().own_slots();
+  Operation* operation = ready_;
+  do {
+    Timing& timing = *operation->timing;
+    if (timing.until_timed == 0 || !clock.try_to_spend(timing.cost)) break;
+    --timing.until_timed;
+    ready_ = operation->below;
+    const int iteration = operation->next;
+    const bool has_buffers = fetch_arguments(*operation, iteration);
+    new (counter) Value(first_counter_ + iteration);
+    activity.fragment.store(operation->node, std::memory_order_release);  // Release, for this thread's signal handler.
+    try {
+      operation->call(operation->slots);
+      float_mode_of_run.enter();
+      if (operation->outputs->slot->kind() <= Value::Kind::absent) blame_for_outputs(*operation);
+    } catch (...) {
+      return fail(*operation, iteration);
     }
-  }
-  for (const Input* input = operation.inputs; input != operation.arguments_end; ++input) input->slot->reset();
+    activity.fragment.store(nullptr, std::memory_order_relaxed);
+    ++stats_.fragments;
+    operation->next = iteration + 1;
+    count_missing(*operation);
+    write(*operation->outputs, iteration);
+    if (has_buffers) {
+      for (const Input& input : std::span(operation->inputs, operation->arguments_end)) input.slot->reset();
+      if (!deferred_.empty()) recall_newest();
+    }
+    operation = ready_;
+  } while (operation != nullptr && operation->is_plain);
 }
 
 bool Replay::has_reached(Census& census, int iteration) const {
@@ -238,7 +292,7 @@ bool Replay::open_root() {
 /// Returns whether the worker has something else to do.
 [[gnu::noinline]] bool Replay::attend() {
   worker_.tick();
-  worker_.signs().beat.store(static_cast<std::uint32_t>(worker_.stats().fragments), std::memory_order_relaxed);
+  worker_.signs().beat.store(static_cast<std::uint32_t>(stats_.fragments), std::memory_order_relaxed);
   for (Service* const service : worker_.services().keeping()) {
     if (service != unfolder_.replayer) service->find_work();
   }
@@ -259,6 +313,11 @@ bool Replay::work(bool helper) {
       if (is_starved_) return has_worked;
     }
     has_worked = true;
+    is_starved_ = false;
+    if (ready_->is_plain && !helper) {
+      run_plain_ones();
+      if (ready_ == nullptr) continue;
+    }
     Operation& operation = *std::exchange(ready_, ready_->below);
     const Int cost = operation.timing->cost;
     if (mailbox_.clock().spend(cost)) [[unlikely]] {
@@ -267,8 +326,10 @@ bool Replay::work(bool helper) {
     }
     run(operation);
     if (!deferred_.empty()) recall_newest();
-    is_starved_ = false;
-    if (cost >= long_operation_) return true;  // Another thread may have done anything meanwhile.
+    if (cost >= long_operation_) {  // Another thread may have done anything meanwhile.
+      is_starved_ = false;
+      return true;
+    }
   } while (goes_on && !mailbox_.has_mail());
   return true;
 }
@@ -326,15 +387,17 @@ void Replay::start() {
   const bool has_test = record_.test != nullptr;
   int reach = loop_.plan->time_loop->depth;
   for (Supply& supply : record_.supplies) supply.written = 0;
+  for (const Outlet& outlet : record_.outlets) reach = std::max(reach, outlet.steps);
+  tail_ = terms_.length - reach;
   for (std::size_t output = 0; output < record_.outlets.size(); ++output) {
     const Outlet& outlet = record_.outlets[output];
-    reach = std::max(reach, outlet.steps);
-    record_.supplies[output].goes_further =
+    const bool goes_further =
         !outlet.taps.empty() || outlet.steps == kEveryStep || (outlet.steps > 0 && has_test && !terms_.runs_ahead);
+    record_.supplies[output].slow_from = goes_further ? 0 : tail_;
   }
-  tail_ = terms_.length - reach;
   for (Operation& operation : record_.operations) {
     operation.next = 0;
+    operation.is_plain = false;
     operation.limit = terms_.length + (&operation == record_.test ? 1 : 0);
   }
   for (const Inlet& inlet : record_.inlets) import(inlet);

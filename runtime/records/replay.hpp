@@ -81,7 +81,11 @@ class Replay {
   // replay.cpp: the path of an operation.
   void push(Operation& operation) { operation.below = std::exchange(ready_, &operation); }
   inline void count_missing(Operation& operation);
+  static inline bool fetch_arguments(const Operation& operation, int iteration);
+  void blame_for_outputs(const Operation& operation);
+  inline void write(Supply& output, int iteration);
   inline void run(Operation& operation);
+  void run_plain_ones();
   inline void store(Supply& supply, int iteration, Value& value, int readers);
   inline void call(Operation& operation);
   void call_slowly(Operation& operation, bool is_timed);
@@ -123,6 +127,7 @@ class Replay {
   Worker& worker_;
   Unfolder& unfolder_;
   Mailbox& mailbox_;
+  RankStats& stats_;
   Loop& loop_;
   Record& record_;
   const Frames& frames_;

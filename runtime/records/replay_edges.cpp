@@ -17,6 +17,7 @@ Replay::Replay(Worker& worker, Loop& loop, Record& record, std::vector<Value> im
       worker_(worker),
       unfolder_(worker.unfolder()),
       mailbox_(worker.mailbox()),
+      stats_(worker.stats()),
       loop_(loop),
       record_(record),
       frames_(record.frames),

@@ -28,11 +28,6 @@ void copy_strided(std::byte* to, Int to_step, const std::byte* from, Int from_st
   }
 }
 
-void copy_elements(std::byte* to, Int to_step, const std::byte* from, Int from_step, Int count, Int size) {
-  if (to_step != 1 || from_step != 1) return copy_strided(to, to_step, from, from_step, count, size);
-  std::memcpy(to, from, count * size);
-}
-
 Int bytes_of(const Selection& selection) {
   return multiply(selection.length(), Int{selection.variable().element.size});
 }
@@ -85,6 +80,11 @@ void refuse_repeats(const Scope& scope, ContentInfo content, Int bytes) {
 
 }  // namespace
 
+void copy_elements(std::byte* to, Int to_step, const std::byte* from, Int from_step, Int count, Int size) {
+  if (to_step != 1 || from_step != 1) return copy_strided(to, to_step, from, from_step, count, size);
+  std::memcpy(to, from, count * size);
+}
+
 Selection::Selection(const Scope& scope, const PieceInfo& piece)
     : scope_(scope), variable_(piece.variable), first_(scope(piece.first)) {
   for (const AxisInfo& info : piece.axes) {
@@ -134,12 +134,16 @@ Int Selection::reach() const {
   return length_ == 0 ? 0 : last + 1;
 }
 
-std::byte* Selection::start(Storage storage) const {
+void Selection::require_room(Storage storage) const {
   if (storage.data == nullptr && length_ > 0) fail("`%s` is a null pointer", variable().name);
   if (storage.room != kUnknown && reach() > storage.room) {
     fail("`%s` %s %" PRId64 " elements, but %" PRId64 " are needed", variable().name,
          storage.length == kUnknown ? "points to" : "has", storage.room, reach());
   }
+}
+
+std::byte* Selection::start(Storage storage) const {
+  require_room(storage);
   return length_ == 0 ? storage.data : storage.data + first_ * variable().element.size;
 }
 
@@ -209,6 +213,15 @@ Int Selection::integer(Int position) const {
   const Int value = static_cast<Int>(bits << unused) >> unused;
   if (value < 0) fail("`%s` holds %" PRId64 ", which is no count or displacement", variable().name, value);
   return value;
+}
+
+std::vector<Selection::Stretch> Selection::stretches() const {
+  require_room(scope_.variables.read(variable_));
+  std::vector<Stretch> all;
+  walk(first_ * variable().element.size, 0, length_, [&](Int offset, Int stride, Int /*done*/, Int count) {
+    all.push_back({offset, stride, count});
+  });
+  return all;
 }
 
 void Selection::cover(Int first, Int count, StridedRuns& runs) const {

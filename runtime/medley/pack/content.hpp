@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <frag/detail/medley.hpp>
 
@@ -50,6 +51,13 @@ struct Scope {
 /// The elements of one piece, in order. Every member fails if they lie outside the variable.
 class Selection {
  public:
+  /// Elements at equal distances.
+  struct Stretch {
+    Int offset;  ///< In bytes, from the start of the variable.
+    Int stride;
+    Int count;
+  };
+
   Selection(const Scope& scope, const PieceInfo& piece);
 
   [[nodiscard]] const VariableInfo& variable() const { return scope_.task.variables[variable_]; }
@@ -69,6 +77,7 @@ class Selection {
   /// Null unless the elements follow each other.
   [[nodiscard]] std::byte* address() const;
   [[nodiscard]] Int integer(Int position) const;
+  [[nodiscard]] std::vector<Stretch> stretches() const;
   /// Adds the bytes of some of its elements.
   void cover(Int first, Int count, StridedRuns& runs) const;
   /// False if it is sure to name no element twice.
@@ -83,6 +92,7 @@ class Selection {
   void add_axis(Axis axis);
   [[nodiscard]] bool is_dense() const { return rank_ == 0 || (rank_ == 1 && axes_[0].stride == 1); }
   [[nodiscard]] Int reach() const;
+  void require_room(Storage storage) const;
   [[nodiscard]] std::byte* start(Storage storage) const;
   template <class Address, class Copy>
   void walk(Address origin, Int first, Int count, const Copy& copy) const;
@@ -95,6 +105,9 @@ class Selection {
   int rank_ = 0;
   std::array<Axis, 8> axes_;  ///< Without those of one element, and joined where they can be.
 };
+
+/// Steps are in elements of `size` bytes.
+void copy_elements(std::byte* to, Int to_step, const std::byte* from, Int from_step, Int count, Int size);
 
 /// The type of all the content's elements, or bytes.
 ElementType element_of(const TaskInfo& task, ContentInfo content);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/medley/pack/conversion.hpp"
+#include "runtime/medley/pack/copy_plan.hpp"
 #include "runtime/medley/pack/operands.hpp"
 
 namespace frag::rt::medley {
@@ -130,9 +131,20 @@ class Landings {
   Records<std::pair<const InteractionInfo*, Footprint>> all_;
 };
 
-}  // namespace
+const CopyPlan& plan_of(const Context& context, const Specification& specification, const Routine& routine) {
+  struct Plans {
+    Int run_start = 0;
+    std::vector<std::optional<CopyPlan>> by_routine;
+  };
+  thread_local Plans plans;
+  if (std::exchange(plans.run_start, context.run_start) != context.run_start) plans.by_routine.clear();
+  if (routine.number >= std::ssize(plans.by_routine)) plans.by_routine.resize(routine.number + 1);
+  std::optional<CopyPlan>& plan = plans.by_routine[routine.number];
+  return plan ? *plan : plan.emplace(context, specification, routine);
+}
 
-void run(const Context& context, const Specification& specification, const Routine& routine, Value* slots) {
+[[gnu::noinline]] void run_in_general(const Context& context, const Specification& specification,
+                                      const Routine& routine, Value* slots) {
   const TaskInfo& task = specification.tasks[routine.task];
   Versions versions(context, task, routine, slots);
   Landings landings(routine.moves.count);
@@ -168,6 +180,13 @@ void run(const Context& context, const Specification& specification, const Routi
     }
   }
   versions.finish();
+}
+
+}  // namespace
+
+void run(const Context& context, const Specification& specification, const Routine& routine, Value* slots) {
+  if (!plan_of(context, specification, routine).try_to_run(slots))
+    run_in_general(context, specification, routine, slots);
 }
 
 }  // namespace frag::rt::medley

@@ -123,6 +123,7 @@ struct Routine {
   int task;
   Table<Version> versions;
   Table<Move> moves;
+  int number;  ///< No other routine of the program has it.
 };
 
 void run(const Context& context, const Specification& specification, const Routine& routine, Value* slots);
