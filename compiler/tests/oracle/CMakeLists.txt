@@ -16,6 +16,8 @@ add_library(mdlfrag_oracle STATIC
   generator/stages.cpp
   generator/subs.cpp
   generator/term.cpp
+  generator/time_loops.cpp
+  generator/updates.cpp
   load.cpp
   $<TARGET_OBJECTS:oracle_evaluator>)
 target_compile_options(mdlfrag_oracle PRIVATE -O0) # It takes longer to optimise than to run.
@@ -43,6 +45,9 @@ add_custom_command(
 add_library(oracle_runs OBJECT runs.cpp)
 target_compile_options(oracle_runs PRIVATE -O0)
 target_link_libraries(oracle_runs PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
+add_library(oracle_legacies OBJECT legacies.cpp)
+target_compile_options(oracle_legacies PRIVATE -O0)
+target_link_libraries(oracle_legacies PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
 set(linking $<TARGET_FILE:mdlfrag_oracle> $<TARGET_FILE:mdlfrag_compiler> $<TARGET_FILE:mdlfrag_lang>
             $<TARGET_FILE:mdlfrag_harness> $<TARGET_FILE:GTest::gtest> -Wl,--wrap=main -w)
 
@@ -53,9 +58,28 @@ target_compile_definitions(oracle_test_main PRIVATE
 target_link_libraries(oracle_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
 
 mdlfrag_add_test_program(oracle_test
-  SOURCES ${programs} kernels.cpp OBJECTS oracle_test_main oracle_runs OPTIONS ${linking})
+  SOURCES ${programs} kernels.cpp OBJECTS oracle_test_main oracle_runs oracle_legacies OPTIONS ${linking})
 add_test(NAME Oracle.RandomPrograms COMMAND ${MDLFRAG_TEST_FOLDER}/oracle_test --gtest_brief=1)
 set_tests_properties(Oracle.RandomPrograms PROPERTIES TIMEOUT 600)
+
+set(MDLFRAG_REPLAY_COUNT 30 CACHE STRING "How many random programs replay_test runs")
+set(recorded_programs ${CMAKE_CURRENT_BINARY_DIR}/recorded.fa)
+add_custom_command(
+  OUTPUT ${recorded_programs}
+  COMMAND oracle_generate recorded ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_REPLAY_COUNT} ${recorded_programs}
+  DEPENDS oracle_generate
+  VERBATIM)
+
+add_library(replay_test_main OBJECT replay_test.cpp)
+target_compile_options(replay_test_main PRIVATE -O0)
+target_compile_definitions(replay_test_main PRIVATE
+  MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_REPLAY_COUNT=${MDLFRAG_REPLAY_COUNT})
+target_link_libraries(replay_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
+
+mdlfrag_add_test_program(replay_test
+  SOURCES ${recorded_programs} kernels.cpp OBJECTS replay_test_main oracle_runs oracle_legacies OPTIONS ${linking})
+add_test(NAME Oracle.RecordedLoops COMMAND ${MDLFRAG_TEST_FOLDER}/replay_test --gtest_brief=1)
+set_tests_properties(Oracle.RecordedLoops PROPERTIES TIMEOUT 600)
 
 set(sized_programs ${CMAKE_CURRENT_BINARY_DIR}/sized.fa)
 add_custom_command(

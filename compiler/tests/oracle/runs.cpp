@@ -37,7 +37,7 @@ void apply(const Configuration& configuration, rt::Settings& settings) {
   static std::uint64_t runs = 0;
   settings.options.oversubscribed = true;
   settings.options.general_path = configuration.general_path;
-  settings.options.shuffle = configuration.delayed ? ++runs : 0;
+  if (settings.options.shuffle == 0) settings.options.shuffle = configuration.delayed ? ++runs : 0;
   settings.tuning.before_overtaking = std::chrono::nanoseconds(kHangsAfter).count();
   settings.tuning.tree_radix = 2;
   settings.tuning.workers_for_proxies = 2;

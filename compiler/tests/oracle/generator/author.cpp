@@ -50,23 +50,25 @@ Scope Scope::with(Array array) const {
   return wider;
 }
 
-Author::Author(int seed) : seed_(seed), random_(seed) {
+Author::Author(int seed, Family family)
+    : seed_(seed), recorded_(family == Family::recorded), simulates_(recorded_ && seed % 5 != 0), random_(seed) {
   const Int other_start = between(-4, 3);
   ranges_.assign(2, range(0, chance(15) ? between(9, 23) : between(1, 7)));
   ranges_.push_back(range(other_start, other_start + between(0, 5)));
   block_length_ = chance(25) ? kLongBlock : between(4, 9);
-  irregular_ = chance(25);
+  irregular_ = chance(25) && !simulates_;
   inexact_ = chance(40);
   counts_from_data_ = chance(30);
   located_ = chance(25);
   placed_ = chance(30);
-  prioritised_ = chance(20);
+  prioritised_ = chance(20) && !recorded_;
   impure_ = chance(25);
   shares_names_ = chance(40);
 }
 
 std::string Author::write() {
   const std::string body = block({}, [&](Scope& scope) {
+    if (simulates_) return add_simulations(scope);
     const int share = chance(30) ? kStatements : kStatements / 4;  // A stage with more nests more deeply.
     for (int written = 0; written < kStatements || scope.arrays.empty(); written += share - statements_left_) {
       statements_left_ = share;
@@ -152,6 +154,7 @@ void Author::loop(const Scope& scope, const Term& first, const Term& last, const
     placement = fmt::format("place p = -8..40 on p * {} / {} ", stride, between(1, 3));
   }
   if (chance(12)) {
+    body += run_ahead();
     emit(scope, "{5}while {0} <= ({1}), {0} = {2}..out {3} {4}", counter.text, last.text, first.text,
          declare_cell(scope).text(), body, placement);
   } else {
@@ -162,6 +165,14 @@ void Author::loop(const Scope& scope, const Term& first, const Term& last, const
 void Author::loop(const Scope& scope, const Term& range, const LoopFiller& fill) {
   const Term first = known(scope, range.low);
   loop(scope, first, chance(50) ? known(scope, range.high) : known(scope, range.high + 1) - 1, fill);
+}
+
+void Author::for_loop(const Scope& scope, const Term& range, const LoopFiller& fill) {
+  const Term counter{identifier("i"), range.low, range.high};
+  const std::string last = known(scope, range.high).text;
+  emit(scope, "for {} = {}..{} {}", counter.text, range.low, last,
+       block(
+           scope, [&](Scope& inner) { fill(inner, counter); }, counter));
 }
 
 }  // namespace frag::oracle

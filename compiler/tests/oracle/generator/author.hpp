@@ -18,6 +18,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compiler/tests/oracle/generator/generator.hpp"
 #include "compiler/tests/oracle/generator/term.hpp"
 
 namespace frag::oracle {
@@ -62,9 +63,20 @@ struct Scope {
   [[nodiscard]] Scope with(Array array) const;
 };
 
+/// What is left to do for one step of a field.
+struct Update {
+  Array target;
+  std::vector<Array> sources;  ///< At least two. The first is an earlier step, as a rule of the same field.
+  std::optional<Array> lists;  ///< Of neighbours, for each column.
+  Term time;
+  Term alarm;  ///< 1 where it is to fail.
+  std::vector<Term> columns;
+  int wrappings = 0;
+};
+
 class Author {
  public:
-  explicit Author(int seed);
+  Author(int seed, Family family);
 
   /// The subs of the program, of which `pSEED` is the entry.
   std::string write();
@@ -77,6 +89,8 @@ class Author {
     std::function<void()> action;
   };
   struct Interface;
+  struct Field;
+  struct Simulation;
 
   // author.cpp: chance, names and blocks.
   Int between(Int low, Int high);
@@ -99,6 +113,7 @@ class Author {
   std::string block(Scope scope, const Filler& fill, const std::optional<Term>& counter = {});
   void loop(const Scope& scope, const Term& first, const Term& last, const LoopFiller& fill);
   void loop(const Scope& scope, const Term& range, const LoopFiller& fill);
+  void for_loop(const Scope& scope, const Term& range, const LoopFiller& fill);
 
   // reads.cpp: indices and arguments.
   Term known(const Scope& scope, Int value);
@@ -139,6 +154,8 @@ class Author {
   void define_by_bisection(const Scope& scope, const Array& target, int position);
   void define_by_recursion(const Scope& scope, const Array& target);
   void define_by_growing_name(const Scope& scope, const Array& target);
+  void update_by_sub(const Scope& scope, const Update& update);
+  void call_twice(const Scope& scope, const std::function<void(Scope&, const Array& result)>& fill);
   Array pass(Interface& interface, const Array& array);
   void add_sub(const Interface& interface, const std::string& body);
 
@@ -156,12 +173,35 @@ class Author {
   void add_aside(const Scope& scope);
   void report(const Scope& scope, const Array& array);
 
+  // time_loops.cpp: loops that can be recorded.
+  void add_simulations(Scope& scope);
+  void add_simulation(Scope& scope);
+  Simulation set_up_simulation(Scope& scope);
+  Shape field_shape();
+  void add_time_step(Scope& scope, const Simulation& simulation, const Term& t);
+  std::string run_ahead();
+  void add_tripwire(const Scope& scope, const std::string& test);
+  void read_results(Scope& scope, const Simulation& simulation, const Term& end);
+
+  // updates.cpp: their statements.
+  void add_update(const Scope& scope, Update update);
+  void update_by_branches(const Scope& scope, const Update& update);
+  void update_set(const Scope& scope, const Update& update, int position);
+  void update_cell(const Scope& scope, const Update& update);
+  void update_through_trap(const Scope& scope, Update update);
+  Array neighbour(const Scope& scope, const Update& update, Array source, Int reach = 1);
+  std::string operand(const Scope& scope, const Update& update, Array source);
+  std::string operands(const Scope& scope, const Update& update, const Array& source, bool may_be_empty);
+  std::string step_salt(const Scope& scope, const Update& update);
+
   // effects.cpp: files, and failures that a parameter switches on.
   void save(const Scope& scope, const Array& array);
   std::string trap_condition(const Scope& scope);
   void define_through_trap(const Scope& scope, const std::string& target);
 
   int seed_;
+  bool recorded_;
+  bool simulates_;
   std::mt19937_64 random_;
   int statements_left_ = 0;
   int identifiers_ = 0;

@@ -85,7 +85,7 @@ void Author::add_convergence(Scope& scope) {
   const Term steps{declare_cell(scope).text(), all.low, all.high};
   const bool runs_once = chance(60);
   const Filler iterate = [&](Scope& inner) { step(inner.with(at(state, t)), t + 1); };
-  const std::string body = block(scope, iterate, t);
+  const std::string body = block(scope, iterate, t).append(run_ahead());
   emit(scope, "while {0} <= {1} && ({2}{3} % {4} != 0), {0} = {5}..out {6} {7}", t.text, known(scope, time.high).text,
        runs_once ? fmt::format("{} == {} || ", t.text, time.low) : "", at(residual, t).text(), time.size() + 1,
        time.low, steps.text, body);

@@ -1,5 +1,6 @@
 // Ways to write an array through a sub.
 #include <algorithm>
+#include <array>
 
 #include "compiler/tests/oracle/generator/author.hpp"
 
@@ -82,6 +83,42 @@ void Author::define_by_sub(const Scope& scope, const Array& target) {
     emit(scope, "{};", sub.call());
     report(scope, copy);
   }
+}
+
+void Author::update_by_sub(const Scope& scope, const Update& update) {
+  Interface sub(identifier(fmt::format("p{}_", seed_)), scope);
+  Update inside = update;
+  inside.target = pass(sub, update.target);
+  for (Array& source : inside.sources) {
+    if (source.shape == Shape::number && chance(30))
+      sub.add_integer(identifier("a"), {neighbour(scope, update, source).text() + " % 5", 0, 4});
+    source = pass(sub, source);
+  }
+  if (update.lists) inside.lists = pass(sub, *update.lists);
+  for (Term& column : inside.columns) column = sub.add_integer(identifier("a"), column);
+  if (update.alarm.high > 0) inside.alarm = sub.add_integer(identifier("a"), update.alarm);
+  if (update.alarm.high > 0 && chance(20))  // The call itself fails.
+    sub.add("int", identifier("a"), fmt::format("1 / (1 - {})", update.alarm.text));
+  inside.time = sub.add_integer(identifier("a"), update.time);
+  add_sub(sub, block(sub.inside, [&](Scope& inner) { add_update(inner, inside); }));
+  emit(scope, "{};", sub.call());
+}
+
+/// The second call has another integer, and may read the result of the first.
+void Author::call_twice(const Scope& scope, const std::function<void(Scope&, const Array& result)>& fill) {
+  Interface sub(identifier(fmt::format("p{}_", seed_)), scope);
+  sub.add_integer("turn", range(0, 1));
+  sub.add("name", "input", "");
+  sub.add("name", "result", "");
+  sub.inside.arrays.push_back({"input"});
+  sub.inside.runs *= 2;
+  add_sub(sub, block(sub.inside, [&](Scope& inner) { fill(inner, {"result"}); }));
+
+  const std::array cells{declare_cell(scope), declare_cell(scope), declare_cell(scope)};
+  define(scope, cells[0]);
+  emit(scope, "{}(0, {}, {});", sub.name, cells[0].text(), cells[1].text());
+  emit(scope, "{}(1, {}, {});", sub.name, cells[between(0, 1)].text(), cells[2].text());
+  for (const Array& cell : cells) report(scope, cell);
 }
 
 /// A sub that halves the range of the index until one value is left.

@@ -1,0 +1,53 @@
+#include "compiler/tests/oracle/legacies.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "harness/files.hpp"
+
+namespace frag::oracle {
+namespace {
+
+/// By name. A draft would show here too.
+std::map<std::string, Numbers> files_in(const harness::ScratchFolder& folder) {
+  constexpr std::size_t kHeaderBytes = 128;
+  std::map<std::string, Numbers> files;
+  for (const std::string& name : folder.names()) {
+    const std::string bytes = harness::read_file(folder / name);
+    Numbers& numbers = files["/" + name];
+    numbers.resize((std::max(bytes.size(), kHeaderBytes) - kHeaderBytes) / sizeof(Int));
+    if (!numbers.empty()) std::memcpy(numbers.data(), bytes.data() + kHeaderBytes, numbers.size() * sizeof(Int));
+  }
+  return files;
+}
+
+}  // namespace
+
+Result RandomPrograms::run(int seed, const Configuration& configuration, int trap, const rt::Settings& settings) {
+  const harness::ScratchFolder folder;
+  const Choices choices = {{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}};
+  return {run_in_process(choices, configuration, settings), files_in(folder)};
+}
+
+const Legacy& RandomPrograms::expected(int seed, int trap) const {
+  static std::map<std::tuple<Family, int, int>, Legacy> legacies;
+  const auto [entry, is_new] = legacies.try_emplace({family, seed, trap});
+  if (is_new)
+    entry->second = reference_legacy(generate_programs(seed, 1, family), {{"trap", Int{trap}}, {"folder", "/"}});
+  return entry->second;
+}
+
+Result RandomPrograms::check(int seed, const Configuration& configuration, int trap,
+                             const rt::Settings& settings) const {
+  Result result = run(seed, configuration, trap, settings);
+  const Legacy& legacy = expected(seed, trap);
+  EXPECT_EQ(result.error.empty(), legacy.error.empty()) << result.error << legacy.error;
+  EXPECT_EQ(result.error.find("is stuck") != std::string::npos, legacy.error.starts_with("nothing writes"))
+      << result.error << legacy.error;
+  EXPECT_EQ(result.output, legacy.output) << result.error;
+  EXPECT_EQ(result.files, legacy.files) << result.error;
+  return result;
+}
+
+}  // namespace frag::oracle

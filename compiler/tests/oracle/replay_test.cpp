@@ -1,0 +1,83 @@
+// Random time loops must leave what the sequential evaluator says when they are recorded, run ahead of their tests and
+// fail. It is used like oracle_test.cpp, with MDLFRAG_REPLAY_COUNT and `oracle_generate recorded`.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "compiler/tests/oracle/legacies.hpp"
+#include "harness/two_mains.hpp"
+
+namespace frag::oracle {
+namespace {
+
+constexpr int kFirstSeed = MDLFRAG_ORACLE_FIRST_SEED;
+constexpr int kCount = MDLFRAG_REPLAY_COUNT;
+constexpr RandomPrograms kPrograms{Family::recorded};
+
+/// Those with delays replay at random. The others decide as a real run does, only sooner.
+constexpr Configuration kReplaying[] = {
+    {1, 1},
+    {1, 1, false, true},
+    {1, 1, false, true, 1},
+    {1, 2},
+    {1, 3, false, true},
+    {2, 1},
+    {2, 1, false, true},
+    {2, 2, false, true, 2},
+    {3, 1, false, true},
+    {3, 2},
+    {4, 2, false, true},
+};
+
+rt::Settings eager_settings() {
+  rt::Settings settings;
+  settings.tuning.fewest_recorded = settings.tuning.fewest_flat_recorded = 2;
+  return settings;
+}
+
+using Case = std::tuple<int, int, Configuration>;
+
+std::vector<Case> cases() {
+  std::vector<Case> all;
+  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+    int turn = seed;
+    for (const Configuration& configuration : kReplaying) {
+      all.emplace_back(seed, 0, configuration);
+      all.emplace_back(seed, 1 + turn++ % kMostTraps, configuration);
+    }
+  }
+  return all;
+}
+
+class RecordedProgram : public testing::TestWithParam<Case> {};
+
+TEST_P(RecordedProgram, LeavesWhatTheEvaluatorSays) {
+  const auto& [seed, trap, configuration] = GetParam();
+  kPrograms.check(seed, configuration, trap, eager_settings());
+}
+
+INSTANTIATE_TEST_SUITE_P(Replay, RecordedProgram, testing::ValuesIn(cases()), [](const auto& run) {
+  return fmt::format("seed{}_trap{}_{}", std::get<0>(run.param), std::get<1>(run.param),
+                     testing::PrintToString(std::get<2>(run.param)));
+});
+
+TEST(Replay, ExercisesReplaysWrongGuessesAndMoves) {
+  for (const int ranks : {1, 2}) {
+    int replay = 0;
+    int undo = 0;
+    int replay_and_move = 0;
+    for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+      const Result result = RandomPrograms::run(seed, {ranks, 1, false, true});
+      const bool replays = result.total(&rt::RankStats::iterations_replayed) > 0;
+      replay += replays ? 1 : 0;
+      undo += result.total(&rt::RankStats::iterations_undone) > 0 ? 1 : 0;
+      replay_and_move += replays && result.total(&rt::RankStats::columns_moved) > 0 ? 1 : 0;
+    }
+    fmt::print("STAT {} {} {} of {}\n", replay, undo, replay_and_move, kCount);
+    EXPECT_GT(replay, kCount / 3) << ranks;
+    EXPECT_GT(undo, kCount / 20) << ranks;
+    EXPECT_TRUE(ranks == 1 || replay_and_move > 0);
+  }
+}
+
+}  // namespace
+}  // namespace frag::oracle
