@@ -170,7 +170,7 @@ void Author::loop(const Scope& scope, const Term& range, const LoopFiller& fill)
 void Author::for_loop(const Scope& scope, const Term& range, const LoopFiller& fill) {
   const Term counter{identifier("i"), range.low, range.high};
   const std::string last = known(scope, range.high).text;
-  emit(scope, "for {} = {}..{} {}", counter.text, range.low, last,
+  emit(scope, "for {} = {}..{} {}", counter.text, counter.low, last,
        block(
            scope, [&](Scope& inner) { fill(inner, counter); }, counter));
 }

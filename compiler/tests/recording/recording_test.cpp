@@ -1,0 +1,151 @@
+// Recorded loops against closed forms, and against runs that record nothing.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "compiler/tests/oracle/runs.hpp"
+#include "compiler/tests/recording/probes.hpp"
+#include "harness/run.hpp"
+#include "harness/two_mains.hpp"
+
+namespace frag::oracle {
+namespace {
+
+using rt::RankStats;
+using testing::HasSubstr;
+
+// The defaults of loops.fa.
+constexpr Int kSteps = 200;
+constexpr Int kColumns = 6;
+
+std::string line(Int number) { return fmt::format("{}\n", number); }
+
+/// Without the count of waiting statements, which depends on how far the loops have opened.
+std::string complaint(const Observation& seen) { return seen.error.substr(0, seen.error.find("is stuck")); }
+
+class Recorded : public testing::TestWithParam<Configuration> {
+ protected:
+  static Observation run(const std::string& program, Choices choices = {}, const rt::Settings& settings = {}) {
+    probes::counted_steps = probes::steps_past_limit = 0;
+    choices["program"] = program;
+    return run_in_process(choices, GetParam(), settings);
+  }
+
+  static Observation expect_line(Int number, const std::string& program, const Choices& choices = {},
+                                 const rt::Settings& settings = {}) {
+    Observation seen = run(program, choices, settings);
+    EXPECT_EQ(seen.error, "");
+    EXPECT_EQ(seen.output, line(number)) << program << " with " << testing::PrintToString(choices);
+    return seen;
+  }
+
+  static void expect_same_failure(const std::string& program, const Choices& choices, const std::string& words) {
+    SCOPED_TRACE(testing::PrintToString(choices));
+    const Observation plain = run(program, choices, {.options = {.records = false}});
+    const Observation recorded = run(program, choices);
+    EXPECT_EQ(plain.total(&RankStats::iterations_replayed), 0);
+    EXPECT_THAT(plain.error, HasSubstr(words));
+    EXPECT_EQ(complaint(recorded), complaint(plain));
+    EXPECT_EQ(recorded.output, plain.output);
+  }
+};
+
+/// The runtime decides as it does for a user.
+class Unshuffled : public Recorded {};
+
+constexpr Configuration kLayouts[] = {{1, 1}, {1, 3}, {2, 1}, {3, 2}};
+constexpr Configuration kShuffled[] = {{1, 1, false, true}, {2, 2, false, true}, {3, 1, false, true}};
+INSTANTIATE_TEST_SUITE_P(Layouts, Recorded, testing::ValuesIn(kLayouts), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Shuffled, Recorded, testing::ValuesIn(kShuffled), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Layouts, Unshuffled, testing::ValuesIn(kLayouts), testing::PrintToStringParamName());
+
+TEST_P(Recorded, FailsWithTheSameWords) {
+  EXPECT_GT(run("failing").total(&RankStats::iterations_replayed), kSteps / 4);
+  const std::string words[] = {"stumbled", "left unset", "{2}", "division by zero", "refused in step"};
+  for (Int fault = 1; const std::string& expected : words) {
+    for (const Int when : {Int{17}, Int{118}, Int{119}, kSteps - 2})
+      expect_same_failure("failing", {{"fault", fault}, {"when", when}}, expected);
+    ++fault;
+  }
+}
+
+TEST_P(Recorded, IsStuckWithTheSameWordsInALaterActivation) {
+  for (const Int fault : {0, 1})
+    expect_same_failure("starved", {{"fault", fault}, {"steps", Int{40}}}, "never written");
+}
+
+TEST_P(Recorded, FinishesLoopsThatFeedEachOther) { expect_line(2 * kSteps, "partners"); }
+
+TEST_P(Recorded, FinishesWhenAConstantComesFromTheLoop) {
+  for (const Int when : {Int{1}, Int{30}, kSteps}) expect_line(when * kSteps, "foresight", {{"when", when}});
+}
+
+TEST_P(Recorded, TakesOverWhatIsHeldOutside) {
+  for (const Int when : {Int{0}, Int{2}, Int{77}, kSteps - 1}) {
+    const Observation seen = expect_line(kSteps + when, "held", {{"when", when}});
+    EXPECT_GT(seen.total(&RankStats::iterations_replayed), 0);
+  }
+  EXPECT_EQ(run("taken_again").output, fmt::format("{} 0 0 0 0\n", kSteps));
+}
+
+TEST_P(Recorded, EndsWhereTheTestSaysAndNeverRunsPastALimit) {
+  for (const Int stop : {Int{0}, Int{1}, Int{9}, Int{101}, kSteps - 1, kSteps, 2 * kSteps}) {
+    expect_line(std::min(stop, kSteps), "converging", {{"when", stop}});
+    EXPECT_EQ(probes::steps_past_limit, 0);
+  }
+}
+
+TEST_P(Recorded, RunsAheadOnlyIfAsked) {
+  const Observation seen = expect_line(2290, "misleading", {{"ahead", Int{0}}});
+  EXPECT_GT(seen.total(&RankStats::iterations_replayed), 2290 / 4);
+  EXPECT_EQ(seen.total(&RankStats::iterations_undone), 0);
+  EXPECT_EQ(probes::counted_steps, 2290 * kColumns);
+}
+
+TEST_P(Unshuffled, WastesLittleOnGuessesThatAreAlwaysWrong) {
+  const Observation seen = expect_line(2290, "misleading");
+  EXPECT_GT(seen.total(&RankStats::iterations_undone), 0);
+  EXPECT_LE(probes::counted_steps, 2290 * kColumns * 13 / 10);
+}
+
+TEST_P(Unshuffled, OpensNoRegionsAndCopiesNothingForLaterSteps) {
+  const rt::Settings fixed{.options = {.balances = false}};
+  const Observation brief = expect_line(kColumns * kSteps, "stencil", {}, fixed);
+  const Observation longer = expect_line(kColumns * 10 * kSteps, "stencil", {{"steps", 10 * kSteps}}, fixed);
+  EXPECT_EQ(longer.total(&RankStats::regions), brief.total(&RankStats::regions));
+  EXPECT_EQ(longer.total(&RankStats::bytes_copied), 0);
+  EXPECT_GT(longer.total(&RankStats::iterations_replayed), 10 * kSteps - 8);
+}
+
+TEST_P(Unshuffled, KeepsMemoryFlatForASlowReader) {
+  constexpr Int kLength = 8192;
+  constexpr Int kLongRun = 1000;
+  rt::Settings tight;
+  tight.tuning.credit_bytes = Int{1} << 20;
+  const Observation seen =
+      expect_line(kLongRun * (kLongRun + 1) / 2, "consumed", {{"steps", kLongRun}, {"length", kLength}}, tight);
+  EXPECT_GT(seen.total(&RankStats::iterations_replayed), 0);
+  EXPECT_LT(seen.total(&RankStats::peak_live_bytes), kLongRun * kLength * Int{sizeof(Int)} / 8);
+}
+
+/// Of the first line of loops.fa that has the text.
+std::string place_of(const std::string& text) {
+  const std::string source = harness::read_file(LOOPS_SOURCE);
+  const std::string before = source.substr(0, source.find(text));
+  return fmt::format("loops.fa:{}", std::ranges::count(before, '\n') + 1);
+}
+
+TEST(Explanation, SaysWhichLoopsAreRecordedOrWhyNot) {
+  const std::string outline = harness::run({COMPILER_PROGRAM, "--explain", "-w", LOOPS_SOURCE}).output;
+  EXPECT_THAT(outline, HasSubstr("Time loops that are recorded: " + place_of("for t = 0..steps-1 for j")));
+  EXPECT_THAT(outline, HasSubstr(fmt::format("{0}: at {0}, this prints in every iteration", place_of("print(x[t])"))));
+  EXPECT_THAT(outline, HasSubstr("this reads a new value from outside the loop in every iteration"));
+
+  const std::string all = harness::run({COMPILER_PROGRAM, "--explain-all", "-w", LOOPS_SOURCE}).output;
+  EXPECT_THAT(all, HasSubstr("yes; it may run ahead of its test"));
+  EXPECT_THAT(all, HasSubstr("yes, but for the iterations in which it has output"));
+}
+
+}  // namespace
+}  // namespace frag::oracle
