@@ -44,6 +44,7 @@ add_library(
   memory/shortage.cpp
   trace/events.cpp
   trace/recorder.cpp
+  trace/replay_log.cpp
   trace/tracer.cpp
   transport/framing.cpp
   transport/hosts_mpi.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -47,6 +48,7 @@ Json statements_json(const Program& program, const std::vector<trace::RankTrace>
     const std::size_t statement = statements.size();
     trace::Sum runs;
     trace::Routing routing;
+    trace::Replayed replayed;
     for (const trace::RankTrace& rank : ranks) {
       for (const trace::ThreadTrace& thread : rank.threads) {
         runs.count += thread.statements[statement].count;
@@ -54,6 +56,10 @@ Json statements_json(const Program& program, const std::vector<trace::RankTrace>
         routing.arcs += thread.routing[statement].arcs;
         routing.stored_arcs += thread.routing[statement].stored_arcs;
         routing.offers += thread.routing[statement].offers;
+        replayed.runs.count += thread.replayed[statement].runs.count;
+        replayed.runs.amount += thread.replayed[statement].runs.amount;
+        replayed.undone.count += thread.replayed[statement].undone.count;
+        replayed.undone.amount += thread.replayed[statement].undone.amount;
       }
     }
     const auto* const source =
@@ -67,9 +73,49 @@ Json statements_json(const Program& program, const std::vector<trace::RankTrace>
                           {"seconds", seconds_of(runs.amount)},
                           {"arcs", routing.arcs},
                           {"stored_arcs", routing.stored_arcs},
-                          {"offers", routing.offers}});
+                          {"offers", routing.offers},
+                          {"replayed", replayed.runs.count},
+                          {"tracing_seconds", seconds_of(replayed.runs.amount)},
+                          {"undone", replayed.undone.count},
+                          {"undone_seconds", seconds_of(replayed.undone.amount)}});
   }
   return statements;
+}
+
+/// Also those of the subs that it calls.
+std::set<int> statements_inside(const Program& program, const NodeInfo& loop) {
+  std::set<int> inside;
+  for (std::vector bodies{loop.body}; !bodies.empty();) {
+    const BlockInfo& block = program.blocks[bodies.back()];
+    bodies.pop_back();
+    for (int statement = block.first_node; statement < block.first_node + block.node_count; ++statement) {
+      const int body = program.nodes[statement].body;
+      if (inside.insert(statement).second && body >= 0) bodies.push_back(body);
+    }
+  }
+  return inside;
+}
+
+Json loops_json(const Program& program) {
+  Json loops = Json::array();
+  for (const NodeInfo& node : program.nodes) {
+    if (node.kind < NodeKind::for_loop || node.spread != Spread::none ||
+        (node.flags & (NodeInfo::kDescending | NodeInfo::kLinksLevels)) != 0)
+      continue;
+    const BlockInfo& body = program.blocks[node.body];
+    if (*program.variables[body.first_variable] == '\0') continue;
+    Json loop = {{"statement", &node - program.nodes.begin()},
+                 {"counter", program.variables[body.first_variable]},
+                 {"inside", statements_inside(program, node)},
+                 {"recordable", node.time_loop != nullptr}};
+    if (node.kind == NodeKind::while_loop && node.time_loop != nullptr) {
+      loop["test"] = {{"statement", body.first_node},
+                      {"is_used_inside", (program.nodes[body.first_node].flags & NodeInfo::kVaries) != 0},
+                      {"has_run_ahead", node.time_loop->runs_ahead != nullptr}};
+    }
+    loops.push_back(std::move(loop));
+  }
+  return loops;
 }
 
 void add_totals(Json& data, const trace::RankTrace& rank) {
@@ -116,6 +162,7 @@ Json other_data(const Program& program, const Description& description, const Tr
   for (const SourceInfo& source : program.sources)
     data["sources"].push_back({{"path", source.path}, {"text", source.text}});
   data["statements"] = statements_json(program, run.ranks);
+  data["loops"] = loops_json(program);
   data["peak_live_bytes"] = std::vector<int>(description.context.ranks);
   for (const trace::RankTrace& rank : run.ranks) add_totals(data, rank);
   return data;

@@ -52,10 +52,12 @@ class EventWriter {
   std::string_view line(const Event& event) {
     const Record& record = *event.record;
     line_.clear();
+    if (record.kind == Kind::undone_gate) return {"", 0};
     add(",\n"
         R"({{"pid":{},"tid":{},"ts":{}.{:03},)",
         event.rank, event.thread, event.start / 1000, event.start % 1000);
-    if (record.kind == Kind::fragment || record.kind == Kind::idle || record.kind == Kind::communication)
+    if (record.kind == Kind::fragment || record.kind == Kind::undone_fragment || record.kind == Kind::idle ||
+        record.kind == Kind::communication)
       add(R"("dur":{}.{:03},"ph":"X",)", (event.end - event.start) / 1000, (event.end - event.start) % 1000);
     switch (record.kind) {
       case Kind::fragment:
@@ -63,6 +65,11 @@ class EventWriter {
         break;
       case Kind::gate:
         add_step(R"("ph":"i","s":"t","cat":"gate")", record);
+        break;
+      case Kind::undone_fragment:
+      case Kind::undone_gate:
+        begin_step(R"("cat":"undone")", record);
+        add("}}}}");
         break;
       case Kind::idle:
         add(R"("cat":"wait","name":"idle"}})");
@@ -106,10 +113,15 @@ class EventWriter {
     if (!words.empty()) add("}}");
   }
 
-  void add_step(std::string_view kind, const Record& record) {
+  void begin_step(std::string_view kind, const Record& record) {
     add(R"({},"name":{},"args":{{"at":{})", kind, spellings_.labels[record.subject], spellings_.places[record.subject]);
     add_indices(record.indices());
-    add(R"(,"statement":{},"id":{})", record.subject, steps_);
+    add(R"(,"statement":{})", record.subject);
+  }
+
+  void add_step(std::string_view kind, const Record& record) {
+    begin_step(kind, record);
+    add(R"(,"id":{})", steps_);
     after_.clear();
     for (const Key key : record.reads()) {
       if (const auto writer = writers_.find(key); writer != writers_.end()) after_.push_back(writer->second);
@@ -140,7 +152,8 @@ Loss write_events(std::FILE* file, const std::vector<RankTrace>& ranks, const Sp
   for (const RankTrace& rank : ranks) {
     const auto time_of = [&](Int own) { return aligned(own, rank) - origin; };
     for (int thread = 0; thread < std::ssize(rank.threads); ++thread) {
-      const auto& [totals, statements, sent, words, routing] = rank.threads[thread];
+      const Totals& totals = rank.threads[thread].totals;
+      const std::vector<Int>& words = rank.threads[thread].records;
       loss.events += totals.dropped;
       if (totals.dropped > 0) loss.since = std::min(loss.since, time_of(totals.full_since));
       for (std::size_t at = 0; at < words.size(); at += kRecordWords + events.back().record->word_count) {

@@ -39,7 +39,8 @@ Recorder::Recorder(Allowance& allowance, int statements, int ranks, Int number)
       last_key_(mix(kThreadsKey, number)),
       statements_(statements),
       sent_(ranks),
-      routing_(statements) {}
+      routing_(statements),
+      replayed_(statements) {}
 
 Recorder::~Recorder() {
   while (first_) first_.reset(first_->next);
@@ -89,7 +90,7 @@ Record* Recorder::add_step(Kind kind, const Step& step, Int start, Int duration)
   return record;
 }
 
-void Recorder::add_gate(const Step& step) { add_step(Kind::gate, step, now_in_nanoseconds(), 0); }
+void Recorder::add_gate(const Step& step) { receipt_ = {add_step(Kind::gate, step, now_in_nanoseconds(), 0)}; }
 
 void Recorder::begin_fragment(const Step& step, bool is_users_code) {
   running_since_ = std::max(running_since_, activity_start_);
@@ -104,8 +105,18 @@ void Recorder::end_fragment(Int start, Int duration) {
     running_->duration = duration;
   }
   running_since_ = start + duration;
+  receipt_ = {running_, running_statement_, duration};
   statements_[std::exchange(running_statement_, -1)].add(duration);
   if (std::exchange(runs_users_code_, false)) totals_.computing += duration;
+}
+
+void Recorder::count_as_replayed(const Receipt& step, Int gross) {
+  if (step.statement >= 0) replayed_[step.statement].runs.add(gross - step.duration);
+}
+
+void Recorder::undo(const Receipt& step) {
+  if (step.statement >= 0) replayed_[step.statement].undone.add(step.duration);
+  if (step.record != nullptr) step.record->kind = step.statement >= 0 ? Kind::undone_fragment : Kind::undone_gate;
 }
 
 void Recorder::turn_to(Activity next, Int time) {
@@ -142,7 +153,8 @@ void Recorder::sample_memory(Int time, Int live_bytes) {
 }
 
 ThreadTrace Recorder::snapshot(Int time) const {
-  ThreadTrace trace{.totals = totals_, .statements = statements_, .sent = sent_, .routing = routing_};
+  ThreadTrace trace{
+      .totals = totals_, .statements = statements_, .sent = sent_, .routing = routing_, .replayed = replayed_};
   if (activity_ != Activity::working) {
     (activity_ == Activity::idle ? trace.totals.idle : trace.totals.communication) += time - activity_start_;
   } else if (const int statement = running_statement_; statement >= 0) {

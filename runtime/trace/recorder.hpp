@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <frag/detail/control.hpp>
@@ -41,6 +42,13 @@ class alignas(64) Recorder {
  public:
   enum class Activity : std::uint8_t { working, idle, communicating };
 
+  /// For a step that has ended.
+  struct Receipt {
+    Record* record = nullptr;  ///< Null if it was left out.
+    int statement = -1;        ///< Of a fragment.
+    Int duration = 0;
+  };
+
   /// `number` is the thread's across all ranks.
   Recorder(Allowance& allowance, int statements, int ranks, Int number);
   Recorder(const Recorder&) = delete;
@@ -61,6 +69,12 @@ class alignas(64) Recorder {
   void begin_fragment(const Step& step, bool is_users_code);
   void end_fragment(Int start, Int duration);
   Routing& routing_of(int statement) { return routing_[statement]; }
+  /// That of the latest step, once. After that it is empty, and counts for nothing.
+  Receipt take_receipt() { return std::exchange(receipt_, {}); }
+  /// `gross` is its time with that of tracing it.
+  void count_as_replayed(const Receipt& step, Int gross);
+  /// The step may be another thread's, which then leaves its record alone.
+  void undo(const Receipt& step);
 
   void turn_to(Activity next) {
     if (next != activity_) turn_to(next, now_in_nanoseconds());
@@ -99,6 +113,7 @@ class alignas(64) Recorder {
   Int running_since_ = 0;  ///< At the earliest: it is the last time known, to save reading the clock.
   int running_statement_ = -1;
   bool runs_users_code_ = false;
+  Receipt receipt_;
   Int sampled_bytes_ = -1;
   Int sampled_at_ = 0;
 
@@ -106,6 +121,7 @@ class alignas(64) Recorder {
   std::vector<Sum> statements_;
   std::vector<Sum> sent_;
   std::vector<Routing> routing_;
+  std::vector<Replayed> replayed_;
 };
 
 }  // namespace frag::rt::trace

@@ -30,6 +30,8 @@ enum class Kind : std::uint8_t {
   // Steps. `subject` is the statement.
   fragment,
   gate,
+  undone_fragment,  ///< See replay_log.hpp.
+  undone_gate,
   // Spans of time.
   idle,
   communication,
@@ -77,6 +79,12 @@ struct Routing {
   Int offers = 0;       ///< See `Context::offers`.
 };
 
+/// Of a statement's fragments, those that ran in replays of a recorded loop.
+struct Replayed {
+  Sum runs;    ///< With the nanoseconds that it took to trace them.
+  Sum undone;  ///< With their own nanoseconds. Any thread of the rank may have run them.
+};
+
 /// Of a thread's whole run, whatever was left out of its records. Times are in nanoseconds.
 struct Totals {
   Int computing = 0;  ///< In the user's code.
@@ -91,7 +99,8 @@ struct ThreadTrace {
   std::vector<Sum> statements;  ///< Runs and nanoseconds, by statement.
   std::vector<Sum> sent;        ///< Messages and bytes, by destination.
   std::vector<Int> records;
-  std::vector<Routing> routing;  ///< By statement.
+  std::vector<Routing> routing;    ///< By statement,
+  std::vector<Replayed> replayed;  ///< and likewise.
 };
 
 /// A moment by a rank's own clock, and by rank 0's.

@@ -45,6 +45,7 @@ Packet packed(const RankTrace& trace) {
     writer.put_vector(thread.sent);
     writer.put_vector(thread.records);
     writer.put_vector(thread.routing);
+    writer.put_vector(thread.replayed);
   }
   return packet;
 }
@@ -54,7 +55,7 @@ RankTrace unpacked(const Packet& packet) {
   RankTrace trace{reader.get<int>(), reader.get<Reading>(), reader.get<Reading>(), reader.get<std::uint64_t>()};
   while (!reader.at_end()) {
     trace.threads.push_back({reader.get<Totals>(), reader.get_vector<Sum>(), reader.get_vector<Sum>(),
-                             reader.get_vector<Int>(), reader.get_vector<Routing>()});
+                             reader.get_vector<Int>(), reader.get_vector<Routing>(), reader.get_vector<Replayed>()});
   }
   return trace;
 }
