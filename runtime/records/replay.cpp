@@ -114,16 +114,17 @@ bool Replay::allow_copies() {
   if (operation.needs_frames) frames_.update_values(unfolder_, *operation.node->region);
 }
 
-/// Each gate with inputs is a step of the trace, once in each iteration.
-void Replay::trace_gates(const Operation& operation) {
-  for (Region* region = operation.node->region; region != &frames_.iteration(); region = region->up()) {
-    if (region->owner->plan->kind != NodeKind::gate) continue;
-    auto& gate = *static_cast<Branch*>(region->owner);
-    const Int position = first_position_ + operation.next;
-    if (gate.missing > position) continue;
-    gate.missing = position + 1;
-    trace_gate(*Recorder::current, unfolder_, unfolder_.program, gate);
-  }
+/// Each gate with inputs is a step of the trace, once in each iteration, and after those around it.
+void Replay::trace_gates(const Region& region, int iteration) {
+  if (&region == &frames_.iteration()) return;
+  trace_gates(*region.up(), iteration);
+  if (region.owner->plan->kind != NodeKind::gate) return;
+  auto& gate = *static_cast<Branch*>(region.owner);
+  const Int position = first_position_ + iteration;
+  if (gate.missing > position) return;
+  gate.missing = position + 1;
+  const trace::ReplayLog::Entry entry(log_, trace::ReplayLog::kGate, iteration, terms_.runs_ahead);
+  trace_gate(*Recorder::current, unfolder_, unfolder_.program, gate);
 }
 
 /// Another thread may change the frames as soon as the lock is free, so that is only for the time of a function's call.
@@ -131,8 +132,10 @@ void Replay::trace_gates(const Operation& operation) {
   NodeState& node = *operation.node;
   const NodePlan& plan = *node.plan;
   Inspector* const inspector = unfolder_.settings.hooks.inspector;
+  const auto number = static_cast<int>(&operation - record_.operations.data());
+  const trace::ReplayLog::Entry entry(log_, number, operation.next, terms_.runs_ahead);
   if (inspector != nullptr || Recorder::current != nullptr) visit(operation, operation.next);
-  if (Recorder::current != nullptr) trace_gates(operation);
+  if (Recorder::current != nullptr) trace_gates(*node.region, operation.next);
   const bool frees_lock = operation.timing->cost >= long_operation_ && plan.function != nullptr &&
                           inspector == nullptr && !plan.has(NodeInfo::kShowsFrame);
   if (frees_lock && operation.call == nullptr) {

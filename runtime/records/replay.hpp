@@ -15,6 +15,7 @@
 #include "runtime/records/protocol.hpp"
 #include "runtime/records/record.hpp"
 #include "runtime/schedule/worker.hpp"
+#include "runtime/trace/replay_log.hpp"
 
 namespace frag::rt {
 
@@ -90,7 +91,7 @@ class Replay {
   inline void call(Operation& operation);
   void call_slowly(Operation& operation, bool is_timed);
   void prepare_frames(const Operation& operation);
-  void trace_gates(const Operation& operation);
+  void trace_gates(const Region& region, int iteration);
   [[nodiscard]] bool may_run(const Operation& operation) const;
   void take_over(const Operation& operation);
   void recall_newest();
@@ -160,6 +161,7 @@ class Replay {
   Int work_done_ = 0;
   Int bytes_given_ = 0;
   int wasted_ = 0;
+  trace::ReplayLog log_;
 };
 
 }  // namespace frag::rt

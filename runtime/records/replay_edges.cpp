@@ -114,6 +114,7 @@ void Replay::clear() {
 void Replay::start_again() {
   wasted_ = terms_.length;
   terms_ = {terms_.loop, terms_.number + 1, exit_.value_or(0), false};
+  log_.undo_from(terms_.length);
   clear();
   start();
 }
@@ -126,6 +127,9 @@ void Replay::visit(const Operation& operation, int iteration) {
   const auto give_keys_down_to = [&](const auto& self, Region& region) -> void {
     if (&region != &frames_.iteration()) self(self, *region.up());
     give_keys(region);
+    // What runs ahead does not wait for the test.
+    if (terms_.runs_ahead && region.owner == record_.test->node && !region.owner->plan->has(NodeInfo::kVaries))
+      region.keys.cause = loop_.region->keys.cause;
   };
   give_keys_down_to(give_keys_down_to, *operation.node->region);
 }
