@@ -95,6 +95,33 @@ TEST_F(Debugging, ACaptureFromAnyRankRunsAlone) {
             128 + SIGABRT);
 }
 
+TEST_F(Debugging, TheOptionsSeeReplayedIterationsAndNoneThatIsUndone) {
+  std::multiset<std::string> expected;
+  for (int t = 0; t < 40; ++t) expected.insert("u[" + std::to_string(t + 1) + "][3] = " + std::to_string(t));
+  for (const Layout layout : {Layout{1, 2}, Layout{3, 1}}) {
+    const harness::Run watched = start(layout, "case=recorded --watch relax(j=3) --check-races --stats s.json");
+    EXPECT_EQ(watched.output, "39 39 39\n");
+    EXPECT_EQ(matches_in(watched.errors, R"(note: from .*: (\S+ = \d+))"), expected);
+    EXPECT_GT(read_statistics(folder / "s.json").totals.at("iterations_replayed"), 30);
+
+    EXPECT_EQ(start({1, 1}, "--replay " + capture(layout, "case=recorded --capture relax(t=30,j=3)")).output,
+              "u[31][3] = 30 30 30 (a block of 3 doubles)\n");
+    EXPECT_THAT(start(layout, "case=recorded how=partial --check-races").errors,
+                HasSubstr("in `misbehave` (step = 30, j = 2): its output `marks[2]` differs"));
+  }
+}
+
+TEST_F(Debugging, SignalsNameTheIterationOfAReplay) {
+  const std::string place = marked("in a replay") + ":[0-9]+: ";
+  for (const Layout layout : {Layout{1, 1}, Layout{3, 1}}) {
+    const harness::Run asked = start(layout, "case=recorded how=status");
+    EXPECT_EQ(asked.output, "39 39 39\n");
+    EXPECT_THAT(asked.errors, ContainsRegex(place + "note: rank . is running `misbehave` .step = 30, j = 2."));
+    EXPECT_THAT(start(layout, "case=recorded how=fault").errors,
+                ContainsRegex(place + "error: in `misbehave` .step = 30, j = 2.: it has crashed"));
+  }
+}
+
 TEST_F(Debugging, ACaptureOfTheFirstFormatStillRuns) {
   const harness::Run result = run({DEBUGGED_PROGRAM, "--replay", DEBUGGED_FOLDER "/version1.capture"});
   EXPECT_EQ(result.output, "y[5] = 0\ny[6] = 8\ny[7] = 16\n") << result.errors;

@@ -58,6 +58,10 @@ void misbehave(const char* text, long k, frag::In<double> x, frag::Out<double> r
   setrlimit(RLIMIT_CORE, &no_core);
   if (how == "fault") std::raise(SIGSEGV);
   if (how == "abort") std::abort();
+  if (how == "status") {
+    kill(getpid(), SIGUSR1);
+    std::this_thread::sleep_for(1s);
+  }
   if (how == "exit") std::exit(0);
   if (how == "overflow") k = descend(k);
   if (how == "throw") throw std::domain_error("no such thing");

@@ -40,6 +40,25 @@ struct Traced {
     return std::ranges::max(lengths);
   }
 
+  /// Each fragment by its statement and indices, with those whose values it needs. It looks through gates, but for the
+  /// tests of a `while`.
+  [[nodiscard]] std::multiset<std::string> arcs() const {
+    std::vector<std::set<std::string>> sources;  // By step.
+    std::multiset<std::string> all;
+    for (const Json& step : steps) {
+      std::set<std::string> inputs;
+      for (const int earlier : after(step)) inputs.insert(sources.at(earlier).begin(), sources[earlier].end());
+      if (step["cat"] == "gate") {
+        sources.push_back(step["name"] == "while" ? std::set<std::string>() : inputs);
+        continue;
+      }
+      const std::string name = step["args"]["statement"].dump() + step["args"].value("indices", Json()).dump();
+      all.insert(name + Json(inputs).dump());
+      sources.push_back({name});
+    }
+    return all;
+  }
+
   [[nodiscard]] double total(const char* list, const char* field) const {
     double sum = 0;
     for (const Json& entry : data[list]) sum += entry[field].get<double>();
@@ -85,6 +104,42 @@ TEST_P(Tracing, FollowsDependencesThroughSubsTestsAndRecursion) {
   EXPECT_EQ(Traced(GetParam(), "case=tests n=9").longest_chain("step"), 10);
   EXPECT_EQ(Traced(GetParam(), "case=tree n=10").longest_chain("step"), 10) << "whether or not calls move";
   EXPECT_EQ(Traced(GetParam(), "case=tree n=5 --general-path").longest_chain("step"), 5);
+}
+
+TEST_P(Tracing, GivesRecordedLoopsTheGraphOfOrdinaryOnes) {
+  const Traced ordinary(GetParam(), "case=recorded n=40 --no-balancing --no-recording");
+  const Traced recorded(GetParam(), "case=recorded n=40 --no-balancing");
+  EXPECT_EQ(ordinary.total("statements", "replayed"), 0);
+  EXPECT_GT(recorded.total("statements", "replayed"), recorded.total("statements", "count") / 2);
+  EXPECT_EQ(recorded.arcs(), ordinary.arcs());
+  EXPECT_EQ(recorded.longest_chain("step"), 81);
+  for (const Json& step : recorded.steps) {
+    if (step["name"] != "throw_at" || step["args"]["indices"]["t"] != 30) continue;
+    const auto is_test = [&](int id) { return recorded.steps[id]["name"] == "while"; };
+    EXPECT_TRUE(std::ranges::any_of(Traced::after(step), is_test));
+  }
+}
+
+TEST_P(Tracing, KeepsUndoneFragmentsOutOfTheGraphButNotOutOfTheTime) {
+  double undone = 0;
+  for (int n = 40; n < 60 && undone == 0; ++n) {
+    const std::string arguments = "case=recorded --no-balancing n=" + std::to_string(n);
+    Traced trace(GetParam(), arguments + " ahead=1");
+    EXPECT_EQ(trace.result.output, std::to_string(n + 1) + "\n");
+    EXPECT_EQ(trace.arcs(), Traced(GetParam(), arguments + " --no-recording").arcs());
+    EXPECT_EQ(trace.longest_chain("step"), 2 * n + 1);
+    for (const Json& gate : trace.events["gate"]) EXPECT_LE(gate["args"].value("/indices/t"_json_pointer, 0), n);
+
+    double microseconds = 0;
+    for (const Json& event : trace.events["undone"]) microseconds += event["dur"].get<double>();
+    EXPECT_EQ(trace.events["undone"].size(), trace.total("statements", "undone"));
+    EXPECT_NEAR(microseconds, 1e6 * trace.total("statements", "undone_seconds"), 1);
+    EXPECT_EQ(trace.events["fragment"].size() + trace.events["undone"].size(), trace.total("statements", "count"));
+    EXPECT_EQ(trace.events["undone"].empty(),
+              read_statistics(trace.folder / "s.json").totals.at("iterations_undone") == 0);
+    undone += trace.total("statements", "undone");
+  }
+  EXPECT_GT(undone, 0);
 }
 
 TEST_P(Tracing, AgreesWithTheStatistics) {
