@@ -19,7 +19,8 @@ mdlfrag_read_web_files(tuning_script elements.js numbers.js
 configure_file(page/assets.hpp.in generated/report_assets.hpp @ONLY)
 
 add_library(mdlfrag_report STATIC
-  analysis/analysis.cpp analysis/critical_path.cpp analysis/cuts.cpp analysis/diagnose.cpp analysis/routing.cpp
+  analysis/analysis.cpp analysis/critical_path.cpp analysis/cuts.cpp analysis/diagnose.cpp
+  analysis/recording.cpp analysis/routing.cpp analysis/time_loops.cpp
   input/event_reader.cpp input/json_file.cpp input/read_trace.cpp
   page/packed_events.cpp page/page.cpp
   report.cpp analysis/summary.cpp)
@@ -30,7 +31,7 @@ if(MDLFRAG_TESTS)
   mdlfrag_add_test_program(test-planted SOURCES tests/planted.fa tests/planted.cpp OPTIONS -O0 -Wno-never-read)
   mdlfrag_add_test(report_test
     SOURCES tests/bad_input_test.cpp tests/browser.cpp tests/diagnosis_test.cpp tests/page_test.cpp
-            tests/planted_test.cpp tests/summary_test.cpp tests/trace_text.cpp
+            tests/planted_test.cpp tests/recording_test.cpp tests/summary_test.cpp tests/trace_text.cpp
     LIBRARIES mdlfrag_report mdlfrag_support mdlfrag_harness fmt::fmt)
   add_dependencies(report_test test-planted)
   target_compile_definitions(report_test PRIVATE

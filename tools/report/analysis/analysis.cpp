@@ -7,9 +7,10 @@
 namespace frag::tools {
 namespace {
 
-std::vector<Notice> notices_for(const Trace& trace, std::int64_t ranks_present) {
+std::vector<Notice> notices_for(const Trace& trace, const Analysis& analysis) {
   constexpr std::string_view kPartial =
       "The timeline and the critical path show what was recorded, and the totals cover the whole run.";
+  const std::int64_t ranks_present = std::ssize(analysis.ranks);
   std::vector<Notice> notices;
   if (!trace.error.empty()) {
     const std::string error = trace.error.substr(0, trace.error.find_last_not_of('\n') + 1);
@@ -32,6 +33,12 @@ std::vector<Notice> notices_for(const Trace& trace, std::int64_t ranks_present) 
     notices.push_back({fmt::format("{} workers shared {}, so the times include waiting for a CPU.", workers,
                                    words::counted(trace.cpus, "CPU"))});
   }
+  if (analysis.tracing > analysis.time.total() / 10) {
+    notices.push_back(
+        {fmt::format("Tracing the fragments of recorded loops took {} of the time. It shows as the runtime's, but the "
+                     "diagnoses leave it out.",
+                     words::percent(analysis.tracing, analysis.time.total()))});
+  }
   return notices;
 }
 
@@ -47,6 +54,7 @@ Analysis analyse(const Trace& trace) {
     const TracedStatement& statement = trace.statements[id];
     if (statement.kind == TracedStatement::Kind::gate || statement.count == 0) continue;
     analysis.fragments += statement.count;
+    analysis.tracing = std::min(analysis.tracing + statement.tracing_seconds, analysis.time.runtime);
     analysis.by_time.push_back(id);
   }
   std::ranges::stable_sort(analysis.by_time, std::greater(), [&](int id) { return trace.statements[id].seconds; });
@@ -55,7 +63,7 @@ Analysis analyse(const Trace& trace) {
     analysis.message_bytes += static_cast<double>(traffic.bytes);
   }
   analysis.path = find_critical_path(trace);
-  analysis.notices = notices_for(trace, std::ssize(analysis.ranks));
+  analysis.notices = notices_for(trace, analysis);
   analysis.diagnoses = diagnose(trace, analysis);
   return analysis;
 }

@@ -20,13 +20,16 @@ struct Diagnosis {
     uneven,
     unbalanced,
     communication,
+    run_ahead,
+    wrong_guesses,
+    unrecorded,
     idle,
     all_clear,
     none
   };
 
   Kind kind = Kind::all_clear;
-  double cost = 0;  ///< The seconds by which the run would be shorter without the fault.
+  double cost = 0;  ///< The seconds by which the run would be shorter without the fault; 0 if not known.
   std::string headline;
   std::string explanation;
   std::vector<int> statements;  ///< Where to look.
@@ -41,6 +44,7 @@ struct Notice {
 struct Analysis {
   TimeSplit time;                  ///< Summed over all threads,
   std::map<int, TimeSplit> ranks;  ///< and over those of each rank.
+  double tracing = 0;              ///< The part of `time.runtime` that went into tracing replayed fragments.
   std::int64_t fragments = 0;      ///< Of the whole run, without gates.
   std::int64_t messages = 0;
   double message_bytes = 0;

@@ -5,6 +5,7 @@
 
 #include "tools/report/analysis/analysis.hpp"
 #include "tools/report/analysis/cuts.hpp"
+#include "tools/report/analysis/recording.hpp"
 #include "tools/report/analysis/routing.hpp"
 #include "tools/words/words.hpp"
 
@@ -51,7 +52,7 @@ class Diagnostician {
       : trace_(trace),
         analysis_(analysis),
         workers_(static_cast<double>(trace.threads.size())),
-        run_(analysis.time.total() / workers_),
+        run_((analysis.time.total() - analysis.tracing) / workers_),
         unexplained_idling_(analysis.time.idle / workers_) {}
 
   std::vector<Diagnosis> run() {
@@ -61,6 +62,8 @@ class Diagnostician {
       return {{Kind::none, 0, "No diagnosis", "No fragment ran in this range. Trace the run again with another."}};
     check_runtime();
     check_path_and_balance();
+    check_time_loops();
+    check_guesses();
     check_communication();
     check_idling();
     if (found_.empty()) add_all_clear();
@@ -89,10 +92,16 @@ class Diagnostician {
     return ids;
   }
 
+  /// The average worker's time in the runtime, had the run not been traced.
+  [[nodiscard]] double runtime_cost() const {
+    const double runtime = analysis_.time.runtime - analysis_.tracing;
+    return (runtime - std::min(kTracingCost * static_cast<double>(analysis_.fragments), runtime / 2)) / workers_;
+  }
+
   void check_runtime() {
-    const double runtime = analysis_.time.runtime;
+    const double runtime = analysis_.time.runtime - analysis_.tracing;
     const auto fragments = static_cast<double>(analysis_.fragments);
-    const double cost = (runtime - std::min(kTracingCost * fragments, runtime / 2)) / workers_;
+    const double cost = runtime_cost();
     if (!notable(cost)) return;
     if (std::optional<Diagnosis> routing = blame_routing(trace_, analysis_, cost, of_run(runtime / workers_)))
       return found_.push_back(*std::move(routing));
@@ -231,6 +240,32 @@ class Diagnostician {
     return cost;
   }
 
+  void check_time_loops() {
+    for (const TimeLoop& loop : find_time_loops(trace_)) {
+      std::optional<Diagnosis> advice;
+      const double waiting = loop.share_of_idling * unexplained_idling_;
+      const double ordinary = (loop.fragments - loop.replayed) / static_cast<double>(analysis_.fragments);
+      const bool has_overhead = notable(ordinary * runtime_cost()) && loop.seconds < kShortFragment * loop.fragments;
+      if (!has_overhead && !notable(waiting) && !notable(loop.seconds / workers_)) continue;
+      if (could_run_ahead(loop)) {
+        advice = advise_running_ahead(trace_, loop, notable(waiting) ? claim_idling(waiting) : 0, of_run(waiting));
+      } else {
+        advice = advise_recording(trace_, loop, has_overhead);
+      }
+      if (advice) found_.push_back(*std::move(advice));
+    }
+  }
+
+  /// Undone assignments and reductions are part of the runtime's time.
+  void check_guesses() {
+    double cost = 0;
+    for (const TracedStatement& statement : trace_.statements) {
+      if (statement.undone_twin >= 0 && statement.kind == TracedStatement::Kind::code)
+        cost += trace_.statements[statement.undone_twin].seconds / workers_;
+    }
+    if (notable(cost)) found_.push_back(blame_guesses(trace_, cost, of_run(cost)));
+  }
+
   void check_communication() {
     const double transport = analysis_.time.communication / workers_;
     const double waiting = claim_idling(share_of_idling_in_flight(trace_.events) * analysis_.time.idle / workers_);
@@ -269,7 +304,7 @@ class Diagnostician {
   const Trace& trace_;
   const Analysis& analysis_;
   double workers_;
-  double run_;  ///< The average worker's seconds.
+  double run_;  ///< The average worker's seconds, without the tracing of replays.
   double unexplained_idling_;
   std::vector<Diagnosis> found_;
 };

@@ -118,6 +118,8 @@ void EventReader::add_event() {
     add_fragment(slice());
   } else if (phase == "i" && category == "gate") {
     add_fragment({moment(), 0});
+  } else if (phase == "X" && category == "undone") {
+    events_.undone.push_back(fragment_in(slice()));
   } else if (phase == "X" && category == "wait") {
     events_.waits.push_back(slice());
   } else if (phase == "X" && category == "communication") {
@@ -134,20 +136,27 @@ void EventReader::add_event() {
   }
 }
 
-void EventReader::add_fragment(const Slice& slice) {
+/// With its statement and indices.
+FragmentEvent EventReader::fragment_in(const Slice& slice) {
   if (index_names_.size() != index_values_.size()) complain("indices");
   const auto [names, is_new] = known_index_names_.try_emplace(index_names_, std::ssize(events_.index_names));
   if (is_new) events_.index_names.push_back(index_names_);
 
   FragmentEvent fragment{slice};
   fragment.first_index = events_.index_values.size();
-  fragment.first_cause = events_.causes.size();
-  fragment.cause_count = static_cast<int>(after_.size());
   fragment.index_names = names->second;
   fragment.statement = static_cast<int>(whole(numbers_.statement, "statement"));
+  fragment.id = -1;
+  events_.index_values.insert(events_.index_values.end(), index_values_.begin(), index_values_.end());
+  return fragment;
+}
+
+void EventReader::add_fragment(const Slice& slice) {
+  FragmentEvent fragment = fragment_in(slice);
+  fragment.first_cause = events_.causes.size();
+  fragment.cause_count = static_cast<int>(after_.size());
   fragment.id = static_cast<int>(whole(numbers_.id, "id"));
   events_.fragments.push_back(fragment);
-  events_.index_values.insert(events_.index_values.end(), index_values_.begin(), index_values_.end());
   events_.causes.insert(events_.causes.end(), after_.begin(), after_.end());
 }
 

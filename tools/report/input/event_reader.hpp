@@ -54,6 +54,7 @@ class EventReader {
   void event_key(std::string_view name);
   void args_key(std::string_view name);
   void add_event();
+  FragmentEvent fragment_in(const Slice& slice);
   void add_fragment(const Slice& slice);
   void pair_messages();
 

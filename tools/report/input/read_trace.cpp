@@ -20,13 +20,14 @@ class Fields {
  public:
   Fields(const json& object, std::string path) : object_(&object), path_(std::move(path)) {}
 
+  [[nodiscard]] bool has(const char* name) const { return object_->contains(name); }
   [[nodiscard]] const json& any(const char* name) const { return get(name, &json::is_primitive); }
   [[nodiscard]] std::string text(const char* name) const { return get(name, &json::is_string); }
   [[nodiscard]] bool flag(const char* name) const { return get(name, &json::is_boolean); }
   [[nodiscard]] Fields object(const char* name) const { return {get(name, &json::is_object), path_ + '.' + name}; }
 
   [[nodiscard]] std::int64_t count(const char* name) const { return checked_count(any(name), name); }
-  [[nodiscard]] std::int64_t count_or_zero(const char* name) const { return object_->contains(name) ? count(name) : 0; }
+  [[nodiscard]] std::int64_t count_or_zero(const char* name) const { return has(name) ? count(name) : 0; }
 
   [[nodiscard]] int between(const char* name, std::int64_t lowest, std::int64_t highest = INT32_MAX) const {
     const std::int64_t value = get(name, &json::is_number_integer);
@@ -95,7 +96,44 @@ TracedStatement read_statement(const Fields& fields, std::int64_t sources) {
           .seconds = fields.seconds("seconds"),
           .arcs = fields.count_or_zero("arcs"),
           .stored_arcs = fields.count_or_zero("stored_arcs"),
-          .offers = fields.count_or_zero("offers")};
+          .offers = fields.count_or_zero("offers"),
+          .replayed = fields.count_or_zero("replayed"),
+          .tracing_seconds = fields.has("tracing_seconds") ? fields.seconds("tracing_seconds") : 0};
+}
+
+/// Adds the twin of a statement that has undone fragments.
+void split_off_undone(Trace& trace, int id, const Fields& fields) {
+  const std::int64_t count = fields.count_or_zero("undone");
+  if (count == 0) return;
+  TracedStatement& statement = trace.statements[id];
+  const TracedStatement twin{.label = statement.label + " (undone)",
+                             .kind = statement.kind,
+                             .source = statement.source,
+                             .line = statement.line,
+                             .count = count,
+                             .seconds = fields.seconds("undone_seconds"),
+                             .replayed = count};
+  // After a crash, the totals of one thread may be a step behind another's.
+  statement.count -= std::min(count, statement.count);
+  statement.replayed -= std::min(count, statement.replayed);
+  statement.seconds -= std::min(twin.seconds, statement.seconds);
+  statement.undone_twin = static_cast<int>(trace.statements.size());
+  trace.statements.push_back(twin);
+}
+
+TracedLoop read_loop(const Fields& fields, std::int64_t statements) {
+  TracedLoop loop{.statement = fields.between("statement", 0, statements - 1),
+                  .counter = fields.text("counter"),
+                  .is_recordable = fields.flag("recordable")};
+  for (const std::int64_t statement : fields.counts("inside")) {
+    if (statement >= statements) fields.reject("inside");
+    loop.inside.push_back(static_cast<int>(statement));
+  }
+  if (fields.has("test")) {
+    const Fields test = fields.object("test");
+    loop.test = {test.between("statement", 0, statements - 1), test.flag("is_used_inside"), test.flag("has_run_ahead")};
+  }
+  return loop;
 }
 
 TracedThread read_thread(const Fields& fields, int ranks) {
@@ -110,6 +148,7 @@ Trace read_totals(const Fields& run) {
   Trace trace{.program = run.text("program"),
               .processor = run.object("machine").text("processor"),
               .cpus = run.object("machine").between("cpus", 0),
+              .cache_bytes = run.object("machine").count_or_zero("cache_bytes"),
               .ranks = run.between("ranks", 1, kMostRanks),
               .workers = run.between("workers", 1),
               .seconds = run.seconds("seconds"),
@@ -126,6 +165,8 @@ Trace read_totals(const Fields& run) {
   for (const Fields& statement : run.objects("statements")) {
     trace.statements.push_back(read_statement(statement, std::ssize(trace.sources)));
   }
+  for (const Fields& loop : run.has("loops") ? run.objects("loops") : std::vector<Fields>())
+    trace.loops.push_back(read_loop(loop, std::ssize(trace.statements)));
   for (const Fields& pair : run.objects("messages")) {
     trace.traffic.push_back({pair.between("from", 0, trace.ranks - 1), pair.between("to", 0, trace.ranks - 1),
                              pair.count("count"), pair.count("bytes")});
@@ -155,6 +196,12 @@ void check_events(const Trace& trace) {
       throw std::runtime_error(
           fmt::format("the event with id {} comes after id {}, which the trace does not have", fragment.id, cause));
     }
+  }
+  for (const FragmentEvent& fragment : events.undone) {
+    check_place(fragment);
+    if (fragment.statement < std::ssize(trace.statements)) continue;
+    throw std::runtime_error(
+        fmt::format("an undone event names statement {}, which the trace does not have", fragment.statement));
   }
   for (const Slice& wait : events.waits) check_place(wait);
   for (const Slice& communication : events.communications) check_place(communication);
@@ -201,6 +248,9 @@ std::optional<Trace> read_trace(const std::string& path) {
   Trace trace = read_totals(run);
   trace.events = events.finish();
   check_events(trace);
+  for (int id = 0; const Fields& statement : run.objects("statements")) split_off_undone(trace, id++, statement);
+  for (FragmentEvent& fragment : trace.events.undone)
+    fragment.statement = std::max(fragment.statement, trace.statements[fragment.statement].undone_twin);
   return trace;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -30,7 +31,7 @@ struct FragmentEvent : Slice {
   int cause_count = 0;
   int index_names = 0;  ///< In TraceEvents::index_names.
   int statement = 0;
-  int id = 0;
+  int id = 0;  ///< -1 if it was undone.
 };
 
 /// A message of which both ends were recorded.
@@ -58,6 +59,7 @@ struct TraceEvents {
   }
 
   std::vector<FragmentEvent> fragments;  ///< By id.
+  std::vector<FragmentEvent> undone;     ///< They ran on a wrong guess, and are no part of the program's graph.
   std::vector<Slice> waits;
   std::vector<Slice> communications;
   std::vector<MessageEvent> messages;  ///< By the time of sending.
@@ -92,6 +94,25 @@ struct TracedStatement {
   std::int64_t arcs = 0;         ///< Its inputs,
   std::int64_t stored_arcs = 0;  ///< and those of them that came from the store.
   std::int64_t offers = 0;       ///< The tries that it took to find the readers of its outputs.
+  std::int64_t replayed = 0;     ///< Of `count`, those that ran from the record of a time loop.
+  double tracing_seconds = 0;    ///< The part of the runtime's time that went into tracing those.
+  /// Its undone fragments count for a statement of their own, which has the same line. Negative if there are none.
+  int undone_twin = -1;
+};
+
+/// A loop whose iterations are not spread over the workers.
+struct TracedLoop {
+  struct Test {
+    int statement = 0;
+    bool is_used_inside = false;  ///< The body needs the values that it reads.
+    bool has_run_ahead = false;
+  };
+
+  int statement = 0;
+  std::string counter;
+  std::vector<int> inside;  ///< Statements, also those of the subs that it calls.
+  bool is_recordable = false;
+  std::optional<Test> test;  ///< Of a `while` that is recordable.
 };
 
 struct TimeSplit {
@@ -142,6 +163,7 @@ struct Trace {
   std::string program;
   std::string processor;
   int cpus = 0;
+  std::int64_t cache_bytes = 0;  ///< That a core has to itself.
   int ranks = 0;
   int workers = 0;  ///< Of each rank.
   double seconds = 0;
@@ -154,6 +176,7 @@ struct Trace {
   std::vector<TracedParameter> parameters;
   std::vector<TracedSource> sources;
   std::vector<TracedStatement> statements;
+  std::vector<TracedLoop> loops;
   std::vector<TracedThread> threads;  ///< By rank, and then thread; never empty. After a crash, those of one rank.
   std::vector<Traffic> traffic;
   std::vector<std::int64_t> peak_live_bytes;

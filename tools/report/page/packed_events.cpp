@@ -64,6 +64,9 @@ std::vector<Lane> lanes_of(const Trace& trace) {
     if (trace.statements[fragment.statement].kind == TracedStatement::Kind::gate) continue;
     lanes[trace.lane(fragment)].fragments_and_waits.push_back({fragment.start, fragment.seconds, &fragment});
   }
+  for (const FragmentEvent& fragment : trace.events.undone) {
+    lanes[trace.lane(fragment)].fragments_and_waits.push_back({fragment.start, fragment.seconds, &fragment});
+  }
   for (const Slice& wait : trace.events.waits) {
     lanes[trace.lane(wait)].fragments_and_waits.push_back({wait.start, wait.seconds});
   }
@@ -90,7 +93,7 @@ std::string packed_events(const Trace& trace, const CriticalPath& path) {
       packer.interval(slice.start, slice.seconds);
       packer.number(slice.fragment != nullptr ? slice.fragment->statement : -1);
       if (slice.fragment == nullptr) continue;
-      positions[slice.fragment->id] = &slice - lane.fragments_and_waits.data();
+      if (slice.fragment->id >= 0) positions[slice.fragment->id] = &slice - lane.fragments_and_waits.data();
       packer.number(slice.fragment->index_names);
       for (const std::int64_t index : events.indices(*slice.fragment)) packer.number(index);
     }

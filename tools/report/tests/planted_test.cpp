@@ -9,6 +9,7 @@ namespace {
 
 using ::testing::ContainsRegex;
 using ::testing::MatchesRegex;
+using ::testing::Not;
 
 std::string trace_of_run(harness::Layout layout, const std::string& arguments, int status = 0) {
   const harness::ScratchFolder folder;
@@ -44,6 +45,18 @@ TEST(PlantedFault, SerialChain) {
   expect_first_diagnosis(trace_of_run({1, 4}, "fault=chain m=30"),
                          "A serial chain through sleep_then_count leaves work for only 1.[0-9] of 4 workers",
                          "planted.fa:15: sleep_then_count");
+}
+
+TEST(PlantedFault, ALoopThatIsNotRecorded) {
+  EXPECT_THAT(reported(trace_of_run({1, 1}, "fault=unrecorded m=50 --trace-range t=7..9")).summary,
+              ContainsRegex("The loop over t is not recorded\n(  [^\n]*\n)*  [^\n]*planted.fa:24: for"));
+}
+
+TEST(PlantedFault, AWhileThatShouldRunAhead) {
+  const std::string arguments = "fault=streaming m=8";
+  EXPECT_THAT(reported(trace_of_run({1, 1}, arguments)).summary,
+              ContainsRegex(": let it run ahead\n(  [^\n]*\n)*  [^\n]*planted.fa:30: while"));
+  EXPECT_THAT(reported(trace_of_run({1, 1}, arguments + " block_bytes=64")).summary, Not(ContainsRegex("run ahead")));
 }
 
 TEST(PlantedFault, AFailedRunIsReportedWithItsError) {

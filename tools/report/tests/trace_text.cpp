@@ -18,7 +18,12 @@ constexpr const char* kMachine = R"("machine":{"processor":"Test CPU","cpus":409
 }  // namespace
 
 TraceText::TraceText(int ranks, int threads, double length)
-    : ranks_(ranks), threads_(threads), length_(length), workers_(std::size_t{1} * ranks * threads), statements_(4) {
+    : ranks_(ranks),
+      threads_(threads),
+      length_(length),
+      workers_(std::size_t{1} * ranks * threads),
+      statements_(4),
+      undone_(4) {
   events_.emplace_back(R"({"ph":"M","name":"process_name","pid":0,"tid":0,"args":{"name":"rank 0"}})");
 }
 
@@ -40,6 +45,20 @@ int TraceText::fragment(const Fragment& fragment) {
   statements_[fragment.statement].amount += fragment.length;
   if (fragment.statement < kSum) workers_[fragment.worker].time.computing += fragment.length;
   return next_id_++;
+}
+
+void TraceText::undone(const Fragment& fragment) {
+  slice("undone", fragment.worker, fragment.start, fragment.length,
+        fmt::format(R"("indices":{{{}}},"statement":{})", fragment.indices, fragment.statement));
+  for (Totals* const totals : {&statements_[fragment.statement], &undone_[fragment.statement]})
+    *totals = {totals->count + 1, totals->amount + fragment.length};
+  workers_[fragment.worker].time.computing += fragment.length;
+}
+
+void TraceText::loop(const std::string& fields, bool is_replayed, double tracing) {
+  loop_ = fmt::format(R"("loops":[{{"statement":4,"counter":"t","inside":[0,1,2,3],{}}}],)", fields);
+  is_replayed_ = is_replayed;
+  tracing_ = tracing;
 }
 
 void TraceText::wait(int worker, double start, double length) {
@@ -81,9 +100,18 @@ std::string TraceText::totals() const {
   for (const auto& [label, kind] :
        {std::pair{"relax", "code"}, {"update", "code"}, {"sum", "builtin"}, {"if", "gate"}}) {
     const Totals& totals = statements_[statements.size()];
-    statements.push_back(fmt::format(R"({{"label":"{}","kind":"{}","source":0,"line":{},"count":{},"seconds":{}}})",
-                                     label, kind, statements.size() + 2, totals.count, totals.amount / 1e6));
+    const Totals& undone = undone_[statements.size()];
+    // Without a loop, it has only the fields of the first release.
+    const std::string replays =
+        loop_.empty() ? ""
+                      : fmt::format(R"(,"replayed":{},"tracing_seconds":{},"undone":{},"undone_seconds":{})",
+                                    is_replayed_ ? totals.count : 0, tracing_ * totals.count / 1e6, undone.count,
+                                    undone.amount / 1e6);
+    statements.push_back(fmt::format(R"({{"label":"{}","kind":"{}","source":0,"line":{},"count":{},"seconds":{}{}}})",
+                                     label, kind, statements.size() + 2, totals.count, totals.amount / 1e6, replays));
   }
+  if (!loop_.empty())
+    statements.emplace_back(R"({"label":"while","kind":"gate","source":0,"line":1,"count":0,"seconds":0})");
   std::vector<std::string> threads;
   for (const auto& [time, busy_until] : workers_) {
     threads.push_back(
@@ -96,7 +124,7 @@ std::string TraceText::totals() const {
     messages.push_back(fmt::format(R"({{"from":{},"to":{},"count":{},"bytes":{}}})", pair.first, pair.second,
                                    totals.count, totals.amount));
   }
-  return fmt::format(R"("statements":[{}],"threads":[{}],"messages":[{}],"peak_live_bytes":[2048])",
+  return fmt::format(R"({}"statements":[{}],"threads":[{}],"messages":[{}],"peak_live_bytes":[2048])", loop_,
                      fmt::join(statements, ","), fmt::join(threads, ","), fmt::join(messages, ","));
 }
 

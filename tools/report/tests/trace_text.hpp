@@ -26,11 +26,16 @@ class TraceText {
 
   /// Returns its id.
   int fragment(const Fragment& fragment);
+  /// One that ran in vain.
+  void undone(const Fragment& fragment);
   void wait(int worker, double start, double length);
   void communicate(int worker, double start, double length);
   void message(int from_worker, int to_worker, double sent, double received, int bytes);
   void memory(int rank, double time, int bytes);
   void parameter(const std::string& name, int value, bool tunable);
+  /// Makes statement 4 a loop over `t` around the others, at line 1. `fields` are the rest of its entry in "loops".
+  /// `tracing` is the time that it took to trace each replayed fragment.
+  void loop(const std::string& fields, bool is_replayed, double tracing);
 
   /// Makes each thread idle from the end of its last slice.
   void idle_to_the_end();
@@ -58,6 +63,10 @@ class TraceText {
   int next_id_ = 0;
   std::vector<Worker> workers_;
   std::vector<Totals> statements_;
+  std::vector<Totals> undone_;  ///< By statement.
+  std::string loop_;
+  bool is_replayed_ = false;
+  double tracing_ = 0;
   std::map<std::pair<int, int>, Totals> traffic_;
   std::vector<std::string> events_;
   std::vector<std::string> parameters_;
