@@ -35,7 +35,7 @@ std::vector<Comparison> comparisons() {
   const Words poisson = words("sweeps error probe");
   const Words nbody = words("energy_start energy_end body0_x");
   const Words md = words("atoms_end temperature_end energy_start energy_end");
-  const Words bodies = words("N=16384 steps=8");
+  const Words bodies = words("N=16384 steps=16");
   const Words small_grid = words("N=1024 sweeps=3000");
   const Contenders task_runtimes{threaded_peer("OpenMP", "cholesky-peers", {"on=openmp"}),
                                  threaded_peer("StarPU", "cholesky-peers", {"on=starpu"})};

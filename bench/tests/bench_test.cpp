@@ -68,11 +68,12 @@ TEST(Twins, NasMgPrintsTheExamplesLine) {
 }
 
 TEST(Twins, NbodyAgreesWithTheExample) {
-  for (const char* arguments : {"N=200 steps=10", "case=planets steps=10"}) {
-    const auto twin = run_program("nbody-plain-mpi", arguments, 3);
+  for (const char* arguments : {"N=601 steps=10", "case=planets steps=10", "N=3 steps=10"}) {
     const auto example = run_program("nbody", arguments);
-    for (const char* name : {"energy_start", "energy_end", "body0_x"}) {
-      EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-13) << arguments;
+    for (const auto& [program, ranks] : {std::pair{"nbody-plain-mpi", 3}, {"nbody-mpi", 3}, {"nbody-mpi", 4}}) {
+      const auto twin = run_program(program, arguments, ranks);
+      for (const char* name : {"energy_start", "energy_end", "body0_x"})
+        EXPECT_NEAR(twin.printed(name), example.printed(name), 1e-13) << program << " on " << ranks << " " << arguments;
     }
   }
 }

@@ -48,7 +48,7 @@ SubprojectBuildsOnlyTheProduct() {
   targets=$(cmake --build build --target help)
   [[ $targets == *mdl-fragc* ]] || fail "mdl-fragc is not a target"
   if grep -E 'test|bench|harness|iade' <<<"$targets"; then fail "these targets are not the product's"; fi
-  if grep -E 'OPENBLAS|METIS|^CMAKE_BUILD_TYPE:STRING=.' build/CMakeCache.txt; then fail "the cache has these"; fi
+  if grep -E 'OPENBLAS|METIS|HIGHWAY|^CMAKE_BUILD_TYPE:STRING=.' build/CMakeCache.txt; then fail "the cache has these"; fi
   grep -q -- -O3 build/_deps/mdlfrag-build/runtime/CMakeFiles/mdlfrag_runtime.dir/flags.make || fail "the runtime is not optimised"
 }
 

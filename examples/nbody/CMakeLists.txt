@@ -1,4 +1,4 @@
-# The forces and their potential are apart, so that a benchmark can put others in their place.
-add_library(nbody_forces OBJECT forces.cpp)
-target_compile_options(nbody_forces PRIVATE ${MDLFRAG_PROGRAM_FLAGS})
-add_example(nbody kernels.cpp bodies.cpp OBJECTS nbody_forces)
+cmake_path(GET MDLFRAG_HIGHWAY PARENT_PATH highway_folder)
+add_example(nbody kernels.cpp bodies.cpp forces.cpp OPTIONS -L${highway_folder} -lhwy)
+target_include_directories(nbody_kernels SYSTEM PRIVATE ${MDLFRAG_HIGHWAY_FOLDER})
+target_link_libraries(nbody_kernels PUBLIC ${MDLFRAG_HIGHWAY})

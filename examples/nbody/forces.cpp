@@ -1,50 +1,141 @@
-// The forces and their potential, which take nearly all the time.
+// The forces and their potential, which take nearly all the time, on Highway's vectors.
+//
+// A pair costs one square root and one division, and the processor does the rest meanwhile. Its estimates of roots are
+// not used: they differ between makes, and refining them is slower than a fast divider.
 
-#include "pairs.hpp"
+#define HWY_DISABLE_PCLMUL_AES  // Or a processor without these instructions would get no AVX2.
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <limits>
+
+#include "kernels.hpp"
 
 namespace nbody {
 namespace {
 
-struct Pulls : Vectors {
-  static constexpr int kPower = 3;
-  void add(Lanes term, const Vectors& way) {
-    x += term * way.x;
-    y += term * way.y;
-    z += term * way.z;
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<double> kDoubles;
+using Doubles = hn::Vec<decltype(kDoubles)>;
+
+/// So many guests, and the pulls on them, stay in the first cache while the hosts go by.
+constexpr std::size_t kTile = 256;
+
+/// A number for each guest of a tile.
+struct HWY_ALIGN_MAX Column : std::array<double, kTile> {
+  [[nodiscard]] Doubles load(std::size_t k) const { return hn::Load(kDoubles, data() + k); }
+  void subtract(std::size_t k, Doubles factor, Doubles term) {
+    hn::Store(hn::NegMulAdd(factor, term, load(k)), kDoubles, data() + k);
   }
-  [[nodiscard]] bool is_finite(std::size_t lane) const { return std::isfinite(x[lane] + y[lane] + z[lane]); }
 };
 
-struct Depths {
-  static constexpr int kPower = 1;
-  void add(Lanes term, const Vectors& /*way*/) { depth += term; }
-  [[nodiscard]] bool is_finite(std::size_t lane) const { return std::isfinite(depth[lane]); }
-  Lanes depth{};
+double sum_of(Doubles lanes) { return hn::GetLane(hn::SumOfLanes(kDoubles, lanes)); }
+
+/// The guests of a meeting from `first` on, with an array for each coordinate.
+class Tile {
+ public:
+  Tile(const Meeting& meeting, std::size_t first)
+      : meeting_(meeting), first_(first), guests_(std::min(kTile, meeting.guests.size() - first)) {
+    for (std::size_t k = 0; k < guests_; ++k) {
+      const auto& [mass, position] = meeting.guests[first + k];
+      mass_[k] = mass;
+      x_[k] = position.x;
+      y_[k] = position.y;
+      z_[k] = position.z;
+    }
+  }
+
+  [[nodiscard]] std::size_t guests() const { return guests_; }
+
+  /// Later hosts meet none of these guests.
+  [[nodiscard]] std::size_t hosts() const {
+    return meeting_.half ? std::min(meeting_.hosts.size(), first_ + guests_) : meeting_.hosts.size();
+  }
+
+  /// Calls visit(k, masses, dx, dy, dz, square) for the guests that `host` meets, a vector at a time from guest k on.
+  /// `square` is that of the softened distance. It is infinite in a lane that holds no pair, which so adds nothing.
+  template <class Visit>
+  HWY_INLINE void for_guests_of(std::size_t host, Visit visit) const {
+    const Vector& position = meeting_.hosts[host].position;
+    const Doubles x = hn::Set(kDoubles, position.x);
+    const Doubles y = hn::Set(kDoubles, position.y);
+    const Doubles z = hn::Set(kDoubles, position.z);
+    const Doubles soft = hn::Set(kDoubles, meeting_.softening * meeting_.softening);
+    const auto visit_at = [&](std::size_t k, Doubles least) {
+      const Doubles dx = hn::Sub(x_.load(k), x);
+      const Doubles dy = hn::Sub(y_.load(k), y);
+      const Doubles dz = hn::Sub(z_.load(k), z);
+      visit(k, mass_.load(k), dx, dy, dz, hn::MulAdd(dz, dz, hn::MulAdd(dy, dy, hn::MulAdd(dx, dx, least))));
+    };
+    const auto only = [&](std::size_t first_lane, std::size_t end_lane) {
+      const auto kept = hn::AndNot(hn::FirstN(kDoubles, first_lane), hn::FirstN(kDoubles, end_lane));
+      return hn::IfThenElse(kept, soft, hn::Set(kDoubles, std::numeric_limits<double>::infinity()));
+    };
+
+    const std::size_t lanes = hn::Lanes(kDoubles);
+    const std::size_t end = guests_;
+    const std::size_t begin = meeting_.half ? std::max(meeting_.diagonal ? host : host + 1, first_) - first_ : 0;
+    std::size_t k = begin - begin % lanes;
+    if (k < begin) {
+      visit_at(k, only(begin - k, std::min(lanes, end - k)));
+      k += lanes;
+    }
+    for (; k + lanes <= end; k += lanes) visit_at(k, soft);
+    if (k < end) visit_at(k, only(0, end - k));
+  }
+
+ private:
+  Column mass_{}, x_{}, y_{}, z_{};
+  Meeting meeting_;
+  std::size_t first_;
+  std::size_t guests_;
 };
 
 }  // namespace
 
-[[gnu::flatten]] void attract(double softening, bool same, std::span<const PointMass> targets,
-                              std::span<const PointMass> sources, std::span<Vector> accelerations) {
-  bool estimates = true;
-  for (std::size_t first = 0; first < targets.size(); first += kLanes) {
-    const Targets<Pulls> lanes(softening, targets, first);
-    const Pulls pulls = lanes.sum_over(same, sources, estimates);
-    for (std::size_t lane = 0; lane < lanes.count; ++lane)
-      add_scaled(accelerations[first + lane], 1, {pulls.x[lane], pulls.y[lane], pulls.z[lane]});
+HWY_FLATTEN void attract(const Meeting& meeting, std::span<Vector> on_hosts, std::span<Vector> on_guests) {
+  for (std::size_t first = 0; first < meeting.guests.size(); first += kTile) {
+    const Tile tile(meeting, first);
+    Column back_x{}, back_y{}, back_z{};
+    for (std::size_t host = 0; host < tile.hosts(); ++host) {
+      const Doubles host_mass = hn::Set(kDoubles, meeting.hosts[host].mass);
+      Doubles x = hn::Zero(kDoubles), y = x, z = x;
+      tile.for_guests_of(host, [&](std::size_t k, Doubles mass, Doubles dx, Doubles dy, Doubles dz, Doubles square) {
+        const Doubles inverse_cube = hn::Div(hn::Set(kDoubles, 1), hn::Mul(square, hn::Sqrt(square)));
+        const Doubles forth = hn::Mul(mass, inverse_cube);
+        x = hn::MulAdd(forth, dx, x);
+        y = hn::MulAdd(forth, dy, y);
+        z = hn::MulAdd(forth, dz, z);
+        const Doubles back = hn::Mul(host_mass, inverse_cube);
+        back_x.subtract(k, back, dx);
+        back_y.subtract(k, back, dy);
+        back_z.subtract(k, back, dz);
+      });
+      add_scaled(on_hosts[host], 1, {sum_of(x), sum_of(y), sum_of(z)});
+    }
+    for (std::size_t k = 0; k < tile.guests(); ++k)
+      add_scaled(on_guests[first + k], 1, {back_x[k], back_y[k], back_z[k]});
   }
 }
 
-[[gnu::flatten]] double potential_energy(double softening, bool same, std::span<const PointMass> targets,
-                                         std::span<const PointMass> sources) {
+HWY_FLATTEN double potential_energy(const Meeting& meeting) {
   double energy = 0;
-  bool estimates = true;
-  for (std::size_t first = 0; first < targets.size(); first += kLanes) {
-    const Targets<Depths> lanes(softening, targets, first);
-    const Depths depths = lanes.sum_over(same, sources, estimates);
-    for (std::size_t lane = 0; lane < lanes.count; ++lane) energy -= targets[first + lane].mass * depths.depth[lane];
+  for (std::size_t first = 0; first < meeting.guests.size(); first += kTile) {
+    const Tile tile(meeting, first);
+    double of_tile = 0;
+    for (std::size_t host = 0; host < tile.hosts(); ++host) {
+      Doubles depth = hn::Zero(kDoubles);
+      tile.for_guests_of(host, [&](std::size_t, Doubles mass, Doubles, Doubles, Doubles, Doubles square) {
+        depth = hn::Add(depth, hn::Div(mass, hn::Sqrt(square)));
+      });
+      of_tile += meeting.hosts[host].mass * sum_of(depth);
+    }
+    energy -= of_tile;
   }
-  return energy / 2;
+  return energy;
 }
 
 }  // namespace nbody

@@ -52,9 +52,12 @@ void first_x(In<PointMass> x, Out<double> coordinate) { coordinate = x.front().p
 
 void no_pull(In<PointMass> x, Out<Vector> a) { std::ranges::fill(a.allocate(x.size()), Vector{}); }
 
-void attract(double softening, int same, In<PointMass> targets, In<PointMass> sources, InOut<Vector> a) {
-  nbody::attract(softening, same != 0, targets, sources, a);
+void attract(double softening, int half, int diagonal, In<PointMass> hosts, In<PointMass> guests,
+             InOut<Vector> on_hosts, InOut<Vector> on_guests) {
+  nbody::attract({softening, half != 0, diagonal != 0, hosts, guests}, on_hosts, on_guests);
 }
+
+void add(In<Vector> terms, InOut<Vector> sums) { nbody::add(terms, sums); }
 
 void kick(double dt, In<Vector> a, InOut<Vector> v) { nbody::kick(dt, a, v); }
 
@@ -62,8 +65,9 @@ void drift(double dt, In<Vector> v, InOut<PointMass> x) { nbody::drift(dt, v, x)
 
 void kinetic_energy(In<PointMass> x, In<Vector> v, Out<double> energy) { energy = nbody::kinetic_energy(x, v); }
 
-void potential_energy(double softening, int same, In<PointMass> targets, In<PointMass> sources, Out<double> energy) {
-  energy = nbody::potential_energy(softening, same != 0, targets, sources);
+void potential_energy(double softening, int half, int diagonal, In<PointMass> hosts, In<PointMass> guests,
+                      Out<double> energy) {
+  energy = nbody::potential_energy({softening, half != 0, diagonal != 0, hosts, guests});
 }
 
 }  // namespace
@@ -77,6 +81,7 @@ FRAG_REGISTER(pack);
 FRAG_REGISTER(first_x);
 FRAG_REGISTER(no_pull);
 FRAG_REGISTER(attract);
+FRAG_REGISTER(add);
 FRAG_REGISTER(kick);
 FRAG_REGISTER(drift);
 FRAG_REGISTER(kinetic_energy);

@@ -13,6 +13,10 @@ double kinetic_energy(std::span<const PointMass> points, std::span<const Vector>
   return energy / 2;
 }
 
+void add(std::span<const Vector> terms, std::span<Vector> sums) {
+  for (std::size_t i = 0; i < sums.size(); ++i) add_scaled(sums[i], 1, terms[i]);
+}
+
 void kick(double dt, std::span<const Vector> accelerations, std::span<Vector> velocities) {
   for (std::size_t i = 0; i < velocities.size(); ++i) add_scaled(velocities[i], dt, accelerations[i]);
 }

@@ -23,17 +23,25 @@ struct PointMass {
   Vector position;
 };
 
-/// Adds to each target's acceleration the sum of the sources' pulls, taken in order. `same` says that the targets are
-/// the sources, so that no body pulls itself.
-void attract(double softening, bool same, std::span<const PointMass> targets, std::span<const PointMass> sources,
-             std::span<Vector> accelerations);
+/// Two blocks of bodies, and which of their pairs (hosts[j], guests[k]) count.
+///
+/// With `half`, only those with j < k do, and also those with j == k if `diagonal` is set. So a block that meets itself
+/// counts each pair once, and so do two blocks that each are the other's guest, if one of them takes the diagonal.
+struct Meeting {
+  double softening;
+  bool half;
+  bool diagonal;
+  std::span<const PointMass> hosts;
+  std::span<const PointMass> guests;
+};
 
-/// The targets' half of the potential energy between them and the sources. `same` is as for attract().
-double potential_energy(double softening, bool same, std::span<const PointMass> targets,
-                        std::span<const PointMass> sources);
+/// Adds the pull of each pair to the accelerations of both its bodies, in an order that the blocks' sizes fix.
+void attract(const Meeting& meeting, std::span<Vector> on_hosts, std::span<Vector> on_guests);
 
+double potential_energy(const Meeting& meeting);
 double kinetic_energy(std::span<const PointMass> points, std::span<const Vector> velocities);
 
+void add(std::span<const Vector> terms, std::span<Vector> sums);
 void kick(double dt, std::span<const Vector> accelerations, std::span<Vector> velocities);
 void drift(double dt, std::span<const Vector> velocities, std::span<PointMass> points);
 

@@ -2,6 +2,7 @@
 // and Montgomery. The other expected values come from a separate sequential program, or from a closed form.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <tuple>
@@ -62,8 +63,8 @@ TEST_F(Nbody, MovesTheCloud) {
   EXPECT_EQ(run.printed("body0_x"), bodies.at(1));
 }
 
-// Only one body has mass, so each other's velocity after a step of 1 from rest is a single pull. The kernel treats
-// neighbouring sources differently, and distances whose squares do not fit a float.
+// Only one body has mass, so each other's velocity after a step of 1 from rest is a single pull. The heavy body is
+// host to some, and guest of others.
 TEST_F(Nbody, PullsToTheLastDigitsAtAnyDistance) {
   constexpr std::size_t kBodies = 2000;
   for (const auto& [heavy, least, most] : {std::tuple{0U, -20., 20.}, {1, -20, 20}, {0, -90, 0}, {0, 0, 90}}) {
@@ -95,6 +96,56 @@ TEST_F(Nbody, GivesThePotentialEnergyToTheLastDigits) {
   EXPECT_LT(std::abs(run.printed("energy_start") / energy - 1), 2e-15);
 }
 
+/// The accelerations and the potential energy of a table of bodies, body by body.
+struct DirectSum {
+  DirectSum(const std::vector<double>& table, long double softening) : accelerations(table.size() / kColumns) {
+    for (std::size_t i = 0; i < accelerations.size(); ++i) {
+      for (std::size_t k = 0; k < accelerations.size(); ++k) {
+        if (k == i) continue;
+        const auto way = [&](std::size_t axis) -> long double {
+          return table[kColumns * k + 1 + axis] - table[kColumns * i + 1 + axis];
+        };
+        const long double distance = std::hypot(std::hypot(way(0), way(1), way(2)), softening);
+        for (std::size_t axis = 0; axis < 3; ++axis)
+          accelerations[i][axis] += table[kColumns * k] * way(axis) / (distance * distance * distance);
+        energy -= table[kColumns * i] * table[kColumns * k] / distance / 2;
+      }
+    }
+  }
+
+  std::vector<std::array<long double, 3>> accelerations;
+  long double energy = 0;
+};
+
+// After a step of 1 from rest, the velocities are the accelerations. The rings are odd and even, and their blocks are
+// empty, shorter than a vector, or longer than the kernel's tile.
+TEST_F(Nbody, CountsEachPairOnceInAnyRing) {
+  constexpr std::size_t kBodies = 601;
+  std::mt19937 random(1);
+  std::vector<double> start(kColumns * kBodies);
+  for (std::size_t body = 0; body < kBodies; ++body)
+    std::generate_n(&start[kColumns * body], 4, [&] { return std::uniform_real_distribution<>(1, 100)(random); });
+  const Words common = Words{write_npy("(601, 7)", start)} + words("method=kick-drift steps=1 dt=1") + save;
+  for (const auto& [blocks, softening, ranks] : {std::tuple{"blocks=1", 0, 1},
+                                                 {"blocks=2", 0, 2},
+                                                 {"blocks=2 partition=triangular", 2, 3},
+                                                 {"blocks=3", 2, 2},
+                                                 {"blocks=4 partition=triangular", 0, 3},
+                                                 {"blocks=7", 0, 3},
+                                                 {"blocks=60 partition=triangular", 0, 2},
+                                                 {"blocks=61 partition=triangular", 2, 1}}) {
+    SCOPED_TRACE(blocks);
+    const DirectSum expected(start, softening);
+    const auto run = kNbody.run(common + words(blocks) + Words{"softening=" + std::to_string(softening)}, ranks, 2);
+    EXPECT_LT(std::abs(run.printed("energy_start") / expected.energy - 1), 1e-14);
+    const std::vector<double> end = read_npy(saved, "(601, 7)");
+    for (std::size_t body = 0; body < kBodies; ++body) {
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        ASSERT_LT(std::abs(end.at(kColumns * body + 4 + axis) - expected.accelerations[body][axis]), 1e-12) << body;
+    }
+  }
+}
+
 TEST_F(Nbody, TakesUnevenAndEmptyBlocks) {
   for (const char* blocks :
        {"blocks=1", "blocks=7", "blocks=7 partition=triangular", "blocks=20 partition=triangular"}) {
@@ -109,7 +160,10 @@ TEST_F(Nbody, TakesUnevenAndEmptyBlocks) {
   EXPECT_EQ(run.printed("body0_x"), read_npy(saved, "(5, 7)").at(1));
 }
 
-TEST_F(Nbody, GivesTheSameBytesOnAnyRanksAndThreads) { expect_same_bytes_everywhere(kNbody, words("N=500 steps=5")); }
+TEST_F(Nbody, GivesTheSameBytesOnAnyRanksAndThreads) {
+  expect_same_bytes_everywhere(kNbody, words("N=500 steps=5 blocks=8"));
+  expect_same_lines_everywhere(kNbody, words("N=500 steps=5 blocks=7"));
+}
 
 TEST_F(Nbody, ResumesFromItsOwnResult) {
   const Words common = words("N=100 blocks=3 softening=0.05");
