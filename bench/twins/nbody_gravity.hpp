@@ -15,8 +15,7 @@ struct Gravity {
   [[nodiscard]] std::size_t first_of(int rank) const { return count * rank / world.ranks; }
   [[nodiscard]] std::size_t size_of(int rank) const { return first_of(rank + 1) - first_of(rank); }
 
-  /// Adds to `accelerations`.
-  void attract(std::span<const nbody::PointMass> own, std::span<nbody::Vector> accelerations) const;
+  void accelerate(std::span<const nbody::PointMass> own, std::span<nbody::Vector> accelerations) const;
 
   /// This rank's part of the sum.
   [[nodiscard]] double potential_energy(std::span<const nbody::PointMass> own) const;

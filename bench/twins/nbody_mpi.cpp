@@ -34,14 +34,14 @@ class System {
       std::ranges::copy(table.subspan(nbody::kColumns * first, rows.size()), rows.begin());
     }
     nbody::unpack(first, rows, own_, velocities_);
-    accelerate();
+    gravity_.accelerate(own_, accelerations_);
   }
 
   /// Kicks for `lead`, drifts for `dt`, and kicks for the rest of `dt`.
   void step(double dt, double lead) {
     nbody::kick(lead, accelerations_, velocities_);
     nbody::drift(dt, velocities_, own_);
-    accelerate();
+    gravity_.accelerate(own_, accelerations_);
     nbody::kick(dt - lead, accelerations_, velocities_);
   }
 
@@ -63,11 +63,6 @@ class System {
     return total;
   }
 
-  void accelerate() {
-    std::ranges::fill(accelerations_, Vector{});
-    gravity_.attract(own_, accelerations_);
-  }
-
   twin::Gravity gravity_;
   std::vector<PointMass> own_;
   std::vector<Vector> velocities_;
@@ -85,7 +80,7 @@ std::string solve(twin::Arguments& arguments, twin::World world) {
   const double dt = arguments.real("dt", eight ? kPeriodOfEight / static_cast<double>(steps) : 0.01);
   const double softening = arguments.real("softening", cloud ? 0.05 : 0);
   arguments.finish();
-  if (count == 0 || count > std::numeric_limits<int>::max() / sizeof(PointMass)) {
+  if (count == 0 || count > std::numeric_limits<int>::max() / sizeof(nbody::PulledMass)) {
     throw std::invalid_argument("N is out of range");
   }
 

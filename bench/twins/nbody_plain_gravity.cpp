@@ -72,7 +72,7 @@ std::vector<PointMass> gather(const Gravity& gravity, std::span<const PointMass>
 
 }  // namespace
 
-void Gravity::attract(std::span<const PointMass> own, std::span<Vector> accelerations) const {
+void Gravity::accelerate(std::span<const PointMass> own, std::span<Vector> accelerations) const {
   const std::vector<PointMass> sources = gather(*this, own);
   for (std::size_t first = 0; first < own.size(); first += kTile) {
     const Tile tile(softening, first_of(world.rank), own, first);
@@ -88,8 +88,7 @@ void Gravity::attract(std::span<const PointMass> own, std::span<Vector> accelera
         z[lane] += factor * way.z;
       });
     }
-    for (std::size_t lane = 0; lane < tile.count; ++lane)
-      add_scaled(accelerations[first + lane], 1, {x[lane], y[lane], z[lane]});
+    for (std::size_t lane = 0; lane < tile.count; ++lane) accelerations[first + lane] = {x[lane], y[lane], z[lane]};
   }
 }
 

@@ -37,10 +37,11 @@ double sum_of(Doubles lanes) { return hn::GetLane(hn::SumOfLanes(kDoubles, lanes
 /// The guests of a meeting from `first` on, with an array for each coordinate.
 class Tile {
  public:
-  Tile(const Meeting& meeting, std::size_t first)
-      : meeting_(meeting), first_(first), guests_(std::min(kTile, meeting.guests.size() - first)) {
+  template <class Body>
+  Tile(Meeting meeting, std::span<Body> guests, std::size_t first)
+      : meeting_(meeting), first_(first), guests_(std::min(kTile, guests.size() - first)) {
     for (std::size_t k = 0; k < guests_; ++k) {
-      const auto& [mass, position] = meeting.guests[first + k];
+      const auto& [mass, position] = static_cast<const PointMass&>(guests[first + k]);
       mass_[k] = mass;
       x_[k] = position.x;
       y_[k] = position.y;
@@ -50,16 +51,15 @@ class Tile {
 
   [[nodiscard]] std::size_t guests() const { return guests_; }
 
-  /// Later hosts meet none of these guests.
-  [[nodiscard]] std::size_t hosts() const {
-    return meeting_.half ? std::min(meeting_.hosts.size(), first_ + guests_) : meeting_.hosts.size();
+  /// How many of `all` hosts meet any of these guests, at most. They are the first ones.
+  [[nodiscard]] std::size_t hosts(std::size_t all) const {
+    return meeting_.half ? std::min(all, first_ + guests_) : all;
   }
 
   /// Calls visit(k, masses, dx, dy, dz, square) for the guests that `host` meets, a vector at a time from guest k on.
   /// `square` is that of the softened distance. It is infinite in a lane that holds no pair, which so adds nothing.
   template <class Visit>
-  HWY_INLINE void for_guests_of(std::size_t host, Visit visit) const {
-    const Vector& position = meeting_.hosts[host].position;
+  HWY_INLINE void for_guests_of(std::size_t host, const Vector& position, Visit visit) const {
     const Doubles x = hn::Set(kDoubles, position.x);
     const Doubles y = hn::Set(kDoubles, position.y);
     const Doubles z = hn::Set(kDoubles, position.z);
@@ -96,14 +96,14 @@ class Tile {
 
 }  // namespace
 
-HWY_FLATTEN void attract(const Meeting& meeting, std::span<Vector> on_hosts, std::span<Vector> on_guests) {
-  for (std::size_t first = 0; first < meeting.guests.size(); first += kTile) {
-    const Tile tile(meeting, first);
+HWY_FLATTEN void attract(Meeting meeting, std::span<PulledMass> hosts, std::span<PulledMass> guests) {
+  for (std::size_t first = 0; first < guests.size(); first += kTile) {
+    const Tile tile(meeting, guests, first);
     Column back_x{}, back_y{}, back_z{};
-    for (std::size_t host = 0; host < tile.hosts(); ++host) {
-      const Doubles host_mass = hn::Set(kDoubles, meeting.hosts[host].mass);
+    for (std::size_t host = 0; host < tile.hosts(hosts.size()); ++host) {
+      const Doubles host_mass = hn::Set(kDoubles, hosts[host].mass);
       Doubles x = hn::Zero(kDoubles), y = x, z = x;
-      tile.for_guests_of(host, [&](std::size_t k, Doubles mass, Doubles dx, Doubles dy, Doubles dz, Doubles square) {
+      const auto add_pairs = [&](std::size_t k, Doubles mass, Doubles dx, Doubles dy, Doubles dz, Doubles square) {
         const Doubles inverse_cube = hn::Div(hn::Set(kDoubles, 1), hn::Mul(square, hn::Sqrt(square)));
         const Doubles forth = hn::Mul(mass, inverse_cube);
         x = hn::MulAdd(forth, dx, x);
@@ -113,25 +113,28 @@ HWY_FLATTEN void attract(const Meeting& meeting, std::span<Vector> on_hosts, std
         back_x.subtract(k, back, dx);
         back_y.subtract(k, back, dy);
         back_z.subtract(k, back, dz);
-      });
-      add_scaled(on_hosts[host], 1, {sum_of(x), sum_of(y), sum_of(z)});
+      };
+      tile.for_guests_of(host, hosts[host].position, add_pairs);
+      add_scaled(hosts[host].pull, 1, {sum_of(x), sum_of(y), sum_of(z)});
     }
     for (std::size_t k = 0; k < tile.guests(); ++k)
-      add_scaled(on_guests[first + k], 1, {back_x[k], back_y[k], back_z[k]});
+      add_scaled(guests[first + k].pull, 1, {back_x[k], back_y[k], back_z[k]});
   }
 }
 
-HWY_FLATTEN double potential_energy(const Meeting& meeting) {
+HWY_FLATTEN double potential_energy(Meeting meeting, std::span<const PointMass> hosts,
+                                    std::span<const PointMass> guests) {
   double energy = 0;
-  for (std::size_t first = 0; first < meeting.guests.size(); first += kTile) {
-    const Tile tile(meeting, first);
+  for (std::size_t first = 0; first < guests.size(); first += kTile) {
+    const Tile tile(meeting, guests, first);
     double of_tile = 0;
-    for (std::size_t host = 0; host < tile.hosts(); ++host) {
+    for (std::size_t host = 0; host < tile.hosts(hosts.size()); ++host) {
       Doubles depth = hn::Zero(kDoubles);
-      tile.for_guests_of(host, [&](std::size_t, Doubles mass, Doubles, Doubles, Doubles, Doubles square) {
+      const auto add_pairs = [&](std::size_t, Doubles mass, Doubles, Doubles, Doubles, Doubles square) {
         depth = hn::Add(depth, hn::Div(mass, hn::Sqrt(square)));
-      });
-      of_tile += meeting.hosts[host].mass * sum_of(depth);
+      };
+      tile.for_guests_of(host, hosts[host].position, add_pairs);
+      of_tile += hosts[host].mass * sum_of(depth);
     }
     energy -= of_tile;
   }

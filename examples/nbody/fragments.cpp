@@ -18,6 +18,7 @@ using frag::InOut;
 using frag::Out;
 using nbody::kColumns;
 using nbody::PointMass;
+using nbody::PulledMass;
 using nbody::Vector;
 
 void publish(std::span<const double> numbers, Out<double> block) {
@@ -50,14 +51,15 @@ void pack(In<PointMass> x, In<Vector> v, Out<double> rows) { nbody::pack(x, v, r
 
 void first_x(In<PointMass> x, Out<double> coordinate) { coordinate = x.front().position.x; }
 
-void no_pull(In<PointMass> x, Out<Vector> a) { std::ranges::fill(a.allocate(x.size()), Vector{}); }
+void start_pulls(In<PointMass> x, Out<PulledMass> pulled) { nbody::start_pulls(x, pulled.allocate(x.size())); }
 
-void attract(double softening, int half, int diagonal, In<PointMass> hosts, In<PointMass> guests,
-             InOut<Vector> on_hosts, InOut<Vector> on_guests) {
-  nbody::attract({softening, half != 0, diagonal != 0, hosts, guests}, on_hosts, on_guests);
+void attract(double softening, int half, int diagonal, InOut<PulledMass> hosts, InOut<PulledMass> guests) {
+  nbody::attract({softening, half != 0, diagonal != 0}, hosts, guests);
 }
 
-void add(In<Vector> terms, InOut<Vector> sums) { nbody::add(terms, sums); }
+void join_pulls(In<PulledMass> as_hosts, In<PulledMass> as_guests, Out<Vector> a) {
+  nbody::join_pulls(as_hosts, as_guests, a.allocate(as_hosts.size()));
+}
 
 void kick(double dt, In<Vector> a, InOut<Vector> v) { nbody::kick(dt, a, v); }
 
@@ -67,7 +69,7 @@ void kinetic_energy(In<PointMass> x, In<Vector> v, Out<double> energy) { energy 
 
 void potential_energy(double softening, int half, int diagonal, In<PointMass> hosts, In<PointMass> guests,
                       Out<double> energy) {
-  energy = nbody::potential_energy({softening, half != 0, diagonal != 0, hosts, guests});
+  energy = nbody::potential_energy({softening, half != 0, diagonal != 0}, hosts, guests);
 }
 
 }  // namespace
@@ -79,9 +81,9 @@ FRAG_REGISTER(make_cloud);
 FRAG_REGISTER(unpack);
 FRAG_REGISTER(pack);
 FRAG_REGISTER(first_x);
-FRAG_REGISTER(no_pull);
+FRAG_REGISTER(start_pulls);
 FRAG_REGISTER(attract);
-FRAG_REGISTER(add);
+FRAG_REGISTER(join_pulls);
 FRAG_REGISTER(kick);
 FRAG_REGISTER(drift);
 FRAG_REGISTER(kinetic_energy);
