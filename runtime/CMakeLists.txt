@@ -32,6 +32,7 @@ add_library(
   medley/instances/matching.cpp
   medley/instances/outside.cpp
   medley/instances/request.cpp
+  medley/instances/role.cpp
   medley/pack/content.cpp
   medley/pack/conversion.cpp
   medley/pack/copy_plan.cpp

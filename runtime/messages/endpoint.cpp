@@ -52,8 +52,7 @@ void Endpoint::enqueue(int destination, Packet packet) {
   queued_.fetch_add(1, std::memory_order_acq_rel);
 }
 
-void Endpoint::send_queued() {
-  if (queued_.load(std::memory_order_relaxed) == 0) return;  // Relaxed: see `flush_queue`.
+void Endpoint::empty_queue() {
   std::unique_lock lock(mutex_);
   auto packets = std::exchange(queue_, {});
   queued_.exchange(0, std::memory_order_acq_rel);
@@ -61,30 +60,16 @@ void Endpoint::send_queued() {
   for (auto& [destination, packet] : packets) send(destination, std::move(packet));
 }
 
-void Endpoint::send(int destination, Packet packet) {
-  termination_.count_sent();
-  transport_.send(destination, std::move(packet));
-}
-
-std::optional<Packet> Endpoint::poll() {
-  for (;;) {
-    std::optional<Packet> packet = transport_.poll();
-    if (const bool transfers = transport_.is_transferring(); transfers != is_transferring())
-      is_transferring_.store(transfers, std::memory_order_relaxed);
-    if (!packet) return packet;
-    WireReader reader(*packet);
-    const auto kind = reader.get<PacketKind>();
-    if (kind == PacketKind::report || kind == PacketKind::verdict) {
-      termination_.receive(kind, reader);
-      inbox(first_worker).wake();
-      continue;
-    }
+void Endpoint::obey(const Packet& packet) {
+  WireReader reader(packet);
+  const auto kind = reader.get<PacketKind>();
+  if (kind == PacketKind::abort) {
     termination_.count_received();
-    if (kind == PacketKind::abort) {
-      if (reader.get<bool>()) ending.hear_alarm();
-      ending.hear_abort();
-    }
-    if (!ending.is_stopping()) return packet;
+    if (reader.get<bool>()) ending.hear_alarm();
+    ending.hear_abort();
+  } else {
+    termination_.receive(kind, reader);
+    inbox(first_worker).wake();
   }
 }
 

@@ -79,10 +79,26 @@ class Endpoint {
 
   // Under the lock.
   /// Before the holder's own, which keeps each worker's packets in order.
-  void send_queued();
-  void send(int destination, Packet packet);
-  /// Deals with the packets of waves and aborts itself. The others hold messages.
-  std::optional<Packet> poll();
+  void send_queued() {
+    if (queued_.load(std::memory_order_relaxed) != 0) empty_queue();  // Relaxed: see `flush_queue`.
+  }
+  void send(int destination, Packet&& packet) {
+    termination_.count_sent();
+    transport_.send(destination, std::move(packet));
+  }
+  /// Calls `read(Packet&)` for the next packet of messages, and returns whether there was one. It deals with the
+  /// packets of waves and aborts itself.
+  template <class Read>
+  [[gnu::always_inline]] bool poll(const Read& read) {
+    for (;;) {
+      std::optional<Packet> packet = transport_.poll();
+      const bool has_messages = packet && !deal_with(*packet);
+      if (const bool transfers = transport_.is_transferring(); transfers != is_transferring())
+        is_transferring_.store(transfers, std::memory_order_relaxed);
+      if (has_messages) read(*packet);
+      if (has_messages || !packet) return has_messages;
+    }
+  }
   [[nodiscard]] Transport& transport() const { return transport_; }
   [[nodiscard]] Termination& termination() { return termination_; }
 
@@ -95,6 +111,15 @@ class Endpoint {
   std::function<void(Message& announcement)> hear;  ///< Set before any thread starts.
 
  private:
+  void empty_queue();
+  /// Counts the packet, and returns whether that is the end of it.
+  bool deal_with(const Packet& packet) {
+    if (static_cast<PacketKind>(*packet.bytes.data()) != PacketKind::messages) return obey(packet), true;
+    termination_.count_received();
+    return ending.is_stopping();
+  }
+  void obey(const Packet& packet);
+
   Transport& transport_;
   std::vector<std::pair<Inbox*, Debts*>> addresses_;
 

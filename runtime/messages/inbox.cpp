@@ -9,8 +9,10 @@ void Inbox::push(MessagePtr message) {
   // Written piece by piece, the slot would go back and forth between the cores.
   std::array<std::byte, kMostBytes> bytes;
   std::byte* end = bytes.data();
-  const bool fits = message->most_encoded_bytes() <= kMostBytes;
-  if (fits) message->encode(end);
+  // The routes' blocks are not copied, since the workers find a list's table of readers by its buffer.
+  const bool copies = message->service > ServiceId::stored_arcs && message->has_short_block();
+  const bool fits = message->most_encoded_bytes(copies) <= kMostBytes;
+  if (fits) message->encode(end, copies);
   const std::size_t size = end - bytes.data();
   {
     const std::lock_guard lock(senders_);
@@ -26,7 +28,7 @@ void Inbox::push(MessagePtr message) {
       if (size > kBytesInFirstLine)
         std::memcpy(&slot.message[kBytesInFirstLine], &bytes[kBytesInFirstLine], size - kBytesInFirstLine);
       std::memcpy(slot.message.data(), bytes.data(), kBytesInFirstLine);
-      new (&slot.value) Value(std::move(message->value));
+      new (&slot.value) Value(copies ? Value() : std::move(message->value));
     }
     slot.is_mark = overflows;
     slot.turn.store(++filled_, std::memory_order_release);
@@ -56,7 +58,7 @@ void Inbox::take(MessageQueue& queue) {
     const std::byte* next = slot.message.data();
     MessagePtr message = Message::decode(next);
     // A number is left in the slot, since writing there would cost another trip of its cache line.
-    message->value = slot.value.has_buffer() ? std::move(slot.value) : slot.value;
+    if (!message->value.has_buffer()) message->value = slot.value.has_buffer() ? std::move(slot.value) : slot.value;
     queue.push(std::move(message));
   });
 }

@@ -106,7 +106,7 @@ void Mailbox::relay(const Message& message, Recipients recipients, int skipped) 
 }
 
 /// To a worker of this rank.
-void Mailbox::give(int worker, MessagePtr message) {
+[[gnu::always_inline]] inline void Mailbox::give(int worker, MessagePtr message) {
   ++stats_.traffic.messages;
   if (worker == worker_) {
     mail_.push(std::move(message));
@@ -142,25 +142,23 @@ void Mailbox::batch_for_ranks(const Message& message, Recipients recipients) {
 void Mailbox::batch(const Message& message, Recipients recipients) {
   ++stats_.traffic.messages;
   const int destination = endpoint_.rank_of(recipients.first);
-  auto entry = std::ranges::find(outbox_, destination, &Outgoing::rank);
-  if (entry == outbox_.end()) {
-    entry = outbox_.insert(entry, {destination, {.may_overtake = true}});
-    WireWriter(entry->packet).put(PacketKind::messages);
-  }
-  Packet& packet = entry->packet;
+  const auto found = std::ranges::find(outbox_, destination, &Outgoing::rank);
+  Outgoing& entry = found != outbox_.end() ? *found : outbox_.emplace_back(destination);
+  Packet& packet = entry.packet;
   if (message.service != ServiceId::debts) packet.may_overtake = false;  // Changes of debt add up in any order.
   const std::size_t before = packet.bytes.size();
   WireWriter writer(packet);
-  writer.put_directly(2 * kMostBytesOfANumber + message.most_encoded_bytes(), [&](std::byte*& out) {
+  const bool with_block = message.has_short_block();
+  writer.put_directly(2 * kMostBytesOfANumber + message.most_encoded_bytes(with_block), [&](std::byte*& out) {
     put_number(out, recipients.end);
     put_number(out, recipients.first);
-    message.encode(out);
+    message.encode(out, with_block);
   });
-  writer.put_value(message.value);
+  if (!with_block) writer.put_value(message.value);
   if (message.has(Header::kUncounted)) {
-    entry->uncounted_bytes += packet.bytes.size() - before;
+    entry.uncounted_bytes += packet.bytes.size() - before;
     if (message.value.has_buffer() && message.value.buffer().size > kInlineValueBytes)
-      entry->uncounted_bytes += message.value.buffer().size;
+      entry.uncounted_bytes += message.value.buffer().size;
   }
   if (message.has(Header::kLoan))
     std::memcpy(&packet.loans.emplace_back(), message.indices().last(3).data(), sizeof(Loan));
@@ -195,10 +193,17 @@ void Mailbox::send_packets(bool has_lock) {
   held_.clear();
 }
 
+[[gnu::always_inline]] inline void Mailbox::hand_out(MessagePtr message, Recipients recipients) {
+  const bool is_for_one = recipients.first + 1 == recipients.end && !message->has(Header::kForRank);
+  is_for_one ? give(recipients.first, std::move(message)) : spread(std::move(message), recipients, -1);
+}
+
 void Mailbox::unpack(Packet& packet) {
   WireReader reader(packet);
   reader.get<PacketKind>();
-  // No message is handed out before the packet has let go of its attachments, which their readers may take over.
+  collect();  // Earlier messages that another worker has unpacked stay ahead of these.
+  // Readers may take attachments over once the packet has let go of them, and a trace has the arrival before them.
+  const bool holds_back = !packet.attachments.empty() || Recorder::current != nullptr;
   while (!reader.at_end()) {
     const int end = reader.get_directly(get_number<int>);
     if (end == 0) {
@@ -206,19 +211,21 @@ void Mailbox::unpack(Packet& packet) {
       break;
     }
     const Recipients recipients{reader.get_directly(get_number<int>), end};
-    Message& message = *arrived_.emplace_back(recipients, reader.get_directly(Message::decode)).second;
-    message.value = reader.get_value();
-    if (message.has(Header::kAlarm)) endpoint_.ending.hear_alarm();
-    if (carries_debt(message)) assume_debt(endpoint_, message);
+    MessagePtr message = reader.get_directly([](const std::byte*& in) { return Message::decode(in); });
+    if (!message->value.has_buffer()) message->value = reader.get_value();
+    if (message->has(Header::kAlarm)) endpoint_.ending.hear_alarm();
+    if (carries_debt(*message)) assume_debt(endpoint_, *message);
+    if (holds_back) {
+      arrived_.emplace_back(recipients, std::move(message));
+    } else {
+      hand_out(std::move(message), recipients);
+    }
   }
-  packet.attachments.clear();
-  collect();  // Earlier messages that another worker has unpacked stay ahead of these.
-  for (auto& [recipients, message] : arrived_) {
-    const bool is_for_one = recipients.first + 1 == recipients.end && !message->has(Header::kForRank);
-    is_for_one ? give(recipients.first, std::move(message)) : spread(std::move(message), recipients, -1);
-  }
-  arrived_.clear();
   owes_answer_ = true;
+  if (!holds_back) return;
+  packet.attachments.clear();
+  for (auto& [recipients, message] : arrived_) hand_out(std::move(message), recipients);
+  arrived_.clear();
 }
 
 void Mailbox::send_notices() {
@@ -229,13 +236,10 @@ void Mailbox::send_notices() {
 }
 
 /// Under the endpoint's lock. Returns how many packets have come.
-int Mailbox::poll(bool is_waiting) {
+[[gnu::always_inline]] inline int Mailbox::poll(bool is_waiting) {
   int count = 0;
-  while (count < endpoint_.settings.tuning.packets_at_once) {
-    std::optional<Packet> packet = endpoint_.poll();
-    if (!packet) break;
+  while (count < endpoint_.settings.tuning.packets_at_once && endpoint_.poll([&](Packet& packet) { unpack(packet); })) {
     ++count;
-    unpack(*packet);
     if (has_outgoing()) send_packets(/*has_lock=*/true);
     if (is_waiting && has_collected()) break;
   }
@@ -264,8 +268,8 @@ void Mailbox::exchange_packets(bool is_waiting) {
   if (recorder != nullptr && (sends || arrived > 0 || endpoint_.is_transferring())) recorder->communicated(start);
 }
 
-void Mailbox::finish_copies() {
-  if (!endpoint_.is_transferring() || endpoint_.settings.options.oversubscribed) return;
+void Mailbox::drive_copies() {
+  if (endpoint_.settings.options.oversubscribed) return;
   const Int start = now_in_nanoseconds();
   if (const std::unique_lock lock(endpoint_.lock(), std::try_to_lock); lock) endpoint_.transport().finish_copies();
   if (Recorder::current != nullptr) Recorder::current->communicated(start);
@@ -278,7 +282,7 @@ void Mailbox::drain() {
   inbox_.discard();
   const std::lock_guard lock(endpoint_.lock());
   endpoint_.send_queued();
-  endpoint_.poll();
+  endpoint_.poll([](Packet& /*dropped*/) {});
 }
 
 }  // namespace frag::rt

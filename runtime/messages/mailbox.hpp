@@ -47,6 +47,8 @@ class Mailbox {
   }
   [[nodiscard]] bool has_collected() const { return !mail_.empty(); }
   [[nodiscard]] bool has_mail() const { return !inbox_.empty() || !mail_.empty(); }
+  /// Whose the oldest is that it `has_collected`.
+  [[nodiscard]] ServiceId next_service() const { return mail_.front()->service; }
   /// The oldest that it `has_collected`, or null if that was for the mailbox itself.
   MessagePtr receive();
 
@@ -59,7 +61,20 @@ class Mailbox {
     if (has_outgoing()) exchange_packets(is_waiting);
   }
   /// For just before the worker stops polling for long. It may have a transfer under way that another rank waits for.
-  void finish_copies();
+  void finish_copies() {
+    if (endpoint_.is_transferring()) drive_copies();
+  }
+  /// One look of a worker that has nothing to do, which takes some tens of nanoseconds. Returns whether it `has_mail`.
+  bool watch() {
+    if (endpoint_.ranks > 1 && (has_outgoing() || !endpoint_.is_polled_by_other_than(worker_))) {
+      exchange_packets(/*is_waiting=*/true);
+    } else {
+      relax();
+    }
+    return has_mail();
+  }
+  /// So many of them in a row take a few microseconds, within which most answers come.
+  static constexpr int kLooksInARow = 64;
   /// After a failure, packets are still received, and dropped, so that the waves can end the run cleanly.
   void drain();
 
@@ -78,6 +93,10 @@ class Mailbox {
   };
   /// A packet that is still being filled.
   struct Outgoing {
+    explicit Outgoing(int destination) : rank(destination), packet{.may_overtake = true} {
+      WireWriter(packet).put(PacketKind::messages);
+    }
+
     int rank;
     Packet packet;
     std::size_t uncounted_bytes = 0;
@@ -93,6 +112,8 @@ class Mailbox {
   void send_notices();
   int poll(bool is_waiting);
   void unpack(Packet& packet);
+  void hand_out(MessagePtr message, Recipients recipients);
+  void drive_copies();
 
   Endpoint& endpoint_;
   const int worker_;

@@ -95,12 +95,18 @@ struct Message : Header {
   [[nodiscard]] MessagePtr clone() const { return clone(path()); }
   [[nodiscard]] MessagePtr clone(std::span<const Int> new_path) const;
 
-  // How it travels, apart from its value.
-  [[nodiscard]] std::size_t most_encoded_bytes() const {
-    constexpr std::size_t kOfHeader = 4 + 6 * 5 + kMostBytesOfANumber;
-    return kOfHeader + word_count() * kMostBytesOfANumber;
+  // How it travels. A short block may be copied along with it, and any other value is the caller's to carry.
+  [[nodiscard]] bool has_short_block() const {
+    constexpr std::size_t kMostBytes = 128;
+    return value.kind() == Value::Kind::block && value.buffer().size <= kMostBytes &&
+           value.buffer().element.size <= kMostBytes;
   }
-  void encode(std::byte*& end) const;
+  [[nodiscard]] std::size_t most_encoded_bytes(bool with_block) const {
+    constexpr std::size_t kOfHeader = 4 + 6 * 5 + kMostBytesOfANumber;
+    return kOfHeader + word_count() * kMostBytesOfANumber + (with_block ? 3 + value.buffer().size : 0);
+  }
+  void encode(std::byte*& end, bool with_block) const;
+  /// Its value is that block, or unset.
   static MessagePtr decode(const std::byte*& next);
 
   [[nodiscard]] Int* words() { return reinterpret_cast<Int*>(this + 1); }

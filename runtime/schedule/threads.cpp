@@ -78,14 +78,11 @@ class Thread {
  private:
   /// Does what there is to do. Returns false if that was nothing.
   bool work() {
-    // Reading the clock takes longer than a poll, and would delay an answer from another rank.
-    constexpr int kPollsInARow = 8;
-    for (int polls = endpoint_.ranks > 1 && !is_crowded_ ? kPollsInARow : 1; has_own_ && polls > 0; --polls) {
-      if (!serve_locked(own_)) continue;
+    if (has_own_ && serve_locked(own_)) {
       is_idle_ = false;
       return true;
     }
-    if (has_own_ && !own_.mailbox().inbox().empty()) return true;
+    if (has_own_ && (expects_mail() ? watch() : !own_.mailbox().inbox().empty())) return true;
     now_ = now_in_nanoseconds();
     if (!std::exchange(is_idle_, true)) {
       idle_since_ = last_look_ = awake_since_ = now_;
@@ -102,6 +99,23 @@ class Thread {
     }
     is_idle_ = !steal();
     return !is_idle_;
+  }
+
+  [[nodiscard]] bool expects_mail() const { return has_own_ && !has_finished_ && !is_crowded_; }
+
+  /// Does nothing but look for mail, for a while. Even reading the clock would delay the answer.
+  bool watch() {
+    Mailbox& mailbox = own_.mailbox();
+    for (int looks = Mailbox::kLooksInARow; looks > 0; --looks) {
+      if (endpoint_.ranks == 1 || endpoint_.is_polled_by_other_than(own_.id())) {
+        if (!mailbox.inbox().empty()) return true;
+        relax();
+      } else if (const std::lock_guard lock(own_.lock());
+                 own_.is_stopping() || guarded(rank_, [&] { return mailbox.watch(); })) {
+        return true;
+      }
+    }
+    return false;
   }
 
   [[nodiscard]] bool may_report() const {
@@ -122,6 +136,7 @@ class Thread {
       std::this_thread::yield();
     } else {
       if (has_own_ && endpoint_.ranks > 1) endpoint_.volunteer(own_.id());
+      if (expects_mail()) return;
       // With other ranks, it has more to watch than the inbox.
       for (int spins = endpoint_.ranks == 1 ? 64 : 4; spins > 0 && inbox.empty(); --spins) relax();
     }

@@ -23,6 +23,8 @@ Heads::Heads(MPI_Comm communicator, MPI_Comm machine, const MpiLimits& limits)
   if (places > 1) ring_memory_ = share_memory(machine, places * ring_bytes);
   for (int place = 0; ring_memory_ != nullptr && place < places; ++place)
     rings_.emplace_back(ring_memory_.get() + place * ring_bytes, head_bytes_);
+  if (!rings_.empty()) own_ring_ = &rings_[place_on_machine_[rank_]];
+  own_ring_has_all_ = own_ring_ != nullptr && places == ranks;
 
   // One by one, because MPI_Startall may post them in any order.
   for (std::size_t index = 0; index < kSlots; ++index) {
@@ -68,6 +70,7 @@ std::size_t Heads::advance_sends() {
 }
 
 std::optional<Head> Heads::receive() {
+  if (own_ring_has_all_ && ++looks_ % kLooksToATurnOfMpi != 0) return own_ring_->take();
   if (std::exchange(ring_was_last_, false)) {
     const std::optional<Head> head = receive_from_slot();
     return head ? head : receive_from_ring();
@@ -77,7 +80,7 @@ std::optional<Head> Heads::receive() {
 }
 
 std::optional<Head> Heads::receive_from_ring() {
-  const std::optional<Head> head = rings_.empty() ? std::nullopt : rings_[place_on_machine_[rank_]].take();
+  const std::optional<Head> head = own_ring_ == nullptr ? std::nullopt : own_ring_->take();
   ring_was_last_ = head.has_value();
   return head;
 }

@@ -45,11 +45,13 @@ class Heads {
   /// Returns how many have gone.
   std::size_t advance_sends();
 
-  /// Valid until the next call. If there is none, MPI has had a turn to make progress.
+  /// Valid until the next call. It gives MPI a turn to make progress, but only now and then if no head can come that
+  /// way: a turn takes longer than a head does, and a transfer tests its own requests.
   std::optional<Head> receive();
 
  private:
   static constexpr std::size_t kSlots = 16;
+  static constexpr unsigned kLooksToATurnOfMpi = 64;
 
   std::optional<Head> receive_from_ring();
   std::optional<Head> receive_from_slot();
@@ -63,6 +65,9 @@ class Heads {
 
   SharedMemory ring_memory_;
   std::vector<Ring> rings_;                   ///< By place; none if the machine's ranks share no memory.
+  Ring* own_ring_ = nullptr;
+  bool own_ring_has_all_ = false;  ///< The job has no other machine.
+  unsigned looks_ = 0;
   std::map<int, std::deque<Bytes>> waiting_;  ///< By place.
   bool ring_was_last_ = false;                ///< The two take turns, so that neither can starve the other.
 

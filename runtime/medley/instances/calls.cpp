@@ -7,9 +7,9 @@
 
 namespace frag::rt::medley {
 
-int perform(Instance& self, std::initializer_list<Call> calls, Site site) {
+[[gnu::flatten]] int perform(Instance& self, std::initializer_list<Call> calls, Site site) {
   self.ask(site, [&] {
-    for (const Call& call : calls) self.await(self.begin(call, site, true).number);
+    for (const Call& call : calls) self.await(self.begin(call, site, true));
   });
   return self.last_source;
 }

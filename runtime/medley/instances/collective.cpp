@@ -1,6 +1,4 @@
-// One member's fragments of a collective's `Pattern`. Where an exchange has an arc, the writer here sends a message.
-#include <algorithm>
-
+// One member's fragments in one use of a collective. Where an exchange has an arc, the writer here sends a message.
 #include <fmt/format.h>
 
 #include "runtime/medley/instances/instance.hpp"
@@ -12,111 +10,33 @@ namespace {
 
 using Kind = Envelope::Kind;
 
-constexpr CollectiveInfo kBarrierInfo{"MDL_BARRIER", form_of(patterns::Operation::barrier)};
-constexpr CollectiveInfo kSubsetBarrierInfo{"MDL_SBARRIER", form_of(patterns::Operation::subset_barrier)};
-constexpr PartInfo kNoOperands{};
-
-const CollectiveInfo& info_of(const Specification& specification, int operation) {
-  if (operation >= 0) return specification.collectives[operation];
-  return operation == kBarrier ? kBarrierInfo : kSubsetBarrierInfo;
-}
-
-/// The instances that take part, numbered from 0: those of each part's task in turn, or a sorted subset of one task's.
-class Members {
- public:
-  Members(const Instance& caller, const CollectiveInfo& info, MDL_Ranks given)
-      : home_(caller.home), parts_(info.parts), own_task_(caller.address.task), is_subset_(info.form.has_subset) {
-    for (int part = 0; part < std::max(parts_.count, 1); ++part) count_ += home_.count(task_of(part));
-    if (!is_subset_) return;
-    const auto include = [&](Int rank) { subset_.push_back(home_.check_rank(own_task_, rank)); };
-    for (const Formula member : info.subset) include(member(home_.unfolder).integer());
-    for (const int rank : std::span(given.first, std::max<Int>(given.size, 0))) include(rank);
-    if (info.root != nullptr) include(info.root(home_.unfolder).integer());
-    std::ranges::sort(subset_);
-    subset_.erase(std::unique(subset_.begin(), subset_.end()), subset_.end());
-    count_ = std::ssize(subset_);
-  }
-
-  [[nodiscard]] Int count() const { return count_; }
-  [[nodiscard]] const std::vector<int>& subset() const { return subset_; }
-
-  /// Negative for an instance outside the subset.
-  [[nodiscard]] Int number_of(Address address) const {
-    if (is_subset_) {
-      const auto found = std::ranges::find(subset_, address.rank);
-      return found == subset_.end() ? -1 : found - subset_.begin();
-    }
-    Int number = address.rank;
-    for (int part = 0; task_of(part) != address.task; ++part) number += home_.count(task_of(part));
-    return number;
-  }
-
-  Address operator[](Int number) const {
-    if (is_subset_) return {own_task_, subset_[number]};
-    int part = 0;
-    while (number >= home_.count(task_of(part))) number -= home_.count(task_of(part++));
-    return {task_of(part), static_cast<int>(number)};
-  }
-
-  /// Calls `visit(task, ranks)` for ranges that hold each of some members once.
-  template <class Visit>
-  void for_each_range(Range numbers, const Visit& visit) const {
-    while (!numbers.empty()) {
-      const auto [task, rank] = (*this)[numbers.first];
-      const Int last = is_subset_ ? rank : std::min<Int>(home_.count(task) - 1, rank + numbers.last - numbers.first);
-      visit(task, Range{rank, last});
-      numbers.first += last - rank + 1;
-    }
-  }
-
- private:
-  [[nodiscard]] int task_of(int part) const { return parts_.count == 0 ? own_task_ : parts_[part].task; }
-
-  const Home& home_;
-  Table<PartInfo> parts_;
-  int own_task_;
-  bool is_subset_;
-  std::vector<int> subset_;
-  Int count_ = 0;
-};
-
 class Collective final : public Request {
  public:
-  Collective(Instance& instance, const Call& call, Site place, int operation, const PartInfo& part)
-      : Request(instance, call, part.ranges, place),
-        operation_(operation),
-        info_(info_of(instance.home.specification, operation)),
-        pattern_(info_.form.pattern),
-        part_(part),
-        members_(instance, info_, call.subset),
-        own_(members_.number_of(instance.address)) {
-    if (info_.root == nullptr) return;
-    root_ = members_.number_of({info_.root_task, static_cast<int>(scope()(info_.root))});
-  }
+  /// A role among a subset is its own, and any other is the instance's.
+  Collective(Instance& instance, const Call& call, Site place, Role& role, std::unique_ptr<Role> own_role)
+      : Request(instance, call, role.part.ranges, place), role_(role), own_role_(std::move(own_role)) {}
 
   void start() override {
-    is_done = own_ < 0;
+    is_done = role_.own < 0;
     if (is_done) return;
-    turn_ = owner.next_turn(operation_, members_.subset());
-    channels.push_back(Channel::of_collective(operation_, turn_));
-    const bool gives = range::contains(those(pattern_.givers), own_);
-    // A broadcast would unpack at its root just what that has packed.
-    gets_ = range::contains(those(pattern_.getters), own_) &&
-            !(gives && info_.form.family == patterns::OperationForm::broadcast);
-    if (gives) {
-      const Step step(*this, step_of(kPack));
-      slots_[0] = contribute(turn());
+    turn_ = owner.next_turn(role_.operation, role_.members.subset());
+    if (role_.gives) pack_operand();
+    if (role_.gets && has_company()) claim(landing_of(turn(), slots_[0]));
+    if (role_.pattern.combines) {
+      expect(role_.place.children);
+      if (missing_ == 0) climb();
+    } else {
+      if (role_.gets && role_.pattern.joins()) expect(role_.members.count());
+      if (role_.gives) serve(role_.those(role_.pattern.getters));
     }
-    if (gets_ && has_company()) claim(landing_of(turn(), slots_[0]));
-    if (pattern_.combines) return enter_tree();
-    if (gets_ && pattern_.joins()) expect(members_.count());
-    if (gives) serve(those(pattern_.getters));
+    if (!is_done) channels.push_back(Channel::of_collective(role_.operation, turn_));
   }
 
   void take(const Delivery& delivery, Value value) override {
     const Envelope& heard = delivery.envelope;
     if (heard.kind == Kind::half) {
-      other_half_ = {std::move(value), heard.cause};
+      other_half_ = std::move(value);
+      cause_of_half_ = heard.cause;
       if (missing_ == 0) join_halves();
       return;
     }
@@ -126,37 +46,56 @@ class Collective final : public Request {
   }
 
   [[nodiscard]] std::string text() const override {
-    const std::string name = collective_text(owner.home.specification, operation_);
-    return operation_ < 0 ? name : fmt::format("{} ({}:{})", name, part_.location.file, part_.location.line);
+    const std::string name = collective_text(owner.home.specification, role_.operation);
+    const Location& at = role_.part.location;
+    return role_.operation < 0 ? name : fmt::format("{} ({}:{})", name, at.file, at.line);
   }
 
   [[nodiscard]] std::optional<Need> need() const override {
+    const Members& members = role_.members;
     Int first = 0;  // Of the set that it collects.
     while (missing_ > 0 && slots_[1].members()[first].kind() != Value::Kind::unset) ++first;
-    if (!pattern_.combines) {
-      const Int sender = those(pattern_.senders()).first + first;
-      const std::string segment = pattern_.splits ? fmt::format("[{}]", own_) : "";
-      return Need{members_[sender], step_of(kUnpack), fmt::format("{}[{}]{}", info_.name, sender, segment)};
+    if (!role_.pattern.combines) {
+      const Int sender = role_.those(role_.pattern.senders()).first + first;
+      const std::string segment = role_.pattern.splits ? fmt::format("[{}]", role_.own) : "";
+      return Need{members[sender], step_of(kUnpack), fmt::format("{}[{}]{}", role_.info.name, sender, segment)};
     }
-    if (missing_ > 0 || has_half()) {
-      const Int writer = missing_ > 0 ? patterns::child_in_tree(own_, first) : partner();
-      return Need{members_[writer], step_of(kFold), "<partial result>"};
+    if (missing_ > 0 || role_.swaps) {
+      const Int writer = missing_ > 0 ? patterns::child_in_tree(role_.own, first) : role_.place.parent;
+      return Need{members[writer], step_of(kFold), "<partial result>"};
     }
-    return Need{members_[own_ < lower_top_ ? lower_top_ : top()], step_of(kUnpack),
-                fmt::format("{}_result", info_.name)};
+    return Need{members[role_.own < role_.lower_top ? role_.lower_top : role_.top()], step_of(kUnpack),
+                fmt::format("{}_result", role_.info.name)};
   }
 
  private:
   enum Stage : std::uint8_t { kPack, kUnpack, kFold };
 
-  [[nodiscard]] int step_of(Stage stage) const {
-    return (operation_ < 0 ? owner.task.barrier_steps : part_.steps) + stage;
+  [[nodiscard]] int step_of(Stage stage) const { return role_.steps + stage; }
+  Turn turn() { return {scope(), role_.info, role_.part, role_.own, role_.members.count()}; }
+
+  void pack_operand() {
+    const Step step(*this, step_of(kPack));
+    if (role_.source.is_known()) {
+      slots_[0] = role_.source.read();
+    } else {
+      slots_[0] = contribute(turn());
+      if (learns()) role_.source.learn(scope(), role_.part.send, slots_[0]);
+    }
   }
-  Turn turn() { return {scope(), info_, part_, own_, members_.count()}; }
-  [[nodiscard]] Int top() const { return members_.count() - 1; }
-  [[nodiscard]] Range those(Who who) const {
-    return who == Who::all ? Range{0, top()} : range::point(who == Who::root ? root_ : top());
+
+  void unpack_outcome(const Value& outcome) {
+    const Step step(*this, step_of(kUnpack));
+    if (role_.landing.takes(outcome)) {
+      role_.landing.write(outcome);
+    } else {
+      accept(turn(), outcome);
+      if (learns()) role_.landing.learn(scope(), role_.part.receive, outcome);
+    }
+    is_done = true;
   }
+
+  [[nodiscard]] bool learns() const { return role_.has_fixed_lengths && !own_role_; }
 
   void expect(Int count) {
     missing_ = count;
@@ -168,118 +107,96 @@ class Collective final : public Request {
     return --missing_ == 0;
   }
 
-  void send(Range members, Kind kind, Int position, const Value& value) {
-    if (members.first == own_ && members.last == own_) return;
-    const Envelope envelope{
-        .kind = kind, .spares_source = true, .operation = operation_, .position = position, .turn = turn_};
-    members_.for_each_range(members, [&](int task, Range ranks) { owner.post(task, ranks, envelope, value); });
+  [[nodiscard]] Envelope envelope_of(Kind kind, Int position) const {
+    return {.kind = kind, .operation = role_.operation, .position = position, .turn = turn_};
+  }
+
+  void send(Range getters, const Value& value) {
+    role_.members.for_each_range(getters, [&](int task, Range ranks) {
+      const bool is_own = task == owner.address.task && ranks.first == ranks.last && ranks.first == owner.address.rank;
+      if (!is_own) owner.post(task, ranks, envelope_of(Kind::value, role_.own), value);
+    });
   }
 
   /// Gives its value to some getters. Those are all of them, or its half.
   void serve(Range getters) {
     Value value = std::move(slots_[0]);
-    if (pattern_.splits) {
+    if (role_.pattern.splits) {
       for (Int getter = getters.first; getter <= getters.last; ++getter)
-        send(range::point(getter), Kind::value, own_, value.members()[getter]);
-      value = Value(std::move(value.members()[own_]));
+        send(range::point(getter), value.members()[getter]);
+      value = Value(std::move(value.members()[role_.own]));
     } else {
-      send(getters, Kind::value, own_, value);
+      send(getters, value);
     }
-    is_done = !gets_;
-    if (gets_) get(own_, std::move(value));
+    is_done = !role_.gets;
+    if (role_.gets) get(role_.own, std::move(value));
   }
 
   void get(Int sender, Value value) {
-    if (pattern_.joins()) {
-      if (!collect(sender, std::move(value))) return;
-      value = std::move(slots_[1]);
-    }
-    const Step step(*this, step_of(kUnpack));
-    accept(turn(), value);
-    is_done = true;
+    if (!role_.pattern.joins()) return unpack_outcome(value);
+    if (collect(sender, std::move(value))) unpack_outcome(std::exchange(slots_[1], {}));
   }
 
-  // The tree. Where all get the result, its last step is taken twice: the top and its last child swap their subtrees,
-  // and each serves the members of its own. That gives the same bits one message sooner.
+  // The tree.
 
-  [[nodiscard]] bool has_half() const { return lower_top_ >= 0 && (own_ == top() || own_ == lower_top_); }
-  [[nodiscard]] Int partner() const { return own_ == top() ? lower_top_ : top(); }
-
-  void enter_tree() {
-    const auto place_of = [&](Int member) { return patterns::place_in_tree<Int>(member, 0, top()); };
-    place_ = place_of(own_);
-    if (pattern_.getters == Who::all && top() > 0) {
-      lower_top_ = patterns::child_in_tree(top(), place_of(top()).children - 1);
-      if (own_ == top()) --place_.children;
-    }
-    expect(place_.children);
-    if (missing_ == 0) climb();
+  [[nodiscard]] rt::Operator combiner() const {
+    return {.function = role_.info.combine, .in_place = role_.info.combines_in_place};
   }
-
-  void fold_subtrees() {
-    const Step step(*this, step_of(kFold));
-    if (info_.combine == nullptr || !slots_[1].has_buffer()) return;
-    fold(owner.home.unfolder, slots_.data(), {.function = info_.combine, .in_place = info_.combines_in_place});
-    to_block(slots_[0], owner.task.variables[part_.send[0].variable]);
-  }
+  void conform() { to_block(slots_[0], owner.task.variables[role_.part.send[0].variable]); }
 
   /// With the subtrees of all its children here.
   void climb() {
-    fold_subtrees();
-    if (has_half()) {
-      send(range::point(partner()), Kind::half, 0, slots_[0]);
-      if (other_half_.value.kind() != Value::Kind::unset) join_halves();
-    } else if (own_ == top()) {
-      serve(those(pattern_.getters));
+    if (const Step step(*this, step_of(kFold)); role_.info.combine != nullptr && slots_[1].has_buffer()) {
+      fold(owner.home.unfolder, slots_.data(), combiner());
+      conform();
+    }
+    if (role_.swaps) {
+      owner.post(role_.parent, envelope_of(Kind::half, 0), slots_[0]);
+      if (other_half_.kind() != Value::Kind::unset) join_halves();
+    } else if (role_.own == role_.top()) {
+      serve(role_.those(role_.pattern.getters));
     } else {
-      send(range::point(place_.parent), Kind::subtree, place_.level, std::exchange(slots_[0], {}));
-      is_done = !gets_;
-      if (gets_) causes.clear();  // It unpacks the result alone.
+      owner.post(role_.parent, envelope_of(Kind::subtree, role_.place.level), std::exchange(slots_[0], {}));
+      is_done = !role_.gets;
+      if (role_.gets) causes.clear();  // It unpacks the result alone.
     }
   }
 
+  /// The lower half is the left operand, as the top's last child would be in `fold`.
   void join_halves() {
-    if (info_.combine != nullptr) {
-      slots_[1] = Value::set(1);
-      if (own_ == lower_top_) std::swap(slots_[0], other_half_.value);
-      slots_[1].members()[0] = std::move(other_half_.value);
+    const bool is_top = role_.own == role_.top();
+    follow(cause_of_half_);
+    if (const Step step(*this, step_of(kFold)); role_.info.combine != nullptr) {
+      if (is_top) std::swap(slots_[0], other_half_);
+      if (role_.info.combines_in_place) owner.home.unfolder.unshare(slots_[0]);
+      rt::combine(combiner(), slots_[0], std::move(other_half_));
+      conform();
     }
-    follow(other_half_.cause);
-    fold_subtrees();
-    serve({own_ == top() ? lower_top_ + 1 : 0, own_ - 1});
+    send({is_top ? role_.lower_top + 1 : 0, role_.own - 1}, slots_[0]);
+    unpack_outcome(std::exchange(slots_[0], {}));
   }
 
-  struct Half {
-    Value value;
-    Int cause = 0;
-  };
-
-  int operation_;
-  const CollectiveInfo& info_;
-  const Pattern& pattern_;
-  const PartInfo& part_;
-  Members members_;
-  Int own_;
-  Int root_ = -1;
+  Role& role_;
+  std::unique_ptr<Role> own_role_;
   std::uint64_t turn_ = 0;
-  bool gets_ = false;
   std::array<Value, 2> slots_;  ///< As for `fold`: its own value, and the set of those that it collects.
   Int missing_ = 0;
-  patterns::TreePlace<Int> place_{};
-  Int lower_top_ = -1;  ///< The top's last child, if the two swap their subtrees.
-  Half other_half_;
+  Value other_half_;
+  Int cause_of_half_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Request> make_collective(Instance& owner, const Call& call, Site site) {
-  if (call.kind != Call::Kind::collective) {
-    return std::make_unique<Collective>(owner, call, site, call.kind == Call::Kind::barrier ? kBarrier : kSubsetBarrier,
-                                        kNoOperands);
-  }
-  const Table<PartInfo> parts = owner.home.specification.collectives[call.operation].parts;
-  return std::make_unique<Collective>(owner, call, site, call.operation,
-                                      *std::ranges::find(parts, owner.address.task, &PartInfo::task));
+  const int operation = call.kind == Call::Kind::collective ? call.operation
+                        : call.kind == Call::Kind::barrier  ? kBarrier
+                                                            : kSubsetBarrier;
+  std::unique_ptr<Role>& kept = owner.role_in(operation);
+  if (kept) return std::make_unique<Collective>(owner, call, site, *kept, nullptr);
+  auto made = std::make_unique<Role>(owner, operation, call.subset);
+  Role& role = *made;
+  if (!role.info.form.has_subset) std::swap(kept, made);
+  return std::make_unique<Collective>(owner, call, site, role, std::move(made));
 }
 
 std::string collective_text(const Specification& specification, int operation) {

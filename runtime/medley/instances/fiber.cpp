@@ -53,6 +53,7 @@ struct Fiber::State {
   context::fiber inside;
   context::fiber outside;
   Handling handling;
+  Handling* threads_handling = nullptr;
   FloatMode float_mode;  ///< While it is suspended.
   std::exception_ptr failure;
   StackNotes notes;
@@ -105,7 +106,9 @@ Fiber::~Fiber() {
 }
 
 void Fiber::resume() {
-  auto& handling = *reinterpret_cast<Handling*>(abi::__cxa_get_globals());
+  if (state_->threads_handling == nullptr)
+    state_->threads_handling = reinterpret_cast<Handling*>(abi::__cxa_get_globals());
+  Handling& handling = *state_->threads_handling;
   std::swap(handling, state_->handling);
   activity.guard.store(&state_->guard, std::memory_order_relaxed);
   if constexpr (!kSwitchKeepsFloatMode) state_->float_mode.enter();

@@ -44,6 +44,27 @@ void Home::find_work() {
   yielded_.pop_front();
 }
 
+bool Home::wait_with(NodeState& node) {
+  // A trace tells waiting from work, and a crowded core is better left to the sender.
+  if (!yielded_.empty() || Recorder::current != nullptr || unfolder.settings.options.oversubscribed) return false;
+  if (!mailbox.has_mail()) {
+    worker.tick();
+    if (!mailbox.has_mail() && worker.has_work()) return false;
+    for (int looks = Mailbox::kLooksInARow; !mailbox.has_mail(); mailbox.watch()) {
+      if (--looks < 0 || worker.is_stopping()) return false;
+    }
+  }
+  for (mailbox.collect(); mailbox.has_collected() && !worker.is_stopping();) {
+    if (mailbox.next_service() != ServiceId::instances) return false;
+    unfolder.limits().lookahead.note_work();
+    receive(mailbox.receive());
+  }
+  ReadyStack& ready = unfolder.queues().ready;
+  if (ready.top() != &node) return false;
+  ready.pop();
+  return true;
+}
+
 void Home::compare_shape(const Delivery& delivery) {
   const Envelope& heard = delivery.envelope;
   const Choice choice{heard.source, heard.position, delivery.message->value.text()};
@@ -64,28 +85,33 @@ void Home::receive(MessagePtr message) {
     auto& request = *std::bit_cast<Request*>(*InstanceMessages::get<ForRequest>(*delivery.message).request);
     return request.owner.hand_to(request, delivery);
   }
-  const auto [task, ranks] = InstanceMessages::get<ForInstances>(*delivery.message);
-  const Share& share = shares_[task];
-  if (envelope.kind >= Envelope::Kind::shape) {
-    if (envelope.kind == Envelope::Kind::shape) {
-      compare_shape(delivery);
-    } else if (envelope.kind == Envelope::Kind::unreceived) {
-      share.instances[ranks.first - share.own.first]->mourn(envelope);
-    } else {
-      attend_server(delivery);
-    }
-    return mailbox.discard(std::move(delivery.message));
+  if (InstanceMessages::holds<ForInstances>(*delivery.message)) return deliver_to_each(std::move(delivery));
+  const auto [task, rank] = InstanceMessages::get<ForInstance>(*delivery.message);
+  if (envelope.kind < Envelope::Kind::shape) return instance_at(task, rank).deliver(std::move(delivery));
+  if (envelope.kind == Envelope::Kind::shape) {
+    compare_shape(delivery);
+  } else if (envelope.kind == Envelope::Kind::unreceived) {
+    instance_at(task, rank).mourn(envelope);
+  } else {
+    attend_server(delivery);
   }
+  mailbox.discard(std::move(delivery.message));
+}
+
+void Home::deliver_to_each(Delivery delivery) {
+  const auto [task, ranks] = InstanceMessages::get<ForInstances>(*delivery.message);
+  const Envelope& envelope = delivery.envelope;
+  const Share& share = shares_[task];
   const Int last = std::min(ranks.last, share.own.last);
   Instance* previous = nullptr;
   for (Int rank = std::max(ranks.first, share.own.first); rank <= last; ++rank) {
-    if (envelope.spares_source && task == envelope.source.task && rank == envelope.source.rank) continue;
+    if (task == envelope.source.task && rank == envelope.source.rank) continue;
     if (previous != nullptr) {
       Delivery copy(delivery.message->clone());
       copy.message->debtor = {};  // The sender has paid once for this worker.
       previous->deliver(std::move(copy));
     }
-    previous = share.instances[rank - share.own.first].get();
+    previous = &instance_at(task, rank);
   }
   if (previous == nullptr) return mailbox.discard(std::move(delivery.message));
   previous->deliver(std::move(delivery));

@@ -31,13 +31,15 @@ Instance::Instance(Home& host, Address own, int account)
     : home(host),
       task(host.specification.tasks[own.task]),
       address(own),
+      has_pointers(std::ranges::count(task.variables, nullptr, &VariableInfo::length) > 0),
       grid(host.unfolder, task, host.count(own.task)),
       written(host.worker.stats().matches_tried),
       lent(host.worker.stats().matches_tried),
       own_copies(task.sends.count),
       account_(account),
-      matching_(host.worker.stats().matches_tried),
-      turns_(host.specification.collectives.count - kSubsetBarrier) {}
+      uses_(host.specification.collectives.count - kSubsetBarrier),
+      places_(task.sends.count + task.receives.count),
+      matching_(host.worker.stats().matches_tried) {}
 
 Instance& Instance::current() {
   if (running == nullptr) fail("MeDLey's functions are for MDL_Main and what it calls, and not for other threads");
@@ -88,7 +90,8 @@ void Instance::start() {
       [this] { task.main(home.unfolder, *this, addresses_.data()); });
 }
 
-void Instance::run_own_code() {
+// The processor mispredicts each return to a function that was called before a switch of stacks, so there are few.
+[[gnu::always_inline, gnu::flatten]] inline void Instance::run_own_code() {
   Worker& worker = home.worker;
   if (Recorder* const recorder = Recorder::current) causes_.begin_piece(*recorder, home.unfolder, *node_);
   const Int elapsed = worker.run_timed(*node_, [this] {
@@ -105,7 +108,8 @@ void Instance::run(NodeState& node) {
   node_ = &node;
   if (std::exchange(node.phase, Phase::active) == Phase::released) credit.end_release(account_);
   if (!fiber_) start();
-  while (!worker.is_stopping()) {
+  constexpr int kMostWaitsInARow = 256;  // The thread may have other workers to serve.
+  for (int waits = 0; !worker.is_stopping();) {
     home.mailbox.flush();
     home.mailbox.finish_copies();
     run_own_code();
@@ -117,8 +121,10 @@ void Instance::run(NodeState& node) {
     });
     is_suspended_ = awaited_ > 0;
     if (is_suspended_) {
-      if (home.unfolder.queues().ready.empty()) home.mailbox.flush(/*is_waiting=*/true);
-      return;
+      if (!home.unfolder.queues().ready.empty()) return;
+      home.mailbox.flush(/*is_waiting=*/true);
+      if (++waits == kMostWaitsInARow || !home.wait_with(node)) return;
+      continue;
     }
     if (std::exchange(yields_, false)) return home.set_aside(node);
     if (std::exchange(has_sent_, false) && credit.must_hold(account_, true)) return credit.hold(node, account_);
@@ -127,7 +133,7 @@ void Instance::run(NodeState& node) {
 
 void Instance::end() {
   if (!requests_.empty()) {
-    const Request& first = *requests_.begin()->second;
+    const Request& first = *requests_.all().front();
     blaming(first.site, [&] { fail("it has ended without waiting for %s", first.text().c_str()); });
   }
   is_over_ = true;
@@ -141,8 +147,7 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
   const auto make = call.kind == Call::Kind::send      ? make_send
                     : call.kind == Call::Kind::receive ? make_receive
                                                        : make_collective;
-  Request& request = *requests_.emplace_hint(requests_.end(), ++requests_begun_, make(*this, call, site))->second;
-  request.number = requests_begun_;
+  Request& request = requests_.add(make(*this, call, site));
   request.blocks = blocks;
   causes_.begin_request(request.causes);
   request.start();
@@ -151,26 +156,30 @@ Request& Instance::begin(const Call& call, Site site, bool blocks) {
   while (matching_.kept() > 0 && !request.channels.empty()) {
     std::optional<Delivery> delivery = matching_.take_oldest(request.channels);
     if (!delivery) break;
-    consume(request, *std::move(delivery));
+    consume(request, *delivery);
   }
   return request;
+}
+
+void Instance::await(Request& request) {
+  last_source = MDL_PROC_NULL;
+  if (request.is_done) return retire(request);
+  request.is_awaited = true;
+  ++awaited_;
 }
 
 void Instance::await(Int number) {
   last_source = MDL_PROC_NULL;
   if (number == 0) return;
-  const auto found = requests_.find(number);
-  if (found == requests_.end()) fail("this request has been waited for already, or is another instance's");
-  if (found->second->is_done) return retire(*found->second);
-  found->second->is_awaited = true;
-  ++awaited_;
+  Request* const request = requests_.find(number);
+  if (request == nullptr) fail("this request has been waited for already, or is another instance's");
+  await(*request);
 }
 
 void Instance::await_all() {
-  for (auto next = requests_.begin(); next != requests_.end();) {
-    Request& request = *(next++)->second;
-    request.is_awaited = true;
-    if (request.is_done) retire(request);
+  for (Request* const request : requests_.all()) {
+    request->is_awaited = true;
+    if (request->is_done) retire(*request);
   }
   awaited_ = static_cast<int>(requests_.size());
 }
@@ -180,7 +189,7 @@ void Instance::retire(const Request& request) {
   if (request.source != MDL_PROC_NULL) last_source = request.source;
   if (!request.written.empty()) written.remove(request.written);
   if (!request.lent.empty()) lent.remove(request.lent);
-  requests_.erase(Int{request.number});
+  requests_.erase(request);
 }
 
 Int Instance::begin_step(Request& request, int number) {
@@ -197,20 +206,24 @@ void Instance::hand_to(Request& request, Delivery& delivery) {
   if (--awaited_ == 0 && std::exchange(is_suspended_, false)) home.unfolder.queues().make_ready(*node_);
 }
 
-void Instance::consume(Request& request, Delivery delivery) {
+void Instance::consume(Request& request, Delivery& delivery) {
   hand_to(request, delivery);
   home.mailbox.discard(std::move(delivery.message));
 }
 
-void Instance::deliver(Delivery delivery) {
-  if (Request* const request = matching_.listener_of(delivery.envelope)) return consume(*request, std::move(delivery));
+void Instance::deliver(Delivery&& delivery) {
+  Request* const request = matching_.listener_of(delivery.envelope);
+  request != nullptr ? consume(*request, delivery) : keep_or_refuse(std::move(delivery));
+}
+
+void Instance::keep_or_refuse(Delivery&& delivery) {
   // One of a collective shows that this instance has left it out.
   if (!is_over_ || (delivery.envelope.is_collective() && matching_.kept() == 0))
     return matching_.keep(std::move(delivery));
   // The sender of an offer waits, and is reported for that. Only the sender of a message can name its call.
   if (const Envelope& unread = delivery.envelope; unread.kind == Envelope::Kind::message && unread.position != 0) {
     const auto [sending_task, sender] = unread.source;
-    home.mailbox.send(make_message(ForInstances{sending_task, range::point(sender)},
+    home.mailbox.send(make_message(ForInstance{sending_task, sender},
                                    {.kind = Envelope::Kind::unreceived,
                                     .operation = unread.operation,
                                     .source = address,
@@ -244,21 +257,32 @@ std::size_t Instance::bytes_from(const std::byte* place) const {
   return allocated_from(place);
 }
 
+template <class Addressee>
+MessagePtr Instance::message_to(const Addressee& addressee, Envelope& envelope, Value value) {
+  has_sent_ = true;
+  envelope.source = address;
+  envelope.cause = cause();
+  MessagePtr message = make_message(addressee, envelope, std::move(value));
+  message->debtor = {home.mailbox.worker(), account_};
+  message->charge = charge_for(message->value);
+  return message;
+}
+
+void Instance::post(const Peer& peer, Envelope envelope, Value value) {
+  if (carries_own_debt(value)) home.mailbox.debts().charge_block(account_, value);
+  home.mailbox.send(message_to(ForInstance{peer.address.task, peer.address.rank}, envelope, std::move(value)),
+                    peer.worker);
+}
+
 void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
   Mailbox& mailbox = home.mailbox;
   const int here = mailbox.worker();
   if (carries_own_debt(value)) mailbox.debts().charge_block(account_, value);
-  has_sent_ = true;
-  envelope.source = address;
-  envelope.cause = cause();
-  const auto message = [&] {
-    MessagePtr made = make_message(ForInstances{to_task, ranks}, envelope, value);
-    made->debtor = {here, account_};
-    made->charge = charge_for(value);
-    return made;
-  };
   const int first = home.worker_of(to_task, ranks.first);
-  const int count = ranks.first == ranks.last ? 1 : home.worker_of(to_task, ranks.last) - first + 1;
+  if (ranks.first == ranks.last)
+    return mailbox.send(message_to(ForInstance{to_task, static_cast<int>(ranks.first)}, envelope, value), first);
+  const auto message = [&] { return message_to(ForInstances{to_task, ranks}, envelope, value); };
+  const int count = home.worker_of(to_task, ranks.last) - first + 1;
   if (count > 1 || first != here) mailbox.multicast(message(), first, count);
   if (here >= first && here < first + count) mailbox.send(message(), here);
 }
@@ -286,8 +310,7 @@ void Instance::reshape_grid(int* extents) {
        Value::string(shape.data(), shape.size()));
 }
 
-std::uint64_t Instance::next_turn(int collective, const std::vector<int>& subset) {
-  if (subset.empty()) return turns_[collective - kSubsetBarrier]++;
+std::uint64_t Instance::next_turn_of_subset(int collective, const std::vector<int>& subset) {
   const auto [entry, is_new] = subset_turns_.try_emplace({collective, subset});
   // Uses with different subsets count from different starts: FNV-1a, over whole ranks.
   if (is_new) {
@@ -318,24 +341,24 @@ std::optional<InstanceWait> Instance::describe() const {
     return wait;
   }
   wait.self = self;
-  const auto awaited = std::ranges::find_if(requests_, [](const auto& entry) { return entry.second->is_awaited; });
+  const Request* const awaited = requests_.find_if([](const Request& request) { return request.is_awaited; });
   wait.is_open_to_others = requests_.size() > 1;
-  if (awaited == requests_.end()) {
+  if (awaited == nullptr) {
     wait.is_held = true;
     wait.text = self + " is held back";
     wait.gap = ", because what it sends is not received";
-  } else if (const std::optional<Need> need = awaited->second->need()) {
+  } else if (const std::optional<Need> need = awaited->need()) {
     const Address other = need->writer;
     const StepInfo reader = need->reader >= 0 ? home.unfolder.program.steps[need->reader] : StepInfo{task.name};
     wait.notes = fmt::format("{}: note: there, `{}` (instance = {}) waits for `{}`\n",
                              need->reader >= 0 ? place_text(reader.location) : wait.place, reader.label, address.rank,
                              need->element);
     wait.awaited = home.text(other);
-    wait.text = fmt::format("{} waits in {} for instance {}", self, awaited->second->text(), other.rank);
+    wait.text = fmt::format("{} waits in {} for instance {}", self, awaited->text(), other.rank);
     if (other.task != address.task) wait.text += fmt::format(" of `{}`", home.specification.tasks[other.task].name);
     wait.gap = ", which has ended";
   } else {
-    wait.text = fmt::format("{} waits in {}", self, awaited->second->text());
+    wait.text = fmt::format("{} waits in {}", self, awaited->text());
     wait.gap = ", for which nobody sends";
   }
   return wait;

@@ -19,13 +19,19 @@
 #include "runtime/medley/instances/matching.hpp"
 #include "runtime/medley/instances/opened.hpp"
 #include "runtime/medley/instances/own_copies.hpp"
-#include "runtime/medley/instances/request.hpp"
+#include "runtime/medley/instances/requests.hpp"
+#include "runtime/medley/instances/role.hpp"
 #include "runtime/schedule/rank.hpp"
 #include "runtime/schedule/worker.hpp"
 
 namespace frag::rt::medley {
 
 // Whom a message between instances is for. Its `Envelope` lies in its indices.
+struct ForInstance {
+  Word<int> task;
+  Word<int> rank;
+};
+/// But not for its source, if that is among them.
 struct ForInstances {
   Word<int> task;
   Range ranks;
@@ -33,12 +39,14 @@ struct ForInstances {
 struct ForRequest {
   Word<std::uintptr_t> request;
 };
-using InstanceMessages = Protocol<ServiceId::instances, 0, ForInstances, ForRequest>;
+using InstanceMessages = Protocol<ServiceId::instances, 0, ForInstance, ForInstances, ForRequest>;
 
 template <class Addressee>
 MessagePtr make_message(const Addressee& addressee, const Envelope& envelope, Value value = {}) {
-  Envelope::Words words;
-  return InstanceMessages::make(addressee, {}, envelope.write(words), std::move(value));
+  MessagePtr message = InstanceMessages::allocate(addressee, 0, envelope.word_count());
+  envelope.write(message->words() + message->body_size);
+  message->value = std::move(value);
+  return message;
 }
 
 /// The instances of one worker. Each task's are dealt to all workers in blocks, as the loop that starts them is.
@@ -58,6 +66,9 @@ class Home final : public Service {
 
   /// Keeps the node until the worker's other work has had a turn.
   void set_aside(NodeState& node) { yielded_.push_back(&node); }
+  /// For the node of an instance that awaits a message. While the worker has nothing else to do, this reads the
+  /// instances' mail in its place, for a few microseconds. Returns whether the instance is to go on at once.
+  bool wait_with(NodeState& node);
 
   [[nodiscard]] int count(int task) const { return shares_[task].count; }
   /// Whether another process runs the task: a foreign one in the program, and every other in a foreign one.
@@ -65,6 +76,7 @@ class Home final : public Service {
   /// Fails unless the task has such an instance.
   int check_rank(int task, Int rank) const;
   [[nodiscard]] int worker_of(int task, Int rank) const;
+  [[nodiscard]] Peer peer_at(Address address) const { return {address, worker_of(address.task, address.rank)}; }
   /// "instance 3 of `node`".
   [[nodiscard]] std::string text(Address address) const;
 
@@ -89,6 +101,8 @@ class Home final : public Service {
     int agreed = 0;
   };
 
+  Instance& instance_at(int task, Int rank) { return *shares_[task].instances[rank - shares_[task].own.first]; }
+  void deliver_to_each(Delivery delivery);
   void compare_shape(const Delivery& delivery);
   void attend_server(const Delivery& delivery);
 
@@ -117,6 +131,8 @@ class Instance {
   // For actions.
   /// With `blocks`, the caller awaits it before the instance's code goes on.
   Request& begin(const Call& call, Site site, bool blocks);
+  void await(Request& request);
+  /// Does nothing for 0.
   void await(Int number);
   void await_all();
   /// Lets the worker's other work go first.
@@ -126,7 +142,7 @@ class Instance {
 
   // For the worker.
   void run(NodeState& node);
-  void deliver(Delivery delivery);
+  void deliver(Delivery&& delivery);
   void hand_to(Request& request, Delivery& delivery);
   /// Hears that a message of its own will never be received.
   void mourn(const Envelope& notice);
@@ -138,10 +154,10 @@ class Instance {
   [[nodiscard]] std::byte* address_of(int variable) const { return static_cast<std::byte*>(addresses_[variable]); }
   /// From an address to the end of the variable or the allocation that holds it, or SIZE_MAX if that is not known.
   [[nodiscard]] std::size_t bytes_from(const std::byte* place) const;
-  /// Those that have not been waited for, by their numbers.
-  [[nodiscard]] const RecordMap<Int, std::unique_ptr<Request>>& requests() const { return requests_; }
+  [[nodiscard]] const Requests& requests() const { return requests_; }
   /// From 1. Unlike the site itself, it means the same when it comes back from another process.
   Int number_of(Site site);
+  void post(const Peer& peer, Envelope envelope, Value value);
   void post(int task, Range ranks, Envelope envelope, const Value& value);
   /// For a send to its whole task: whether it still gets a copy itself.
   bool keeps_own_copy(int send, std::size_t bytes);
@@ -149,11 +165,18 @@ class Instance {
   [[nodiscard]] trace::Key cause() const { return causes_.current(); }
   /// For `Step`, in a traced run. Returns the time.
   Int begin_step(Request& request, int number);
-  std::uint64_t next_turn(int collective, const std::vector<int>& subset);
+  std::uint64_t next_turn(int collective, const std::vector<int>& subset) {
+    return subset.empty() ? uses_[collective - kSubsetBarrier].turns++ : next_turn_of_subset(collective, subset);
+  }
+  /// Null until the first use, and for a collective of a subset.
+  std::unique_ptr<Role>& role_in(int collective) { return uses_[collective - kSubsetBarrier].role; }
+  KnownPlace& place_of_send(int send) { return places_[send]; }
+  KnownPlace& place_of_receive(int receive) { return places_[task.sends.count + receive]; }
 
   Home& home;
   const TaskInfo& task;
   const Address address;
+  const bool has_pointers;
   Grid grid;
   int last_source = MDL_PROC_NULL;  ///< Of the receive that was last waited for.
   Claims written;                   ///< The footprints of its requests.
@@ -165,13 +188,23 @@ class Instance {
     void operator()(void* memory) const { std::free(memory); }
   };
 
+  struct Uses {
+    std::uint64_t turns = 0;
+    std::unique_ptr<Role> role;
+  };
+
   void ask(Site site, void (*action)(const void*), const void* argument);
   void start();
   void run_own_code();
   void end();
   /// In a foreign task: blocks until no receive from the program is awaited.
   void hear_program();
-  void consume(Request& request, Delivery delivery);
+  void consume(Request& request, Delivery& delivery);
+  void keep_or_refuse(Delivery&& delivery);
+  /// Of what it sends now, for which it is in debt.
+  template <class Addressee>
+  MessagePtr message_to(const Addressee& addressee, Envelope& envelope, Value value);
+  std::uint64_t next_turn_of_subset(int collective, const std::vector<int>& subset);
   void retire(const Request& request);
   template <class Action>
   void blaming(Site site, const Action& action) const;
@@ -185,14 +218,14 @@ class Instance {
   void (*action_)(const void*) = nullptr;
   const void* action_argument_ = nullptr;
 
-  RecordMap<Int, std::unique_ptr<Request>> requests_;
+  std::vector<Uses> uses_;  ///< By collective, from the two undeclared barriers on.
+  std::vector<KnownPlace> places_;
+  Requests requests_;
   Matching matching_;
-  std::vector<std::uint64_t> turns_;  ///< By collective, from the two undeclared barriers on.
   std::map<std::pair<int, std::vector<int>>, std::uint64_t> subset_turns_;
   std::vector<Site> send_sites_;
   std::optional<Envelope> lost_;  ///< The notice of a message that was not received: that of the first site.
   Causes causes_;
-  Int requests_begun_ = 0;
   int awaited_ = 0;
   std::uint64_t shapes_chosen_ = 0;
   bool has_sent_ = false;

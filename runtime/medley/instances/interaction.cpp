@@ -75,7 +75,7 @@ class Send final : public Interaction {
         return;
       }
     }
-    if (!packed_.has_buffer()) packed_ = pack_content();
+    if (!packed_.has_buffer()) packed_ = pack_content(operation_);
     if (is_own_copy && !owner.keeps_own_copy(operation_, packed_.buffer().size)) return;
     owner.post(info_.peer, range::point(rank), envelope, packed_);
   }
@@ -90,7 +90,8 @@ class Send final : public Interaction {
 class Receive final : public Interaction {
  public:
   Receive(Instance& instance, const Call& call, Site place)
-      : Interaction(instance, instance.task.receives[call.operation], call, place) {}
+      : Interaction(instance, instance.task.receives[call.operation], call, place),
+        place_(instance.place_of_receive(call.operation)) {}
 
   void start() override {
     resolve_peer();
@@ -113,6 +114,8 @@ class Receive final : public Interaction {
     if (heard.kind != Kind::written) {
       source = heard.source.rank;
       landing_ = std::move(value);
+    }
+    if (heard.kind != Kind::written && !place_.takes(landing_)) {
       const auto bytes = static_cast<Int>(landing_.has_buffer() ? landing_.buffer().size : heard.loan.bytes);
       check_length(scope(), info_, owner.home.specification.tasks[info_.peer].sends[heard.operation], bytes);
       if (std::ranges::any_of(info_.content, is_open)) claim_content(bytes);
@@ -123,7 +126,7 @@ class Receive final : public Interaction {
     {
       const Step step(*this, info_.step);
       if (copy != nullptr) std::memmove(copy, heard.loan.from, heard.loan.bytes);
-      if (landing_.has_buffer()) unpack(scope(), info_.content, std::exchange(landing_, {}));
+      if (landing_.has_buffer()) unpack_content(std::exchange(landing_, {}));
     }
     if (heard.kind != Kind::message) answer(delivery, {.kind = Kind::taken});
     is_done = true;
@@ -140,6 +143,12 @@ class Receive final : public Interaction {
  private:
   void listen_to(Int rank) {
     for (const int send : info_.matches) channels.push_back({info_.peer, send, rank});
+  }
+
+  void unpack_content(const Value& packed) {
+    if (place_.takes(packed)) return place_.write(packed);
+    unpack(scope(), info_.content, packed);
+    place_.learn(scope(), info_.content, packed);
   }
 
   void account_for_own_copies() {
@@ -167,6 +176,7 @@ class Receive final : public Interaction {
     return landing_.buffer().data();
   }
 
+  KnownPlace& place_;
   Value landing_;  ///< What is still to be unpacked.
 };
 

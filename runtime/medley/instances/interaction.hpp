@@ -58,9 +58,14 @@ class Interaction : public Request {
     return in_place(scope(), info_.content, bytes);
   }
 
-  Value pack_content() {
+  /// Of the task's send of this number.
+  Value pack_content(int send) {
     const Step step(*this, info_.step);
-    return pack(scope(), info_.content);
+    KnownPlace& place = owner.place_of_send(send);
+    if (place.is_known()) return place.read();
+    Value packed = pack(scope(), info_.content);
+    place.learn(scope(), info_.content, packed);
+    return packed;
   }
 
   [[nodiscard]] std::string text_as(const char* role) const {

@@ -53,7 +53,7 @@ class OutsideSend final : public Interaction {
       checked_size(scope(), info_.content);  // A wrong call must not fail only once somebody attaches.
       return;
     }
-    const Value packed = pack_content();
+    const Value packed = pack_content(operation_);
     if (client != nullptr) {
       client->send({Header::Kind::message, info_.peer, rank, operation_}, bytes_in(packed));
     } else if (server != nullptr) {
@@ -121,7 +121,7 @@ void Home::attend_server(const Delivery& delivery) {
   const Envelope& heard = delivery.envelope;
   const Message& message = *delivery.message;
   if (heard.kind == Envelope::Kind::outward)
-    return leave_at_server(*outside.server, InstanceMessages::get<ForInstances>(message).task, heard.source,
+    return leave_at_server(*outside.server, InstanceMessages::get<ForInstance>(message).task, heard.source,
                            heard.operation, message.value);
   mailbox.send(make_message(ForRequest{heard.reply_to}, {.kind = Envelope::Kind::fetched, .cause = heard.cause},
                             fetch_from_server(*this, heard.source, heard.operation, heard.position)),
@@ -130,12 +130,12 @@ void Home::attend_server(const Delivery& delivery) {
 
 void Instance::hear_program() {
   Client& client = *home.outside.client;
-  const auto waits = [](const auto& entry) { return entry.second->is_awaited && entry.second->hears_program(); };
-  for (auto waiting = requests_.begin(); (waiting = std::ranges::find_if(requests_, waits)) != requests_.end();) {
+  const auto waits = [](const Request& request) { return request.is_awaited && request.hears_program(); };
+  while (Request* const waiting = requests_.find_if(waits)) {
     const std::optional<Client::Frame> frame = client.next();
     if (!frame) {
       Delivery nothing(make_message(ForRequest{}, {.kind = Envelope::Kind::fetched}, {}));
-      hand_to(*waiting->second, nothing);
+      hand_to(*waiting, nothing);
       continue;
     }
     const Header& header = frame->header;

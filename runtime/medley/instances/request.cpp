@@ -15,23 +15,21 @@ namespace {
 
 }  // namespace
 
-std::span<const Int> Envelope::write(Words& words) const {
-  words = {2 * static_cast<Int>(kind) + (spares_source ? 1 : 0),
-           operation - kSubsetBarrier,
-           source.task,
-           source.rank,
-           position,
-           static_cast<Int>(turn),
-           cause,
-           static_cast<Int>(reply_to)};
-  if (reply_to == 0) return std::span(words).first(kUsualWords);
+void Envelope::write(Int* words) const {
+  words[0] = static_cast<Int>(kind);
+  words[1] = operation - kSubsetBarrier;
+  words[2] = source.task;
+  words[3] = source.rank;
+  words[4] = position;
+  words[5] = static_cast<Int>(turn);
+  words[6] = cause;
+  if (reply_to == 0) return;
+  words[kUsualWords] = static_cast<Int>(reply_to);
   std::memcpy(&words[kUsualWords + 1], &loan, sizeof loan);  // Last, where `Header::kLoan` wants it.
-  return words;
 }
 
 Envelope Envelope::read(std::span<const Int> words) {
-  Envelope envelope{.kind = static_cast<Kind>(words[0] / 2),
-                    .spares_source = words[0] % 2 != 0,
+  Envelope envelope{.kind = static_cast<Kind>(words[0]),
                     .operation = static_cast<int>(words[1]) + kSubsetBarrier,
                     .source = {static_cast<int>(words[2]), static_cast<int>(words[3])},
                     .position = words[4],
@@ -46,16 +44,19 @@ Envelope Envelope::read(std::span<const Int> words) {
 Delivery::Delivery(MessagePtr arrived) : envelope(Envelope::read(arrived->indices())), message(std::move(arrived)) {}
 
 Request::Request(Instance& instance, const Call& call, int ranges, Site place) : owner(instance), site(place) {
-  ranges_.reserve(2 * static_cast<std::size_t>(ranges));
+  if (ranges > 0) ranges_.reserve(2 * static_cast<std::size_t>(ranges));
   for (const MDL_Range& range : std::span(call.ranges, ranges))
     ranges_.insert(ranges_.end(), {range.first, range.last});
+  if (owner.has_pointers) note_pointers(call.bounds);
+}
+
+void Request::note_pointers(const std::size_t* bounds) {
   const Table<VariableInfo> variables = owner.task.variables;
-  const std::size_t* bound = call.bounds;
+  pointers_.resize(variables.count);
   for (int variable = 0; variable < variables.count; ++variable) {
     if (variables[variable].length != nullptr) continue;
-    pointers_.resize(variables.count);
     std::memcpy(&pointers_[variable].data, owner.address_of(variable), sizeof(std::byte*));
-    pointers_[variable].bytes = bound != nullptr ? *bound++ : SIZE_MAX;
+    pointers_[variable].bytes = bounds != nullptr ? *bounds++ : SIZE_MAX;
   }
 }
 
@@ -83,7 +84,7 @@ void Request::claim(Footprint footprint) {
   written = std::move(footprint);
   const Int number_of_other = std::min(owner.written.first_to_meet(written), owner.lent.first_to_meet(written));
   if (number_of_other == Claims::kNobody) return owner.written.add(written, number);
-  const Request& other = *owner.requests().at(number_of_other);
+  const Request& other = *owner.requests().find(number_of_other);
   fail_clash(*this, "receives into", written.shared_with(other.written.empty() ? other.lent : other.written), other);
 }
 
@@ -95,7 +96,7 @@ void Request::lend(Footprint footprint) {
 void Request::check_source(const Footprint& footprint) const {
   const Int number_of_other = owner.written.first_to_meet(footprint);
   if (number_of_other == Claims::kNobody) return;
-  const Request& other = *owner.requests().at(number_of_other);
+  const Request& other = *owner.requests().find(number_of_other);
   fail_clash(*this, "reads", footprint.shared_with(other.written), other);
 }
 

@@ -26,6 +26,12 @@ struct Address {
   int rank;
 };
 
+/// An instance, and the worker that has it.
+struct Peer {
+  Address address;
+  int worker;
+};
+
 /// What a message between instances says beside its value. It lies in the message's indices, as numbers that are mostly
 /// small, so that a message with a few bytes of value fits one cache line.
 struct Envelope {
@@ -51,7 +57,6 @@ struct Envelope {
   };
 
   Kind kind;
-  bool spares_source;  ///< It is for a range of instances, but not for its source among them.
   int operation;
   Address source;
   Int position;        ///< Of a message: the number of its call's site at the source, or 0 if it may go unread.
@@ -63,11 +68,11 @@ struct Envelope {
   Loan loan;
 
   static constexpr std::size_t kUsualWords = 7;
-  using Words = std::array<Int, kUsualWords + 1 + sizeof(Loan) / sizeof(Int)>;
+  static constexpr std::size_t kMostWords = kUsualWords + 1 + sizeof(Loan) / sizeof(Int);
 
   [[nodiscard]] bool is_collective() const { return kind >= Kind::subtree; }
-  /// Returns those that it has filled.
-  std::span<const Int> write(Words& words) const;
+  [[nodiscard]] int word_count() const { return reply_to == 0 ? kUsualWords : kMostWords; }
+  void write(Int* words) const;
   static Envelope read(std::span<const Int> words);
 };
 
@@ -153,6 +158,7 @@ class Request : public InHeap, private Variables {
   Storage read(int variable) override;
   Storage write(int variable, Int /*length*/) override { return read(variable); }
   [[nodiscard]] Int origin(int variable) const override;
+  void note_pointers(const std::size_t* bounds);
 
   struct Pointer {
     std::byte* data;
@@ -160,8 +166,8 @@ class Request : public InHeap, private Variables {
     bool is_looked_up;
   };
 
-  std::vector<Int> ranges_;
-  std::vector<Pointer> pointers_;  ///< By variable, as they were at the call. Empty if the task has none.
+  Records<Int> ranges_;
+  Records<Pointer> pointers_;  ///< By variable, as they were at the call. Empty if the task has none.
 };
 
 std::unique_ptr<Request> make_send(Instance& owner, const Call& call, Site site);
