@@ -7,7 +7,7 @@
 
 namespace frag::rt {
 
-void Debts::charge_other(Debtor debtor, Int change) {
+[[gnu::noinline]] void Debts::charge_other(Debtor debtor, Int change) {
   const auto key = std::bit_cast<Int>(debtor);
   if (std::exchange(last_key_, key) != key) last_unreported_ = &unreported_[key];
   Unreported& sum = *last_unreported_;

@@ -13,7 +13,7 @@ Endpoint::Endpoint(Transport& transport, const Context& context, const Settings&
       lock_(workers > 1),
       termination_(transport, chosen.tuning.tree_radix) {}
 
-void Endpoint::change_debt(Debtor debtor, Int change) {
+[[gnu::noinline]] void Endpoint::change_debt(Debtor debtor, Int change) {
   if (ending.is_stopping()) return;
   if (has_worker(debtor.worker))
     return addresses_[debtor.worker - first_worker].second->charge_shared(debtor.account, change);
@@ -46,13 +46,13 @@ void Endpoint::abort(std::string message) {
   }
 }
 
-void Endpoint::enqueue(int destination, Packet packet) {
+[[gnu::noinline]] void Endpoint::enqueue(int destination, Packet packet) {
   const std::lock_guard lock(mutex_);
   queue_.emplace_back(destination, std::move(packet));
   queued_.fetch_add(1, std::memory_order_acq_rel);
 }
 
-void Endpoint::empty_queue() {
+[[gnu::noinline]] void Endpoint::empty_queue() {
   std::unique_lock lock(mutex_);
   auto packets = std::exchange(queue_, {});
   queued_.exchange(0, std::memory_order_acq_rel);
@@ -60,7 +60,7 @@ void Endpoint::empty_queue() {
   for (auto& [destination, packet] : packets) send(destination, std::move(packet));
 }
 
-void Endpoint::obey(const Packet& packet) {
+[[gnu::noinline]] void Endpoint::obey(const Packet& packet) {
   WireReader reader(packet);
   const auto kind = reader.get<PacketKind>();
   if (kind == PacketKind::abort) {

@@ -5,33 +5,42 @@
 
 namespace frag::rt {
 
-void Inbox::push(MessagePtr message) {
+[[gnu::noinline, gnu::flatten]] void Inbox::push(MessagePtr message) {
   // Written piece by piece, the slot would go back and forth between the cores.
   std::array<std::byte, kMostBytes> bytes;
   std::byte* end = bytes.data();
   // The routes' blocks are not copied, since the workers find a list's table of readers by its buffer.
-  const bool copies = message->service > ServiceId::stored_arcs && message->has_short_block();
-  const bool fits = message->most_encoded_bytes(copies) <= kMostBytes;
+  const bool copies = message->service > ServiceId::stored_arcs && message->has_short_block() &&
+                      message->most_encoded_bytes(/*with_block=*/true) <= kMostBytes;
+  const bool fits = message->most_encoded_bytes(/*with_block=*/false) <= kMostBytes;
   if (fits) message->encode(end, copies);
   const std::size_t size = end - bytes.data();
+  // Now, since that may be an atomic operation, which would later wait for the slot's cache line.
+  if (copies) message->value.reset();
+  const auto overflow = [&] {
+    const std::byte* next = bytes.data();
+    overflow_.push(copies ? Message::decode(next) : std::move(message));
+  };
   {
     const std::lock_guard lock(senders_);
-    if (!overflow_.empty()) return overflow_.push(std::move(message));
+    if (!overflow_.empty()) return overflow();
+    const std::uint64_t filled = filled_.load(std::memory_order_relaxed);
     // The last free slot is for a mark. Acquire: the reader has finished with the slots before.
-    const auto is_full = [&] { return filled_ - known_taken_ >= kSlots - 1; };
+    const auto is_full = [&] { return filled - known_taken_ >= kSlots - 1; };
     if (is_full()) known_taken_ = taken_.load(std::memory_order_acquire);
-    Slot& slot = slots_[filled_ % kSlots];
+    Slot& slot = slots_[filled % kSlots];
     const bool overflows = is_full() || !fits;
     if (overflows) {
-      overflow_.push(std::move(message));
+      overflow();
     } else {
       if (size > kBytesInFirstLine)
         std::memcpy(&slot.message[kBytesInFirstLine], &bytes[kBytesInFirstLine], size - kBytesInFirstLine);
       std::memcpy(slot.message.data(), bytes.data(), kBytesInFirstLine);
-      new (&slot.value) Value(copies ? Value() : std::move(message->value));
+      new (&slot.value) Value(std::move(message->value));
     }
     slot.is_mark = overflows;
-    slot.turn.store(++filled_, std::memory_order_release);
+    filled_.store(filled + 1, std::memory_order_relaxed);
+    slot.turn.store(filled + 1, std::memory_order_release);
   }
   if (sleeping_.load(std::memory_order_relaxed)) notify();
 }
@@ -53,7 +62,7 @@ void Inbox::read(MessageQueue& queue, const Action& read_slot) {
   }
 }
 
-void Inbox::take(MessageQueue& queue) {
+[[gnu::noinline, gnu::flatten]] void Inbox::take(MessageQueue& queue) {
   read(queue, [&](Slot& slot) {
     const std::byte* next = slot.message.data();
     MessagePtr message = Message::decode(next);
@@ -74,7 +83,7 @@ void Inbox::sleep(std::chrono::nanoseconds longest) {
   std::unique_lock lock(mutex_);
   {
     const std::lock_guard senders(senders_);
-    if (filled_ != taken_.load(std::memory_order_relaxed)) return;
+    if (filled_.load(std::memory_order_relaxed) != taken_.load(std::memory_order_relaxed)) return;
     sleeping_ = true;
   }
   if (!is_woken_) woken_.wait_for(lock, longest);
@@ -87,7 +96,7 @@ void Inbox::wake() {
   if (sleeping_) notify();
 }
 
-void Inbox::notify() {
+[[gnu::noinline]] void Inbox::notify() {
   const std::lock_guard lock(mutex_);
   woken_.notify_one();
 }

@@ -9,6 +9,7 @@
 
 #include "runtime/memory/spin_lock.hpp"
 #include "runtime/messages/queues.hpp"
+#include "runtime/transport/prefetch.hpp"
 
 namespace frag::rt {
 
@@ -33,6 +34,8 @@ class Inbox {
   }
 
   void push(MessagePtr message);
+  /// A hint that the calling thread will push soon, while the reader is busy.
+  void expect_push() const { prefetch_for_writing(&slots_[filled_.load(std::memory_order_relaxed) % kSlots]); }
 
   /// Appends to `queue` at least what was pushed before, oldest first.
   void take(MessageQueue& queue);
@@ -62,7 +65,7 @@ class Inbox {
   alignas(128) std::atomic<std::uint64_t> taken_{0};
 
   alignas(128) SpinLock senders_{true};  ///< Guards the next three.
-  std::uint64_t filled_ = 0;
+  std::atomic<std::uint64_t> filled_{0};  ///< Relaxed: without the lock it is only a hint.
   std::uint64_t known_taken_ = 0;
   MessageQueue overflow_{};
   std::atomic<bool> sleeping_{false};  ///< Set under `senders_`, so that whoever pushes next sees it.

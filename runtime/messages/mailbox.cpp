@@ -22,7 +22,7 @@ using DebtMessages = Protocol<ServiceId::debts, 0, DebtChange>;
 /// A block that is a debt of its own on each rank that receives it.
 bool carries_debt(const Message& message) { return message.debtor.exists() && carries_own_debt(message.value); }
 
-void assume_debt(Endpoint& endpoint, const Message& message) {
+[[gnu::noinline]] void assume_debt(Endpoint& endpoint, const Message& message) {
   Buffer& buffer = message.value.buffer();
   if (buffer.debtor_account >= 0)  // The packet has brought this buffer for an earlier message too.
     return endpoint.change_debt(message.debtor, -static_cast<Int>(buffer.size));
@@ -52,7 +52,7 @@ void Mailbox::charge_copies(const Message& message, int copies, int other_ranks)
   debts_.charge(message.debtor, copies * message.charge + other_ranks * of_block);
 }
 
-void Mailbox::send(MessagePtr message, int recipient) {
+[[gnu::flatten]] void Mailbox::send(MessagePtr message, int recipient) {
   message->sender = worker_;
   const bool is_here = endpoint_.has_worker(recipient);
   if (message->debtor.exists()) charge_copies(*message, 1, is_here ? 0 : 1);
@@ -89,7 +89,7 @@ void Mailbox::multicast(MessagePtr message, int first, int count) {
 }
 
 /// To workers of this rank, in a few groups. The first of each gets it, and does the same for the rest.
-void Mailbox::relay(const Message& message, Recipients recipients, int skipped) {
+[[gnu::noinline]] void Mailbox::relay(const Message& message, Recipients recipients, int skipped) {
   const int radix = endpoint_.settings.tuning.tree_radix;
   const int width = manner_.relays ? (recipients.end - recipients.first + radix - 1) / radix : 1;
   for (int first = recipients.first; first < recipients.end; first += width) {
@@ -168,7 +168,7 @@ void Mailbox::batch(const Message& message, Recipients recipients) {
     clock_.hurry();
 }
 
-void Mailbox::send_packets(bool has_lock) {
+[[gnu::noinline, gnu::flatten]] void Mailbox::send_packets(bool has_lock) {
   for (auto& [destination, packet, uncounted_bytes] : outbox_) {
     std::size_t bytes = packet.bytes.size();
     for (Value& attachment : packet.attachments) {
@@ -198,7 +198,7 @@ void Mailbox::send_packets(bool has_lock) {
   is_for_one ? give(recipients.first, std::move(message)) : spread(std::move(message), recipients, -1);
 }
 
-void Mailbox::unpack(Packet& packet) {
+[[gnu::noinline, gnu::flatten]] void Mailbox::unpack(Packet& packet) {
   WireReader reader(packet);
   reader.get<PacketKind>();
   collect();  // Earlier messages that another worker has unpacked stay ahead of these.
@@ -228,7 +228,7 @@ void Mailbox::unpack(Packet& packet) {
   arrived_.clear();
 }
 
-void Mailbox::send_notices() {
+[[gnu::noinline]] void Mailbox::send_notices() {
   auto [debt_changes, announcements] = endpoint_.take_notices();
   for (auto& [key, message] : announcements) multicast(std::move(message), 0, endpoint_.ranks * endpoint_.workers);
   for (const auto& [debtor, change] : debt_changes)
@@ -246,7 +246,7 @@ void Mailbox::send_notices() {
   return count;
 }
 
-void Mailbox::exchange_packets(bool is_waiting) {
+[[gnu::flatten]] void Mailbox::exchange_packets(bool is_waiting) {
   if (endpoint_.ranks == 1) return;
   if (endpoint_.has_notices()) send_notices();
   const bool sends = has_outgoing();

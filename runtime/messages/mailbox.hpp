@@ -32,6 +32,10 @@ class Mailbox {
   /// ranks and their workers pass it on, so nobody sends more than a few. So a later message may overtake it, unless
   /// that goes to just the same workers. The copies share twice its charge, or a broadcast would use a whole credit up.
   void multicast(MessagePtr message, int first, int count);
+  /// A hint that it will soon send to a worker that is busy until then, as after both have heard from each other.
+  void expect_to_send(int recipient) const {
+    if (recipient != worker_ && endpoint_.has_worker(recipient)) endpoint_.inbox(recipient).expect_push();
+  }
   /// For a message that waits on this worker.
   void charge(const Message& message) {
     if (message.debtor.exists()) debts_.charge(message.debtor, message.charge);

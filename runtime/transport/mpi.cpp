@@ -76,6 +76,15 @@ struct Arrival : Transfer {
   Next next = Next::body;  ///< The receives to post when `requests` are complete.
 };
 
+std::span<const std::byte> without_form(const Head& head) { return head.bytes.first(head.bytes.size() - sizeof(Form)); }
+
+/// Of a head that is a whole one.
+[[gnu::always_inline]] inline std::optional<Packet> packet_in(const Head& head) {
+  std::optional<Packet> packet(std::in_place);
+  packet->bytes.append(head.bytes.data(), without_form(head).size());
+  return packet;
+}
+
 Arrival arrival_of(std::span<const std::byte> head, Form form) {
   if (form == Form::bare) return {{{Bytes(head)}}, {}, Arrival::Next::nothing};
   const Footer footer = footer_before(head.data() + head.size());
@@ -109,11 +118,14 @@ class MpiTransport final : public Transport {
 
  private:
   [[nodiscard]] bool is_sending() const { return !outboxes_.empty() || heads_.is_sending(); }
+  void send_framed(int destination, Packet& packet);
   Transfer start_send(int destination, Packet packet);
   bool is_over(Transfer& transfer);
   void advance_sends();
   bool move_along();
+  std::optional<Packet> poll_transfers();
   std::optional<Packet> receive();
+  bool admit(const Head& head);
   bool is_whole(int source, Arrival& arrival);
   void post_ahead(int source, std::list<Arrival>& queue);
   MpiCollectives over(MPI_Comm communicator);
@@ -199,20 +211,23 @@ void MpiTransport::close() {
 void MpiTransport::send(int destination, Packet packet) {
   ++packets_sent_[destination];
   const bool is_small = packet.attachments.empty() && packet.loans.empty() && packet.bytes.size() < limits_.head_bytes;
-  if (const auto busy = outboxes_.find(destination); busy != outboxes_.end() && !(is_small && packet.may_overtake)) {
+  if (!is_small || (!packet.may_overtake && outboxes_.contains(destination))) return send_framed(destination, packet);
+  WireWriter(packet).put(packet.may_overtake ? Form::overtaking : Form::bare);
+  MPI_Request request = heads_.send(destination, {packet.bytes.data(), packet.bytes.size()});
+  if (is_complete(request)) {
+    ++completions_;
+  } else {
+    outboxes_[destination].started.push_back({std::move(packet), {request}});
+  }
+}
+
+[[gnu::noinline]] void MpiTransport::send_framed(int destination, Packet& packet) {
+  if (const auto busy = outboxes_.find(destination); busy != outboxes_.end()) {
     Outbox& outbox = busy->second;
     if (outbox.waiting.empty() && outbox.started.size() < limits_.packets_in_flight) {
       outbox.started.push_back(start_send(destination, std::move(packet)));
     } else {
       outbox.waiting.push_back(std::move(packet));
-    }
-  } else if (is_small) {
-    WireWriter(packet).put(packet.may_overtake ? Form::overtaking : Form::bare);
-    MPI_Request request = heads_.send(destination, {packet.bytes.data(), packet.bytes.size()});
-    if (is_complete(request)) {
-      ++completions_;
-    } else {
-      outboxes_[destination].started.push_back({std::move(packet), {request}});
     }
   } else if (Transfer transfer = start_send(destination, std::move(packet)); !is_over(transfer)) {
     outboxes_[destination].started.push_back(std::move(transfer));
@@ -284,6 +299,14 @@ bool MpiTransport::advance() {
 
 std::optional<Packet> MpiTransport::poll() {
   has_news_ = false;
+  if (is_transferring()) return poll_transfers();
+  const std::optional<Head> head = heads_.receive();
+  if (!head) return std::nullopt;
+  if (admit(*head)) return packet_in(*head);
+  return receive();
+}
+
+[[gnu::noinline]] std::optional<Packet> MpiTransport::poll_transfers() {
   if (is_sending()) advance_sends();
   if (set_aside_.empty()) return receive();
   Packet packet = std::move(set_aside_.front());
@@ -305,14 +328,17 @@ std::optional<Packet> MpiTransport::receive() {
     }
     const std::optional<Head> head = heads_.receive();
     if (!head) return std::nullopt;
-    ++heads_received_;
-
-    const std::span<const std::byte> bytes = head->bytes.first(head->bytes.size() - sizeof(Form));
-    const auto form = static_cast<Form>(head->bytes.back());
-    if (form == Form::overtaking || (form == Form::bare && !arrivals_.contains(head->source)))
-      return Packet{Bytes(bytes)};
-    arrivals_[head->source].push_back(arrival_of(bytes, form));
+    if (admit(*head)) return packet_in(*head);
   }
+}
+
+/// Returns whether the head is a whole packet that has none to wait for. Otherwise it becomes one of the arrivals.
+[[gnu::always_inline]] inline bool MpiTransport::admit(const Head& head) {
+  ++heads_received_;
+  const auto form = static_cast<Form>(head.bytes.back());
+  if (form == Form::overtaking || (form == Form::bare && !arrivals_.contains(head.source))) return true;
+  arrivals_[head.source].push_back(arrival_of(without_form(head), form));
+  return false;
 }
 
 /// Posts the receives that have become possible.

@@ -53,9 +53,13 @@ MPI_Request Heads::send(int destination, std::span<const std::byte> bytes) {
   if (place < 0 || rings_.empty()) {
     MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, destination, kHeadTag, communicator_, &request);
   } else if (waiting_.contains(place) || !rings_[place].try_push({rank_, bytes})) {
-    waiting_[place].emplace_back(bytes);
+    wait_for_room(place, bytes);
   }
   return request;
+}
+
+[[gnu::noinline]] void Heads::wait_for_room(int place, std::span<const std::byte> bytes) {
+  waiting_[place].emplace_back(bytes);
 }
 
 std::size_t Heads::advance_sends() {
@@ -69,8 +73,7 @@ std::size_t Heads::advance_sends() {
   return gone;
 }
 
-std::optional<Head> Heads::receive() {
-  if (own_ring_has_all_ && ++looks_ % kLooksToATurnOfMpi != 0) return own_ring_->take();
+std::optional<Head> Heads::receive_from_either() {
   if (std::exchange(ring_was_last_, false)) {
     const std::optional<Head> head = receive_from_slot();
     return head ? head : receive_from_ring();

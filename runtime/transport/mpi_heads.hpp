@@ -47,12 +47,16 @@ class Heads {
 
   /// Valid until the next call. It gives MPI a turn to make progress, but only now and then if no head can come that
   /// way: a turn takes longer than a head does, and a transfer tests its own requests.
-  std::optional<Head> receive();
+  std::optional<Head> receive() {
+    return own_ring_has_all_ && ++looks_ % kLooksToATurnOfMpi != 0 ? own_ring_->take() : receive_from_either();
+  }
 
  private:
   static constexpr std::size_t kSlots = 16;
   static constexpr unsigned kLooksToATurnOfMpi = 64;
 
+  void wait_for_room(int place, std::span<const std::byte> bytes);
+  std::optional<Head> receive_from_either();
   std::optional<Head> receive_from_ring();
   std::optional<Head> receive_from_slot();
   void repost_spent_slot();

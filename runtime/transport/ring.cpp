@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/transport/prefetch.hpp"
+
 namespace frag::rt {
 
 /// Of cells, since the start. Processors fetch cache lines in pairs, so each count has two.
@@ -58,6 +60,7 @@ bool Ring::try_push(Head head) {
   first.source = head.source;
   first.size = static_cast<std::uint32_t>(head.bytes.size());
   first.turn.store(position + 1, std::memory_order_release);
+  prefetch_for_writing(&cell_at(position + cells));
   return true;
 }
 

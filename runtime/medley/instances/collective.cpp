@@ -16,12 +16,12 @@ class Collective final : public Request {
   Collective(Instance& instance, const Call& call, Site place, Role& role, std::unique_ptr<Role> own_role)
       : Request(instance, call, role.part.ranges, place), role_(role), own_role_(std::move(own_role)) {}
 
-  void start() override {
+  [[gnu::flatten]] void start() override {
     is_done = role_.own < 0;
     if (is_done) return;
     turn_ = owner.next_turn(role_.operation, role_.members.subset());
     if (role_.gives) pack_operand();
-    if (role_.gets && has_company()) claim(landing_of(turn(), slots_[0]));
+    if (role_.gets && has_company()) claim_landing();
     if (role_.pattern.combines) {
       expect(role_.place.children);
       if (missing_ == 0) climb();
@@ -32,7 +32,7 @@ class Collective final : public Request {
     if (!is_done) channels.push_back(Channel::of_collective(role_.operation, turn_));
   }
 
-  void take(const Delivery& delivery, Value value) override {
+  [[gnu::flatten]] void take(const Delivery& delivery, Value value) override {
     const Envelope& heard = delivery.envelope;
     if (heard.kind == Kind::half) {
       other_half_ = std::move(value);
@@ -76,23 +76,23 @@ class Collective final : public Request {
 
   void pack_operand() {
     const Step step(*this, step_of(kPack));
-    if (role_.source.is_known()) {
-      slots_[0] = role_.source.read();
-    } else {
-      slots_[0] = contribute(turn());
-      if (learns()) role_.source.learn(scope(), role_.part.send, slots_[0]);
-    }
+    slots_[0] = role_.source.is_known() ? role_.source.read() : pack_with_checks();
   }
+  [[gnu::noinline]] Value pack_with_checks() {
+    Value packed = contribute(turn());
+    if (learns()) role_.source.learn(scope(), role_.part.send, packed);
+    return packed;
+  }
+  [[gnu::noinline]] void claim_landing() { claim(landing_of(turn(), slots_[0])); }
 
   void unpack_outcome(const Value& outcome) {
     const Step step(*this, step_of(kUnpack));
-    if (role_.landing.takes(outcome)) {
-      role_.landing.write(outcome);
-    } else {
-      accept(turn(), outcome);
-      if (learns()) role_.landing.learn(scope(), role_.part.receive, outcome);
-    }
+    role_.landing.takes(outcome) ? role_.landing.write(outcome) : unpack_with_checks(outcome);
     is_done = true;
+  }
+  [[gnu::noinline]] void unpack_with_checks(const Value& outcome) {
+    accept(turn(), outcome);
+    if (learns()) role_.landing.learn(scope(), role_.part.receive, outcome);
   }
 
   [[nodiscard]] bool learns() const { return role_.has_fixed_lengths && !own_role_; }
@@ -119,7 +119,7 @@ class Collective final : public Request {
   }
 
   /// Gives its value to some getters. Those are all of them, or its half.
-  void serve(Range getters) {
+  [[gnu::noinline]] void serve(Range getters) {
     Value value = std::move(slots_[0]);
     if (role_.pattern.splits) {
       for (Int getter = getters.first; getter <= getters.last; ++getter)
@@ -187,7 +187,7 @@ class Collective final : public Request {
 
 }  // namespace
 
-std::unique_ptr<Request> make_collective(Instance& owner, const Call& call, Site site) {
+[[gnu::flatten]] std::unique_ptr<Request> make_collective(Instance& owner, const Call& call, Site site) {
   const int operation = call.kind == Call::Kind::collective ? call.operation
                         : call.kind == Call::Kind::barrier  ? kBarrier
                                                             : kSubsetBarrier;

@@ -124,6 +124,7 @@ void Instance::run(NodeState& node) {
       if (!home.unfolder.queues().ready.empty()) return;
       home.mailbox.flush(/*is_waiting=*/true);
       if (++waits == kMostWaitsInARow || !home.wait_with(node)) return;
+      home.mailbox.expect_to_send(last_recipient_);
       continue;
     }
     if (std::exchange(yields_, false)) return home.set_aside(node);
@@ -192,7 +193,7 @@ void Instance::retire(const Request& request) {
   requests_.erase(request);
 }
 
-Int Instance::begin_step(Request& request, int number) {
+[[gnu::noinline]] Int Instance::begin_step(Request& request, int number) {
   causes_.begin_step(*Recorder::current, home.unfolder, *node_, number, request.causes);
   return now_in_nanoseconds();
 }
@@ -211,12 +212,12 @@ void Instance::consume(Request& request, Delivery& delivery) {
   home.mailbox.discard(std::move(delivery.message));
 }
 
-void Instance::deliver(Delivery&& delivery) {
+[[gnu::noinline, gnu::flatten]] void Instance::deliver(Delivery&& delivery) {
   Request* const request = matching_.listener_of(delivery.envelope);
   request != nullptr ? consume(*request, delivery) : keep_or_refuse(std::move(delivery));
 }
 
-void Instance::keep_or_refuse(Delivery&& delivery) {
+[[gnu::noinline]] void Instance::keep_or_refuse(Delivery&& delivery) {
   // One of a collective shows that this instance has left it out.
   if (!is_over_ || (delivery.envelope.is_collective() && matching_.kept() == 0))
     return matching_.keep(std::move(delivery));
@@ -268,19 +269,19 @@ MessagePtr Instance::message_to(const Addressee& addressee, Envelope& envelope, 
   return message;
 }
 
-void Instance::post(const Peer& peer, Envelope envelope, Value value) {
+[[gnu::noinline, gnu::flatten]] void Instance::post(const Peer& peer, Envelope envelope, Value value) {
   if (carries_own_debt(value)) home.mailbox.debts().charge_block(account_, value);
+  last_recipient_ = peer.worker;
   home.mailbox.send(message_to(ForInstance{peer.address.task, peer.address.rank}, envelope, std::move(value)),
                     peer.worker);
 }
 
-void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
+[[gnu::noinline]] void Instance::post(int to_task, Range ranks, Envelope envelope, const Value& value) {
   Mailbox& mailbox = home.mailbox;
   const int here = mailbox.worker();
   if (carries_own_debt(value)) mailbox.debts().charge_block(account_, value);
   const int first = home.worker_of(to_task, ranks.first);
-  if (ranks.first == ranks.last)
-    return mailbox.send(message_to(ForInstance{to_task, static_cast<int>(ranks.first)}, envelope, value), first);
+  if (ranks.first == ranks.last) return post({{to_task, static_cast<int>(ranks.first)}, first}, envelope, value);
   const auto message = [&] { return message_to(ForInstances{to_task, ranks}, envelope, value); };
   const int count = home.worker_of(to_task, ranks.last) - first + 1;
   if (count > 1 || first != here) mailbox.multicast(message(), first, count);
@@ -310,7 +311,7 @@ void Instance::reshape_grid(int* extents) {
        Value::string(shape.data(), shape.size()));
 }
 
-std::uint64_t Instance::next_turn_of_subset(int collective, const std::vector<int>& subset) {
+[[gnu::noinline]] std::uint64_t Instance::next_turn_of_subset(int collective, const std::vector<int>& subset) {
   const auto [entry, is_new] = subset_turns_.try_emplace({collective, subset});
   // Uses with different subsets count from different starts: FNV-1a, over whole ranks.
   if (is_new) {

@@ -50,7 +50,7 @@ Request::Request(Instance& instance, const Call& call, int ranges, Site place) :
   if (owner.has_pointers) note_pointers(call.bounds);
 }
 
-void Request::note_pointers(const std::size_t* bounds) {
+[[gnu::noinline]] void Request::note_pointers(const std::size_t* bounds) {
   const Table<VariableInfo> variables = owner.task.variables;
   pointers_.resize(variables.count);
   for (int variable = 0; variable < variables.count; ++variable) {
@@ -79,7 +79,7 @@ Int Request::origin(int variable) const {
 
 bool Request::has_company() const { return !blocks || !owner.written.empty() || !owner.lent.empty(); }
 
-void Request::claim(Footprint footprint) {
+[[gnu::noinline]] void Request::claim(Footprint footprint) {
   owner.written.remove(written);
   written = std::move(footprint);
   const Int number_of_other = std::min(owner.written.first_to_meet(written), owner.lent.first_to_meet(written));

@@ -48,7 +48,7 @@ Address Members::operator[](Int number) const {
   return {task_of(part), static_cast<int>(number)};
 }
 
-Role::Role(const Instance& member, int collective, MDL_Ranks subset)
+[[gnu::noinline]] Role::Role(const Instance& member, int collective, MDL_Ranks subset)
     : operation(collective),
       info(info_of(member.home.specification, operation)),
       pattern(info.form.pattern),
