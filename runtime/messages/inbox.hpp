@@ -16,8 +16,8 @@ namespace frag::rt {
 /// The messages on their way to a worker from the others of its rank, and the place where its thread sleeps.
 ///
 /// A message is encoded into a ring, and so is a service's short block. Then the only memory that changes cores is, for
-/// most, the cache line that the reader is already watching. One that is too long, or finds the ring full, goes to a queue, and so do all after it
-/// until the reader has come to its mark in the ring.
+/// most, the cache line that the reader is already watching. One that is too long, or finds the ring full, goes to a
+/// queue, and so do all after it until the reader has come to its mark in the ring.
 ///
 /// Threads: any may push and wake; the holder of the worker's lock takes; the worker's own thread sleeps.
 class Inbox {
@@ -64,7 +64,7 @@ class Inbox {
   std::array<Slot, kSlots> slots_{};
   alignas(128) std::atomic<std::uint64_t> taken_{0};
 
-  alignas(128) SpinLock senders_{true};  ///< Guards the next three.
+  alignas(128) SpinLock senders_{true};   ///< Guards the next three.
   std::atomic<std::uint64_t> filled_{0};  ///< Relaxed: without the lock it is only a hint.
   std::uint64_t known_taken_ = 0;
   MessageQueue overflow_{};

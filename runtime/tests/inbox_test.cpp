@@ -1,5 +1,6 @@
 #include "runtime/messages/inbox.hpp"
 
+#include <numeric>
 #include <random>
 #include <set>
 #include <thread>
@@ -9,6 +10,7 @@
 #include <gtest/gtest.h>
 
 #include "runtime/messages/protocol.hpp"
+#include "runtime/values/elements.hpp"
 
 namespace frag::rt {
 namespace {
@@ -28,12 +30,22 @@ using Sample = Protocol<ServiceId::instances, Header::kAlarm, Numbered, Wide>;
 
 int number_of(const Message& message) { return Sample::get<Numbered>(message).number; }
 
-/// Some are too long for a slot, and some hold a buffer.
+/// A string, a number, or a block that may be short enough to be copied.
+Value value_number(int number) {
+  if (number % 3 == 0) return Value::string("text", 4);
+  if (number % 3 == 1) return Value(Int{number});
+  const std::size_t count = number % 37;
+  Value block = Value::block(count, {ElementKind::signed_integer, sizeof number});
+  std::iota(reinterpret_cast<int*>(block.buffer().data()), reinterpret_cast<int*>(block.buffer().data()) + count,
+            number);
+  return block;
+}
+
+/// Some are too long for a slot, or are so with their block.
 MessagePtr message_number(int sender, int number) {
-  const std::vector<Int> indices(number % 1000 == 999 ? 40 : number % 5, number);
+  const std::vector<Int> indices(number % 1000 == 999 ? 40 : number % 100 == 50 ? 26 : number % 5, number);
   const Int path[] = {sender, -number};
-  MessagePtr message =
-      Sample::make(Numbered{number}, path, indices, number % 3 == 0 ? Value::string("text", 4) : Value(Int{number}));
+  MessagePtr message = Sample::make(Numbered{number}, path, indices, value_number(number));
   message->sender = sender;
   return message;
 }
@@ -60,10 +72,30 @@ TEST(Inbox, KeepsEachSendersOrderThroughAFullRing) {
       ASSERT_EQ(number_of(*message), number_of(*expected));
       ASSERT_TRUE(std::ranges::equal(message->path(), expected->path()));
       ASSERT_TRUE(std::ranges::equal(message->indices(), expected->indices()));
-      ASSERT_EQ(message->value.kind(), expected->value.kind());
+      ASSERT_TRUE(is_same(message->value, expected->value));
+      ASSERT_TRUE(!message->value.has_buffer() || message->value.buffer().element == expected->value.buffer().element);
     }
   }
   EXPECT_TRUE(inbox.empty());
+}
+
+TEST(Inbox, CopiesAShortBlockOnlyForAService) {
+  Inbox inbox;
+  MessageQueue queue{};
+  const auto arrives_as_it_is = [&](ServiceId service, std::size_t bytes) {
+    const Value block = Value::block(bytes, {});
+    std::fill_n(block.buffer().data(), bytes, std::byte{7});
+    MessagePtr message = Sample::make(Numbered{}, {}, {}, block);
+    message->service = service;
+    inbox.push(std::move(message));
+    inbox.take(queue);
+    message = queue.pop();
+    EXPECT_TRUE(is_same(message->value, block));
+    return &message->value.buffer() == &block.buffer();
+  };
+  EXPECT_FALSE(arrives_as_it_is(ServiceId::instances, 128));
+  EXPECT_TRUE(arrives_as_it_is(ServiceId::instances, 129));
+  EXPECT_TRUE(arrives_as_it_is(ServiceId::routes, 8));
 }
 
 TEST(Inbox, KeepsNumbersOfEverySize) {

@@ -68,7 +68,7 @@ class Heads {
   std::vector<int> place_on_machine_;  ///< By rank; negative on another.
 
   SharedMemory ring_memory_;
-  std::vector<Ring> rings_;                   ///< By place; none if the machine's ranks share no memory.
+  std::vector<Ring> rings_;  ///< By place; none if the machine's ranks share no memory.
   Ring* own_ring_ = nullptr;
   bool own_ring_has_all_ = false;  ///< The job has no other machine.
   unsigned looks_ = 0;

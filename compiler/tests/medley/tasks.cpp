@@ -203,6 +203,63 @@ void wildcards(node* Vdata) {
   for (int k = 0; rank == 0 && k < 2; ++k) expect(MDL_RecvFrom_node_told(Vdata) == 1 && Vdata->got == k);
 }
 
+/// The same calls in each of `L` rounds, with other values. Only the first works out where those lie.
+void repeats(node* Vdata) {
+  const int rank = MDL_Rank(Vdata);
+  const int size = MDL_Size(Vdata);
+  const int west = west_of(Vdata);
+  for (int round = 0; round < Vdata->L; ++round) {
+    Vdata->token = round * (rank + 1);
+    Vdata->many_bits = round + rank;
+    const MDL_Request broad = MDL_IAllreduce_broad(Vdata);
+    MDL_Allreduce_total(Vdata);
+    expect(Vdata->got == round * size * (size + 1) / 2 && Vdata->token == round * (rank + 1));
+    MDL_Wait(Vdata, broad);
+    expect(static_cast<int>(Vdata->many_bits) == round * size + size * (size - 1) / 2);
+
+    MDL_SendTo_node_ring(Vdata);
+    MDL_Bcast_news(Vdata);
+    MDL_RecvFrom_node_ringed(Vdata);
+    expect(Vdata->token == 2 * round && Vdata->got == round * (west + 1));
+
+    Vdata->port = static_cast<short>(round + rank);
+    Vdata->samples[1].at[1] = round - rank;
+    MDL_SendTo_node_mixed(Vdata);
+    MDL_RecvFrom_node_mixed(Vdata);
+    expect(Vdata->port == round + west && Vdata->samples[1].at[1] == round - west);
+
+    // A range, and so the place, changes from round to round.
+    const int first = 2 + round % 5;
+    std::iota(Vdata->row, Vdata->row + 8, round + rank);
+    MDL_SendTo_node_four(Vdata);
+    MDL_RecvFrom_node_halves(Vdata, {first, first + 1});
+    for (int k = 0; k < 8; ++k) {
+      const bool is_second_half = k == first || k == first + 1;
+      expect(Vdata->row[k] == round + (k < 2 ? west + k : is_second_half ? west + 2 + k - first : rank + k));
+    }
+  }
+}
+
+/// Waits for many requests in an order that leaves gaps among them.
+void gaps(node* Vdata) {
+  std::vector<long> items(100);
+  std::vector<MDL_Request> requests;
+  for (long& item : items) {
+    Vdata->list = &item;
+    requests.push_back(MDL_IRecvFrom_node_part(Vdata, 0, west_of(Vdata)));
+  }
+  for (long item = 0; item < 100; ++item) {
+    Vdata->list = &item;
+    MDL_SendTo_node_part(Vdata, 0, (MDL_Rank(Vdata) + 1) % MDL_Size(Vdata));
+  }
+  for (int turn = 0; turn < 90; ++turn) {
+    const int k = turn * 37 % 100;
+    expect(MDL_Wait(Vdata, requests[k]) == west_of(Vdata) && items[k] == k);
+  }
+  MDL_Waitall(Vdata);
+  for (int k = 0; k < 100; ++k) expect(items[k] == k);
+}
+
 /// In each of `L` rounds, all tell all, and none takes its own copy.
 void tell_others(node* Vdata) {
   for (Vdata->token = 0; Vdata->token < Vdata->L; ++Vdata->token) {
@@ -435,6 +492,8 @@ void MDL_Main(node* Vdata) {
                                                                        {"backlog", backlog},
                                                                        {"gathers", gathers},
                                                                        {"wildcards", wildcards},
+                                                                       {"repeats", repeats},
+                                                                       {"gaps", gaps},
                                                                        {"tell_others", tell_others},
                                                                        {"own_copies_late", own_copies_late},
                                                                        {"burst", burst},

@@ -49,9 +49,9 @@ INSTANTIATE_TEST_SUITE_P(Layouts, Tasks, testing::Values(Layout{1, 1}, Layout{1,
                          testing::PrintToStringParamName());
 
 TEST_P(Tasks, CommunicateInCpp) {
-  for (const char* scenario :
-       {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm", "grid", "async_ring",
-        "polling", "near_misses", "crowd nodes=2", "wildcards", "backlog L=5", "burst", "own_copies_late L=64"}) {
+  for (const char* scenario : {"contents", "synchronous L=5", "synchronous", "overlap", "order", "barriers", "farm",
+                               "grid", "async_ring", "polling", "near_misses", "crowd nodes=2", "wildcards",
+                               "backlog L=5", "burst", "own_copies_late L=64", "repeats L=40", "gaps"}) {
     SCOPED_TRACE(scenario);
     expect_done(play(kInstances, GetParam(), scenario));
   }
@@ -210,6 +210,16 @@ Statistics statistics_of(const std::string& scenario) {
   const ScratchFolder folder;
   expect_done(run(launch(kInstances, {1, 1}) + words("--stats stats.json scenario=" + scenario), folder.path()));
   return read_statistics(folder / "stats.json");
+}
+
+// With a core for each worker, and nothing else to do there, an instance waits without returning to its worker.
+TEST(Instances, KeepInStepOnAWorkerEach) {
+  for (const Layout layout : {Layout{1, 2}, Layout{2, 1}}) {
+    for (const char* scenario : {"repeats nodes=2 L=2000", "repeats nodes=5 L=300", "gaps nodes=2"}) {
+      SCOPED_TRACE(scenario);
+      expect_done(play(kInstances, layout, scenario));
+    }
+  }
 }
 
 TEST(Instances, FindAMessageAtOnceHoweverManyWait) {

@@ -29,7 +29,7 @@ class Collective final : public Request {
       if (role_.gets && role_.pattern.joins()) expect(role_.members.count());
       if (role_.gives) serve(role_.those(role_.pattern.getters));
     }
-    if (!is_done) channels.push_back(Channel::of_collective(role_.operation, turn_));
+    if (!is_done) channels = Records<Channel>(1, Channel::of_collective(role_.operation, turn_));
   }
 
   [[gnu::flatten]] void take(const Delivery& delivery, Value value) override {
@@ -85,9 +85,10 @@ class Collective final : public Request {
   }
   [[gnu::noinline]] void claim_landing() { claim(landing_of(turn(), slots_[0])); }
 
-  void unpack_outcome(const Value& outcome) {
+  void unpack_outcome(Value outcome) {
     const Step step(*this, step_of(kUnpack));
     role_.landing.takes(outcome) ? role_.landing.write(outcome) : unpack_with_checks(outcome);
+    role_.source.reuse(std::move(outcome));
     is_done = true;
   }
   [[gnu::noinline]] void unpack_with_checks(const Value& outcome) {
@@ -133,7 +134,7 @@ class Collective final : public Request {
   }
 
   void get(Int sender, Value value) {
-    if (!role_.pattern.joins()) return unpack_outcome(value);
+    if (!role_.pattern.joins()) return unpack_outcome(std::move(value));
     if (collect(sender, std::move(value))) unpack_outcome(std::exchange(slots_[1], {}));
   }
 
@@ -173,7 +174,7 @@ class Collective final : public Request {
       conform();
     }
     send({is_top ? role_.lower_top + 1 : 0, role_.own - 1}, slots_[0]);
-    unpack_outcome(std::exchange(slots_[0], {}));
+    unpack_outcome(std::move(slots_[0]));
   }
 
   Role& role_;

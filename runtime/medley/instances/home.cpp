@@ -44,15 +44,17 @@ void Home::find_work() {
   yielded_.pop_front();
 }
 
-bool Home::wait_with(NodeState& node) {
+bool Home::wait_with(NodeState& node, Int work) {
   // A trace tells waiting from work, and a crowded core is better left to the sender.
   if (!yielded_.empty() || Recorder::current != nullptr || unfolder.settings.options.oversubscribed) return false;
-  if (!mailbox.has_mail()) {
+  const Tuning& tuning = unfolder.settings.tuning;
+  if ((until_tick_ -= work + tuning.step_cost) < 0) {
+    until_tick_ = tuning.tick_period;
     worker.tick();
-    if (!mailbox.has_mail() && worker.has_work()) return false;
-    for (int looks = Mailbox::kLooksInARow; !mailbox.has_mail(); mailbox.watch()) {
-      if (--looks < 0 || worker.is_stopping()) return false;
-    }
+  }
+  if (!mailbox.has_mail() && worker.has_work() && !mailbox.has_mail()) return false;
+  for (int looks = Mailbox::kLooksInARow; !mailbox.has_mail(); mailbox.watch()) {
+    if (--looks < 0 || worker.is_stopping()) return false;
   }
   for (mailbox.collect(); mailbox.has_collected() && !worker.is_stopping();) {
     if (mailbox.next_service() != ServiceId::instances) return false;

@@ -91,7 +91,7 @@ void Instance::start() {
 }
 
 // The processor mispredicts each return to a function that was called before a switch of stacks, so there are few.
-[[gnu::always_inline, gnu::flatten]] inline void Instance::run_own_code() {
+[[gnu::always_inline, gnu::flatten]] inline Int Instance::run_own_code() {
   Worker& worker = home.worker;
   if (Recorder* const recorder = Recorder::current) causes_.begin_piece(*recorder, home.unfolder, *node_);
   const Int elapsed = worker.run_timed(*node_, [this] {
@@ -100,6 +100,7 @@ void Instance::start() {
   });
   worker.stats().code_seconds += 1e-9 * static_cast<double>(elapsed);
   ++worker.stats().fragments;
+  return elapsed;
 }
 
 void Instance::run(NodeState& node) {
@@ -109,10 +110,11 @@ void Instance::run(NodeState& node) {
   if (std::exchange(node.phase, Phase::active) == Phase::released) credit.end_release(account_);
   if (!fiber_) start();
   constexpr int kMostWaitsInARow = 256;  // The thread may have other workers to serve.
+  Int work = 0;
   for (int waits = 0; !worker.is_stopping();) {
     home.mailbox.flush();
     home.mailbox.finish_copies();
-    run_own_code();
+    work += run_own_code();
     if (worker.is_stopping()) return;
     if (fiber_->is_over()) return end();
     blaming(site_, [&] {
@@ -123,7 +125,7 @@ void Instance::run(NodeState& node) {
     if (is_suspended_) {
       if (!home.unfolder.queues().ready.empty()) return;
       home.mailbox.flush(/*is_waiting=*/true);
-      if (++waits == kMostWaitsInARow || !home.wait_with(node)) return;
+      if (++waits == kMostWaitsInARow || !home.wait_with(node, std::exchange(work, 0))) return;
       home.mailbox.expect_to_send(last_recipient_);
       continue;
     }

@@ -66,9 +66,10 @@ class Home final : public Service {
 
   /// Keeps the node until the worker's other work has had a turn.
   void set_aside(NodeState& node) { yielded_.push_back(&node); }
-  /// For the node of an instance that awaits a message. While the worker has nothing else to do, this reads the
-  /// instances' mail in its place, for a few microseconds. Returns whether the instance is to go on at once.
-  bool wait_with(NodeState& node);
+  /// For the node of an instance that awaits a message, after so many nanoseconds of `work`. While the worker has
+  /// nothing else to do, this reads the instances' mail in its place, for a few microseconds. Returns whether the
+  /// instance is to go on at once.
+  bool wait_with(NodeState& node, Int work);
 
   [[nodiscard]] int count(int task) const { return shares_[task].count; }
   /// Whether another process runs the task: a foreign one in the program, and every other in a foreign one.
@@ -109,6 +110,7 @@ class Home final : public Service {
   std::vector<Share> shares_;
   std::deque<NodeState*> yielded_;
   int runs_since_wake_ = 0;
+  Int until_tick_ = 0;  ///< In the work of instances that do not return to the worker when they wait.
   std::map<std::pair<int, std::uint64_t>, Choice> choices_;  ///< By task and turn, where the task's instance 0 is.
 };
 
@@ -195,7 +197,8 @@ class Instance {
 
   void ask(Site site, void (*action)(const void*), const void* argument);
   void start();
-  void run_own_code();
+  /// Returns its nanoseconds.
+  Int run_own_code();
   void end();
   /// In a foreign task: blocks until no receive from the program is awaited.
   void hear_program();

@@ -28,8 +28,9 @@ class KnownPlace {
 
   [[nodiscard]] bool is_known() const { return !memory_.empty(); }
   /// Requires that it `is_known`.
-  [[nodiscard]] Value read() const {
-    Value block = Value::uninitialised(Value::Kind::block, memory_.size(), element_);
+  [[nodiscard]] Value read() {
+    Value block =
+        spare_.has_buffer() ? std::move(spare_) : Value::uninitialised(Value::Kind::block, memory_.size(), element_);
     std::memcpy(block.buffer().data(), memory_.data(), memory_.size());
     return block;
   }
@@ -41,11 +42,17 @@ class KnownPlace {
   }
   /// Requires that it `takes` the block.
   void write(const Value& block) const { std::memcpy(memory_.data(), block.buffer().data(), memory_.size()); }
+  /// Keeps a short block that has had its use, if it suits the next `read`.
+  void reuse(Value block) {
+    constexpr std::size_t kMostBytes = 256;
+    if (memory_.size() <= kMostBytes && takes(block) && !block.is_shared()) spare_ = std::move(block);
+  }
 
  private:
   std::span<std::byte> memory_;
   ElementType element_;
   bool has_looked_ = false;
+  Value spare_;
 };
 
 }  // namespace frag::rt::medley
