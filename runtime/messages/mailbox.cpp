@@ -1,3 +1,5 @@
+// Calls would be a large part of a small message's cost. So the functions of its path are flattened, and those that it
+// does not need are kept out of line.
 #include "runtime/messages/mailbox.hpp"
 
 #include <algorithm>

@@ -78,13 +78,6 @@ struct Arrival : Transfer {
 
 std::span<const std::byte> without_form(const Head& head) { return head.bytes.first(head.bytes.size() - sizeof(Form)); }
 
-/// Of a head that is a whole one.
-[[gnu::always_inline]] inline std::optional<Packet> packet_in(const Head& head) {
-  std::optional<Packet> packet(std::in_place);
-  packet->bytes.append(head.bytes.data(), without_form(head).size());
-  return packet;
-}
-
 Arrival arrival_of(std::span<const std::byte> head, Form form) {
   if (form == Form::bare) return {{{Bytes(head)}}, {}, Arrival::Next::nothing};
   const Footer footer = footer_before(head.data() + head.size());
@@ -126,6 +119,7 @@ class MpiTransport final : public Transport {
   std::optional<Packet> poll_transfers();
   std::optional<Packet> receive();
   bool admit(const Head& head);
+  void add_arrival(const Head& head, Form form);
   bool is_whole(int source, Arrival& arrival);
   void post_ahead(int source, std::list<Arrival>& queue);
   MpiCollectives over(MPI_Comm communicator);
@@ -297,12 +291,12 @@ bool MpiTransport::advance() {
   return has_news_ || !set_aside_.empty();
 }
 
-std::optional<Packet> MpiTransport::poll() {
+[[gnu::flatten]] std::optional<Packet> MpiTransport::poll() {
   has_news_ = false;
   if (is_transferring()) return poll_transfers();
   const std::optional<Head> head = heads_.receive();
   if (!head) return std::nullopt;
-  if (admit(*head)) return packet_in(*head);
+  if (admit(*head)) return Packet{Bytes(without_form(*head))};
   return receive();
 }
 
@@ -314,7 +308,7 @@ std::optional<Packet> MpiTransport::poll() {
   return packet;
 }
 
-std::optional<Packet> MpiTransport::receive() {
+[[gnu::noinline]] std::optional<Packet> MpiTransport::receive() {
   for (;;) {
     for (auto& [source, queue] : arrivals_) {
       if (!is_whole(source, queue.front())) {
@@ -328,7 +322,7 @@ std::optional<Packet> MpiTransport::receive() {
     }
     const std::optional<Head> head = heads_.receive();
     if (!head) return std::nullopt;
-    if (admit(*head)) return packet_in(*head);
+    if (admit(*head)) return Packet{Bytes(without_form(*head))};
   }
 }
 
@@ -337,8 +331,12 @@ std::optional<Packet> MpiTransport::receive() {
   ++heads_received_;
   const auto form = static_cast<Form>(head.bytes.back());
   if (form == Form::overtaking || (form == Form::bare && !arrivals_.contains(head.source))) return true;
-  arrivals_[head.source].push_back(arrival_of(without_form(head), form));
+  add_arrival(head, form);
   return false;
+}
+
+[[gnu::noinline]] void MpiTransport::add_arrival(const Head& head, Form form) {
+  arrivals_[head.source].push_back(arrival_of(without_form(head), form));
 }
 
 /// Posts the receives that have become possible.

@@ -73,7 +73,7 @@ std::size_t Heads::advance_sends() {
   return gone;
 }
 
-std::optional<Head> Heads::receive_from_either() {
+[[gnu::noinline]] std::optional<Head> Heads::receive_from_either() {
   if (std::exchange(ring_was_last_, false)) {
     const std::optional<Head> head = receive_from_slot();
     return head ? head : receive_from_ring();
