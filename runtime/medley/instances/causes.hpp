@@ -30,7 +30,7 @@ class Causes {
     for (const trace::Key key : request) awaited_.push_back(key);
   }
 
-  void begin_piece(Recorder& recorder, const Unfolder& unfolder, const NodeState& node) {
+  [[gnu::noinline]] void begin_piece(Recorder& recorder, const Unfolder& unfolder, const NodeState& node) {
     recorder.begin_fragment(write_key(recorder, unfolder, node, pieces_++, awaited_), true);
   }
 

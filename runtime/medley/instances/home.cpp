@@ -80,7 +80,7 @@ void Home::compare_shape(const Delivery& delivery) {
   if (++first.agreed == count(heard.source.task)) choices_.erase(entry);
 }
 
-void Home::receive(MessagePtr message) {
+[[gnu::noinline]] void Home::receive(MessagePtr message) {
   Delivery delivery(std::move(message));
   const Envelope& envelope = delivery.envelope;
   if (InstanceMessages::holds<ForRequest>(*delivery.message)) {
@@ -144,7 +144,7 @@ int Home::worker_of(int task, Int rank) const {
   return Blocks{0, count(task)}.team_of(rank, unfolder.everyone(), Spread::workers).anchor;
 }
 
-std::string Home::text(Address address) const {
+[[gnu::noinline]] std::string Home::text(Address address) const {
   return fmt::format("instance {} of `{}`", address.rank, specification.tasks[address.task].name);
 }
 

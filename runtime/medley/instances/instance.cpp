@@ -25,6 +25,11 @@ struct AsRunning {
 
 std::string place_of(Site site) { return fmt::format("{}:{}", site.file, site.line); }
 
+[[noreturn, gnu::noinline]] void blame(Site site, const Instance& instance, const std::exception& error) {
+  throw RunError(
+      fmt::format("{}: error: in {}: {}\n", place_of(site), instance.home.text(instance.address), error.what()));
+}
+
 }  // namespace
 
 Instance::Instance(Home& host, Address own, int account)
@@ -55,7 +60,7 @@ void Instance::blaming(Site site, const Action& action) const {
   } catch (const RunError&) {
     throw;
   } catch (const std::exception& error) {
-    throw RunError(fmt::format("{}: error: in {}: {}\n", place_of(site), home.text(address), error.what()));
+    blame(site, *this, error);
   }
 }
 
@@ -68,7 +73,7 @@ void Instance::ask(Site site, void (*action)(const void*), const void* argument)
 }
 
 /// The memory comes zeroed from the system, so an instance pays only for the part of an array that it touches.
-void Instance::start() {
+[[gnu::noinline]] void Instance::start() {
   constexpr std::size_t kAlignment = 64;
   const Unfolder& unfolder = home.unfolder;
   std::vector<std::byte*> starts;
@@ -90,8 +95,7 @@ void Instance::start() {
       [this] { task.main(home.unfolder, *this, addresses_.data()); });
 }
 
-// The processor mispredicts each return to a function that was called before a switch of stacks, so there are few.
-[[gnu::always_inline, gnu::flatten]] inline Int Instance::run_own_code() {
+Int Instance::run_own_code() {
   Worker& worker = home.worker;
   if (Recorder* const recorder = Recorder::current) causes_.begin_piece(*recorder, home.unfolder, *node_);
   const Int elapsed = worker.run_timed(*node_, [this] {
@@ -103,7 +107,8 @@ void Instance::start() {
   return elapsed;
 }
 
-void Instance::run(NodeState& node) {
+// It is flattened, as `perform` is, since the processor mispredicts each return from a call that has switched stacks.
+[[gnu::flatten]] void Instance::run(NodeState& node) {
   Worker& worker = home.worker;
   Credit& credit = home.unfolder.limits().credit;
   node_ = &node;
@@ -134,7 +139,7 @@ void Instance::run(NodeState& node) {
   }
 }
 
-void Instance::end() {
+[[gnu::noinline]] void Instance::end() {
   if (!requests_.empty()) {
     const Request& first = *requests_.all().front();
     blaming(first.site, [&] { fail("it has ended without waiting for %s", first.text().c_str()); });

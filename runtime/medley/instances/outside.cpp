@@ -128,7 +128,7 @@ void Home::attend_server(const Delivery& delivery) {
                message.sender);
 }
 
-void Instance::hear_program() {
+[[gnu::noinline]] void Instance::hear_program() {
   Client& client = *home.outside.client;
   const auto waits = [](const Request& request) { return request.is_awaited && request.hears_program(); };
   while (Request* const waiting = requests_.find_if(waits)) {
