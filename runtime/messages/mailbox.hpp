@@ -34,7 +34,8 @@ class Mailbox {
   void multicast(MessagePtr message, int first, int count);
   /// A hint that it will soon send to a worker that is busy until then, as after both have heard from each other.
   void expect_to_send(int recipient) const {
-    if (recipient != worker_ && endpoint_.has_worker(recipient)) endpoint_.inbox(recipient).expect_push();
+    if (!endpoint_.has_worker(recipient)) return endpoint_.transport().expect_to_send(endpoint_.rank_of(recipient));
+    if (recipient != worker_) endpoint_.inbox(recipient).expect_push();
   }
   /// For a message that waits on this worker.
   void charge(const Message& message) {

@@ -94,6 +94,7 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int ranks() const override { return ranks_; }
   void send(int destination, Packet packet) override;
+  void expect_to_send(int destination) const override { heads_.expect_to_send(destination); }
   std::optional<Packet> poll() override;
   [[nodiscard]] bool is_transferring() const override {
     return is_sending() || !arrivals_.empty() || !set_aside_.empty() || has_news_;

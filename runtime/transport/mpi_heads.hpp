@@ -40,6 +40,11 @@ class Heads {
   /// Of up to `MpiLimits::head_bytes`. They must stay as they are until the request is complete.
   MPI_Request send(int destination, std::span<const std::byte> bytes);
 
+  /// For any thread.
+  void expect_to_send(int destination) const {
+    if (own_ring_ != nullptr && is_on_this_machine(destination)) rings_[place_on_machine_[destination]].expect_push();
+  }
+
   /// Whether some wait for room in a ring, and so for calls of `advance_sends`.
   [[nodiscard]] bool is_sending() const { return !waiting_.empty(); }
   /// Returns how many have gone.

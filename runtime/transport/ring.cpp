@@ -64,6 +64,8 @@ bool Ring::try_push(Head head) {
   return true;
 }
 
+void Ring::expect_push() const { prefetch_for_writing(&cell_at(counts_->reserved.load(std::memory_order_relaxed))); }
+
 std::optional<Head> Ring::take() {
   if (known_freed_ != next_) {
     while (++known_freed_ != next_) cell_at(known_freed_).turn.store(0, std::memory_order_relaxed);

@@ -30,6 +30,9 @@ class Ring {
   /// Returns false if there is no room.
   bool try_push(Head head);
 
+  /// A hint that the calling thread will push soon, while the reader is busy.
+  void expect_push() const;
+
   /// The oldest head, if any. It keeps its room, and stays valid, until the next call.
   std::optional<Head> take();
 

@@ -38,6 +38,9 @@ class Transport {
   /// Never waits. `destination` is another rank.
   virtual void send(int destination, Packet packet) = 0;
 
+  /// A hint that a small packet for that rank will soon follow. Any thread may call this at any time.
+  virtual void expect_to_send(int /*destination*/) const {}
+
   /// Moves transfers along, and returns a packet that has arrived, if any. Never waits.
   virtual std::optional<Packet> poll() = 0;
 

@@ -230,7 +230,7 @@ class Instance {
   std::optional<Envelope> lost_;  ///< The notice of a message that was not received: that of the first site.
   Causes causes_;
   int awaited_ = 0;
-  int last_recipient_ = -1;  ///< A worker, and most likely the next too.
+  int last_recipient_ = home.worker.id();  ///< A worker, and most likely the next too.
   std::uint64_t shapes_chosen_ = 0;
   bool has_sent_ = false;
   bool yields_ = false;
