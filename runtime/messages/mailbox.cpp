@@ -145,6 +145,7 @@ void Mailbox::batch(const Message& message, Recipients recipients) {
   ++stats_.traffic.messages;
   const int destination = endpoint_.rank_of(recipients.first);
   const auto found = std::ranges::find(outbox_, destination, &Outgoing::rank);
+  if (found == outbox_.end()) endpoint_.transport().expect_to_send(destination);
   Outgoing& entry = found != outbox_.end() ? *found : outbox_.emplace_back(destination);
   Packet& packet = entry.packet;
   if (message.service != ServiceId::debts) packet.may_overtake = false;  // Changes of debt add up in any order.

@@ -60,7 +60,6 @@ bool Ring::try_push(Head head) {
   first.source = head.source;
   first.size = static_cast<std::uint32_t>(head.bytes.size());
   first.turn.store(position + 1, std::memory_order_release);
-  prefetch_for_writing(&cell_at(position + cells));
   return true;
 }
 

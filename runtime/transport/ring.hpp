@@ -30,7 +30,7 @@ class Ring {
   /// Returns false if there is no room.
   bool try_push(Head head);
 
-  /// A hint that the calling thread will push soon, while the reader is busy.
+  /// A hint that the calling thread will push soon.
   void expect_push() const;
 
   /// The oldest head, if any. It keeps its room, and stays valid, until the next call.
