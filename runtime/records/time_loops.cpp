@@ -428,7 +428,7 @@ void TimeLoops::finish_replay(Activation& activation) {
   go_on(activation);
   replay->publish_last_values();
   replay.reset();
-  if (loop.cursor == loop.end) unfolder_.finish_loop(loop);
+  if (loop.oldest == loop.end) unfolder_.finish_loop(loop);
 
   recording->is_busy = false;
   if (!recording->queued.empty()) {
