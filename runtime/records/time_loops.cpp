@@ -32,6 +32,7 @@ bool TimeLoops::is_of_use(const Unfolder& unfolder) {
 Int TimeLoops::first_horizon(const Loop& loop) const {
   constexpr Int kLargestCounter = Int{1} << 60;
   if (std::abs(loop.origin / 2) > kLargestCounter / 2) return INT64_MAX;
+  if (loop.region->is_observed) return INT64_MAX;  // The record of the loop around it needs all its iterations.
   if (unfolder_.settings.options.shuffle != 0) return 0;
   // An iteration without loops or calls gains little, so it takes many to pay for a record.
   const Tuning& tuning = unfolder_.settings.tuning;
