@@ -39,6 +39,9 @@ class Replayer : public Service {
   [[nodiscard]] virtual bool is_hopeless(int statement) const = 0;
   /// Its loops open some more ordinary iterations; or `for_good`, all.
   virtual void give_way(int statement, bool for_good) = 0;
+  /// For a run that has failed, in which no replay waits for a buffer. Takes the next step towards ordinary iterations,
+  /// so that what does not depend on the failure still comes out. Returns false if there is none.
+  virtual bool wind_down() = 0;
 };
 
 }  // namespace frag::rt

@@ -118,6 +118,16 @@ bool TimeLoops::is_hopeless(int statement) const {
   return known != statements_.end() && known->second.times_in_the_way >= kMostTimesInTheWay;
 }
 
+bool TimeLoops::wind_down() {
+  bool goes_on = !std::exchange(winds_down_, true);
+  for (const NodePlan& node : unfolder_.plan.nodes()) {
+    if (goes_on && node.time_loop != nullptr) give_way(node.statement, /*for_good=*/true);
+  }
+  for (Activation* const activation : replaying_) goes_on |= activation->replay->wind_down();
+  unfolder_.queues().can_replay = !replaying_.empty();
+  return goes_on;
+}
+
 void TimeLoops::give_way(int statement, bool for_good) {
   std::vector<Activation*> chosen;
   for (auto& [key, activation] : activations_) {

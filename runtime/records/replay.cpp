@@ -228,7 +228,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
   ++stats_.fragments;
   operation.is_plain = operation.call != nullptr && !operation.may_wait &&
                        operation.outputs + 1 == operation.outputs_end && operation.timing->cost < long_operation_ &&
-                       !unfolder_.program.changes_inputs;
+                       !unfolder_.program.changes_inputs && !has_holes_;
 
   // Its readers come to lie above it on the ready stack.
   operation.next = iteration + 1;
@@ -269,6 +269,33 @@ void Replay::trace_gates(const Region& region, int iteration) {
     }
     operation = ready_;
   } while (operation != nullptr && operation->is_plain);
+}
+
+/// A test that reads one is never decided.
+[[gnu::noinline]] bool Replay::skips_for_a_hole(Operation& operation) {
+  const std::span inputs(operation.inputs, operation.inputs_end);
+  const auto cell_of = [&](const Input& input) -> RingCell& {
+    return input.supply->at(operation.next - input.distance);
+  };
+  const auto is_hole = [&](const Input& input) { return cell_of(input).value.kind() == Value::Kind::unset; };
+  if (std::ranges::none_of(inputs, is_hole)) return false;
+  for (const Input& input : inputs) {
+    if (RingCell& cell = cell_of(input); --cell.readers_left == 0) cell.value.reset();
+  }
+  if (&operation != record_.test) leave_holes(operation);
+  return true;
+}
+
+void Replay::leave_holes(Operation& operation) {
+  expect_holes();
+  has_failed_ = true;
+  const int iteration = operation.next++;
+  count_missing(operation);
+  for (const Input& input : std::span(operation.inputs, operation.arguments_end)) input.slot->reset();
+  for (Supply& output : std::span(operation.outputs, operation.outputs_end)) {
+    output.slot->reset();
+    write_slowly(output, iteration, *output.slot);
+  }
 }
 
 bool Replay::has_reached(Census& census, int iteration) const {
@@ -327,7 +354,7 @@ bool Replay::work(bool helper) {
       goes_on &= !attend();
       if (cost > unfolder_.settings.tuning.long_fragment) mailbox_.finish_copies();
     }
-    run(operation);
+    if (!has_holes_ || !skips_for_a_hole(operation)) run(operation);
     if (!deferred_.empty()) recall_newest();
     if (cost >= long_operation_) {  // Another thread may have done anything meanwhile.
       is_starved_ = false;
@@ -341,13 +368,13 @@ void Replay::write_slowly(Supply& supply, int iteration, Value& value) {
   const auto output = static_cast<int>(&supply - record_.supplies.data());
   const Outlet& outlet = record_.outlets[output];
   for (const Tap& tap : outlet.taps) pass_to_tap(tap, iteration, value);
-  if (outlet.steps != 0) leave(output, iteration, value);
+  if (outlet.steps != 0 && value.kind() != Value::Kind::unset) leave(output, iteration, value);
   store(supply, iteration, value, iteration < tail_ ? supply.use_count : count_readers(supply, iteration));
 }
 
 /// For a supply that is no output.
 void Replay::pass_on(Supply& supply, Value& value) {
-  if (!broken_.empty() && broken_.contains(&supply)) return;
+  if (value.kind() == Value::Kind::unset) expect_holes();
   const int iteration = supply.written;
   store(supply, iteration, value, iteration < tail_ ? supply.use_count : count_readers(supply, iteration));
 }
@@ -418,7 +445,8 @@ void Replay::start() {
 
 bool Replay::is_over() {
   const bool is_decided = record_.test == nullptr || (exit_ ? *exit_ == terms_.length : certain_ > terms_.length);
-  return ready_ == nullptr && running_ == 0 && is_decided && has_reached(end_census_, terms_.length);
+  return (!has_failed_ || winds_down_) && ready_ == nullptr && running_ == 0 && is_decided &&
+         has_reached(end_census_, terms_.length);
 }
 
 }  // namespace frag::rt

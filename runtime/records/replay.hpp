@@ -7,10 +7,12 @@
 // A replay that runs ahead does not wait for the tests of its `while`. It keeps what it has started from, so that it
 // can start again if a test turns out to have failed. Until their tests have passed, its values and failures stay
 // inside.
+//
+// An operation that fails leaves holes, which are unset values, and so does one that reads a hole. All else goes on. A
+// replay that has failed is not over until the whole run knows of the failure, so that no later output is let out.
 #pragma once
 
 #include <optional>
-#include <unordered_set>
 
 #include "runtime/records/protocol.hpp"
 #include "runtime/records/record.hpp"
@@ -46,6 +48,10 @@ class Replay {
   bool recall();
   /// For a run that has stalled. Returns whether some operation waits for a buffer; it may now copy that.
   bool allow_copies();
+
+  /// For a failed run that has stalled. Returns whether only now it may be over in spite of a failure.
+  bool wind_down() { return has_failed_ && !std::exchange(winds_down_, true); }
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
 
   [[nodiscard]] bool is_over();
   /// Of a replay that is over: the iteration whose test has failed, if any.
@@ -87,6 +93,8 @@ class Replay {
   inline void write(Supply& output, int iteration);
   inline void run(Operation& operation);
   void run_plain_ones();
+  bool skips_for_a_hole(Operation& operation);
+  void leave_holes(Operation& operation);
   inline void store(Supply& supply, int iteration, Value& value, int readers);
   inline void call(Operation& operation);
   void call_slowly(Operation& operation, bool is_timed);
@@ -117,7 +125,8 @@ class Replay {
   void run_test(Operation& test);
   void confirm();
   void fail(Operation& operation, int iteration);
-  void fail_readers(const Supply& supply, const Value& cause);
+  void fail_readers(Supply& supply, const Value& cause);
+  void expect_holes();
   void report(int iteration, CaughtFault fault);
   /// Makes the frames of the operation those of that iteration, in all that messages and routes may see.
   void visit(const Operation& operation, int iteration);
@@ -137,8 +146,10 @@ class Replay {
   Terms terms_;
   std::vector<Value> imports_;
   std::vector<Operation*> deferred_;
-  std::vector<const Buffer*> pinned_;         ///< In order. It holds them to its end, so a take-over copies at once.
-  std::unordered_set<const Supply*> broken_;  ///< A slice for them could not be cut.
+  std::vector<const Buffer*> pinned_;  ///< In order. It holds them to its end, so a take-over copies at once.
+  bool has_holes_ = false;
+  bool has_failed_ = false;  ///< Some operation has left holes.
+  bool winds_down_ = false;
   bool is_starved_ = false;
   int running_ = 0;  ///< Operations, while the lock is free.
 

@@ -104,7 +104,7 @@ void Replay::clear() {
   ready_ = nullptr;
   deferred_.clear();
   pinned_.clear();
-  broken_.clear();
+  has_holes_ = has_failed_ = false;
   last_values_.clear();
   unconfirmed_.clear();
   failure_.reset();
@@ -141,7 +141,7 @@ void Replay::pass_to_tap(const Tap& tap, int iteration, const Value& value) {
   const Transfer transfer{terms_.loop, terms_.number, tap.channel};
   Value part;
   try {
-    part = tap.is_cut ? unfolder_.cut_slice(value, tap.cut) : value;
+    part = tap.is_cut && value.kind() != Value::Kind::unset ? unfolder_.cut_slice(value, tap.cut) : value;
   } catch (const Failure& failure) {
     const Value cause = Value::string(failure.what(), std::strlen(failure.what()));
     if (is_sent) send(tap, RecordMessages::make(FailedTransfer{transfer}, {}, {}, cause));
@@ -225,12 +225,16 @@ void Replay::report(int iteration, CaughtFault fault) {
   if (!failure_ || fault.fault.path < failure_->fault.fault.path) failure_ = {iteration, std::move(fault)};
 }
 
-/// Inside a `catch`. The operation never runs again.
+void Replay::expect_holes() {
+  if (std::exchange(has_holes_, true)) return;
+  for (Operation& operation : record_.operations) operation.is_plain = false;
+}
+
+/// Inside a `catch`.
 void Replay::fail(Operation& operation, int iteration) {
   if (worker_.is_stopping()) throw;
   activity.fragment.store(nullptr, std::memory_order_relaxed);
   float_mode_of_run.enter();
-  operation.missing = INT_MAX;
   const NodeState* culprit = operation.node;
   try {
     visit(operation, iteration);
@@ -245,11 +249,11 @@ void Replay::fail(Operation& operation, int iteration) {
   }
   // A test fails only after all before it have passed.
   report(&operation == record_.test ? -1 : iteration, unfolder_.faults().catch_fault(*culprit));
+  if (&operation != record_.test) leave_holes(operation);
 }
 
-/// For the next value of the supply, which never comes.
-void Replay::fail_readers(const Supply& supply, const Value& cause) {
-  if (!broken_.insert(&supply).second) return;
+/// For the next value of the supply, which could not be cut.
+void Replay::fail_readers(Supply& supply, const Value& cause) {
   for (const Use& use : std::span(supply.uses, supply.use_count)) {
     const int iteration = supply.written + use.distance;
     if (iteration >= terms_.length) continue;
@@ -263,6 +267,8 @@ void Replay::fail_readers(const Supply& supply, const Value& cause) {
     const int number = access == node.plan->outputs ? -1 : access->number;
     report(iteration, {{path_of(node), blame_text(unfolder_.program, node, cause.text(), number)}});
   }
+  Value hole;
+  pass_on(supply, hole);
 }
 
 bool Replay::is_overdrawn() const {

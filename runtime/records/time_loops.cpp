@@ -421,6 +421,7 @@ void TimeLoops::finish_replay(Activation& activation) {
   }
 
   loop.is_replaying = false;
+  if (replay->has_failed()) ++loop.region->pending;  // What is around the loop must never seem to have succeeded.
   if (replay->exit()) {
     unfolder_.end_replayed_while(loop, loop.cursor + length);
   } else {

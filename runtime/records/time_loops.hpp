@@ -95,6 +95,7 @@ class TimeLoops final : public Replayer {
   void adopt(Loop& loop, Region& iteration) override;
   void replay(bool helper) override;
   bool allow_copies() override;
+  bool wind_down() override;
   bool has_gathered_more(int statement) override;
   [[nodiscard]] bool is_hopeless(int statement) const override;
   void give_way(int statement, bool for_good) override;
@@ -149,6 +150,7 @@ class TimeLoops final : public Replayer {
   std::vector<Activation*> observing_;                  ///< With other workers.
   std::vector<Activation*> replaying_;
   Int private_loops_ = 0;
+  bool winds_down_ = false;
 
   /// While previews are on their way.
   struct Preview {
