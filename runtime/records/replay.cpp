@@ -244,7 +244,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
   Operation* operation = ready_;
   do {
     Timing& timing = *operation->timing;
-    if (timing.until_timed == 0 || !clock.try_to_spend(timing.cost)) break;
+    if (timing.until_timed <= 0 || !clock.try_to_spend(timing.cost)) break;
     --timing.until_timed;
     ready_ = operation->below;
     const int iteration = operation->next;
