@@ -126,10 +126,11 @@ class Diagnostician {
                       cost,
                       fmt::format("Fragments average {}: {}", words::duration(mean_of(judged)),
                                   cut_advice(trace_, commonest, Wanted::fewer_fragments)),
-                      fmt::format("The runtime takes {} of the time, or {} for each of {}. Tracing itself adds 0.1 to "
-                                  "0.2 µs to that. Fewer and larger fragments do the same work with less of it.",
+                      fmt::format("The runtime takes {} of the time, or {} for each of {}. {}Fewer "
+                                  "and larger fragments do the same work with less of it.",
                                   of_run(runtime / workers_), words::duration(runtime / fragments),
-                                  words::counted(analysis_.fragments, "fragment")),
+                                  words::counted(analysis_.fragments, "fragment"),
+                                  analysis_.tracing > runtime ? "" : "Tracing itself adds 0.1 to 0.2 µs to that. "),
                       {commonest}});
   }
 

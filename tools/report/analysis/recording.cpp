@@ -63,7 +63,7 @@ std::optional<Diagnosis> advise_recording(const Trace& trace, const TimeLoop& lo
   if (was_replayed(loop) || (!has_overhead && !streams)) return std::nullopt;
   const std::string gain =
       has_overhead ? "The runtime needs much less time for a fragment of a recorded loop. "
-                   : cache_text(trace, loop) + "Only a recorded loop keeps a block there for several steps. ";
+                   : "Only a recorded loop keeps a block in the cache for several steps. " + cache_text(trace, loop);
   if (!loop.loop->is_recordable) {
     return Diagnosis{Diagnosis::Kind::unrecorded,
                      0,
