@@ -43,7 +43,7 @@ Director::Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_co
       moves_columns_(moves_columns),
       shuffles_(unfolder.settings.options.shuffle != 0),
       dice_(trace::mix(static_cast<Int>(unfolder.settings.options.shuffle), loop.statement)),
-      period_(moves_columns ? tuning_.shortest_survey / 2 : tuning_.longest_survey),
+      period_(moves_columns ? tuning_.shortest_survey : tuning_.longest_survey),
       rest_(tuning_.longest_survey) {
   // What a debugging option shows must be certain.
   if (info_.runs_ahead == nullptr || unfolder.settings.hooks.inspector != nullptr) return;
@@ -92,15 +92,16 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
 }
 
 bool Director::should_rest(const Loop& loop, const Profile& profile, const Vote& vote) {
-  if (!moves_columns_ || loop.team.size != unfolder_.everyone().size || profile.last_time < kMillisecond) return false;
+  if (!moves_columns_ || loop.team.size != unfolder_.everyone().size) return false;
   // If even the busiest is mostly doing something else, its columns are not what the others wait for.
   const bool is_uneven =
       2 * vote.most_work > profile.last_time &&
       static_cast<double>(vote.most_work * loop.team.size) > tuning_.uneven_load * static_cast<double>(vote.work);
-  uneven_replays_ = is_uneven ? uneven_replays_ + 1 : 0;
-  period_ = is_uneven ? tuning_.shortest_survey / 2 : std::min(2 * period_, tuning_.longest_survey);
-  if (uneven_replays_ < tuning_.uneven_surveys) return false;
-  uneven_replays_ = 0;
+  uneven_time_ = is_uneven ? uneven_time_ + std::min(profile.last_time, tuning_.shortest_survey) : 0;
+  period_ = is_uneven ? tuning_.shortest_survey : std::min(2 * period_, tuning_.longest_survey);
+  if (period_ == tuning_.longest_survey) rest_ = tuning_.longest_survey;
+  if (uneven_time_ < tuning_.uneven_surveys * tuning_.shortest_survey) return false;
+  uneven_time_ = 0;
   rests_until_ = now_in_nanoseconds() + std::exchange(rest_, 2 * rest_);
   return true;
 }
@@ -111,7 +112,8 @@ Int Director::longest_replay(const Profile& profile) const {
   constexpr Int kWithoutAClock = 256;
   if (profile.last_length == 0) return std::max(2, info_.depth);
   if (unfolder_.settings.options.repeatable) return kWithoutAClock;
-  const Int of_bands = std::min(kBands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
+  const Int of_bands =
+      uneven_time_ > 0 ? 0 : std::min(kBands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
   const Int length = std::max({period_ / (iteration_time_ + 1), of_bands, Int{2}});
   return length > profile.band ? length - length % profile.band : length;
 }

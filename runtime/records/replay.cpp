@@ -9,6 +9,37 @@
 #include "runtime/schedule/running.hpp"
 
 namespace frag::rt {
+namespace {
+
+/// An inspector may put other sets into the slots, and a record points into its own.
+void inspect(Inspector& inspector, const Context& context, NodeState& fragment) {
+  const std::span<Value> slots = slots_of(fragment);
+  std::vector<Value> sets(slots.size());
+  const auto move_members = [](const Value& from, const Value& to) {
+    std::move(from.members(), from.members() + from.member_count(), to.members());
+  };
+  for (std::size_t k = 0; k < slots.size(); ++k) {
+    if (slots[k].kind() != Value::Kind::set) continue;
+    sets[k] = std::exchange(slots[k], Value::set(slots[k].member_count()));
+    move_members(sets[k], slots[k]);
+  }
+  const auto restore = [&] {
+    for (std::size_t k = 0; k < slots.size(); ++k) {
+      if (sets[k].kind() != Value::Kind::set) continue;
+      if (slots[k].kind() == Value::Kind::set) move_members(slots[k], sets[k]);
+      slots[k] = std::move(sets[k]);
+    }
+  };
+  try {
+    inspector.run(context, fragment);
+  } catch (...) {
+    restore();
+    throw;
+  }
+  restore();
+}
+
+}  // namespace
 
 [[gnu::always_inline]] inline void Replay::count_missing(Operation& operation) {
   const int iteration = operation.next;
@@ -144,7 +175,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
     plan.evaluate(stopping, *node.region, operation.slots);
   }
   const auto code = [&] {
-    if (inspector != nullptr) return inspector->run(unfolder_, node);
+    if (inspector != nullptr) return inspect(*inspector, unfolder_, node);
     if (frees_lock || operation.call != nullptr) return plan.function->call(operation.slots);
     plan.evaluate(unfolder_, *node.region, operation.slots);
   };

@@ -34,6 +34,13 @@ constexpr int kPieceTag = kHeadTag + 1;
 // part.
 constexpr std::size_t kLocalPieceBytes = std::size_t{128} << 10;
 constexpr std::size_t kMostLocalPieces = 256;
+
+/// Those of a short one stay under MPI's eager limit, so that the sender need not wait for the receiver to poll.
+std::size_t local_piece_bytes(std::size_t bytes) {
+  constexpr std::size_t kEagerBytes = 4000;
+  constexpr std::size_t kLongestEager = std::size_t{64} << 10;
+  return bytes <= kLongestEager ? kEagerBytes : std::max(kLocalPieceBytes, bytes / kMostLocalPieces);
+}
 constexpr std::chrono::microseconds kPatience{50};
 
 enum class Form : std::uint8_t { bare, overtaking, framed };
@@ -142,9 +149,8 @@ class MpiTransport final : public Transport {
   void post_attachments(Operation operation, int peer, std::byte* Loan::*side, Transfer& transfer) {
     for (const Value& attachment : transfer.packet.attachments) {
       Buffer& buffer = attachment.buffer();
-      post_pieces(
-          operation, peer, buffer.data(), buffer.size, transfer,
-          heads_.is_on_this_machine(peer) ? std::max(kLocalPieceBytes, buffer.size / kMostLocalPieces) : SIZE_MAX);
+      post_pieces(operation, peer, buffer.data(), buffer.size, transfer,
+                  heads_.is_on_this_machine(peer) ? local_piece_bytes(buffer.size) : SIZE_MAX);
     }
     for (const Loan& loan : transfer.packet.loans) post_pieces(operation, peer, loan.*side, loan.bytes, transfer);
   }

@@ -92,6 +92,7 @@ TEST(Explain, DescribesAStencilOnTheFastPath) {
     placed:     the workers go through its iterations together, and share the work inside
     because:    its iterations wait for each other through x
     arcs:       all on the fast path
+    recorded:   yes
   a.fa:8: for j = 0..m - 1
     placed:     spread over the workers in blocks of 0..m - 1
     because:    its iterations do not form a chain
@@ -175,13 +176,14 @@ Functions that run on rank 0 unless a locator says otherwise
 TEST(Explain, HasAnOutlineOfAFewLines) {
   EXPECT_EQ(show(outline, kHeat), R"(Loops spread over the workers: a.fa:6, a.fa:8, a.fa:9
 Loops that they go through together: a.fa:7
+Time loops that are recorded: a.fa:7
 --explain-all goes through each loop and name.
 4 loops and 5 names: all on the fast path.
 )");
   EXPECT_THAT(show(outline, kPermute),
               AllOf(HasSubstr("general path:\n  x[order[k]] at a.fa:3: its index is read from data"),
                     HasSubstr("whole block travels: y[k]{k} at a.fa:10\n"), HasSubstr("says otherwise: save\n")));
-  EXPECT_LT(std::ranges::count(show(outline, oracle::generate_programs(1, 20)), '\n'), 18);
+  EXPECT_LT(std::ranges::count(show(outline, oracle::generate_programs(1, 20)), '\n'), 25);
 }
 
 TEST(Explain, LeavesOutSubsWithNothingToSay) {
@@ -271,8 +273,9 @@ TEST(Dump, ShowsHowLoopsAndInputsAreClassified) {
   const auto with_inner_loop = [](const std::string& bound) {
     return show(dump, "sub main() { df x; for t = 0..9 for j = 0.." + bound + " x[t+1][j] = x[t][j]; }");
   };
-  EXPECT_THAT(with_inner_loop("9"), AllOf(HasSubstr("steady"), Not(HasSubstr("paced")), Not(HasSubstr("its inputs"))));
-  EXPECT_THAT(with_inner_loop("t"), Not(HasSubstr("steady")));
+  EXPECT_THAT(with_inner_loop("9"),
+              AllOf(HasSubstr("recorded"), Not(HasSubstr("paced")), Not(HasSubstr("its inputs"))));
+  EXPECT_THAT(with_inner_loop("t"), Not(HasSubstr("recorded")));
   EXPECT_THAT(show(dump, "C++ sub f(value v) ${{ $}} sub main() { df x; for t = 0..9 { x[t+1] = x[x[t]]; f(x[t]); } }"),
               AllOf(HasSubstr("paced"), HasSubstr("<- x[x[t]]  // indirect"), HasSubstr("may change its inputs")));
 }
