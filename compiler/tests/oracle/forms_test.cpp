@@ -49,6 +49,7 @@ const Size kSizes[] = {
 rt::Settings tight_limits() {
   rt::Settings settings{.options{.balances = false}};
   settings.tuning.outer_window = kWindow;
+  settings.tuning.deepest_band = kWindow / 2;  // Two bands of a replay are under way at once.
   settings.tuning.credit_bytes = kCredit;
   settings.tuning.unreported_debt = kCredit / 4;
   return settings;
