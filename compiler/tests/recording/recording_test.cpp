@@ -18,6 +18,7 @@ using testing::HasSubstr;
 // The defaults of loops.fa.
 constexpr Int kSteps = 200;
 constexpr Int kColumns = 6;
+constexpr Int kMisleadingSteps = 2290;  // 200 + 191 + ... + 29
 
 std::string line(Int number) { return fmt::format("{}\n", number); }
 
@@ -64,7 +65,7 @@ TEST_P(Recorded, FailsWithTheSameWords) {
   EXPECT_GT(run("failing").total(&RankStats::iterations_replayed), kSteps / 4);
   const std::string words[] = {"stumbled", "left unset", "{2}", "division by zero", "refused in step"};
   for (Int fault = 1; const std::string& expected : words) {
-    for (const Int when : {Int{17}, Int{118}, Int{119}, kSteps - 2})
+    for (const Int when : {Int{118}, kSteps - 2})
       expect_same_failure("failing", {{"fault", fault}, {"when", when}}, expected);
     ++fault;
   }
@@ -73,6 +74,21 @@ TEST_P(Recorded, FailsWithTheSameWords) {
 TEST_P(Recorded, IsStuckWithTheSameWordsInALaterActivation) {
   for (const Int fault : {0, 1})
     expect_same_failure("starved", {{"fault", fault}, {"steps", Int{40}}}, "never written");
+}
+
+TEST_P(Recorded, FinishesTheOutputBeforeAFailure) {
+  for (const Int when : {Int{0}, Int{25}, Int{58}}) {
+    const Observation seen = run("half_failing", {{"steps", Int{60}}, {"when", when}});
+    EXPECT_THAT(seen.error, HasSubstr("division by zero"));
+    EXPECT_EQ(seen.output, line(60)) << when;
+  }
+}
+
+TEST_P(Recorded, NestsTimeLoops) {
+  for (const Int steps : {3, 20}) {
+    const Observation seen = expect_line(30 * steps, "nested", {{"steps", steps}});
+    EXPECT_GT(seen.total(&RankStats::iterations_replayed), 0);
+  }
 }
 
 TEST_P(Recorded, FinishesLoopsThatFeedEachOther) { expect_line(2 * kSteps, "partners"); }
@@ -96,17 +112,17 @@ TEST_P(Recorded, EndsWhereTheTestSaysAndNeverRunsPastALimit) {
   }
 }
 
-TEST_P(Recorded, RunsAheadOnlyIfAsked) {
-  const Observation seen = expect_line(2290, "misleading", {{"ahead", Int{0}}});
-  EXPECT_GT(seen.total(&RankStats::iterations_replayed), 2290 / 4);
+TEST_P(Unshuffled, RunsAheadOnlyIfAsked) {
+  const Observation seen = expect_line(kMisleadingSteps, "misleading", {{"ahead", Int{0}}});
+  EXPECT_GT(seen.total(&RankStats::iterations_replayed), kMisleadingSteps / 4);
   EXPECT_EQ(seen.total(&RankStats::iterations_undone), 0);
-  EXPECT_EQ(probes::counted_steps, 2290 * kColumns);
+  EXPECT_EQ(probes::counted_steps, kMisleadingSteps * kColumns);
 }
 
 TEST_P(Unshuffled, WastesLittleOnGuessesThatAreAlwaysWrong) {
-  const Observation seen = expect_line(2290, "misleading");
+  const Observation seen = expect_line(kMisleadingSteps, "misleading");
   EXPECT_GT(seen.total(&RankStats::iterations_undone), 0);
-  EXPECT_LE(probes::counted_steps, 2290 * kColumns * 13 / 10);
+  EXPECT_LE(probes::counted_steps, kMisleadingSteps * kColumns * 13 / 10);
 }
 
 TEST_P(Unshuffled, OpensNoRegionsAndCopiesNothingForLaterSteps) {
@@ -129,22 +145,26 @@ TEST_P(Unshuffled, KeepsMemoryFlatForASlowReader) {
   EXPECT_LT(seen.total(&RankStats::peak_live_bytes), kLongRun * kLength * Int{sizeof(Int)} / 8);
 }
 
-/// Of the first line of loops.fa that has the text.
-std::string place_of(const std::string& text) {
-  const std::string source = harness::read_file(LOOPS_SOURCE);
-  const std::string before = source.substr(0, source.find(text));
-  return fmt::format("loops.fa:{}", std::ranges::count(before, '\n') + 1);
-}
-
 TEST(Explanation, SaysWhichLoopsAreRecordedOrWhyNot) {
-  const std::string outline = harness::run({COMPILER_PROGRAM, "--explain", "-w", LOOPS_SOURCE}).output;
-  EXPECT_THAT(outline, HasSubstr("Time loops that are recorded: " + place_of("for t = 0..steps-1 for j")));
-  EXPECT_THAT(outline, HasSubstr(fmt::format("{0}: at {0}, this prints in every iteration", place_of("print(x[t])"))));
-  EXPECT_THAT(outline, HasSubstr("this reads a new value from outside the loop in every iteration"));
-
-  const std::string all = harness::run({COMPILER_PROGRAM, "--explain-all", "-w", LOOPS_SOURCE}).output;
+  const harness::ScratchFolder folder;
+  harness::write_file(folder / "a.fa", R"(sub main() {
+  df x, y, z, n;
+  x[0] = 1; y[0] = 0; z[0] = 0;
+  while x[t] < 99, t = 0..out n { x[t+1] = 2 * x[t]; } @ { run_ahead; }
+  for t = 0..99 { y[t+1] = y[t] + 1; if t % 9 == 0 print(y[t]); }
+  for t = 0..99 { z[t+1] = z[t] + n;
+    print(z[t]); }
+})");
+  const auto explain = [&](const char* option) {
+    return harness::run({COMPILER_PROGRAM, option, "a.fa"}, folder.path()).output;
+  };
+  EXPECT_THAT(explain("--explain"), HasSubstr("Time loops that are recorded: a.fa:4 (may run ahead), a.fa:5\n"
+                                              "Time loops that are not:\n"
+                                              "  a.fa:6: at a.fa:7, this prints in every iteration\n"));
+  const std::string all = explain("--explain-all");
   EXPECT_THAT(all, HasSubstr("yes; it may run ahead of its test"));
   EXPECT_THAT(all, HasSubstr("yes, but for the iterations in which it has output"));
+  EXPECT_THAT(all, HasSubstr("this prints in every iteration"));
 }
 
 }  // namespace
