@@ -49,8 +49,17 @@ TimeLoops::Statement& TimeLoops::statement_of(const NodePlan& loop) {
   return statements_.try_emplace(loop.statement, Statement{Director(unfolder_, loop, moves_columns)}).first->second;
 }
 
+void TimeLoops::note_length(const Loop& loop) {
+  constexpr Int kMostInnerSteps = 64;
+  if (loop.end <= kMostInnerSteps) return;
+  for (const Control* around = loop.region->owner; around != nullptr; around = around->region->owner) {
+    if (around->plan->time_loop != nullptr) statement_of(*around->plan).has_long_loop_inside = true;
+  }
+}
+
 void TimeLoops::reach_horizon(Loop& loop) {
   if (loop.activation == nullptr) {
+    if (loop.plan->kind != NodeKind::while_loop) note_length(loop);
     if (loop.team.size > 1) give_keys_from_root(*loop.region);
     loop.activation = &activation_of(loop.team.size > 1 ? key_of(loop) : ++private_loops_);
     loop.activation->loop = &loop;
@@ -64,7 +73,8 @@ void TimeLoops::reach_horizon(Loop& loop) {
   }
   const bool is_audited = loop.window->room == 0;
   if (loop.unfinished > 0 || loop.is_frozen || is_audited) return;
-  if (activation.decision.next == Next::observe) return observe(activation);
+  if (activation.decision.next == Next::observe)
+    return statement_of(loop).has_long_loop_inside ? veto(activation, /*is_outdated=*/false) : observe(activation);
   if (activation.decision.next == Next::gather) return gather(activation);
   activation.stage = Stage::undecided;
   if (loop.team.anchor == unfolder_.id) decide_horizon(activation);

@@ -112,12 +112,14 @@ class TimeLoops final : public Replayer {
     std::vector<Activation*> undecided;  ///< At the anchor: they wait for another's record.
     int times_in_the_way = 0;
     bool is_given_up = false;
+    bool has_long_loop_inside = false;  ///< A record would hold all the iterations of that, which has its own.
   };
 
   // time_loops.cpp: what each member does.
   Activation& activation_of(Int key);
   Statement& statement_of(const NodePlan& loop);
   Statement& statement_of(const Loop& loop) { return statement_of(*loop.plan); }
+  void note_length(const Loop& loop);
   void obey(const Decision& decision);
   void stop_preparing(Activation& activation);
   void go_on(Activation& activation);
