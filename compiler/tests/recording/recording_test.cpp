@@ -134,6 +134,12 @@ TEST_P(Unshuffled, OpensNoRegionsAndCopiesNothingForLaterSteps) {
   EXPECT_GT(longer.total(&RankStats::iterations_replayed), 10 * kSteps - 8);
 }
 
+TEST_P(Unshuffled, RecordsALongInnerLoopAndNotTheOneAroundIt) {
+  constexpr Int kLongRun = 300;
+  const Observation seen = expect_line(30 * kLongRun, "nested", {{"steps", kLongRun}});
+  EXPECT_GT(seen.total(&RankStats::iterations_replayed), 30 * kLongRun / 2);
+}
+
 TEST_P(Unshuffled, KeepsMemoryFlatForASlowReader) {
   constexpr Int kLength = 8192;
   constexpr Int kLongRun = 1000;
