@@ -72,7 +72,6 @@ TEST(Replay, ExercisesReplaysWrongGuessesAndMoves) {
       undo += result.total(&rt::RankStats::iterations_undone) > 0 ? 1 : 0;
       replay_and_move += replays && result.total(&rt::RankStats::columns_moved) > 0 ? 1 : 0;
     }
-    fmt::print("STAT {} {} {} of {}\n", replay, undo, replay_and_move, kCount);
     EXPECT_GT(replay, kCount / 3) << ranks;
     EXPECT_GT(undo, kCount / 20) << ranks;
     EXPECT_TRUE(ranks == 1 || replay_and_move > 0);
