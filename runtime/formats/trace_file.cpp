@@ -96,14 +96,34 @@ std::set<int> statements_inside(const Program& program, const NodeInfo& loop) {
   return inside;
 }
 
-Json loops_json(const Program& program) {
+/// By variable: whether it is an index of some recorded step.
+std::vector<bool> find_used_variables(const Program& program, const std::vector<trace::RankTrace>& ranks) {
+  std::vector<bool> is_used(program.variables.count);
+  for (const trace::RankTrace& rank : ranks) {
+    for (const trace::ThreadTrace& thread : rank.threads) {
+      for (std::size_t at = 0; at < thread.records.size();) {
+        const auto& record = reinterpret_cast<const trace::Record&>(thread.records[at]);
+        for (std::size_t k = 0; k < record.index_words; k += 2) {
+          if (record.indices()[k] != trace::kPiece) is_used[record.indices()[k]] = true;
+        }
+        at += trace::kRecordWords + record.word_count;
+      }
+    }
+  }
+  return is_used;
+}
+
+/// Only those that have run: an event does not tell apart two loops that call one sub, and whose counters have one
+/// name.
+Json loops_json(const Program& program, const std::vector<trace::RankTrace>& ranks) {
+  const std::vector<bool> is_used = find_used_variables(program, ranks);
   Json loops = Json::array();
   for (const NodeInfo& node : program.nodes) {
     if (node.kind < NodeKind::for_loop || node.spread != Spread::none ||
         (node.flags & (NodeInfo::kDescending | NodeInfo::kLinksLevels)) != 0)
       continue;
     const BlockInfo& body = program.blocks[node.body];
-    if (*program.variables[body.first_variable] == '\0') continue;
+    if (!is_used[body.first_variable]) continue;
     Json loop = {{"statement", &node - program.nodes.begin()},
                  {"counter", program.variables[body.first_variable]},
                  {"inside", statements_inside(program, node)},
@@ -162,7 +182,7 @@ Json other_data(const Program& program, const Description& description, const Tr
   for (const SourceInfo& source : program.sources)
     data["sources"].push_back({{"path", source.path}, {"text", source.text}});
   data["statements"] = statements_json(program, run.ranks);
-  data["loops"] = loops_json(program);
+  data["loops"] = loops_json(program, run.ranks);
   data["peak_live_bytes"] = std::vector<int>(description.context.ranks);
   for (const trace::RankTrace& rank : run.ranks) add_totals(data, rank);
   return data;

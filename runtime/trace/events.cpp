@@ -52,7 +52,7 @@ class EventWriter {
   std::string_view line(const Event& event) {
     const Record& record = *event.record;
     line_.clear();
-    if (record.kind == Kind::undone_gate) return {"", 0};
+    if (record.kind == Kind::undone_gate) return {line_.data(), line_.size()};
     add(",\n"
         R"({{"pid":{},"tid":{},"ts":{}.{:03},)",
         event.rank, event.thread, event.start / 1000, event.start % 1000);

@@ -112,6 +112,8 @@ TEST_P(Tracing, GivesRecordedLoopsTheGraphOfOrdinaryOnes) {
   EXPECT_EQ(ordinary.total("statements", "replayed"), 0);
   EXPECT_GT(recorded.total("statements", "replayed"), recorded.total("statements", "count") / 2);
   EXPECT_EQ(recorded.arcs(), ordinary.arcs());
+  ASSERT_EQ(recorded.data["loops"].size(), 2) << "those of other cases have not run";
+  EXPECT_EQ(std::ranges::count_if(recorded.data["loops"], [](const Json& loop) { return loop.contains("test"); }), 1);
   EXPECT_EQ(recorded.longest_chain("step"), 81);
   for (const Json& step : recorded.steps) {
     if (step["name"] != "throw_at" || step["args"]["indices"]["t"] != 30) continue;

@@ -197,7 +197,13 @@ std::vector<TimeLoop> find_time_loops(const Trace& trace) {
   std::vector<const TracedLoop*> innermost_first;
   innermost_first.reserve(trace.loops.size());
   for (const TracedLoop& loop : trace.loops) innermost_first.push_back(&loop);
-  std::ranges::stable_sort(innermost_first, {}, [](const TracedLoop* loop) { return loop->inside.size(); });
+  std::ranges::stable_sort(innermost_first, {}, [&](const TracedLoop* loop) {
+    const auto is_around = [&](const TracedLoop& other) {
+      return std::ranges::count(other.inside, loop->statement) > 0;
+    };
+    // If two share their events, a `while` at least has tests of its own.
+    return std::pair(-std::ranges::count_if(trace.loops, is_around), !loop->test);
+  });
 
   std::vector<TimeLoop> found;
   std::vector<bool> is_free(trace.events.fragments.size(), true);

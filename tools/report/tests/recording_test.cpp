@@ -100,6 +100,13 @@ TEST(RunAhead, IsSuggestedWhereTheDataOutgrowTheCache) {
   EXPECT_THAT(Solver{.live_bytes = 12 * kMegabyte}.kinds(), ElementsAre(Kind::all_clear));
 }
 
+TEST(RunAhead, IsSuggestedAlsoIfAForHasTheSameBodyAndCounter) {
+  const std::string text =
+      harness::replaced(Solver{.latency = 400}.text(), R"("loops":[)",
+                        R"("loops":[{"statement":4,"counter":"t","inside":[0,2],"recordable":true},)");
+  EXPECT_EQ(analysis_of(text).diagnoses.front().kind, Kind::run_ahead);
+}
+
 TEST(RunAhead, IsNotSuggestedWhereItWouldNotPay) {
   for (const Solver& solver :
        {Solver{.iterations = 9, .latency = 400}, Solver{.latency = 400, .needs_sum = true},
