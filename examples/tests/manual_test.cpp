@@ -139,7 +139,7 @@ TEST_F(Reader, FollowsTheLessonsOntoACluster) {
   ASSERT_NO_FATAL_FAILURE(follow(lesson("4-solver")));
   expect_integral("./steady n=23 m=23", steady_integral(23));
 
-  for (const std::string page : {"running", "compiler", "debugging", "tracing", "report"}) {
+  for (const std::string page : {"running", "compiler", "debugging", "tracing", "report", "time-loops"}) {
     SCOPED_TRACE(page);
     ASSERT_NO_FATAL_FAILURE(follow(read_file(kRoot / "docs" / (page + ".md"))));
   }

@@ -49,12 +49,17 @@ void if_at_rest(Worker& worker, const Action& action) {
   }
 }
 
+void restore_frames(const Activity& thread) {
+  if (const FrameKeeper* const frames = thread.frames) frames->restore();
+}
+
 void add_running(Text& text, const Worker& worker) {
   Rank& rank = worker.rank();
   for (const Activity* const thread : rank.activities()) {
     const NodeState* const fragment =
         thread != nullptr && thread->worker == &worker ? thread->fragment.load() : nullptr;
     if (fragment == nullptr) continue;
+    restore_frames(*thread);
     add_note(text, *fragment);
     add(text, "rank {} is running ", rank.endpoint().rank);
     add_node(text, rank.program, *fragment);
@@ -190,6 +195,7 @@ void RankStatus::write_due_lines() {
 
 bool blame_running(Text& text, std::string_view cause) {
   const NodeState* const fragment = activity.fragment;
+  restore_frames(activity);
   if (fragment != nullptr) add_blame(text, served_worker().rank().program, *fragment, cause);
   return fragment != nullptr;
 }

@@ -11,6 +11,36 @@
 namespace frag::rt {
 namespace {
 
+/// An operation's, while it lasts.
+class Call final : public FrameKeeper {
+ public:
+  Call(const Frames& frames, const Context& context, const NodeState& node, Int counter, int& running)
+      : frames_(frames), context_(context), node_(node), counter_(counter), running_(++running) {
+    activity.frames.store(this, std::memory_order_release);  // Release, for this thread's signal handler.
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    activity.frames.store(nullptr, std::memory_order_relaxed);
+    --running_;
+  }
+
+  void restore() const override {
+    frames_.set_counter(counter_);
+    try {
+      frames_.update_values(context_, *node_.region);
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the counter is right all the same.
+    }
+  }
+
+ private:
+  const Frames& frames_;
+  const Context& context_;
+  const NodeState& node_;
+  Int counter_;
+  int& running_;
+};
+
 /// An inspector may put other sets into the slots, and a record points into its own.
 void inspect(Inspector& inspector, const Context& context, NodeState& fragment) {
   const std::span<Value> slots = slots_of(fragment);
@@ -180,10 +210,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
     plan.evaluate(unfolder_, *node.region, operation.slots);
   };
   unfolder_.queues().can_replay = ready_ != nullptr || next_root_ < record_.roots.size();
-  struct Counted {
-    int& running;
-    ~Counted() { --running; }
-  } const counted{++running_};
+  const Call under_way(frames_, unfolder_, node, first_counter_ + operation.next, running_);
   if (is_timed) {
     work_done_ += worker_.call_timed(node, frees_lock, code);
   } else {

@@ -19,10 +19,21 @@ struct StackGuard {
   [[nodiscard]] bool holds(const void* address) const { return address >= begin && address < end; }
 };
 
+/// The frames of a recorded fragment serve all iterations, so another thread may have changed them since it began.
+class FrameKeeper {
+ public:
+  /// Makes them those of the fragment again, for a message about it.
+  virtual void restore() const = 0;
+
+ protected:
+  ~FrameKeeper() = default;
+};
+
 /// Its thread changes them only under that worker's lock, so whoever holds the lock sees them stand still.
 struct Activity {
   std::atomic<Worker*> worker{nullptr};             ///< That it is serving.
   std::atomic<const NodeState*> fragment{nullptr};  ///< Whose code it is in.
+  std::atomic<const FrameKeeper*> frames{nullptr};  ///< Of that, if it is recorded and has freed the lock.
   std::atomic<const StackGuard*> guard{nullptr};    ///< Of the instance that it is in.
 };
 

@@ -38,7 +38,7 @@ TEST(Iade, RunsThePapersWorkload) {
     expect_iterations(run, iterations);
     EXPECT_NEAR(run.printed("x_mid"), decay_of_sine(unknowns) * std::sin(pi * middle / (unknowns + 1)), 1e-13);
     EXPECT_LT(run.printed("error"), unknowns == 1000 ? 1e-9 : 1e-13);
-    expect_in_place_on_the_fast_path(folder / "s.json");
+    EXPECT_GT(read_statistics(folder / "s.json").totals.at("iterations_replayed"), iterations / 2);
   }
 }
 
@@ -148,7 +148,8 @@ TEST(Iade, CopiesNoBlockAndStoresNoValue) {
   for (const char* variant : {"variant=point", "variant=rb"}) {
     for (const auto& [ranks, threads] : {std::pair{1, 1}, {1, 2}, {2, 1}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(variant, ranks, threads)));
-      const auto run = kIade.run({"M=20000", "m=8", "steps=3", variant, "--stats", folder / "s.json"}, ranks, threads);
+      const auto run =
+          kIade.run({"M=20000", "m=8", "steps=3", "ahead=0", variant, "--stats", folder / "s.json"}, ranks, threads);
       ASSERT_EQ(run.status, 0) << run.errors;
       expect_in_place_on_the_fast_path(folder / "s.json");
     }
@@ -158,9 +159,25 @@ TEST(Iade, CopiesNoBlockAndStoresNoValue) {
 // There is enough data here for a statement to run out of credit, which must not be taken for a need to copy.
 TEST(Iade, CopiesNoBlockAmongManySubdomains) {
   const ScratchFolder folder;
-  const auto run = kIade.run(words("M=2000000 m=490 steps=3 --stats") + Words{folder / "s.json"}, 1, 2);
+  const auto run = kIade.run(words("M=2000000 m=490 steps=3 ahead=0 --stats") + Words{folder / "s.json"}, 1, 2);
   ASSERT_EQ(run.status, 0) << run.errors;
   expect_in_place_on_the_fast_path(folder / "s.json");
+}
+
+TEST(Iade, RunningAheadChangesNoBit) {
+  for (const char* variant : {"variant=point", "variant=rb"}) {
+    const Words arguments = words("M=20000 m=12 steps=12") + Words{variant};
+    const auto plain = kIade.run(arguments + words("ahead=0 --no-recording"));
+    ASSERT_EQ(plain.status, 0) << plain.errors;
+    EXPECT_EQ(kIade.run(arguments, 2, 2).output, plain.output);
+  }
+}
+
+// The values that a replay starts from are more than their writers' credit.
+TEST(Iade, IsReplayedAmongManySubdomains) {
+  const ScratchFolder folder;
+  const auto run = kIade.run(words("M=4000000 m=1000 steps=12 variant=rb --stats") + Words{folder / "s.json"}, 1, 2);
+  EXPECT_GT(read_statistics(folder / "s.json").totals.at("iterations_replayed"), 0.75 * run.printed("iterations"));
 }
 
 TEST(Iade, RejectsBadParameters) {

@@ -42,7 +42,8 @@ TEST(Poisson, PrintsTheSameInBothStylesOnAnyTilesRanksAndThreads) {
 TEST(Poisson, KeepsEachTileInPlace) {
   const ScratchFolder folder;
   for (const char* sweeps : {"sweeps=200", "eps=1.5e-4"}) {
-    ASSERT_EQ(kPoisson.run(words("N=256 px=2 py=2") + Words{sweeps, "--stats", folder / "s.json"}, 2).status, 0);
+    ASSERT_EQ(kPoisson.run(words("N=256 px=2 py=2 ahead=0") + Words{sweeps, "--stats", folder / "s.json"}, 2).status,
+              0);
     const Statistics statistics = read_statistics(folder / "s.json");
     EXPECT_EQ(statistics.totals.at("bytes_copied"), 0);
     EXPECT_EQ(statistics.totals.at("values_stored"), 0);
