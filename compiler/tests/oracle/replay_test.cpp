@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "compiler/tests/oracle/legacies.hpp"
 #include "harness/two_mains.hpp"
 
@@ -61,21 +63,24 @@ INSTANTIATE_TEST_SUITE_P(Replay, RecordedProgram, testing::ValuesIn(cases()), []
 });
 
 TEST(Replay, ExercisesReplaysWrongGuessesAndMoves) {
-  for (const int ranks : {1, 2}) {
-    int replay = 0;
-    int undo = 0;
-    int replay_and_move = 0;
-    for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
-      const Result result = RandomPrograms::run(seed, {ranks, 1, false, true});
-      const bool replays = result.total(&rt::RankStats::iterations_replayed) > 0;
-      replay += replays ? 1 : 0;
-      undo += result.total(&rt::RankStats::iterations_undone) > 0 ? 1 : 0;
-      replay_and_move += replays && result.total(&rt::RankStats::columns_moved) > 0 ? 1 : 0;
+  constexpr int kShuffles = 6;
+  std::set<int> replay;
+  std::set<int> undo;
+  std::set<int> replay_and_move;
+  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+    for (int shuffle = 1; shuffle <= kShuffles; ++shuffle) {
+      rt::Settings settings;
+      settings.options.shuffle = shuffle;
+      const Result result = kPrograms.check(seed, {1 + shuffle % 2, 1, false, true}, 0, settings);
+      if (result.total(&rt::RankStats::iterations_undone) > 0) undo.insert(seed);
+      if (result.total(&rt::RankStats::iterations_replayed) == 0) continue;
+      replay.insert(seed);
+      if (result.total(&rt::RankStats::columns_moved) > 0) replay_and_move.insert(seed);
     }
-    EXPECT_GT(replay, kCount / 3) << ranks;
-    EXPECT_GT(undo, kCount / 20) << ranks;
-    EXPECT_TRUE(ranks == 1 || replay_and_move > 0);
   }
+  EXPECT_GT(std::ssize(replay), kCount / 2);
+  EXPECT_GE(std::ssize(undo), kCount / 10);
+  EXPECT_FALSE(replay_and_move.empty());
 }
 
 }  // namespace
