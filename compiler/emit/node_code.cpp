@@ -152,7 +152,12 @@ class EvaluateWriter {
       case NodeKind::assign:
       case NodeKind::fold:
       case NodeKind::call:
-        for (std::size_t k = 0; k < node_.operands.size(); ++k) set_slot(k, node_.operands[k]);
+        for (std::size_t k = 0; k < node_.operands.size(); ++k) {
+          const bool may_be_stale = node_.kind == NodeKind::call && node_.varies;
+          if (may_be_stale) statements_ += "try { ";
+          set_slot(k, node_.operands[k]);
+          if (may_be_stale) statements_ += "} catch (...) { if (!c.stops_before_call) throw; } ";
+        }
         if (node_.kind == NodeKind::fold)
           add(fmt::format("rt::fold(c, s, {})", operator_code(node_.combiner, node_.function)));
         break;

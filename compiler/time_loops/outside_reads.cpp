@@ -43,7 +43,12 @@ class ReadFinder {
       if (read.indices.size() <= position || are_apart(read.indices, common.indices) ||
           exclude_each_other(read.conditions, conditions))
         continue;
-      const std::optional<std::int64_t> steps = steps_for(read, read.indices[position], index, inlining, counters);
+      // The counters in which the read may be for another activation than the one beside it.
+      std::vector<VariableId> apart = counters;
+      for (std::size_t k = 0; k < std::min(read.indices.size(), common.indices.size()); ++k) {
+        if (read.indices[k] == common.indices[k]) std::erase(apart, e_[read.indices[k]].variable());
+      }
+      const std::optional<std::int64_t> steps = steps_for(read, read.indices[position], index, inlining, apart);
       if (!steps) return rt::kEveryStep;
       most = std::max(most, *steps);
     }
@@ -91,7 +96,6 @@ class ReadFinder {
   std::optional<std::int64_t> steps_for(const Read& reader, ExprId step, const TimeIndex& index,
                                         const Inlining& inlining, const std::vector<VariableId>& counters) {
     const Node& loop = graph_.nodes[loop_];
-    // The read may be for another activation than the one in the same iteration of the loops around.
     const auto is_in_step = [&](ExprId id) {
       return id != kNone &&
              std::ranges::any_of(counters, [&](VariableId counter) { return e_.uses_variable(id, counter); });
@@ -121,7 +125,18 @@ class ReadFinder {
     return index.last_offset + end.amount - lowest.amount;
   }
 
-  void walk(BlockId block, const Inlining& inlining) {
+  /// Indices that tell this region of a block from its others, and from those on other ways through the calls.
+  Pattern new_instance() {
+    Pattern indices{e_.integer(++instances_)};
+    for (const VariableId counter : counters_) indices.push_back(e_.variable(counter));
+    return indices;
+  }
+
+  void walk(BlockId block, Inlining inlining) {
+    const Pattern instance = new_instance();
+    for (const NameId name : graph_.blocks[block].names) {
+      if (graph_.names[name].parameter == kNone && name != origin_) inlining.bind(name, {name, instance});
+    }
     for (const NodeId id : graph_.blocks[block].nodes) {
       has_given_up_ |= ++visits_ > kMostInlinedNodes;
       if (has_given_up_) return;
@@ -141,8 +156,10 @@ class ReadFinder {
     Inlining inner = inlining;
     for (const Access& input : node.inputs) {
       const Element element = inlining(input);
-      if (input.variable != kNone && input.counter == kNone && !input.slice && element.name != kNone)
-        inner.bind(input.variable, e_.read(element.name, element.indices));
+      const bool is_whole = input.counter == kNone && !input.slice && element.name != kNone;
+      if (input.variable != kNone)
+        inner.bind(input.variable,
+                   is_whole ? e_.read(element.name, element.indices) : e_.read(input.name, new_instance()));
     }
     if (id == loop_) {
       for (const NameId name : written_) {
@@ -188,6 +205,7 @@ class ReadFinder {
   std::map<VariableId, Bounds> ranges_;
   std::vector<ExprId> conditions_;
   int visits_ = 0;
+  int instances_ = 0;
   bool has_given_up_ = false;
 };
 

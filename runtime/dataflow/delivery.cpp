@@ -132,7 +132,7 @@ void Unfolder::preview(Region& iteration, const Message& message) {
     const auto* const loop = node.plan->is_loop() ? static_cast<Loop*>(&node) : nullptr;
     region = loop != nullptr ? loop->open_at(loop->position_of(path[1])) : static_cast<Branch&>(node).child;
     if (region == nullptr) return;
-    if (node.plan->is_call()) node.plan->evaluate(*this, *node.region, region->slots);
+    if (node.plan->is_call()) node.plan->evaluate(stopping(), *node.region, region->slots);
   }
   const ChargingOffers charging(*this, message);
   RoutedValue routed = carried_by(message);

@@ -219,7 +219,8 @@ void Unfolder::enter(Branch& branch, int route, int matched, const RoutedValue& 
     keep_for_child(branch, waiting(Resume{route}, inner));
     queues_.unfoldable.push_front(branch);
   } else {
-    if (routed.is_preview && branch.plan->is_call()) branch.plan->evaluate(*this, *branch.region, branch.child->slots);
+    if (routed.is_preview && branch.plan->is_call())
+      branch.plan->evaluate(stopping(), *branch.region, branch.child->slots);
     program.routes[route](*this, *branch.child, inner);
   }
 }

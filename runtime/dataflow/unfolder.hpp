@@ -53,6 +53,13 @@ class Unfolder : public Context {
   /// A locator has put an effect on another rank. For any thread.
   [[nodiscard]] bool has_effects_abroad() const { return has_effects_abroad_; }
 
+  /// For evaluating arguments alone.
+  [[nodiscard]] Context stopping() const {
+    Context context = *this;
+    context.stops_before_call = true;
+    return context;
+  }
+
   WorkQueues& queues() { return queues_; }
   Limits& limits() { return limits_; }
   Faults& faults() { return faults_; }

@@ -125,7 +125,7 @@ void RecordBuilder::find_elements(int distance) {
   IndexBuffer buffer;
   const Region* updated = nullptr;
   const auto find = [&](NodeState& node, int access, Int member) {
-    if (std::exchange(updated, node.region) != node.region) frames.update(unfolder_, *node.region);
+    if (std::exchange(updated, node.region) != node.region) frames.update(unfolder_.stopping(), *node.region);
     return find_element(unfolder_, node, node.plan->accesses[access], member, buffer);
   };
   const auto key = [](const Element& element) {
@@ -155,11 +155,8 @@ RecordBuilder::Question RecordBuilder::question_of(const Read& read) const {
 
 Tap& RecordBuilder::tap_of(int output, const Question& question) {
   std::vector<Tap>& taps = record_->outlets[output].taps;
-  const auto tap = std::ranges::find_if(taps, [&](const Tap& known) {
-    return known.is_cut == (question.is_cut != 0) && known.cut.first == question.first &&
-           known.cut.last == question.last;
-  });
-  return tap != taps.end() ? *tap : taps.emplace_back(Tap{question.is_cut != 0, {question.first, question.last}});
+  const auto [entry, is_new] = taps_.try_emplace({output, question.is_cut, question.first, question.last}, taps.size());
+  return is_new ? taps.emplace_back(Tap{question.is_cut != 0, {question.first, question.last}}) : taps[entry->second];
 }
 
 void RecordBuilder::match_reads() {
@@ -311,6 +308,7 @@ std::shared_ptr<Record> RecordBuilder::finish() {
   add_supplies(uses);
   steps_ = {};
   reads_ = {};
+  writers_of_outputs_ = {};
   const bool lacks_test = loop_.plan->kind == NodeKind::while_loop && record_->test == nullptr;
   return lacks_test ? nullptr : record_;
 }

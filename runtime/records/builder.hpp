@@ -91,6 +91,7 @@ class RecordBuilder {
   std::vector<NodeState*> writers_of_outputs_;
   std::unordered_map<Key, Writer> writers_;
   std::map<Question, std::vector<int>> unanswered_;  ///< With the reads that ask each.
+  std::map<Question, std::size_t> taps_;             ///< Each one's place at its output, which stands for the element.
   int supply_count_ = 0;
   int channel_count_ = 0;
 };

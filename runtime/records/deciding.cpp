@@ -32,6 +32,10 @@ void TimeLoops::announce(const Activation& activation, Decision decision, Direct
 
 void TimeLoops::decide_horizon(Activation& activation) {
   const Loop& loop = *activation.loop;
+  if (loop.is_frozen) {  // It comes here again with its new map.
+    activation.stage = Stage::before_horizon;
+    return;
+  }
   Statement& statement = statement_of(loop);
   const auto latest = std::ranges::find_if(recordings_, [&](const std::shared_ptr<Recording>& recording) {
     return recording->statement == loop.plan->statement && has_same_team(loop, recording->team);
@@ -90,6 +94,10 @@ void TimeLoops::hear_veto(const Veto& veto) {
   const auto entry = activations_.find(veto.loop);
   if (entry == activations_.end() || entry->second.round != veto.round) return;
   Activation& activation = entry->second;
+  if (activation.stage >= Stage::queued) {
+    activation.postponed_veto = veto;
+    return;
+  }
   const Loop& loop = *activation.loop;
   Statement& statement = statement_of(loop);
   Recording* const recording = activation.recording.get();

@@ -78,10 +78,12 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
   const Int lead = info_.depth + 1;
   const Int fewest = shuffles_ ? 0 : tuning_.fewest_recorded;
   const Int start = known != nullptr ? from : from + patience_;
+  // A `while` may end at any time.
+  const Int look = loop.plan->kind == NodeKind::while_loop ? std::min(kLongestLook, from + fewest + 1) : kLongestLook;
   Int position = start;
-  while (position < std::min(loop.end, start + kLongestLook)) {
+  while (position < std::min(loop.end, start + look)) {
     const Int shape = shape_at(loop, position);
-    const Int length = stretch_at(loop, position, shape, shape == kIrregular ? kLongestLook : lead + shortest + fewest);
+    const Int length = stretch_at(loop, position, shape, shape == kIrregular ? look : lead + shortest + fewest);
     if (known != nullptr && shape == known->shape && length >= shortest) return {position, Next::gather};
     if (shape != kIrregular && length >= lead + shortest + (known != nullptr ? fewest : 0) &&
         loop.end - position >= fewest)
@@ -118,6 +120,15 @@ Int Director::longest_replay(const Profile& profile) const {
   return length > profile.band ? length - length % profile.band : length;
 }
 
+/// Its copies cost more than it gains if the data fit the cache and reductions are quick. Now and then it tries the
+/// slower way, in case that has changed.
+bool Director::does_running_ahead_pay() {
+  constexpr int kChoicesBetweenTrials = 64;
+  const auto [plain, ahead] = paces_;
+  if (unfolder_.settings.options.repeatable || plain == 0 || ahead == 0) return true;
+  return (ahead < plain) != (++choices_ % kChoicesBetweenTrials == 0);
+}
+
 /// How many more iterations of a `while` are likely to pass. To guess too few costs little.
 Int Director::guess(Int done, std::optional<int> forecast) const {
   constexpr Int kShareOfWaste = 5;
@@ -140,7 +151,7 @@ Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& prof
   Stretch stretch{std::min({longest_replay(profile), affordable, kLongestReplay}), false};
   if (shuffles_) {
     stretch = {1 + static_cast<Int>(dice_() % 6), may_run_ahead_ && dice_() % 4 != 0};
-  } else if (may_run_ahead_) {
+  } else if (may_run_ahead_ && does_running_ahead_pay()) {
     const Int guessed = guess(loop.cursor, forecast);
     stretch.runs_ahead = guessed >= kShortestAhead;
     stretch.length =
@@ -152,9 +163,15 @@ Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& prof
   return stretch;
 }
 
-void Director::note_replay(Int useful, Int wasted) {
+void Director::note_vain_record() { patience_ = std::clamp(4 * patience_, tuning_.fewest_recorded, kLongestLook); }
+
+// A replay that another process has slowed down changes little.
+void Director::note_replay(Int useful, Int wasted, bool has_run_ahead, Int nanoseconds) {
+  constexpr Int kShareOfARise = 16;
   useful_ += useful;
   wasted_ += wasted;
+  Int& pace = paces_[has_run_ahead ? 1 : 0];
+  pace = pace == 0 ? nanoseconds / useful : std::min(nanoseconds / useful, pace + pace / kShareOfARise);
 }
 
 }  // namespace frag::rt

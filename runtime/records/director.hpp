@@ -54,14 +54,15 @@ class Director {
   Stretch choose_stretch(const Loop& loop, const Profile& profile, const Vote& vote, std::optional<int> forecast);
 
   /// A record could not be made, or was hardly used. It waits longer before the next.
-  void note_vain_record() { patience_ = std::max(4 * patience_, tuning_.fewest_recorded); }
-  void note_replay(Int useful, Int wasted);
+  void note_vain_record();
+  void note_replay(Int useful, Int wasted, bool has_run_ahead, Int nanoseconds);
   void note_count(Int iterations) { counts_ = {iterations, counts_[0]}; }
 
  private:
   [[nodiscard]] Int stretch_at(const Loop& loop, Int position, Int shape, Int most) const;
   bool should_rest(const Loop& loop, const Profile& profile, const Vote& vote);
   [[nodiscard]] Int longest_replay(const Profile& profile) const;
+  bool does_running_ahead_pay();
   [[nodiscard]] Int guess(Int done, std::optional<int> forecast) const;
 
   const Unfolder& unfolder_;
@@ -82,6 +83,8 @@ class Director {
   std::array<Int, 2> counts_{};  ///< Of the last two `while`s that have ended.
   Int useful_ = 0;               ///< Iterations,
   Int wasted_ = 0;               ///< and those of wrong guesses.
+  std::array<Int, 2> paces_{};   ///< The nanoseconds of a useful iteration: without running ahead, and with it.
+  int choices_ = 0;
 };
 
 }  // namespace frag::rt

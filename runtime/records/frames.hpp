@@ -7,7 +7,8 @@
 namespace frag::rt {
 
 /// The finished regions of an observed iteration, which can be made to look like those of any iteration with the same
-/// graph. It owns them.
+/// graph. It owns them. A gate's inputs are those of whichever iteration last used them, so a call's values that come
+/// from data are right only for the operation that has just set those.
 class Frames {
  public:
   explicit Frames(Region& iteration) : iteration_(iteration) {}

@@ -116,7 +116,7 @@ bool Replay::may_run(const Operation& operation) const {
     if (!input.is_taken_over) continue;
     const auto& [value, readers_left] = input.supply->at(operation.next - input.distance);
     if (value.has_buffer() && (readers_left > 1 || value.is_shared()) && !value.buffer().is_borrowed() &&
-        !std::ranges::binary_search(pinned_, &value.buffer()))
+        !std::ranges::binary_search(pinned_, &value.buffer()) && !pinned_later_.contains(&value.buffer()))
       return false;
   }
   return std::none_of(operation.outputs, operation.outputs_end, [&](const Supply& output) {
@@ -199,11 +199,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
   if (Recorder::current != nullptr) trace_gates(*node.region, operation.next);
   const bool frees_lock = operation.timing->cost >= long_operation_ && plan.function != nullptr &&
                           inspector == nullptr && !plan.has(NodeInfo::kShowsFrame);
-  if (frees_lock && operation.call == nullptr) {
-    Context stopping = unfolder_;
-    stopping.stops_before_call = true;
-    plan.evaluate(stopping, *node.region, operation.slots);
-  }
+  if (frees_lock && operation.call == nullptr) plan.evaluate(unfolder_.stopping(), *node.region, operation.slots);
   const auto code = [&] {
     if (inspector != nullptr) return inspect(*inspector, unfolder_, node);
     if (frees_lock || operation.call != nullptr) return plan.function->call(operation.slots);

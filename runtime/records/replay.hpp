@@ -13,6 +13,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
 
 #include "runtime/records/protocol.hpp"
 #include "runtime/records/record.hpp"
@@ -147,6 +148,7 @@ class Replay {
   std::vector<Value> imports_;
   std::vector<Operation*> deferred_;
   std::vector<const Buffer*> pinned_;  ///< In order. It holds them to its end, so a take-over copies at once.
+  std::unordered_set<const Buffer*> pinned_later_;  ///< Likewise, of its last values.
   bool has_holes_ = false;
   bool has_failed_ = false;  ///< Some operation has left holes.
   bool winds_down_ = false;

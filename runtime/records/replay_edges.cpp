@@ -36,8 +36,7 @@ Replay::~Replay() { clear(); }
 
 /// The variables around the loop may be others than at the last replay.
 void Replay::bind_arguments() {
-  Context stopping = unfolder_;
-  stopping.stops_before_call = true;
+  const Context stopping = unfolder_.stopping();
   frames_.set_counter(first_counter_);
   for (Operation& operation : record_.operations) {
     const NodePlan& plan = *operation.node->plan;
@@ -83,8 +82,9 @@ void Replay::import(const Inlet& inlet) {
     return pin(*values);
   }
   for (int k = 0; k < inlet.distance; ++k) {
-    const int readers = count_readers(supply, k - inlet.distance);
-    if (readers > 0) supply.at(k - inlet.distance) = {values[k], readers};
+    RingCell& cell = supply.at(k - inlet.distance);
+    if (k >= terms_.length + (inlet.node->plan->kind == NodeKind::test ? 1 : 0) || cell.readers_left > 0) continue;
+    cell = {values[k], count_readers(supply, k - inlet.distance)};
     if (terms_.runs_ahead) pin(values[k]);
   }
 }
@@ -104,6 +104,7 @@ void Replay::clear() {
   ready_ = nullptr;
   deferred_.clear();
   pinned_.clear();
+  pinned_later_.clear();
   has_holes_ = has_failed_ = false;
   last_values_.clear();
   unconfirmed_.clear();
@@ -122,7 +123,7 @@ void Replay::start_again() {
 void Replay::visit(const Operation& operation, int iteration) {
   frames_.set_counter(first_counter_ + iteration);
   frames_.iteration().position = first_position_ + iteration;
-  frames_.update(unfolder_, *operation.node->region);
+  frames_.update(unfolder_.stopping(), *operation.node->region);
   if (Recorder::current == nullptr) return;
   const auto give_keys_down_to = [&](const auto& self, Region& region) -> void {
     if (&region != &frames_.iteration()) self(self, *region.up());
@@ -187,7 +188,7 @@ void Replay::leave(int output, int iteration, const Value& value) {
   if (!is_last && (terms_.runs_ahead || iteration + outlet.steps < certain_)) return;
   last_values_.push_back({output, iteration, value});
   if (is_last && value.has_buffer() && count_readers(record_.supplies[output], iteration) > 0)
-    pinned_.insert(std::ranges::lower_bound(pinned_, &value.buffer()), &value.buffer());
+    pinned_later_.insert(&value.buffer());
 }
 
 void Replay::publish(const Leaving& leaving) {
@@ -238,6 +239,7 @@ void Replay::fail(Operation& operation, int iteration) {
   const NodeState* culprit = operation.node;
   try {
     visit(operation, iteration);
+    frames_.update_values(unfolder_, *operation.node->region);
   } catch (const std::runtime_error&) {  // Then it has not begun, since a call above it has failed.
     for (Region* region = operation.node->region; region != &frames_.iteration(); region = region->up()) {
       try {

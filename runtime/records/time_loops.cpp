@@ -122,20 +122,18 @@ void TimeLoops::receive(MessagePtr message) {
 
 void TimeLoops::obey(const Decision& decision) {
   Activation& activation = activation_of(decision.loop);
-  ++activation.round;
-  if (activation.stage >= Stage::queued) {  // A failure holds the replay up.
-    activation.decision.horizon = decision.horizon;
-    activation.decision.next = Next::wait;
+  if (decision.replay_end == 0) {
+    // The anchor's decisions come in their order, so the record that it names is still the latest here too.
+    const auto named = std::ranges::find(recordings_, decision.record, &Recording::id);
+    const bool gathers = decision.next == Next::gather;
+    if (gathers && named == recordings_.end()) fail("internal error: a loop is to use a record that a worker lacks");
+    activation.postponed.emplace_back(decision, gathers ? *named : nullptr);
+    if (activation.stage < Stage::queued) obey_postponed(activation);
     return;
   }
-  activation.decision = decision;
-  if (decision.replay_end == 0) {
-    stop_preparing(activation);
-    const auto named = std::ranges::find(recordings_, decision.record, &Recording::id);
-    activation.recording = decision.next == Next::gather ? *named : nullptr;
-    return go_on(activation);
-  }
 
+  ++activation.round;
+  activation.decision = decision;
   Loop& loop = *activation.loop;
   Recording& recording = *activation.recording;
   if (std::exchange(activation.builder, nullptr) != nullptr) publish(activation.recording);
@@ -150,6 +148,17 @@ void TimeLoops::obey(const Decision& decision) {
     pass_over(loop, position, std::move(message));
   }
   recording.is_busy ? recording.queued.push_back(&activation) : begin_replay(activation);
+}
+
+void TimeLoops::obey_postponed(Activation& activation) {
+  for (auto& [decision, recording] : std::exchange(activation.postponed, {})) {
+    ++activation.round;
+    stop_preparing(activation);
+    activation.decision = decision;
+    activation.recording = std::move(recording);
+    go_on(activation);
+  }
+  if (const std::optional<Veto> veto = std::exchange(activation.postponed_veto, {})) hear_veto(*veto);
 }
 
 /// The loop gets back what has been taken from it.
@@ -425,7 +434,8 @@ void TimeLoops::finish_replay(Activation& activation) {
     profile->replayed += length;
     profile->last_length = attempted;
     profile->last_time = now_in_nanoseconds() - activation.replay_start;
-    statement_of(loop).director.note_replay(length, replay->iterations_wasted());
+    statement_of(loop).director.note_replay(length, replay->iterations_wasted(), activation.decision.runs_ahead,
+                                            profile->last_time);
     if (!replay->exit() && loop.plan->time_loop->runs_ahead != nullptr)
       activation.forecast = replay->forecast(kFarthestForecast);
   }
@@ -438,6 +448,7 @@ void TimeLoops::finish_replay(Activation& activation) {
     unfolder_.skip_to(loop, loop.replayed);
   }
   go_on(activation);
+  if (loop.oldest < loop.end) obey_postponed(activation);
   replay->publish_last_values();
   replay.reset();
   if (loop.oldest == loop.end) unfolder_.finish_loop(loop);

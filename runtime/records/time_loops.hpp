@@ -39,15 +39,16 @@ struct Recording {
 
 /// One loop that has come to a horizon, here or on another worker of its team.
 struct Activation {
+  /// A decision for no replay ends each stage before `queued`, and so does a stall.
   enum class Stage : std::uint8_t {
-    before_horizon,
-    undecided,
-    observing,
-    linking,
-    gathering,
-    voted,
-    queued,
-    replaying
+    before_horizon,  ///< Ordinary iterations open, or have yet to finish. Then it does what `decision.next` says.
+    undecided,       ///< It waits for the anchor, also after a veto of its own.
+    observing,       ///< Until that iteration is finished.
+    linking,         ///< Until its questions are answered. Then it is before the next horizon.
+    gathering,       ///< Until its imports are there.
+    voted,           ///< Until the decision for a replay.
+    queued,          ///< Until the record is free.
+    replaying,
   };
 
   Int key;
@@ -56,6 +57,10 @@ struct Activation {
   Int round = 0;
   Decision decision{};                   ///< The latest.
   std::shared_ptr<Recording> recording;  ///< That it is about.
+
+  // Others may be ahead. What they say about the next horizon waits until the replay is over here.
+  std::vector<std::pair<Decision, std::shared_ptr<Recording>>> postponed;
+  std::optional<Veto> postponed_veto;
 
   // While it makes a record.
   std::set<int> writers;
@@ -121,6 +126,7 @@ class TimeLoops final : public Replayer {
   Statement& statement_of(const Loop& loop) { return statement_of(*loop.plan); }
   void note_length(const Loop& loop);
   void obey(const Decision& decision);
+  void obey_postponed(Activation& activation);
   void stop_preparing(Activation& activation);
   void go_on(Activation& activation);
   void observe(Activation& activation);

@@ -61,6 +61,12 @@ INSTANTIATE_TEST_SUITE_P(Layouts, Recorded, testing::ValuesIn(kLayouts), testing
 INSTANTIATE_TEST_SUITE_P(Shuffled, Recorded, testing::ValuesIn(kShuffled), testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Layouts, Unshuffled, testing::ValuesIn(kLayouts), testing::PrintToStringParamName());
 
+TEST_P(Recorded, LetsOutAStepThatAnotherActivationCallsItsLast) { expect_line(1 + 2 * (3000 - 1111), "shorter_run"); }
+
+TEST_P(Recorded, DoesNotFailForTheDataOfAnotherStep) {
+  EXPECT_GT(expect_line(9900 + 10000, "divided_by_data").total(&RankStats::iterations_replayed), 0);
+}
+
 TEST_P(Recorded, FailsWithTheSameWords) {
   EXPECT_GT(run("failing").total(&RankStats::iterations_replayed), kSteps / 4);
   const std::string words[] = {"stumbled", "left unset", "{2}", "division by zero", "refused in step"};

@@ -27,10 +27,11 @@ struct Location {
 struct Context {
   const Value* parameters = nullptr;  ///< In the order of `ParameterTables::parameters`.
   Int ranks = 1;
-  Int workers = 1;                 ///< Of one rank.
-  Int cache_bytes = 0;             ///< Of the largest cache that a core has to itself.
-  Int run_start = 0;               ///< Tells the runs of one thread apart.
-  bool stops_before_call = false;  ///< A fragment only puts its function's arguments in its slots.
+  Int workers = 1;      ///< Of one rank.
+  Int cache_bytes = 0;  ///< Of the largest cache that a core has to itself.
+  Int run_start = 0;    ///< Tells the runs of one thread apart.
+  /// A fragment only puts its function's arguments in its slots. A call in a recorded loop sets those that do not fail.
+  bool stops_before_call = false;
   /// A worker's own: how many iterations and members of sets its routes have tried, or put
   /// into tables. A step whose index has just one solution is left out, so that a plain fragment pays nothing.
   std::uint64_t offers = 0;
