@@ -224,8 +224,9 @@ void TimeLoops::finish_record(Activation& activation) {
   Loop& loop = *activation.loop;
   std::shared_ptr<Record> record = activation.builder->finish();
   if (record == nullptr) return veto(activation, /*is_outdated=*/false);
-  activation.recording = std::make_shared<Recording>(
-      Recording{trace::mix(activation.key, activation.round), loop.plan->statement, loop.team, std::move(record)});
+  // `mix` adds its arguments, and the keys of private loops are as small as rounds are.
+  const Int id = trace::mix(trace::mix(activation.key, 0), activation.round);
+  activation.recording = std::make_shared<Recording>(Recording{id, loop.plan->statement, loop.team, std::move(record)});
   if (loop.team.anchor == unfolder_.id)
     activation.recording->profile = {Conditions(loop), statement_of(loop).director.shape_at(loop, loop.horizon - 1)};
   activation.decision.horizon = loop.horizon;
