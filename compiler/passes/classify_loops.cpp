@@ -24,10 +24,14 @@ bool is_time_loop(const Node& loop) {
 }  // namespace
 
 void classify_loops(Graph& graph) {
+  const auto urgent = std::ranges::find_if(graph.nodes, [](const Node& node) { return node.priority != kNone; });
   for (const NodeId id : graph.nodes.ids()) {
     Node& loop = graph.nodes[id];
     if (!loop.is_loop()) continue;
-    if (is_time_loop(loop)) loop.time_loop = analyse_time_loop(graph, id);
+    if (is_time_loop(loop))
+      loop.time_loop = urgent == graph.nodes.end()
+                           ? analyse_time_loop(graph, id)
+                           : TimeLoop{"the program has a priority, which a replay would not heed", urgent->span};
     const bool is_over_time = loop.carried_name != kNone || loop.spread == Spread::none;
     loop.is_paced = is_over_time && (loop.has_effects || loop.is_watched);
     if (!nests(graph, loop)) continue;

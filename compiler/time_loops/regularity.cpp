@@ -164,8 +164,8 @@ class Regularity {
     if (graph_.is_instance(node) || graph_.shared_step(node) != nullptr ||
         (node.function != kNone && graph_.functions[node.function].declaration.is_port))
       return "this uses a task, a shared variable or a library's host";
-    if (node.map != kNone || node.priority != kNone || !node.hints.empty() || (node.movable && !node.is_fragment()))
-      return "this is placed, ordered or freed anew in every iteration";
+    if (node.map != kNone || !node.hints.empty() || (node.movable && !node.is_fragment()))
+      return "this is placed or freed anew in every iteration";
     if (node.kind == NodeKind::gate && !node.outputs.empty()) return "this statement has a signal";
     for (const Access& input : node.inputs) {
       if (!input.why_stored.empty()) return "this reads on the general path";

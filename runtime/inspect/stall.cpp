@@ -30,7 +30,7 @@ class Stall {
     const Fault fault = first_fault(rank_);
     is_audit_ = on_any_worker([](Worker& worker) { return limits_of(worker).is_auditing(); });
     for (Worker& worker : rank_.workers()) limits_of(worker).end_audit(rank_.elapsed() - start_);
-    if (resolve_replays()) return std::nullopt;
+    if (resolve_replays() || (fault.exists() && wind_down_replays())) return std::nullopt;
     // Where writers are hard to tell apart, following a long chain would cost more than relaxing a limit for nothing.
     constexpr int kExplorations = 4;
     for (int explorations = 1;; ++explorations, graph_.explore_further()) {
@@ -62,6 +62,14 @@ class Stall {
       if (Replayer* const replayer = worker.unfolder().replayer) waits |= replayer->allow_copies();
     }
     return on_any_rank(transport_, waits);
+  }
+
+  bool wind_down_replays() {
+    bool goes_on = false;
+    for (Worker& worker : rank_.workers()) {
+      if (Replayer* const replayer = worker.unfolder().replayer) goes_on |= replayer->wind_down();
+    }
+    return on_any_rank(transport_, goes_on);
   }
 
   /// All workers have a `replayer`, or none.

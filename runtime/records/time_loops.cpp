@@ -22,10 +22,10 @@ TimeLoops::TimeLoops(Worker& worker) : worker_(worker), unfolder_(worker.unfolde
   unfolder_.replayer = this;
 }
 
-// A replay heeds neither priorities nor a limit on memory.
+// A replay heeds no limit on memory.
 bool TimeLoops::is_of_use(const Unfolder& unfolder) {
   const RunOptions& options = unfolder.settings.options;
-  return options.records && !options.general_path && options.memory_limit == 0 && !unfolder.plan.has_priorities &&
+  return options.records && !options.general_path && options.memory_limit == 0 &&
          std::ranges::any_of(unfolder.program.nodes, [](const NodeInfo& node) { return node.time_loop != nullptr; });
 }
 
