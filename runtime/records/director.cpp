@@ -94,7 +94,7 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
 }
 
 bool Director::should_rest(const Loop& loop, const Profile& profile, const Vote& vote) {
-  if (!moves_columns_ || loop.team.size != unfolder_.everyone().size) return false;
+  if (!moves_columns_ || profile.columns < 2 || loop.team.size != unfolder_.everyone().size) return false;
   // If even the busiest is mostly doing something else, its columns are not what the others wait for.
   const bool is_uneven =
       2 * vote.most_work > profile.last_time &&
@@ -123,9 +123,10 @@ Int Director::longest_replay(const Profile& profile) const {
 /// Its copies cost more than it gains if the data fit the cache and reductions are quick. Now and then it tries the
 /// slower way, in case that has changed.
 bool Director::does_running_ahead_pay() {
+  constexpr int kFirstTrials = 4;  // The very first also pay for fresh memory.
   constexpr int kChoicesBetweenTrials = 64;
   const auto [plain, ahead] = paces_;
-  if (unfolder_.settings.options.repeatable || plain == 0 || ahead == 0) return true;
+  if (unfolder_.settings.options.repeatable || plain == 0 || replays_ahead_ < kFirstTrials) return true;
   return (ahead < plain) != (++choices_ % kChoicesBetweenTrials == 0);
 }
 
@@ -170,6 +171,7 @@ void Director::note_replay(Int useful, Int wasted, bool has_run_ahead, Int nanos
   constexpr Int kShareOfARise = 16;
   useful_ += useful;
   wasted_ += wasted;
+  replays_ahead_ += has_run_ahead ? 1 : 0;
   Int& pace = paces_[has_run_ahead ? 1 : 0];
   pace = pace == 0 ? nanoseconds / useful : std::min(nanoseconds / useful, pace + pace / kShareOfARise);
 }

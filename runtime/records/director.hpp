@@ -27,6 +27,7 @@ struct Profile {
   Conditions conditions;
   Int shape;
   int band = 1;
+  Int columns = 0;      ///< Of the anchor.
   Int replayed = 0;     ///< Iterations.
   Int last_length = 0;  ///< Of the last replay that it has finished,
   Int last_time = 0;    ///< and its nanoseconds.
@@ -84,7 +85,8 @@ class Director {
   Int useful_ = 0;               ///< Iterations,
   Int wasted_ = 0;               ///< and those of wrong guesses.
   std::array<Int, 2> paces_{};   ///< The nanoseconds of a useful iteration: without running ahead, and with it.
-  int choices_ = 0;
+  Int replays_ahead_ = 0;
+  Int choices_ = 0;
 };
 
 }  // namespace frag::rt

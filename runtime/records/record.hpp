@@ -143,6 +143,7 @@ struct Record {
   // See wavefront.hpp.
   std::vector<Column> columns;  ///< By operation.
   std::vector<Operation*> roots;
+  Int column_count = 0;
   int band = 0;  ///< 0 until it is known.
 };
 

@@ -432,6 +432,7 @@ void TimeLoops::finish_replay(Activation& activation) {
   }
   if (std::optional<Profile>& profile = recording->profile; profile && length > 0) {
     profile->band = recording->record->band;
+    profile->columns = recording->record->column_count;
     profile->replayed += length;
     profile->last_length = attempted;
     profile->last_time = now_in_nanoseconds() - activation.replay_start;

@@ -93,6 +93,7 @@ void plan_wavefront(Record& record, std::span<const Value> imports, const Wavefr
     numbers.try_emplace(column_of(&operation), numbers.size());
   }
   record.band = choices.deepest;
+  record.column_count = std::ranges::count_if(numbers, [](const auto& entry) { return entry.first.count > 0; });
   if (numbers.empty()) return;
 
   const Int bytes_of_a_column = live_bytes(record, imports) / std::ssize(numbers);

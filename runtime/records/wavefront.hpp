@@ -19,7 +19,7 @@ struct WavefrontChoices {
   bool descends;
 };
 
-/// Sets the record's `roots` and `band`. The `imports` tell how large its columns are.
+/// Sets the record's `roots`, `column_count` and `band`. The `imports` tell how large its columns are.
 void plan_wavefront(Record& record, std::span<const Value> imports, const WavefrontChoices& choices);
 
 }  // namespace frag::rt
