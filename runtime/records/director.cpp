@@ -40,7 +40,7 @@ Director::Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_co
     : unfolder_(unfolder),
       tuning_(unfolder.settings.tuning),
       info_(*loop.time_loop),
-      moves_columns_(moves_columns),
+      moves_columns_(moves_columns && !unfolder.settings.options.repeatable),
       shuffles_(unfolder.settings.options.shuffle != 0),
       dice_(trace::mix(static_cast<Int>(unfolder.settings.options.shuffle), loop.statement)),
       period_(moves_columns ? tuning_.shortest_survey : tuning_.longest_survey),

@@ -126,7 +126,7 @@ TEST_P(Unshuffled, RunsAheadOnlyIfAsked) {
 }
 
 TEST_P(Unshuffled, WastesLittleOnGuessesThatAreAlwaysWrong) {
-  const Observation seen = expect_line(kMisleadingSteps, "misleading");
+  const Observation seen = expect_line(kMisleadingSteps, "misleading", {}, {.options = {.repeatable = true}});
   EXPECT_GT(seen.total(&RankStats::iterations_undone), 0);
   EXPECT_LE(probes::counted_steps, kMisleadingSteps * kColumns * 13 / 10);
 }

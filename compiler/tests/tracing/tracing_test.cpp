@@ -272,7 +272,7 @@ TEST(Trace, RefusesACounterThatTheProgramLacks) {
   const harness::Run result =
       run(Words{TRACED_PROGRAM} + words("case=tree --trace t.json --trace-range q=1..2"), folder.path());
   EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.errors, HasSubstr("no counter `q`; it has depth, j, "));
+  EXPECT_THAT(result.errors, HasSubstr("no counter `q`; it has depth, from, j, "));
   EXPECT_EQ(folder.read("t.json"), "earlier");
 }
 
