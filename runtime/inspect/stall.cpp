@@ -77,11 +77,15 @@ class Stall {
     if (rank_.workers().front().unfolder().replayer == nullptr) return;
     for (const int statement : statements) {
       if (rank_.program.nodes[statement].time_loop == nullptr) continue;
-      // A replay starts from a whole step's values, which may be more than their writers' credit.
+      // A replay starts from a whole step's values, which may be more than their writers' credit. And a loop at its
+      // horizon does not say what it waits for, so a credit with turns left is the likelier obstacle.
       bool has_more = false;
       for (Worker& worker : rank_.workers()) has_more |= worker.unfolder().replayer->has_gathered_more(statement);
-      if (on_any_rank(transport_, has_more) &&
-          on_any_worker([](Worker& worker) { return limits_of(worker).credit.is_holding(); })) {
+      has_more = on_any_rank(transport_, has_more);
+      if (on_any_worker([&](Worker& worker) {
+            const Credit& credit = limits_of(worker).credit;
+            return has_more ? credit.is_holding() : credit.has_turns_left();
+          })) {
         for (Worker& worker : rank_.workers()) limits_of(worker).credit.extend([](int) { return true; });
         continue;
       }
