@@ -2,7 +2,6 @@
 #include "runtime/records/replay.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/dataflow/inspector.hpp"
 #include "runtime/regions/tracing.hpp"
@@ -238,7 +237,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
     RingCell& cell = input.supply->at(iteration - input.distance);
     --cell.readers_left;
     if (!cell.value.has_buffer()) {
-      std::memcpy(static_cast<void*>(input.slot), &cell.value, sizeof(Value));
+      new (input.slot) Value(cell.value);
       continue;
     }
     has_buffers = true;

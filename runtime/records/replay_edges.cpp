@@ -202,11 +202,12 @@ void Replay::publish(const Leaving& leaving) {
 }
 
 void Replay::publish_last_values() {
-  const std::vector<Leaving> values = std::move(last_values_);
+  std::vector<Leaving> values = std::move(last_values_);
   clear();
   // Their readers then run in the order of the columns.
-  for (auto leaving = values.rbegin(); leaving != values.rend(); ++leaving) {
-    if (leaving->iteration + record_.outlets[leaving->output].steps >= terms_.length) publish(*leaving);
+  std::ranges::reverse(values);
+  for (const Leaving& leaving : values) {
+    if (leaving.iteration + record_.outlets[leaving.output].steps >= terms_.length) publish(leaving);
   }
 }
 
