@@ -113,6 +113,16 @@ double cost_of_borders(int dimensions, const std::array<Int, 3>& cells, Int halo
   return cost;
 }
 
+/// A stencil in three dimensions uses a plane again for each of its neighbours along x. This is what it costs that a
+/// core's cache cannot hold so many, in the units of `cost_of_borders`. It is the same on all machines, as the cut is.
+double cost_of_planes(const std::array<Int, 3>& cells, Int halo, const std::array<Int, 3>& blocks) {
+  constexpr double kCellsInCache = 65536;
+  constexpr double kCostOfNoReuse = 0.05;
+  const auto stored = [&](int axis) { return static_cast<double>(cells[axis] / blocks[axis] + 2 * halo); };
+  const double in_use = static_cast<double>(2 * halo + 1) * stored(1) * stored(2);
+  return kCostOfNoReuse * std::clamp((in_use - kCellsInCache) / (2 * kCellsInCache), 0.0, 1.0);
+}
+
 /// All zero if no cut is possible.
 std::array<Int, 3> blocks_along_axes(Int blocks, int dimensions, const std::array<Int, 3>& cells, Int halo) {
   std::array<Int, 3> best{};
@@ -122,7 +132,9 @@ std::array<Int, 3> blocks_along_axes(Int blocks, int dimensions, const std::arra
     for (Int y = 1; y <= std::min(blocks / z, cells[1]); ++y) {
       if (blocks / z % y != 0) continue;
       const std::array along{blocks / z / y, y, z};
-      if (const double cost = cost_of_borders(dimensions, cells, halo, along); cost < least) {
+      const double cost = cost_of_borders(dimensions, cells, halo, along) +
+                          (dimensions == 3 && halo > 0 ? cost_of_planes(cells, halo, along) : 0);
+      if (cost < least) {
         least = cost;
         best = along;
       }
