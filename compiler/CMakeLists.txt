@@ -3,7 +3,7 @@ add_library(mdlfrag_compiler STATIC
   graph/assignments.cpp graph/components.cpp graph/expression.cpp graph/expression_text.cpp graph/patterns.cpp
   graph/index_uses.cpp graph/solver.cpp graph/verify.cpp
   lower/builder.cpp lower/lower.cpp lower/reduction.cpp
-  time_loops/inlining.cpp time_loops/outside_reads.cpp time_loops/regularity.cpp
+  time_loops/cycles.cpp time_loops/inlining.cpp time_loops/outside_reads.cpp time_loops/regularity.cpp
   passes/align_loops.cpp passes/choose_arcs.cpp passes/classify_inputs.cpp passes/classify_loops.cpp passes/demands.cpp
   passes/distances.cpp passes/exit_reads.cpp passes/find_carried.cpp passes/find_effects.cpp passes/find_ensembles.cpp
   passes/find_grids.cpp passes/find_recursion.cpp passes/find_roles.cpp passes/find_verdicts.cpp passes/flow_graph.cpp

@@ -116,6 +116,7 @@ struct TimeLoop {
   Span span;             ///< Of that.
   int depth = 1;
   bool has_occasions = false;     ///< Some of its statements cannot be recorded, but need not run.
+  bool has_cycles = false;        ///< Its indices or bounds come round with the counter, as in `t % n`.
   ExprId shape = kNone;           ///< In the terms of the loop's own block, and its counter.
   std::set<VariableId> steering;  ///< Those outside the loop on which its graph depends.
   std::map<NameId, int> written;  ///< Likewise outside, each with its `rt::WrittenName::steps`.

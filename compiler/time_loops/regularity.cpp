@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/time_loops/cycles.hpp"
 #include "compiler/time_loops/inlining.hpp"
 #include "compiler/time_loops/outside_reads.hpp"
 
@@ -25,6 +26,10 @@ std::vector<ExprId> steering_of(const Node& node) {
   }
   std::erase(all, kNone);
   return all;
+}
+
+void add_once(std::vector<ExprId>& ids, ExprId id) {
+  if (std::ranges::count(ids, id) == 0) ids.push_back(id);
 }
 
 class Regularity {
@@ -52,6 +57,11 @@ class Regularity {
       result_.shape = e_.apply(Op::add, {choose(branch, e_.integer(bit), e_.integer(0)), result_.shape});
       bit *= 2;
     }
+    for (const ExprId digit : digits_) {
+      const ExprId higher = e_.apply(Op::multiply, {result_.shape, e_.integer(2 * rt::kLongestPeriod)});
+      result_.shape = e_.apply(Op::add, {higher, digit});
+    }
+    result_.has_cycles = !digits_.empty();
     for (const ExprId occasion : occasions_)
       result_.shape = choose(occasion, e_.integer(rt::kIrregular), result_.shape);
     for (Node* const node : varying_) node->varies = true;
@@ -86,6 +96,14 @@ class Regularity {
     return e_.contains(id, [&](const Expr& expr) { return changing_.contains(expr.variable()); });
   }
   [[nodiscard]] bool varies(ExprId id) const { return has_time(id) || has_data(id); }
+  [[nodiscard]] std::optional<Cycle> cycle_of(ExprId id) const {
+    return loop_.kind == NodeKind::while_loop ? std::nullopt : cycles_.of(id);
+  }
+  /// Whether it `varies` between iterations of one shape, once it has been noted as steering.
+  [[nodiscard]] bool drifts(ExprId id) const {
+    if (!varies(id) || cycle_of(id)) return false;
+    return e_[id].operands.empty() || std::ranges::any_of(e_[id].operands, [&](ExprId part) { return drifts(part); });
+  }
   /// Whether the block around the loop can evaluate it, given the counter.
   [[nodiscard]] bool is_known_outside(ExprId id) const {
     return std::ranges::all_of(e_.variables_in(id),
@@ -101,10 +119,24 @@ class Regularity {
     if (!std::exchange(place.is_regular, false)) return;
     if (place.path == kNone) return refuse(span, why);
     result_.has_occasions = true;
-    if (std::ranges::count(occasions_, place.path) == 0) occasions_.push_back(place.path);
+    add_once(occasions_, place.path);
   }
 
-  void note_steering(ExprId id) {
+  void note_cycles(ExprId id, const Place& place) {
+    if (!has_time(id)) return;
+    const std::optional<Cycle> cycle = cycle_of(id);
+    if (!cycle) return (void)std::ranges::for_each(e_[id].operands, [&](ExprId part) { note_cycles(part, place); });
+    const ExprId longest = e_.integer(rt::kLongestPeriod);
+    const ExprId digit = e_.apply(Op::add, {cycle->residue, longest});
+    add_once(digits_, place.path == kNone ? digit : choose(place.path, digit, e_.integer(0)));
+    if (const std::optional<std::int64_t> modulus = e_.as_constant(cycle->modulus); !modulus || *modulus < 0)
+      add_once(occasions_, both(place.path, e_.apply(Op::less, {longest, e_.apply(Op::abs, {cycle->modulus})})));
+    if (cycle->least_dividend != kNone)
+      add_once(occasions_, both(place.path, e_.apply(Op::less, {cycle->least_dividend, e_.integer(0)})));
+  }
+
+  void note_steering(ExprId id, const Place& place) {
+    note_cycles(id, place);
     for (const VariableId variable : e_.variables_in(id)) {
       if (is_outer(variable)) result_.steering.insert(variable);
     }
@@ -139,12 +171,13 @@ class Regularity {
       follows_time |= has_time(conjunct);
     }
     for (const ExprId conjunct : conjuncts) {
-      if (varies(conjunct) && !is_known_outside(conjunct))
+      if (drifts(conjunct) && !is_known_outside(conjunct))
         set_apart(place, gate.span, "this condition may change in any iteration");
     }
     if (!place.is_regular) return;
-    for (const ExprId conjunct : conjuncts) has_time(conjunct) ? note_use(conjunct) : note_steering(conjunct);
-    if (follows_time && std::ranges::count(branches_, place.path) == 0) branches_.push_back(place.path);
+    for (const ExprId conjunct : conjuncts)
+      has_time(conjunct) && is_known_outside(conjunct) ? note_use(conjunct) : note_steering(conjunct, place);
+    if (follows_time) add_once(branches_, place.path);
   }
 
   /// No iteration runs ahead of a part of the test that needs no data.
@@ -171,9 +204,11 @@ class Regularity {
       if (!input.why_stored.empty()) return "this reads on the general path";
       if (input.counter != kNone && (!node.is_fragment() || node.kind == NodeKind::assign))
         return "this gathers lists in every iteration";
+      if (input.cut != kNone && (drifts(inlining(input.slice->first)) || drifts(inlining(input.slice->last))))
+        return "this slice moves with the iterations; a function could take the whole block instead";
     }
     for (const ExprId id : steering_of(node)) {
-      if (varies(inlining(id)))
+      if (drifts(inlining(id)))
         return "the bounds, place or inputs of this statement change from one iteration to the next";
     }
     return {};
@@ -183,7 +218,7 @@ class Regularity {
 
   /// At most one index may follow the counter.
   [[nodiscard]] bool is_regular(const Element& element) const {
-    const auto count = std::ranges::count_if(element.indices, [&](ExprId index) { return varies(index); });
+    const auto count = std::ranges::count_if(element.indices, [&](ExprId index) { return drifts(index); });
     return count == 0 || (count == 1 && is_outer(element.name) &&
                           std::ranges::any_of(element.indices, [&](ExprId index) { return is_step(index); }));
   }
@@ -211,7 +246,7 @@ class Regularity {
     for (Use& use : uses) {
       use.is_regular = place.is_regular;
       for (const ExprId index : use.element.indices) {
-        if (place.is_regular) note_steering(index);
+        if (place.is_regular) note_steering(index, place);
       }
       if (node.recursive && is_outer(use.element.name)) read_anywhere_.insert(use.element.name);
       if (is_outer(use.element.name)) uses_[use.element.name].push_back(std::move(use));
@@ -255,9 +290,11 @@ class Regularity {
       set_apart(place, node.span, flaw);
     visit_accesses(node, place);
     if (place.is_regular) {
-      for (const ExprId id : steering_of(node)) note_steering(place.inlining(id));
+      for (const ExprId id : steering_of(node)) note_steering(place.inlining(id), place);
       visit_operands(node, place.inlining);
     }
+    if (node.is_loop() && node.kind != NodeKind::while_loop)
+      cycles_.note_start(graph_.counter_of(node), place.inlining(node.bounds.first));
     if (is_own_test) pass_test(node, place);
     if (node.kind == NodeKind::call) place.inlining = place.inlining.inside(node);
     if (!node.is_fragment() && !node.recursive) walk(node.body, place);
@@ -348,6 +385,8 @@ class Regularity {
   std::set<VariableId> changing_;  ///< Gates bind them to another value in each iteration.
   std::vector<ExprId> branches_;   ///< Conditions on the counter, under which all is regular.
   std::vector<ExprId> occasions_;  ///< Conditions under which something is not.
+  std::vector<ExprId> digits_;     ///< Of the shape, for the residues of cycles.
+  Cycles cycles_{e_, counter_, [this](ExprId id) { return is_known_outside(id); }};
   std::map<NameId, std::vector<Use>> uses_;
   std::set<NameId> read_anywhere_;
   std::set<Node*> varying_;

@@ -70,6 +70,7 @@ class Explainer {
   [[nodiscard]] std::string recording(const Node& loop, const TimeLoop& facts) const {
     if (!facts.is_recorded()) return fmt::format("no: at {}, {}", place(facts.span), facts.obstacle);
     std::string words = "yes";
+    if (facts.has_cycles) words += fmt::format(", if it repeats within {} iterations", rt::kLongestPeriod);
     if (facts.has_occasions) words += ", but for the iterations in which it has output or other irregular statements";
     if (loop.runs_ahead != kNone) words += "; it may run ahead of its test";
     return words;

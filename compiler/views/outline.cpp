@@ -49,10 +49,13 @@ std::string outline_loops(const Graph& graph, const lang::Sources& sources) {
     const bool is_shared = loop.share == Share::team || loop.share == Share::located_rank;
     (loop.spread != Spread::none ? spread : is_shared ? together : alone).add(short_line(sources, loop.span));
     if (const std::optional<TimeLoop>& facts = loop.time_loop; facts && facts->is_recorded()) {
-      recorded.add(short_line(sources, loop.span) + (loop.runs_ahead != kNone ? " (may run ahead)" : ""));
+      const std::string if_periodic = fmt::format(" (if it repeats within {} iterations)", rt::kLongestPeriod);
+      recorded.add(short_line(sources, loop.span) + (facts->has_cycles ? if_periodic : "") +
+                   (loop.runs_ahead != kNone ? " (may run ahead)" : ""));
     } else if (facts) {
-      unrecorded.add(fmt::format("{}: at {}, {}", short_line(sources, loop.span), short_line(sources, facts->span),
-                                 facts->obstacle));
+      unrecorded.add(fmt::format("{}{}: at {}, {}", short_line(sources, loop.span),
+                                 loop.runs_ahead != kNone ? " (so it cannot run ahead)" : "",
+                                 short_line(sources, facts->span), facts->obstacle));
     }
   }
   return spread.text("Loops spread over the workers: ") + together.text("Loops that they go through together: ") +

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "lang/check/write_check.hpp"
@@ -142,6 +143,7 @@ class Checker : ExpressionChecker {
   std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;
   std::unordered_map<const Unit*, int> specifications_;
 
+  std::unordered_set<const syntax::Statement*> while_bodies_;
   const Unit* unit_ = nullptr;
   std::unordered_map<std::string_view, TaskId> tasks_;  ///< Those that it sees.
 };

@@ -24,6 +24,10 @@ void Checker::recommend(Statement& statement, const syntax::Statement& source, c
     const std::string_view word = item.word.text;
     if (word == "priority" && item.value && item.subjects.empty())
       statement.priority = convert(number(expression(*item.value, scope)), Type::real);
+    if (word == "run_ahead" && !while_bodies_.contains(&source)) {
+      diagnostics_.warning(Diag::misplaced_recommendation, item.word.span,
+                           "`run_ahead` has no effect here; it belongs after the body of a `while`");
+    }
     const bool counts = word == "req_count" && item.value && writes;
     if (!is_request(word) && !is_deletion(word) && !counts) continue;
     for (const syntax::Expr& subject : item.subjects) {
@@ -47,6 +51,8 @@ std::optional<Expr> Checker::run_ahead_condition(const syntax::Statement& body, 
   };
   for (const syntax::Recommendation& item : body.recommendations) {
     if (item.word.text != "run_ahead") continue;
+    if (!item.subjects.empty())
+      diagnostics_.error(Diag::syntax, item.word.span, "write `run_ahead;`, or with a condition `run_ahead: ahead;`");
     if (!item.value) return make_constant(std::int64_t{1}, item.word.span);
     Expr wish = condition(*item.value, scope);
     if (is_fixed(is_fixed, wish)) return wish;

@@ -115,6 +115,7 @@ Checker::Form Checker::form(const syntax::While& loop, const syntax::Statement& 
   Scope inner{&scope};
   const int counter = add_variable(loop.counter, Type::integer);
   declare(inner, loop.counter, Symbol::Kind::variable, counter);
+  while_bodies_.insert(loop.body.get());
   return While{counter,
                index(loop.first, scope),
                condition(loop.condition, inner),

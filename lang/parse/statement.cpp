@@ -86,6 +86,9 @@ Statement Parser::statement() {
 
 Statement::Form Parser::simple_statement() {
   if (in_.at("=")) in_.fail(Diag::syntax, in_.peek().span, "expected a statement, found `=`; to compare, write `==`");
+  if (in_.at("@"))
+    in_.fail(Diag::syntax, in_.peek().span,
+             "expected a statement, found `@`; recommendations follow the `}}` of a block, or come before a `;`");
   if (!in_.at(Token::Kind::identifier)) in_.expected("a statement");
   if (at_requirement()) return requirement();
   if (at_exchange()) return exchange();

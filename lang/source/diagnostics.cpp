@@ -34,6 +34,7 @@ constexpr auto kKindNames = std::to_array<std::string_view>({
     "chained-comparison",
     "xor-as-power",
     "misspelled-recommendation",
+    "misplaced-recommendation",
     "module-cycle",
     "repeated-name",
     "unknown-name",

@@ -50,6 +50,7 @@ enum class Diag : std::uint8_t {
   chained_comparison,
   xor_as_power,
   misspelled_recommendation,
+  misplaced_recommendation,
   // Names and types.
   module_cycle,
   repeated_name,

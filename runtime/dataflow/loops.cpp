@@ -98,7 +98,7 @@ void Unfolder::open_iteration(Loop& loop, bool is_observed) {
 }
 
 void Unfolder::open_observed(Loop& loop) {
-  if (loop.ring_size == 0) grow_ring(loop);
+  if (loop.cursor - loop.kept == loop.ring_size) grow_ring(loop);
   open_iteration(loop, /*is_observed=*/true);
   resume_waiting(loop, loop.cursor - 1);
 }

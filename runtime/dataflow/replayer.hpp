@@ -24,7 +24,7 @@ class Replayer : public Service {
 
   /// While `Unfolder::is_observing`: a value from that worker has been delivered.
   virtual void hear_from(int worker) = 0;
-  /// The observed iteration is finished. The regions are now the service's.
+  /// The next observed iteration is finished. The regions are now the service's.
   virtual void adopt(Loop& loop, Region& iteration) = 0;
 
   /// For `WorkQueues::can_replay`. A `helper` runs one operation at most.

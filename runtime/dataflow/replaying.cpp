@@ -10,15 +10,16 @@ void Unfolder::skip_to(Loop& loop, Int position) {
   loop.kept = loop.oldest = loop.cursor = position;
 }
 
-/// Inside the observed iteration, it stays in its loop's ring.
+/// The observed iterations are the first of their loop's ring, and leave it in their order. Those inside them stay.
 void Unfolder::retire_observed(Loop& loop, Region& iteration) {
-  const bool is_inner = loop.region->is_observed;
   iteration.retired = true;
-  if (!is_inner) loop.at(iteration.position) = nullptr;
   while (loop.oldest < loop.cursor && (loop.at(loop.oldest) == nullptr || loop.at(loop.oldest)->retired)) ++loop.oldest;
-  if (!is_inner) {
-    loop.kept = std::max(loop.kept, loop.is_private ? loop.oldest : iteration.position + 1);
-    replayer->adopt(loop, iteration);
+  for (; !loop.region->is_observed && loop.kept < loop.oldest; ++loop.kept) {
+    Region* const finished = loop.at(loop.kept);
+    if (finished == nullptr) continue;
+    if (!finished->is_observed) break;
+    loop.at(loop.kept) = nullptr;
+    replayer->adopt(loop, *finished);
   }
   count_finished(loop);
 }

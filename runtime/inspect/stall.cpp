@@ -30,7 +30,9 @@ class Stall {
     const Fault fault = first_fault(rank_);
     is_audit_ = on_any_worker([](Worker& worker) { return limits_of(worker).is_auditing(); });
     for (Worker& worker : rank_.workers()) limits_of(worker).end_audit(rank_.elapsed() - start_);
-    if (resolve_replays() || (fault.exists() && wind_down_replays())) return std::nullopt;
+    // Nothing can hold a replay up but a buffer or a failure.
+    if (tell_replayers(&Replayer::allow_copies) || (fault.exists() && tell_replayers(&Replayer::wind_down)))
+      return std::nullopt;
     // Where writers are hard to tell apart, following a long chain would cost more than relaxing a limit for nothing.
     constexpr int kExplorations = 4;
     for (int explorations = 1;; ++explorations, graph_.explore_further()) {
@@ -55,21 +57,14 @@ class Stall {
     return budget;
   }
 
-  /// Returns whether some replay has been waiting for a buffer. Nothing else can hold one up, but a failure.
-  bool resolve_replays() {
-    bool waits = false;
+  /// Calls every one, on all ranks. Returns whether any has said yes.
+  template <class... Arguments>
+  bool tell_replayers(bool (Replayer::*tell)(Arguments...), Arguments... arguments) {
+    bool yes = false;
     for (Worker& worker : rank_.workers()) {
-      if (Replayer* const replayer = worker.unfolder().replayer) waits |= replayer->allow_copies();
+      if (Replayer* const replayer = worker.unfolder().replayer) yes |= (replayer->*tell)(arguments...);
     }
-    return on_any_rank(transport_, waits);
-  }
-
-  bool wind_down_replays() {
-    bool goes_on = false;
-    for (Worker& worker : rank_.workers()) {
-      if (Replayer* const replayer = worker.unfolder().replayer) goes_on |= replayer->wind_down();
-    }
-    return on_any_rank(transport_, goes_on);
+    return on_any_rank(transport_, yes);
   }
 
   /// All workers have a `replayer`, or none.
@@ -79,9 +74,7 @@ class Stall {
       if (rank_.program.nodes[statement].time_loop == nullptr) continue;
       // A replay starts from a whole step's values, which may be more than their writers' credit. And a loop at its
       // horizon does not say what it waits for, so a credit with turns left is the likelier obstacle.
-      bool has_more = false;
-      for (Worker& worker : rank_.workers()) has_more |= worker.unfolder().replayer->has_gathered_more(statement);
-      has_more = on_any_rank(transport_, has_more);
+      const bool has_more = tell_replayers(&Replayer::has_gathered_more, statement);
       if (on_any_worker([&](Worker& worker) {
             const Credit& credit = limits_of(worker).credit;
             return has_more ? credit.is_holding() : credit.has_turns_left();

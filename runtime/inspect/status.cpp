@@ -50,7 +50,7 @@ void if_at_rest(Worker& worker, const Action& action) {
 }
 
 void restore_frames(const Activity& thread) {
-  if (const FrameKeeper* const frames = thread.frames) frames->restore();
+  if (const FrameKeeper* const frames = thread.frames) frames->restore(thread.fragment);
 }
 
 void add_running(Text& text, const Worker& worker) {

@@ -52,8 +52,8 @@ class Mailbox {
   }
   [[nodiscard]] bool has_collected() const { return !mail_.empty(); }
   [[nodiscard]] bool has_mail() const { return !inbox_.empty() || !mail_.empty(); }
-  /// Whose the oldest is that it `has_collected`.
-  [[nodiscard]] ServiceId next_service() const { return mail_.front()->service; }
+  /// Of those that it `has_collected`.
+  [[nodiscard]] const Message& oldest() const { return *mail_.front(); }
   /// The oldest that it `has_collected`, or null if that was for the mailbox itself.
   MessagePtr receive();
 

@@ -28,17 +28,20 @@ bool may_stay(const Program& program, const NodeState& node, int access) {
 
 }  // namespace
 
-RecordBuilder::RecordBuilder(Unfolder& unfolder, Timings& timings, Loop& loop, Region& iteration)
-    : unfolder_(unfolder),
-      timings_(timings),
-      loop_(loop),
-      counter_(iteration.counter()),
-      record_(std::make_shared<Record>(iteration)) {
+RecordBuilder::RecordBuilder(Unfolder& unfolder, Timings& timings, Loop& loop,
+                             std::vector<std::unique_ptr<Frames>> frames)
+    : unfolder_(unfolder), timings_(timings), loop_(loop), record_(std::make_shared<Record>()) {
+  record_->frames = std::move(frames);
+  record_->attach(loop, record_->frames.front()->iteration().position);
+  const int period = record_->period();
   try {
-    give_keys_from_root(iteration);
-    survey(iteration, {});
+    for (int phase = 0; phase < period; ++phase) {
+      give_keys_from_root(record_->frames[phase]->iteration());
+      survey(record_->frames[phase]->iteration(), {phase});
+    }
     // The last pass leaves the frames as they were.
-    for (int distance = loop.plan->time_loop->depth; distance >= 0 && is_sound_; --distance) find_elements(distance);
+    for (int distance = (loop.plan->time_loop->depth + period - 1) / period; distance >= 0 && is_sound_; --distance)
+      find_elements(distance);
     supply_count_ = static_cast<int>(record_->outlets.size());
     if (is_sound_) match_reads();
   } catch (const std::runtime_error&) {  // An index has no value in an earlier iteration.
@@ -54,7 +57,7 @@ void RecordBuilder::survey(Region& region, const Place& place) {
     if (node.phase == Phase::elsewhere) continue;
     if (node.plan->is_fragment()) {
       count_inputs(unfolder_, node);  // For the slots of sets, and of what is absent.
-      add_step(node, add_reads(node), place);
+      add_step(node, add_reads(node, place.phase), place);
     } else if (!node.plan->is_loop()) {
       survey_branch(static_cast<Branch&>(node), place);
     } else {
@@ -70,7 +73,7 @@ void RecordBuilder::survey(Region& region, const Place& place) {
 }
 
 void RecordBuilder::survey_branch(Branch& branch, Place place) {
-  const std::vector<int> reads = add_reads(branch);
+  const std::vector<int> reads = add_reads(branch, place.phase);
   if (branch.plan->kind == NodeKind::test) add_step(branch, reads, place);
   if (branch.child == nullptr) return;
   if (is_gate(branch) || branch.plan->has(NodeInfo::kVaries))
@@ -79,12 +82,12 @@ void RecordBuilder::survey_branch(Branch& branch, Place place) {
   survey(*branch.child, place);
 }
 
-std::vector<int> RecordBuilder::add_reads(NodeState& node) {
+std::vector<int> RecordBuilder::add_reads(NodeState& node, int phase) {
   std::vector<int> added;
   for (int access = 0; access < node.plan->input_count; ++access) {
     for (Int member = 0, count = size_of(members_of(unfolder_, node, access)); member < count; ++member) {
       added.push_back(static_cast<int>(reads_.size()));
-      reads_.push_back({&node, access, member});
+      reads_.push_back({&node, phase, access, member});
     }
   }
   return added;
@@ -97,17 +100,14 @@ void RecordBuilder::add_step(NodeState& node, std::vector<int> reads, const Plac
     const Range members = members_of(unfolder_, node, output.number);
     if ((output.flags & AccessInfo::kSet) != 0)
       make_set(node.region->slots[output.slot], members.first, members.last, /*is_users=*/true);
-    for (Int k = 0; k < size_of(members); ++k) {
-      outlets.push_back({nullptr, output.number, members.first + k, 0});
-      writers_of_outputs_.push_back(&node);
-    }
+    for (Int k = 0; k < size_of(members); ++k) outlets.push_back({nullptr, output.number, members.first + k, 0});
   }
   reads.insert(reads.end(), place.gate_reads.begin(), place.gate_reads.end());
-  steps_.push_back({&node, std::move(reads), first_output, static_cast<int>(outlets.size()),
+  steps_.push_back({&node, place.phase, std::move(reads), first_output, static_cast<int>(outlets.size()),
                     place.is_under_varying_call, place.column});
 }
 
-int RecordBuilder::steps_needed(const Element& element) const {
+int RecordBuilder::steps_needed(const Element& element, int phase) const {
   if (element.name->stored || element.name->check == WriteCheck::elements) return kEveryStep;
   int steps = 0;
   for (const WrittenName& written : loop_.plan->time_loop->written) {
@@ -115,33 +115,35 @@ int RecordBuilder::steps_needed(const Element& element) const {
     if (written.steps == kEveryStep) return kEveryStep;
     steps = std::max(steps, written.steps);
   }
-  return steps;
+  return (steps + phase) / record_->period();
 }
 
 /// As they were so many iterations ago.
 void RecordBuilder::find_elements(int distance) {
-  const Frames& frames = record_->frames;
-  frames.set_counter(counter_ - distance);
+  for (const std::unique_ptr<Frames>& frames : record_->frames) frames->turn_to(-distance);
   IndexBuffer buffer;
   const Region* updated = nullptr;
-  const auto find = [&](NodeState& node, int access, Int member) {
-    if (std::exchange(updated, node.region) != node.region) frames.update(unfolder_.stopping(), *node.region);
+  const auto find = [&](NodeState& node, int phase, int access, Int member) {
+    if (std::exchange(updated, node.region) != node.region)
+      record_->frames[phase]->update(unfolder_.stopping(), *node.region);
     return find_element(unfolder_, node, node.plan->accesses[access], member, buffer);
   };
   const auto key = [](const Element& element) {
     return key_of_element(element.scope->keys.own, element.name->id, element.indices());
   };
 
-  for (int output = 0; Outlet & outlet : record_->outlets) {
-    const Element element = find(*writers_of_outputs_[output], outlet.access, outlet.member);
-    if (distance == 0 || !element.scope->is_observed) writers_[key(element)] = {output, distance};
-    if (distance == 0 && !element.scope->is_observed) outlet.steps = steps_needed(element);
-    ++output;
+  for (const Step& step : steps_) {
+    for (int output = step.first_output; output < step.end_of_outputs; ++output) {
+      Outlet& outlet = record_->outlets[output];
+      const Element element = find(*step.node, step.phase, outlet.access, outlet.member);
+      if (distance == 0 || !element.scope->is_observed) writers_[key(element)] = {output, distance};
+      if (distance == 0 && !element.scope->is_observed) outlet.steps = steps_needed(element, step.phase);
+    }
   }
   if (distance > 1) return;
   for (Read& read : reads_) {
     const Int first = members_of(unfolder_, *read.node, read.access).first;
-    const Element element = find(*read.node, read.access, first + read.member);
+    const Element element = find(*read.node, read.phase, read.access, first + read.member);
     read.is_constant = std::exchange(read.element, key(element)) == key(element) && !element.scope->is_observed;
   }
 }
@@ -245,6 +247,7 @@ void RecordBuilder::add_operation(const Step& step, std::vector<std::vector<Use>
   const NodePlan& plan = *step.node->plan;
   Operation& operation = record.operations.emplace_back();
   operation.node = step.node;
+  operation.frames = record.frames[step.phase].get();
   operation.slots = step.node->region->slots + plan.first_slot;
   operation.timing = &timings_[plan];
   operation.may_wait = plan.takes_over || plan.kind == NodeKind::test;
@@ -308,7 +311,6 @@ std::shared_ptr<Record> RecordBuilder::finish() {
   add_supplies(uses);
   steps_ = {};
   reads_ = {};
-  writers_of_outputs_ = {};
   const bool lacks_test = loop_.plan->kind == NodeKind::while_loop && record_->test == nullptr;
   return lacks_test ? nullptr : record_;
 }

@@ -15,8 +15,8 @@ namespace frag::rt {
 
 class RecordBuilder {
  public:
-  /// It takes the regions over.
-  RecordBuilder(Unfolder& unfolder, Timings& timings, Loop& loop, Region& iteration);
+  /// The `frames` are those of one period of the loop, in their order.
+  RecordBuilder(Unfolder& unfolder, Timings& timings, Loop& loop, std::vector<std::unique_ptr<Frames>> frames);
 
   /// False if the iteration has something that a record cannot hold. Then nothing else may be called.
   [[nodiscard]] bool is_sound() const { return is_sound_; }
@@ -44,6 +44,7 @@ class RecordBuilder {
   };
   struct Read {
     NodeState* node;
+    int phase;  ///< Into `Record::frames`.
     int access;
     Int member;  ///< From 0.
     Key element = 0;
@@ -53,6 +54,7 @@ class RecordBuilder {
   };
   struct Step {
     NodeState* node;
+    int phase;
     std::vector<int> reads;  ///< Its own, and then those of the gates around it.
     int first_output;
     int end_of_outputs;
@@ -61,6 +63,7 @@ class RecordBuilder {
   };
   /// Of a region.
   struct Place {
+    int phase;
     std::vector<int> gate_reads;
     bool is_under_varying_call = false;
     Column column;
@@ -68,10 +71,10 @@ class RecordBuilder {
 
   void survey(Region& region, const Place& place);
   void survey_branch(Branch& branch, Place place);
-  std::vector<int> add_reads(NodeState& node);
+  std::vector<int> add_reads(NodeState& node, int phase);
   void add_step(NodeState& node, std::vector<int> reads, const Place& place);
   void find_elements(int distance);
-  [[nodiscard]] int steps_needed(const Element& element) const;
+  [[nodiscard]] int steps_needed(const Element& element, int phase) const;
   [[nodiscard]] Question question_of(const Read& read) const;
   Tap& tap_of(int output, const Question& question);
   void match_reads();
@@ -83,12 +86,10 @@ class RecordBuilder {
   Unfolder& unfolder_;
   Timings& timings_;
   const Loop& loop_;
-  const Int counter_;
   std::shared_ptr<Record> record_;
   bool is_sound_ = true;
   std::vector<Step> steps_;
   std::vector<Read> reads_;
-  std::vector<NodeState*> writers_of_outputs_;
   std::unordered_map<Key, Writer> writers_;
   std::map<Question, std::vector<int>> unanswered_;  ///< With the reads that ask each.
   std::map<Question, std::size_t> taps_;             ///< Each one's place at its output, which stands for the element.

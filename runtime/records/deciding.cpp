@@ -9,10 +9,6 @@ namespace {
 
 constexpr int kMostTimesInTheWay = 3;
 
-bool has_same_team(const Loop& loop, Team team) {
-  return loop.team.has_members_of(team) && loop.team.anchor == team.anchor;
-}
-
 bool is_making_record(const Activation& activation) {
   return activation.builder != nullptr || activation.decision.next == Next::observe;
 }
@@ -23,6 +19,7 @@ void TimeLoops::announce(const Activation& activation, Decision decision, Direct
   decision.loop = activation.key;
   decision.horizon = horizon.position;
   decision.next = horizon.next;
+  decision.period = horizon.period;
   if (activation.loop->team.size > 1) {
     unfolder_.multicast(RecordMessages::make(decision), activation.loop->team);
     mailbox_.clock().hurry();
@@ -38,7 +35,7 @@ void TimeLoops::decide_horizon(Activation& activation) {
   }
   Statement& statement = statement_of(loop);
   const auto latest = std::ranges::find_if(recordings_, [&](const std::shared_ptr<Recording>& recording) {
-    return recording->statement == loop.plan->statement && has_same_team(loop, recording->team);
+    return recording->statement == loop.plan->statement && loop.team.is_same_as(recording->team);
   });
   Recording* const recording = latest != recordings_.end() ? latest->get() : nullptr;
   const Profile* profile = recording != nullptr && recording->profile ? &*recording->profile : nullptr;
@@ -53,7 +50,7 @@ void TimeLoops::decide_horizon(Activation& activation) {
   // Loops in later iterations of one around them open long before their values come. They can use this record.
   const auto is_ahead = [&](const auto& entry) {
     const Activation& other = entry.second;
-    return other.loop != nullptr && other.loop->plan == loop.plan && has_same_team(loop, other.loop->team) &&
+    return other.loop != nullptr && other.loop->plan == loop.plan && loop.team.is_same_as(other.loop->team) &&
            is_making_record(other);
   };
   const auto is_in_sequence = [&] {
@@ -106,8 +103,9 @@ void TimeLoops::hear_veto(const Veto& veto) {
       (!recording->profile || recording->profile->replayed >= unfolder_.settings.tuning.fewest_recorded);
   if (!veto.is_outdated || !was_of_use) statement.director.note_vain_record();
   if (recording != nullptr) recording->profile.reset();
-  // The sender has come to this horizon. Another worker may be about to observe the iteration before it.
-  const Int position = activation.decision.horizon + (activation.decision.next == Next::observe ? 1 : 0);
+  // The sender has come to this horizon. Another worker may be about to observe the iterations before it.
+  const Int position =
+      activation.decision.horizon + (activation.decision.next == Next::observe ? *activation.decision.period : 0);
   announce(activation, {}, statement.director.find_horizon(loop, position, nullptr));
   decide_others(statement);
 }

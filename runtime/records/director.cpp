@@ -11,6 +11,11 @@ namespace {
 constexpr Int kLongestLook = 4096;  // Over iterations that cannot be replayed.
 constexpr Int kLongestReplay = Int{1} << 24;
 
+/// Rounded up to whole periods.
+Int in_periods(Int iterations, std::span<const Int> shapes) {
+  return (iterations + std::ssize(shapes) - 1) / std::ssize(shapes) * std::ssize(shapes);
+}
+
 }  // namespace
 
 Conditions::Conditions(const Loop& loop) {
@@ -59,13 +64,37 @@ Int Director::shape_at(const Loop& loop, Int position) const try {
   return kIrregular;
 }
 
-/// How many iterations from there on have the shape.
-Int Director::stretch_at(const Loop& loop, Int position, Int shape, Int most) const {
+std::vector<Int> Director::shapes_at(const Loop& loop, Int position, int count) const {
+  std::vector<Int> shapes(count);
+  for (Int& shape : shapes) shape = shape_at(loop, position++);
+  return shapes;
+}
+
+/// For how many iterations from there on the shapes repeat, in whole periods.
+Int Director::stretch_at(const Loop& loop, Int position, std::span<const Int> shapes, Int most) const {
   most = std::min(most, loop.end - position);
   if (!info_.has_many_shapes) return most;
   Int length = 0;
-  while (length < most && shape_at(loop, position + length) == shape) ++length;
+  for (; length + std::ssize(shapes) <= most; length += std::ssize(shapes)) {
+    for (Int at = position + length; const Int shape : shapes) {
+      if (shape_at(loop, at++) != shape) return length;
+    }
+  }
   return length;
+}
+
+/// The shortest run of shapes from there on that repeats often enough to be worth a record, or else just the first.
+std::vector<Int> Director::find_period(const Loop& loop, Int position) const {
+  // A record has one test, so the period of a `while` is 1.
+  const bool may_be_longer = info_.has_many_shapes && loop.plan->kind != NodeKind::while_loop;
+  std::vector<Int> shapes;
+  while (may_be_longer && std::ssize(shapes) < kLongestPeriod) {
+    if (shapes.emplace_back(shape_at(loop, position + std::ssize(shapes))) == kIrregular) break;
+    const Int enough =
+        shuffles_ ? 3 * std::ssize(shapes) + 2 : tuning_.fewest_recorded * std::max<Int>(std::ssize(shapes), 2);
+    if (stretch_at(loop, position, shapes, in_periods(enough, shapes)) >= enough) return shapes;
+  }
+  return {shape_at(loop, position)};
 }
 
 Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profile* known) {
@@ -74,21 +103,26 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
   if (shuffles_ && dice_() % 8 == 0) return {from + 1 + static_cast<Int>(dice_() % 3), Next::wait};
 
   const Int shortest = std::max(info_.depth, shuffles_ ? 1 : 3);
-  // The values that an observed iteration reads must come from iterations like it.
-  const Int lead = info_.depth + 1;
   const Int fewest = shuffles_ ? 0 : tuning_.fewest_recorded;
   const Int start = known != nullptr ? from : from + patience_;
   // A `while` may end at any time.
   const Int look = loop.plan->kind == NodeKind::while_loop ? std::min(kLongestLook, from + fewest + 1) : kLongestLook;
   Int position = start;
   while (position < std::min(loop.end, start + look)) {
-    const Int shape = shape_at(loop, position);
-    const Int length = stretch_at(loop, position, shape, shape == kIrregular ? look : lead + shortest + fewest);
-    if (known != nullptr && shape == known->shape && length >= shortest) return {position, Next::gather};
-    if (shape != kIrregular && length >= lead + shortest + (known != nullptr ? fewest : 0) &&
-        loop.end - position >= fewest)
-      return {position + info_.depth, Next::observe};
-    position += length;
+    if (known != nullptr && stretch_at(loop, position, known->shapes, in_periods(shortest, known->shapes)) >= shortest)
+      return {position, Next::gather};
+    const std::vector<Int> shapes = find_period(loop, position);
+    const auto period = static_cast<int>(shapes.size());
+    // The values that an observed iteration reads must come from iterations like it.
+    const Int lead = in_periods(info_.depth, shapes);
+    const Int needed = lead + period + in_periods(shortest + (known != nullptr ? fewest : 0), shapes);
+    const bool is_regular = shapes.front() != kIrregular;
+    const Int length = stretch_at(loop, position, shapes, is_regular ? needed : look);
+    // Out of step with the known period, it comes to that in a few iterations.
+    const bool is_known = known != nullptr && period > 1 && std::ranges::is_permutation(shapes, known->shapes);
+    if (is_regular && !is_known && length >= needed && loop.end - position >= fewest)
+      return {position + lead, Next::observe, period};
+    position += period > 1 ? 1 : length;
   }
   return {position, Next::wait};
 }
@@ -108,14 +142,15 @@ bool Director::should_rest(const Loop& loop, const Profile& profile, const Vote&
   return true;
 }
 
-/// It lasts for some bands, so that their ends cost little; but not for long, since it holds up audits and moves.
+/// It lasts for some bands, so that their ends and its copy cost little; but not for long, since it holds up audits and
+/// moves.
 Int Director::longest_replay(const Profile& profile) const {
-  constexpr Int kBands = 4;
+  const Int bands = may_run_ahead_ ? 16 : 4;
   constexpr Int kWithoutAClock = 256;
   if (profile.last_length == 0) return std::max(2, info_.depth);
   if (unfolder_.settings.options.repeatable) return kWithoutAClock;
   const Int of_bands =
-      uneven_time_ > 0 ? 0 : std::min(kBands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
+      uneven_time_ > 0 ? 0 : std::min(bands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
   const Int length = std::max({period_ / (iteration_time_ + 1), of_bands, Int{2}});
   return length > profile.band ? length - length % profile.band : length;
 }
@@ -130,14 +165,18 @@ bool Director::does_running_ahead_pay() {
   return (ahead < plain) != (++choices_ % kChoicesBetweenTrials == 0);
 }
 
-/// How many more iterations of a `while` are likely to pass. To guess too few costs little.
+/// How many more iterations of a `while` are likely to pass. To guess too few costs one more copy, and too many all the
+/// iterations of the guess. So only a short way is gone at once, and a long one in steps that shrink.
 Int Director::guess(Int done, std::optional<int> forecast) const {
   constexpr Int kShareOfWaste = 5;
-  constexpr Int kSurelyForecast = 8;
+  constexpr Int kShortWay = 12;
   if (kShareOfWaste * wasted_ > useful_) return 0;
-  if (const Int usual = std::min(counts_[0], counts_[1]); usual > done) return usual - done;
-  if (!forecast) return done / (kShareOfWaste - 1);
-  return std::min<Int>(*forecast <= kSurelyForecast ? *forecast : *forecast - *forecast / 4, 2 * done);
+  const Int usual = std::min(counts_[0], counts_[1]);
+  if (usual > done && usual <= kShortWay) return usual - done;
+  const Int safe = usual - usual / 8 - 2 * std::abs(counts_[0] - counts_[1]) - done;
+  if (!forecast) return std::max(done / (kShareOfWaste - 1), done == 0 ? usual / kShareOfWaste : safe);
+  const Int foreseen = *forecast <= 2 * kShortWay / 3 ? *forecast : *forecast - *forecast / 4;
+  return std::min(foreseen, std::max(2 * done, safe));
 }
 
 Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& profile, const Vote& vote,
@@ -160,7 +199,7 @@ Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& prof
   } else if (loop.plan->kind == NodeKind::while_loop && info_.has_many_shapes) {
     stretch.length = std::min(stretch.length, std::max(kLeastLook, loop.cursor));
   }
-  stretch.length = stretch_at(loop, loop.cursor, profile.shape, stretch.length);
+  stretch.length = stretch_at(loop, loop.cursor, profile.shapes, in_periods(stretch.length, profile.shapes));
   return stretch;
 }
 

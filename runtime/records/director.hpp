@@ -25,7 +25,7 @@ class Conditions {
 /// What the anchor knows of a record.
 struct Profile {
   Conditions conditions;
-  Int shape;
+  std::vector<Int> shapes;  ///< Of the iterations of one period.
   int band = 1;
   Int columns = 0;      ///< Of the anchor.
   Int replayed = 0;     ///< Iterations.
@@ -39,6 +39,7 @@ class Director {
   struct Horizon {
     Int position;
     Next next;
+    int period = 1;
   };
   struct Stretch {
     Int length;  ///< 0 if the iterations had better be ordinary ones.
@@ -47,8 +48,7 @@ class Director {
 
   Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_columns);
 
-  /// `kIrregular` also if it fails.
-  [[nodiscard]] Int shape_at(const Loop& loop, Int position) const;
+  [[nodiscard]] std::vector<Int> shapes_at(const Loop& loop, Int position, int count) const;
   /// Where the ordinary iterations that begin at `from` end. `known` is of a record for the loop's conditions, or null.
   Horizon find_horizon(const Loop& loop, Int from, const Profile* known);
   /// For a loop whose team is ready to replay. `forecast` is that of its last replay.
@@ -60,7 +60,10 @@ class Director {
   void note_count(Int iterations) { counts_ = {iterations, counts_[0]}; }
 
  private:
-  [[nodiscard]] Int stretch_at(const Loop& loop, Int position, Int shape, Int most) const;
+  /// `kIrregular` also if it fails.
+  [[nodiscard]] Int shape_at(const Loop& loop, Int position) const;
+  [[nodiscard]] Int stretch_at(const Loop& loop, Int position, std::span<const Int> shapes, Int most) const;
+  [[nodiscard]] std::vector<Int> find_period(const Loop& loop, Int position) const;
   bool should_rest(const Loop& loop, const Profile& profile, const Vote& vote);
   [[nodiscard]] Int longest_replay(const Profile& profile) const;
   bool does_running_ahead_pay();

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "runtime/regions/region.hpp"
 
 namespace frag::rt {
@@ -18,12 +16,18 @@ class Frames {
 
   [[nodiscard]] Region& iteration() const { return iteration_; }
 
-  /// Puts them under that loop. What the calls inside were given stays as it was.
-  void attach(Loop& loop) const {
+  /// Puts them under that loop, to stand for the iteration at `position` and for each `period`th from there. What the
+  /// calls inside were given stays as it was.
+  void attach(Loop& loop, Int position, int period) {
     iteration_.parent = loop.region;
     iteration_.owner = &loop;
+    first_position_ = position;
+    first_counter_ = loop.counter_at(position);
+    period_ = period;
   }
-  void set_counter(Int counter) const { new (iteration_.own_slots()) Value(counter); }
+  // These count from 0, among the iterations that they stand for.
+  [[nodiscard]] Int position_of(int iteration) const { return first_position_ + period_ * iteration; }
+  void turn_to(int iteration) const { new (iteration_.own_slots()) Value(first_counter_ + period_ * iteration); }
 
   // These go from the iteration down to `region`, and may fail as a call does.
   /// Gives the calls their values anew.
@@ -37,6 +41,9 @@ class Frames {
 
  private:
   Region& iteration_;
+  Int first_position_ = 0;
+  Int first_counter_ = 0;
+  Int period_ = 1;
 };
 
 }  // namespace frag::rt

@@ -9,7 +9,7 @@ namespace frag::rt {
 /// What the team does at a loop's horizon.
 enum class Next : std::uint8_t {
   wait,     ///< For the anchor's decision.
-  observe,  ///< Opens one iteration, makes a record of it, and then gathers.
+  observe,  ///< Opens the iterations of one period, makes a record of them, and then gathers.
   gather,   ///< Brings the values that a replay starts from to their readers, and votes.
 };
 
@@ -20,7 +20,8 @@ struct Decision {
   Word<bool> runs_ahead;
   Int horizon;
   Word<Next> next;
-  Int record;  ///< Of the replay, and for gathering.
+  Word<int> period;  ///< For observing.
+  Int record;        ///< Of the replay, and for gathering.
 };
 
 /// Up the team's tree: all below are ready for a replay. The rest is about their last one.
@@ -44,10 +45,9 @@ struct Answers {
   Int loop, round;
 };
 
-/// The next value of one of the sender's taps. `replay` rises with each replay of the loop.
+/// The next values of some of the sender's taps: see parcel.hpp. `replay` rises with each replay of the loop.
 struct Transfer {
   Int loop, replay;
-  Word<int> channel;
 };
 /// Likewise, for a slice that could not be cut. The value says why.
 struct FailedTransfer {

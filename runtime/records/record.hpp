@@ -3,6 +3,9 @@
 // Each operation runs its iterations in order, so an arc is a queue: a ring at the writer, and a distance in iterations
 // at the reader. Iterations count from the start of a replay. The regions of the observed iteration stay, as the frames
 // of expressions, as the place of the arguments, and as the way by which routes find the operations.
+//
+// If the loop's graph repeats only after a period of several iterations, as with `t % 2`, a record holds so many, each
+// in its own frames. To the record and its replays, they are one iteration together.
 #pragma once
 
 #include <array>
@@ -67,6 +70,7 @@ struct Operation {
   Value* slots;
   Timing* timing;
   NodeState* node;
+  const Frames* frames;
 };
 
 /// A whole value or a slice, in each iteration, for another supply.
@@ -76,6 +80,7 @@ struct Tap {
   int supply = -1;                      ///< Of this worker, if it reads that.
   int channel = -1;                     ///< Its number for the subscribers, if it has any.
   int least_distance = kMostStepsBack;  ///< Of their reads.
+  int company = 0;                      ///< See `Parcel::find_company`.
   std::vector<int> subscribers;         ///< In rising order.
 };
 
@@ -122,13 +127,17 @@ struct Column {
 
 /// Under its worker's lock. One replay at a time uses it.
 struct Record {
-  explicit Record(Region& iteration) : frames(iteration) {}
+  [[nodiscard]] int period() const { return static_cast<int>(frames.size()); }
+  /// Its first iteration is to begin at `position` of that loop.
+  void attach(Loop& loop, Int position) {
+    for (const std::unique_ptr<Frames>& own : frames) own->attach(loop, position++, period());
+  }
 
   /// Null if no replay takes values from there.
   [[nodiscard]] const Inlet* find_inlet(const NodeState& node, int access, Int member) const;
   static Int key_of_channel(int worker, int channel) { return Int{worker} << 32 | channel; }
 
-  Frames frames;
+  std::vector<std::unique_ptr<Frames>> frames;
   std::vector<Operation> operations;
   std::vector<Input> inputs;
   std::vector<Supply> supplies;  ///< The outputs come first.
@@ -144,7 +153,8 @@ struct Record {
   std::vector<Column> columns;  ///< By operation.
   std::vector<Operation*> roots;
   Int column_count = 0;
-  int band = 0;  ///< 0 until it is known.
+  bool turns = false;  ///< Each band goes back the way that the one before has come.
+  int band = 0;        ///< 0 until it is known.
 };
 
 /// Whether expressions would see no difference.

@@ -10,34 +10,25 @@
 namespace frag::rt {
 namespace {
 
-/// An operation's, while it lasts.
-class Call final : public FrameKeeper {
- public:
-  Call(const Frames& frames, const Context& context, const NodeState& node, Int counter, int& running)
-      : frames_(frames), context_(context), node_(node), counter_(counter), running_(++running) {
-    activity.frames.store(this, std::memory_order_release);  // Release, for this thread's signal handler.
-  }
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() {
-    activity.frames.store(nullptr, std::memory_order_relaxed);
-    --running_;
-  }
+/// As `Operation::missing`: it has all its inputs, and need not wait for the other readers of one that it takes over.
+constexpr int kMayCopy = -1;
 
-  void restore() const override {
-    frames_.set_counter(counter_);
-    try {
-      frames_.update_values(context_, *node_.region);
-    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the counter is right all the same.
-    }
-  }
+/// While a thread works on a replay.
+struct KeepingFrames {
+  // Release, for this thread's signal handler.
+  explicit KeepingFrames(const FrameKeeper& keeper) { activity.frames.store(&keeper, std::memory_order_release); }
+  KeepingFrames(const KeepingFrames&) = delete;
+  KeepingFrames& operator=(const KeepingFrames&) = delete;
+  ~KeepingFrames() { activity.frames.store(nullptr, std::memory_order_relaxed); }
+};
 
- private:
-  const Frames& frames_;
-  const Context& context_;
-  const NodeState& node_;
-  Int counter_;
-  int& running_;
+struct Counted {
+  explicit Counted(int& number) : count(++number) {}
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { --count; }
+
+  int& count;
 };
 
 /// An inspector may put other sets into the slots, and a record points into its own.
@@ -146,7 +137,7 @@ bool Replay::recall() {
     Operation& operation = **entry;
     if (!operation.node->plan->takes_over || !take_overs.spend_allowance(operation.node->plan->statement)) continue;
     deferred_.erase(entry);
-    operation.missing = -1;
+    operation.missing = kMayCopy;
     return push(operation), true;
   }
   return false;
@@ -171,16 +162,16 @@ bool Replay::allow_copies() {
     RingCell& cell = input.supply->at(operation.next - input.distance);
     *input.slot = --cell.readers_left == 0 ? std::move(cell.value) : cell.value;
   }
-  if (operation.needs_frames) frames_.update_values(unfolder_, *operation.node->region);
+  if (operation.needs_frames) operation.frames->update_values(unfolder_, *operation.node->region);
 }
 
 /// Each gate with inputs is a step of the trace, once in each iteration, and after those around it.
-void Replay::trace_gates(const Region& region, int iteration) {
-  if (&region == &frames_.iteration()) return;
-  trace_gates(*region.up(), iteration);
+void Replay::trace_gates(const Frames& frames, const Region& region, int iteration) {
+  if (&region == &frames.iteration()) return;
+  trace_gates(frames, *region.up(), iteration);
   if (region.owner->plan->kind != NodeKind::gate) return;
   auto& gate = *static_cast<Branch*>(region.owner);
-  const Int position = first_position_ + iteration;
+  const Int position = frames.position_of(iteration);
   if (gate.missing > position) return;
   gate.missing = position + 1;
   const trace::ReplayLog::Entry entry(log_, trace::ReplayLog::kGate, iteration, terms_.runs_ahead);
@@ -189,13 +180,14 @@ void Replay::trace_gates(const Region& region, int iteration) {
 
 /// Another thread may change the frames as soon as the lock is free, so that is only for the time of a function's call.
 [[gnu::noinline]] void Replay::call_slowly(Operation& operation, bool is_timed) {
+  parcel_.send();
   NodeState& node = *operation.node;
   const NodePlan& plan = *node.plan;
   Inspector* const inspector = unfolder_.settings.hooks.inspector;
   const auto number = static_cast<int>(&operation - record_.operations.data());
   const trace::ReplayLog::Entry entry(log_, number, operation.next, terms_.runs_ahead);
   if (inspector != nullptr || Recorder::current != nullptr) visit(operation, operation.next);
-  if (Recorder::current != nullptr) trace_gates(*node.region, operation.next);
+  if (Recorder::current != nullptr) trace_gates(*operation.frames, *node.region, operation.next);
   const bool frees_lock = operation.timing->cost >= long_operation_ && plan.function != nullptr &&
                           inspector == nullptr && !plan.has(NodeInfo::kShowsFrame);
   if (frees_lock && operation.call == nullptr) plan.evaluate(unfolder_.stopping(), *node.region, operation.slots);
@@ -205,7 +197,7 @@ void Replay::trace_gates(const Region& region, int iteration) {
     plan.evaluate(unfolder_, *node.region, operation.slots);
   };
   unfolder_.queues().can_replay = ready_ != nullptr || next_root_ < record_.roots.size();
-  const Call under_way(frames_, unfolder_, node, first_counter_ + operation.next, running_);
+  const Counted under_way(running_);
   if (is_timed) {
     work_done_ += worker_.call_timed(node, frees_lock, code);
   } else {
@@ -263,11 +255,10 @@ void Replay::trace_gates(const Region& region, int iteration) {
   const int iteration = operation.next;
   if (operation.may_wait) {
     if (&operation == record_.test) return run_test(operation);
-    // It has -1 missing if it is allowed to copy.
-    if (operation.missing == 0 && !may_run(operation)) return deferred_.push_back(&operation);
+    if (operation.missing != kMayCopy && !may_run(operation)) return deferred_.push_back(&operation);
   }
   fetch_arguments(operation, iteration);
-  frames_.set_counter(first_counter_ + iteration);
+  operation.frames->turn_to(iteration);
   try {
     if (operation.may_wait) take_over(operation);
     if (operation.needs_frames) prepare_frames(operation);
@@ -293,7 +284,6 @@ void Replay::trace_gates(const Region& region, int iteration) {
 /// Like `run`, for as long as the ready stack has plain operations on top and nothing else is due.
 [[gnu::noinline]] void Replay::run_plain_ones() {
   WorkClock& clock = mailbox_.clock();
-  Value* const counter = frames_.iteration().own_slots();
   Operation* operation = ready_;
   do {
     Timing& timing = *operation->timing;
@@ -302,7 +292,6 @@ void Replay::trace_gates(const Region& region, int iteration) {
     ready_ = operation->below;
     const int iteration = operation->next;
     const bool has_buffers = fetch_arguments(*operation, iteration);
-    new (counter) Value(first_counter_ + iteration);
     activity.fragment.store(operation->node, std::memory_order_release);  // Release, for this thread's signal handler.
     try {
       operation->call(operation->slots);
@@ -360,12 +349,13 @@ bool Replay::has_reached(Census& census, int iteration) const {
 
 /// A band may begin while the one before waits for a neighbour, but no sooner.
 bool Replay::open_root() {
-  const std::vector<Operation*>& roots = record_.roots;
+  std::vector<Operation*>& roots = record_.roots;
   if (next_root_ == roots.size()) {
     const int allowed = terms_.runs_ahead && certain_ > 0 ? terms_.length : std::min(certain_, terms_.length);
     if (roots.empty() || band_end_ >= allowed || !has_reached(band_census_, band_start_)) return false;
     band_start_ = std::exchange(band_end_, std::min(band_end_ + band_, allowed));
     next_root_ = 0;
+    if (record_.turns) std::ranges::reverse(roots);
   }
   Operation& root = *roots[next_root_++];
   if (std::exchange(root.limit, band_end_) == root.next && --root.missing == 0) push(root);
@@ -374,6 +364,7 @@ bool Replay::open_root() {
 
 /// Returns whether the worker has something else to do.
 [[gnu::noinline]] bool Replay::attend() {
+  parcel_.send();
   worker_.tick();
   worker_.signs().beat.store(static_cast<std::uint32_t>(stats_.fragments), std::memory_order_relaxed);
   for (Service* const service : worker_.services().keeping()) {
@@ -382,7 +373,14 @@ bool Replay::open_root() {
   return !unfolder_.queues().ready.empty() || unfolder_.can_unfold() || worker_.is_stopping();
 }
 
-bool Replay::work(bool helper) {
+bool Replay::work(bool helper, bool is_alone) {
+  const KeepingFrames keeping(*this);
+  const bool has_worked = run_some(helper, is_alone);
+  parcel_.send();
+  return has_worked;
+}
+
+bool Replay::run_some(bool helper, bool is_alone) {
   bool has_worked = false;
   bool goes_on = !helper;
   do {
@@ -393,7 +391,11 @@ bool Replay::work(bool helper) {
     }
     while (ready_ == nullptr) {
       is_starved_ = !open_root() && (deferred_.empty() || !recall());
-      if (is_starved_) return has_worked;
+      if (!is_starved_) continue;
+      parcel_.send();
+      if (goes_on && is_alone && awaits_mail()) continue;
+      is_starved_ = ready_ == nullptr;
+      return has_worked || !is_starved_;
     }
     has_worked = true;
     is_starved_ = false;
@@ -413,7 +415,7 @@ bool Replay::work(bool helper) {
       is_starved_ = false;
       return true;
     }
-  } while (goes_on && !mailbox_.has_mail());
+  } while (goes_on && (!mailbox_.has_mail() || read_mail()));
   return true;
 }
 
@@ -435,7 +437,7 @@ void Replay::pass_on(Supply& supply, Value& value) {
 void Replay::run_test(Operation& test) {
   const int iteration = test.next;
   const NodeState& node = *test.node;
-  frames_.set_counter(first_counter_ + iteration);
+  test.frames->turn_to(iteration);
   prepare_frames(test);
   bool passes = false;
   try {
@@ -449,7 +451,7 @@ void Replay::run_test(Operation& test) {
     trace_gate(*Recorder::current, unfolder_, unfolder_.program, node);
   }
   if (loop_.plan->time_loop->runs_ahead != nullptr) {
-    std::vector<double>& tested = tested_[iteration % 2];
+    std::vector<double>& tested = tested_[iteration % tested_.size()];
     tested.clear();
     for (const Input& input : std::span(test.inputs, test.inputs_end))
       tested.push_back(input.slot->kind() == Value::Kind::real ? input.slot->real() : 0);
@@ -468,6 +470,7 @@ void Replay::run_test(Operation& test) {
 
 void Replay::start() {
   const bool has_test = record_.test != nullptr;
+  parcel_.address({terms_.loop, terms_.number});
   int reach = loop_.plan->time_loop->depth;
   for (Supply& supply : record_.supplies) supply.written = 0;
   for (const Outlet& outlet : record_.outlets) reach = std::max(reach, outlet.steps);

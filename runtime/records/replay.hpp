@@ -15,14 +15,15 @@
 #include <optional>
 #include <unordered_set>
 
-#include "runtime/records/protocol.hpp"
+#include "runtime/records/parcel.hpp"
 #include "runtime/records/record.hpp"
+#include "runtime/schedule/activity.hpp"
 #include "runtime/schedule/worker.hpp"
 #include "runtime/trace/replay_log.hpp"
 
 namespace frag::rt {
 
-class Replay {
+class Replay final : public FrameKeeper {
  public:
   struct Terms {
     Int loop;    ///< As in `Transfer`,
@@ -40,11 +41,12 @@ class Replay {
   [[nodiscard]] const Terms& terms() const { return terms_; }
 
   /// Runs operations until none is ready, or the worker has something else to do; a `helper` runs one. Returns false
-  /// if it has found nothing to do.
-  bool work(bool helper);
+  /// if it has found nothing to do. One that `is_alone` on its worker may wait a moment for a transfer.
+  bool work(bool helper, bool is_alone);
   /// False if `work` has ended for want of something to do.
   [[nodiscard]] bool may_go_on() const { return !is_starved_; }
   void receive(Message& transfer);
+  void restore(const NodeState* fragment) const override;
   /// Whether an operation that has waited for a buffer can go on.
   bool recall();
   /// For a run that has stalled. Returns whether some operation waits for a buffer; it may now copy that.
@@ -100,7 +102,7 @@ class Replay {
   inline void call(Operation& operation);
   void call_slowly(Operation& operation, bool is_timed);
   void prepare_frames(const Operation& operation);
-  void trace_gates(const Region& region, int iteration);
+  void trace_gates(const Frames& frames, const Region& region, int iteration);
   [[nodiscard]] bool may_run(const Operation& operation) const;
   void take_over(const Operation& operation);
   void recall_newest();
@@ -108,6 +110,7 @@ class Replay {
   bool open_root();
   bool has_reached(Census& census, int iteration) const;
   bool attend();
+  bool run_some(bool helper, bool is_alone);
 
   // replay_edges.cpp: how values, tests and failures get in and out.
   void start();
@@ -120,11 +123,13 @@ class Replay {
   void write_slowly(Supply& supply, int iteration, Value& value);
   void pass_on(Supply& supply, Value& value);
   void pass_to_tap(const Tap& tap, int iteration, const Value& value);
-  void send(const Tap& tap, MessagePtr message);
+  bool read_mail();
+  bool awaits_mail();
   void leave(int output, int iteration, const Value& value);
   void publish(const Leaving& leaving);
   void run_test(Operation& test);
   void confirm();
+  const NodeState& culprit_of(const Operation& operation, int iteration);
   void fail(Operation& operation, int iteration);
   void fail_readers(Supply& supply, const Value& cause);
   void expect_holes();
@@ -134,17 +139,15 @@ class Replay {
 
   Operation* ready_ = nullptr;
   int tail_ = 0;  ///< The first iteration some of whose readers may lie beyond the end.
-  const Int first_counter_;
   Worker& worker_;
   Unfolder& unfolder_;
   Mailbox& mailbox_;
   RankStats& stats_;
   Loop& loop_;
   Record& record_;
-  const Frames& frames_;
   const Int long_operation_;  ///< It frees the worker's lock.
-  const Int first_position_;
   Terms terms_;
+  Parcel parcel_;  ///< Empty outside `work`.
   std::vector<Value> imports_;
   std::vector<Operation*> deferred_;
   std::vector<const Buffer*> pinned_;  ///< In order. It holds them to its end, so a take-over copies at once.
@@ -167,9 +170,8 @@ class Replay {
   std::optional<int> exit_;
   std::vector<Leaving> last_values_;  ///< They leave if the replay ends soon enough after them.
   std::vector<Leaving> unconfirmed_;
-  std::optional<HeldFault> failure_;  ///< The first that is unconfirmed.
-  std::array<std::vector<double>, 2>
-      tested_;  ///< What the last two tests have read, by the parity of their iterations.
+  std::optional<HeldFault> failure_;           ///< The first that is unconfirmed.
+  std::array<std::vector<double>, 3> tested_;  ///< What the last tests have read, as a ring.
 
   Int work_done_ = 0;
   Int bytes_given_ = 0;

@@ -13,20 +13,18 @@
 namespace frag::rt {
 
 Replay::Replay(Worker& worker, Loop& loop, Record& record, std::vector<Value> imports, const Terms& terms)
-    : first_counter_(loop.counter_at(loop.cursor)),
-      worker_(worker),
+    : worker_(worker),
       unfolder_(worker.unfolder()),
       mailbox_(worker.mailbox()),
       stats_(worker.stats()),
       loop_(loop),
       record_(record),
-      frames_(record.frames),
       long_operation_(unfolder_.workers > 1 ? unfolder_.settings.tuning.worth_stealing : INT64_MAX),
-      first_position_(loop.cursor),
       terms_(terms),
+      parcel_(mailbox_),
       imports_(std::move(imports)),
       certain_(record.test == nullptr ? terms.length : 0) {
-  frames_.attach(loop);
+  record.attach(loop, loop.cursor);
   for (Outlet& outlet : record.outlets) outlet.published = 0;
   bind_arguments();
   start();
@@ -37,17 +35,18 @@ Replay::~Replay() { clear(); }
 /// The variables around the loop may be others than at the last replay.
 void Replay::bind_arguments() {
   const Context stopping = unfolder_.stopping();
-  frames_.set_counter(first_counter_);
   for (Operation& operation : record_.operations) {
+    const Frames& frames = *operation.frames;
+    frames.turn_to(0);
     const NodePlan& plan = *operation.node->plan;
     operation.call = nullptr;
     if (Recorder::current != nullptr) {
-      for (Region* region = operation.node->region; region != &frames_.iteration(); region = region->up()) {
+      for (Region* region = operation.node->region; region != &frames.iteration(); region = region->up()) {
         if (region->owner->plan->kind == NodeKind::gate) region->owner->missing = 0;
       }
     }
     try {
-      if (!operation.needs_frames) frames_.update_values(unfolder_, *operation.node->region);
+      if (!operation.needs_frames) frames.update_values(unfolder_, *operation.node->region);
       if (!plan.has(NodeInfo::kFixedArguments) || plan.has(NodeInfo::kShowsFrame) || operation.needs_frames) continue;
       plan.evaluate(stopping, *operation.node->region, operation.slots);
       operation.call = plan.function->call;
@@ -113,6 +112,7 @@ void Replay::clear() {
 
 /// Every worker of the team comes to see the same test fail, and does the same.
 void Replay::start_again() {
+  parcel_.send();
   wasted_ = terms_.length;
   terms_ = {terms_.loop, terms_.number + 1, exit_.value_or(0), false};
   log_.undo_from(terms_.length);
@@ -121,12 +121,13 @@ void Replay::start_again() {
 }
 
 void Replay::visit(const Operation& operation, int iteration) {
-  frames_.set_counter(first_counter_ + iteration);
-  frames_.iteration().position = first_position_ + iteration;
-  frames_.update(unfolder_.stopping(), *operation.node->region);
+  const Frames& frames = *operation.frames;
+  frames.turn_to(iteration);
+  frames.iteration().position = frames.position_of(iteration);
+  frames.update(unfolder_.stopping(), *operation.node->region);
   if (Recorder::current == nullptr) return;
   const auto give_keys_down_to = [&](const auto& self, Region& region) -> void {
-    if (&region != &frames_.iteration()) self(self, *region.up());
+    if (&region != &frames.iteration()) self(self, *region.up());
     give_keys(region);
     // What runs ahead does not wait for the test.
     if (terms_.runs_ahead && region.owner == record_.test->node && !region.owner->plan->has(NodeInfo::kVaries))
@@ -135,45 +136,65 @@ void Replay::visit(const Operation& operation, int iteration) {
   give_keys_down_to(give_keys_down_to, *operation.node->region);
 }
 
+void Replay::restore(const NodeState* fragment) const {
+  const auto operation = std::ranges::find(record_.operations, fragment, &Operation::node);
+  if (operation == record_.operations.end()) return;
+  operation->frames->turn_to(operation->next);
+  try {
+    operation->frames->update_values(unfolder_, *fragment->region);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the counter is right all the same.
+  }
+}
+
 void Replay::pass_to_tap(const Tap& tap, int iteration, const Value& value) {
   const bool is_sent =
       tap.channel >= 0 && iteration + tap.least_distance < terms_.length + (record_.test != nullptr ? 1 : 0);
   if (tap.supply < 0 && !is_sent) return;
-  const Transfer transfer{terms_.loop, terms_.number, tap.channel};
   Value part;
   try {
     part = tap.is_cut && value.kind() != Value::Kind::unset ? unfolder_.cut_slice(value, tap.cut) : value;
   } catch (const Failure& failure) {
     const Value cause = Value::string(failure.what(), std::strlen(failure.what()));
-    if (is_sent) send(tap, RecordMessages::make(FailedTransfer{transfer}, {}, {}, cause));
+    if (is_sent) parcel_.add_failure(tap, cause);
     if (tap.supply >= 0) fail_readers(record_.supplies[tap.supply], cause);
     return;
   }
   if (is_sent) {
     bytes_given_ += bytes_of(part) + Int{sizeof(Message)};
-    send(tap, RecordMessages::make(transfer, {}, {}, part));
+    parcel_.add(tap, part);
   }
   if (tap.supply >= 0) pass_on(record_.supplies[tap.supply], part);
 }
 
-/// Each run of consecutive subscribers gets one multicast.
-void Replay::send(const Tap& tap, MessagePtr message) {
-  const std::vector<int>& workers = tap.subscribers;
-  if (workers.size() == 1) return mailbox_.send(std::move(message), workers[0]);
-  for (std::size_t first = 0, end = 1; first < workers.size(); first = end++) {
-    const auto follows = [&](int last, int next) {
-      return next == last + 1 || (next == last + 2 && last + 1 == unfolder_.id);
-    };
-    while (end < workers.size() && follows(workers[end - 1], workers[end])) ++end;
-    mailbox_.multicast(message->clone(), workers[first], workers[end - 1] - workers[first] + 1);
-  }
+void Replay::receive(Message& transfer) {
+  const bool has_failed = RecordMessages::holds<FailedTransfer>(transfer);
+  Parcel::open(transfer, [&](int channel, Value& value) {
+    Supply& supply = record_.supplies[record_.channels.at(Record::key_of_channel(transfer.sender, channel))];
+    has_failed ? fail_readers(supply, value) : pass_on(supply, value);
+  });
 }
 
-void Replay::receive(Message& transfer) {
-  const int channel = RecordMessages::get<Transfer>(transfer).channel;
-  Supply& supply = record_.supplies[record_.channels.at(Record::key_of_channel(transfer.sender, channel))];
-  if (RecordMessages::holds<FailedTransfer>(transfer)) return fail_readers(supply, transfer.value);
-  pass_on(supply, transfer.value);
+/// Takes in the mail, as far as it is this replay's transfers. Returns whether that was all.
+bool Replay::read_mail() {
+  for (mailbox_.collect(); mailbox_.has_collected();) {
+    const Message& next = mailbox_.oldest();
+    if (next.service != ServiceId::records || !RecordMessages::holds<Transfer>(next)) return false;
+    const auto& [loop, number] = RecordMessages::get<Transfer>(next);
+    if (loop != terms_.loop || number != terms_.number) return false;
+    receive(*mailbox_.receive());
+  }
+  return true;
+}
+
+/// For a moment. The way through the scheduler and back would take as long as a message does.
+bool Replay::awaits_mail() {
+  if (record_.channels.empty() || unfolder_.settings.options.oversubscribed || !unfolder_.queues().ready.empty() ||
+      unfolder_.can_unfold() || has_reached(end_census_, terms_.length))
+    return false;
+  for (int looks = Mailbox::kLooksInARow; looks > 0; --looks) {
+    if (mailbox_.watch()) return read_mail();
+  }
+  return false;
 }
 
 void Replay::leave(int output, int iteration, const Value& value) {
@@ -213,7 +234,7 @@ void Replay::publish_last_values() {
 
 /// For when one more test has passed.
 void Replay::confirm() {
-  if (certain_ <= terms_.length) unfolder_.pass_test(loop_, first_position_ + certain_ - 1);
+  if (certain_ <= terms_.length) unfolder_.pass_test(loop_, record_.test->frames->position_of(certain_ - 1));
   if (failure_ && failure_->iteration < certain_) unfolder_.faults().report_caught(std::exchange(failure_, {})->fault);
   std::erase_if(unconfirmed_,
                 [&](const Leaving& leaving) { return leaving.iteration < certain_ && (publish(leaving), true); });
@@ -232,26 +253,32 @@ void Replay::expect_holes() {
   for (Operation& operation : record_.operations) operation.is_plain = false;
 }
 
-/// Inside a `catch`.
-void Replay::fail(Operation& operation, int iteration) {
-  if (worker_.is_stopping()) throw;
-  activity.fragment.store(nullptr, std::memory_order_relaxed);
-  float_mode_of_run.enter();
+/// The operation's own node; or a call above it that has failed, so that it has not begun.
+const NodeState& Replay::culprit_of(const Operation& operation, int iteration) {
+  const Frames& frames = *operation.frames;
   const NodeState* culprit = operation.node;
   try {
     visit(operation, iteration);
-    frames_.update_values(unfolder_, *operation.node->region);
-  } catch (const std::runtime_error&) {  // Then it has not begun, since a call above it has failed.
-    for (Region* region = operation.node->region; region != &frames_.iteration(); region = region->up()) {
+    frames.update_values(unfolder_, *operation.node->region);
+  } catch (const std::runtime_error&) {
+    for (Region* region = operation.node->region; region != &frames.iteration(); region = region->up()) {
       try {
-        frames_.update(unfolder_, *region);
+        frames.update(unfolder_, *region);
       } catch (const std::runtime_error&) {
         culprit = region->owner;
       }
     }
   }
+  return *culprit;
+}
+
+/// Inside a `catch`.
+void Replay::fail(Operation& operation, int iteration) {
+  if (worker_.is_stopping()) throw;
+  activity.fragment.store(nullptr, std::memory_order_relaxed);
+  float_mode_of_run.enter();
   // A test fails only after all before it have passed.
-  report(&operation == record_.test ? -1 : iteration, unfolder_.faults().catch_fault(*culprit));
+  report(&operation == record_.test ? -1 : iteration, unfolder_.faults().catch_fault(culprit_of(operation, iteration)));
   if (&operation != record_.test) leave_holes(operation);
 }
 
@@ -260,7 +287,12 @@ void Replay::fail_readers(Supply& supply, const Value& cause) {
   for (const Use& use : std::span(supply.uses, supply.use_count)) {
     const int iteration = supply.written + use.distance;
     if (iteration >= terms_.length) continue;
-    visit(*use.reader, iteration);
+    try {
+      visit(*use.reader, iteration);
+    } catch (const std::runtime_error&) {  // A call above it fails first.
+      report(iteration, unfolder_.faults().catch_fault(culprit_of(*use.reader, iteration)));
+      continue;
+    }
     const NodeState& node = *use.reader->node;
     const auto input = std::find_if(use.reader->inputs, use.reader->inputs_end,
                                     [&](const Input& own) { return own.supply == &supply; });
@@ -282,14 +314,17 @@ bool Replay::is_overdrawn() const {
 
 std::optional<int> Replay::forecast(int most) {
   const Operation& test = *record_.test;
-  const std::vector<double>& newer = tested_[terms_.length % 2];
-  const std::vector<double>& older = tested_[(terms_.length + 1) % 2];
+  const int span = std::min(terms_.length, 2);  // A residual often falls in steps of two sizes by turns.
+  const std::vector<double>& newer = tested_[terms_.length % tested_.size()];
+  const std::vector<double>& older = tested_[(terms_.length - span) % tested_.size()];
   if (older.size() != newer.size()) return std::nullopt;
   for (int ahead = 1; ahead <= most; ++ahead) {
     for (std::size_t k = 0; k < newer.size(); ++k) {
-      if (newer[k] != 0 && older[k] != 0) *test.inputs[k].slot = Value(newer[k] * std::pow(newer[k] / older[k], ahead));
+      if (newer[k] == 0 || older[k] == 0) continue;
+      *test.inputs[k].slot =
+          Value(newer[k] * std::pow(std::abs(newer[k] / older[k]), static_cast<double>(ahead) / span));
     }
-    frames_.set_counter(first_counter_ + terms_.length + ahead);
+    test.frames->turn_to(terms_.length + ahead);
     try {
       if (!test.node->plan->evaluate(unfolder_, *test.node->region, nullptr)) return ahead;
     } catch (const std::runtime_error&) {

@@ -13,8 +13,11 @@ namespace {
 /// A replay and its second start have a number each.
 Int first_replay_of(Int round) { return 2 * round; }
 
-/// Whether the iteration is among those whose inputs are gathered.
-bool is_gathered(const Loop& loop, Int position) { return position < loop.cursor + loop.plan->time_loop->depth; }
+/// The end of the iterations whose inputs are gathered.
+Int end_of_gathered(const Activation& activation) {
+  const Loop& loop = *activation.loop;
+  return loop.cursor + std::max(loop.plan->time_loop->depth, activation.recording->record->period());
+}
 
 }  // namespace
 
@@ -171,6 +174,7 @@ void TimeLoops::stop_preparing(Activation& activation) {
     const Int position = message->due;
     activation.loop->waiting.push(position, std::move(message));
   }
+  activation.observed.clear();
   activation.builder.reset();
   activation.imports.clear();
 }
@@ -182,8 +186,10 @@ void TimeLoops::observe(Activation& activation) {
   if (loop.team.size > 1) observing_.push_back(&activation);
   unfolder_.is_observing = !observing_.empty();
   unfolder_.skip_to(loop, loop.cursor);
-  ++loop.horizon;
-  unfolder_.open_observed(loop);
+  const int period = activation.decision.period;
+  activation.observed.resize(period);
+  loop.horizon += period;
+  for (int phase = 0; phase < period; ++phase) unfolder_.open_observed(loop);
 }
 
 void TimeLoops::hear_from(int worker) {
@@ -194,12 +200,16 @@ void TimeLoops::hear_from(int worker) {
 
 void TimeLoops::adopt(Loop& loop, Region& iteration) {
   Activation& activation = *loop.activation;
-  if (activation.stage != Stage::observing || iteration.position + 1 != loop.horizon || loop.cursor == loop.end)
-    return destroy(&iteration);
+  auto frames = std::make_unique<Frames>(iteration);
+  std::vector<std::unique_ptr<Frames>>& observed = activation.observed;
+  const Int phase = iteration.position - (loop.horizon - std::ssize(observed));
+  if (activation.stage != Stage::observing || phase < 0 || loop.cursor == loop.end) return;
+  observed[phase] = std::move(frames);
+  if (phase + 1 < std::ssize(observed)) return;
   std::erase(observing_, &activation);
   unfolder_.is_observing = !observing_.empty();
   activation.stage = Stage::linking;
-  activation.builder = std::make_unique<RecordBuilder>(unfolder_, worker_.timings(), loop, iteration);
+  activation.builder = std::make_unique<RecordBuilder>(unfolder_, worker_.timings(), loop, std::exchange(observed, {}));
   if (!activation.builder->is_sound()) return veto(activation, /*is_outdated=*/false);
   for (MessagePtr& questions : std::exchange(activation.questions, {})) answer(activation, std::move(questions));
 
@@ -227,8 +237,11 @@ void TimeLoops::finish_record(Activation& activation) {
   // `mix` adds its arguments, and the keys of private loops are as small as rounds are.
   const Int id = trace::mix(trace::mix(activation.key, 0), activation.round);
   activation.recording = std::make_shared<Recording>(Recording{id, loop.plan->statement, loop.team, std::move(record)});
-  if (loop.team.anchor == unfolder_.id)
-    activation.recording->profile = {Conditions(loop), statement_of(loop).director.shape_at(loop, loop.horizon - 1)};
+  if (loop.team.anchor == unfolder_.id) {
+    const int period = activation.decision.period;
+    activation.recording->profile = {Conditions(loop),
+                                     statement_of(loop).director.shapes_at(loop, loop.horizon - period, period)};
+  }
   activation.decision.horizon = loop.horizon;
   activation.decision.next = Next::gather;
   go_on(activation);
@@ -237,8 +250,7 @@ void TimeLoops::finish_record(Activation& activation) {
 /// For the next activations.
 void TimeLoops::publish(const std::shared_ptr<Recording>& recording) {
   std::erase_if(recordings_, [&](const std::shared_ptr<Recording>& old) {
-    return old->statement == recording->statement && old->team.has_members_of(recording->team) &&
-           old->team.anchor == recording->team.anchor;
+    return old->statement == recording->statement && old->team.is_same_as(recording->team);
   });
   recordings_.push_back(recording);
 }
@@ -256,8 +268,7 @@ void TimeLoops::gather(Activation& activation) {
   activation.due_at_stall = activation.imports_due = activation.recording->record->import_count;
   activation.imports.assign(activation.imports_due, {});
   activation.previewed = 0;
-  while (loop.waiting.has_due(loop.cursor + loop.plan->time_loop->depth - 1))
-    activation.waiting.push_back(loop.waiting.pop());
+  while (loop.waiting.has_due(end_of_gathered(activation) - 1)) activation.waiting.push_back(loop.waiting.pop());
   activation.recording->gathering.push_back(&activation);
   preview(activation);
 }
@@ -265,7 +276,7 @@ void TimeLoops::gather(Activation& activation) {
 void TimeLoops::keep(Loop& loop, Int position, MessagePtr message) {
   Activation& activation = *loop.activation;
   const bool gathers = activation.stage == Stage::gathering || activation.stage == Stage::voted;
-  if (!gathers || !is_gathered(loop, position)) return pass_over(loop, position, std::move(message));
+  if (!gathers || position >= end_of_gathered(activation)) return pass_over(loop, position, std::move(message));
   message->due = position;
   activation.waiting.push_back(std::move(message));
   preview(activation);
@@ -287,27 +298,29 @@ void TimeLoops::preview(Activation& activation) {
   if (activation.recording->is_busy || (activation.stage != Stage::gathering && activation.stage != Stage::voted))
     return;
   Loop& loop = *activation.loop;
-  const Frames& frames = activation.recording->record->frames;
-  frames.attach(loop);
+  Record& record = *activation.recording->record;
+  record.attach(loop, loop.cursor);
   preview_ = {&activation};
   try {
     while (activation.previewed < activation.waiting.size()) {
       const Message& message = *activation.waiting[activation.previewed++];
       const Range positions =
           message.has(Header::kRepeats) ? RouteMessages::get<Resume>(message).positions : Range{0, message.due};
-      for (Int position = message.due; position <= positions.last && is_gathered(loop, position);
+      for (Int position = message.due; position <= positions.last && position < end_of_gathered(activation);
            position += positions.step) {
-        preview_.iteration = static_cast<int>(position - loop.cursor);
-        frames.set_counter(loop.counter_at(position));
+        const auto [iteration, phase] = std::div(static_cast<int>(position - loop.cursor), record.period());
+        const Frames& frames = *record.frames[phase];
+        preview_.iteration = iteration;
+        frames.turn_to(iteration);
         unfolder_.preview(frames.iteration(), message);
       }
     }
   } catch (const std::runtime_error&) {  // An ordinary iteration will tell.
-    preview_.veto = false;
+    preview_.flaw = Preview::Flaw::failure;
   }
-  const std::optional<bool> is_outdated = std::exchange(preview_, {}).veto;
+  const Preview::Flaw flaw = std::exchange(preview_, {}).flaw;
   if (activation.stage != Stage::gathering) return;
-  if (is_outdated) return veto(activation, *is_outdated);
+  if (flaw != Preview::Flaw::none) return veto(activation, flaw == Preview::Flaw::outdated_record);
   if (activation.imports_due > 0) return;
   activation.stage = Stage::voted;
   Vote vote = activation.recording->last_replay;
@@ -324,7 +337,7 @@ void TimeLoops::feed(const NodeState& reader, int input, Int member, const Route
   Value& import = activation.imports[inlet->first_import + (inlet->kind == Inlet::Kind::arc ? preview_.iteration : 0)];
   if (import.kind() != Value::Kind::unset) return;
   if (routed.failed || (inlet->kind == Inlet::Kind::steering && !is_same_value(*routed.value, inlet->slot()))) {
-    preview_.veto = !routed.failed;
+    preview_.flaw = routed.failed ? Preview::Flaw::failure : Preview::Flaw::outdated_record;
     return;
   }
   import = *routed.value;
@@ -361,6 +374,7 @@ void TimeLoops::begin_replay(Activation& activation) {
     const std::uint64_t dice = trace::mix(static_cast<Int>(settings.options.shuffle), unfolder_.id);
     const bool shuffles = settings.options.shuffle != 0;
     const bool descends = shuffles ? (dice & 4) != 0 : loop.team.size > 1 && (unfolder_.id - loop.team.first) % 2 == 0;
+    Parcel::find_company(record);
     plan_wavefront(record, activation.imports,
                    {unfolder_.cache_bytes, settings.options.wavefront_bytes,
                     shuffles ? 1 + static_cast<int>(dice % 4) : settings.tuning.deepest_band, descends});
@@ -369,7 +383,8 @@ void TimeLoops::begin_replay(Activation& activation) {
   activation.recording->is_busy = true;
   activation.replay_start = now_in_nanoseconds();
   const Replay::Terms terms{activation.key, first_replay_of(activation.round),
-                            static_cast<int>(loop.replayed - loop.cursor), activation.decision.runs_ahead};
+                            static_cast<int>(loop.replayed - loop.cursor) / record.period(),
+                            activation.decision.runs_ahead};
   activation.replay = std::make_unique<Replay>(worker_, loop, record, std::exchange(activation.imports, {}), terms);
   replaying_.push_back(&activation);
   unfolder_.queues().can_replay = true;
@@ -397,7 +412,7 @@ void TimeLoops::replay(bool helper) {
   for (Activation* const activation : replaying_) {
     Replay& replay = *activation->replay;
     const Int number = replay.terms().number;
-    const bool has_worked = replay.work(helper);
+    const bool has_worked = replay.work(helper, /*is_alone=*/replaying_.size() == 1);
     if (replay.terms().number != number) {
       for (MessagePtr& message : std::exchange(activation->early_transfers, {})) transfer(std::move(message));
     }
@@ -420,7 +435,8 @@ void TimeLoops::finish_replay(Activation& activation) {
   const std::shared_ptr<Recording> recording = activation.recording;
   std::unique_ptr<Replay> replay = std::move(activation.replay);
   std::erase(replaying_, &activation);
-  const Int length = replay->terms().length;
+  const int period = recording->record->period();
+  const Int length = Int{replay->terms().length} * period;
   const Int attempted = length + replay->iterations_wasted();
   worker_.stats().iterations_replayed += loop.team.anchor == unfolder_.id ? length : 0;
   worker_.stats().iterations_undone += loop.team.anchor == unfolder_.id ? replay->iterations_wasted() : 0;
@@ -431,7 +447,7 @@ void TimeLoops::finish_replay(Activation& activation) {
                               .is_overdrawn = replay->is_overdrawn()};
   }
   if (std::optional<Profile>& profile = recording->profile; profile && length > 0) {
-    profile->band = recording->record->band;
+    profile->band = recording->record->band * period;
     profile->columns = recording->record->column_count;
     profile->replayed += length;
     profile->last_length = attempted;

@@ -2,7 +2,8 @@
 //
 // A loop opens ordinary iterations up to its horizon. There its team does what the anchor has decided:
 //
-// 1. It observes: one iteration runs in the ordinary way, and each worker makes a record of its share (builder.hpp).
+// 1. It observes: one iteration or period runs in the ordinary way, and each worker makes a record of its share
+// (builder.hpp).
 // 2. It gathers. The values that wait for the next iterations stay where they are, and previews of them go down their
 //    routes into the record's regions. A worker that has all that it needs says so, up the team's tree.
 // 3. The anchor lets all replay some iterations (replay.hpp), and names the next horizon.
@@ -63,6 +64,7 @@ struct Activation {
   std::optional<Veto> postponed_veto;
 
   // While it makes a record.
+  std::vector<std::unique_ptr<Frames>> observed;  ///< By phase. They come in that order.
   std::set<int> writers;
   std::unique_ptr<RecordBuilder> builder;
   std::vector<MessagePtr> questions;  ///< That have come before the builder.
@@ -162,9 +164,11 @@ class TimeLoops final : public Replayer {
 
   /// While previews are on their way.
   struct Preview {
+    enum class Flaw : std::uint8_t { none, failure, outdated_record };
+
     Activation* activation;
     int iteration;
-    std::optional<bool> veto;
+    Flaw flaw;
   } preview_{};
 };
 

@@ -97,11 +97,13 @@ void plan_wavefront(Record& record, std::span<const Value> imports, const Wavefr
   if (numbers.empty()) return;
 
   const Int bytes_of_a_column = live_bytes(record, imports) / std::ssize(numbers);
-  const Int reach = typical_reach(record, numbers);
+  const Int reach = record.period() * typical_reach(record, numbers);
   const int dimensions = count_dimensions(numbers);
   Front front = fit_front(choices.own_cache_bytes / bytes_of_a_column, reach, dimensions);
   if (front.band < kDeepEnough) front = fit_front(choices.cache_bytes / bytes_of_a_column, reach, dimensions);
   record.band = static_cast<int>(std::clamp<Int>(front.band, 1, choices.deepest));
+
+  record.turns = bytes_of_a_column * std::ssize(numbers) > choices.own_cache_bytes;
 
   const auto order = [&](const Operation* root) {
     const auto& [first, second, third] = column_of(root).counters;

@@ -25,6 +25,7 @@ struct Team {
   [[nodiscard]] bool has_members_of(Team other) const {
     return first == other.first && size == other.size && adds_io == other.adds_io;
   }
+  [[nodiscard]] bool is_same_as(Team other) const { return has_members_of(other) && anchor == other.anchor; }
 };
 
 /// Deals the counter values `first` to `first + count - 1` to a core in blocks. Values beyond go with the nearest end.

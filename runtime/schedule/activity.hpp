@@ -22,8 +22,8 @@ struct StackGuard {
 /// The frames of a recorded fragment serve all iterations, so another thread may have changed them since it began.
 class FrameKeeper {
  public:
-  /// Makes them those of the fragment again, for a message about it.
-  virtual void restore() const = 0;
+  /// Makes them those of the running fragment again, for a message about it. Does nothing for an ordinary one.
+  virtual void restore(const NodeState* fragment) const = 0;
 
  protected:
   ~FrameKeeper() = default;

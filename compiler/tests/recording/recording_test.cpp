@@ -118,6 +118,32 @@ TEST_P(Recorded, EndsWhereTheTestSaysAndNeverRunsPastALimit) {
   }
 }
 
+TEST_P(Recorded, ReplaysAGraphThatRepeatsAfterSeveralIterations) {
+  for (const Int levels : {2, 3, 5}) {
+    const Int width = Int{1} << levels;
+    Int sum = width * (width - 1) / 2;
+    for (Int t = levels; t < kSteps; ++t) sum = 2 * sum % 1009;
+    EXPECT_GT(expect_line(sum, "butterfly", {{"when", levels}}).total(&RankStats::iterations_replayed), kSteps / 8);
+  }
+}
+
+TEST_P(Recorded, ReplaysACheckerboardOnlyWhereItsSumsAreNotNegative) {
+  for (const Int first : {0, -2, -71}) {
+    Int odd = 0;
+    for (Int t = first; t < first + kSteps; ++t) {
+      for (Int j = 0; j < kColumns; ++j) odd += (j + t) % 2 == 1 ? 1 : 0;
+    }
+    EXPECT_GT(expect_line(odd, "checkerboard", {{"when", first}}).total(&RankStats::iterations_replayed), 0);
+  }
+}
+
+// 0.95^n falls below 0.001 at n = 135, and below 0.002 at 122.
+TEST_P(Unshuffled, UndoesLittleOfASolveThatIsShorterThanThoseBefore) {
+  const Observation seen = expect_line(3 * 135 + 122, "cut_short", {}, {.options = {.repeatable = true}});
+  EXPECT_GT(seen.total(&RankStats::iterations_replayed), 400);
+  EXPECT_LE(seen.total(&RankStats::iterations_undone), 12);
+}
+
 TEST_P(Unshuffled, RunsAheadOnlyIfAsked) {
   const Observation seen = expect_line(kMisleadingSteps, "misleading", {{"ahead", Int{0}}});
   EXPECT_GT(seen.total(&RankStats::iterations_replayed), kMisleadingSteps / 4);
@@ -166,17 +192,37 @@ TEST(Explanation, SaysWhichLoopsAreRecordedOrWhyNot) {
   for t = 0..99 { y[t+1] = y[t] + 1; if t % 9 == 0 print(y[t]); }
   for t = 0..99 { z[t+1] = z[t] + n;
     print(z[t]); }
+  df w; w[0][0] = 0; w[0][1] = 1;
+  for t = 0..99 for j = 0..1 w[t+1][j] = w[t][(j+t) % 2];
+  print(w[100][0]);
 })");
   const auto explain = [&](const char* option) {
     return harness::run({COMPILER_PROGRAM, option, "a.fa"}, folder.path()).output;
   };
-  EXPECT_THAT(explain("--explain"), HasSubstr("Time loops that are recorded: a.fa:4 (may run ahead), a.fa:5\n"
+  EXPECT_THAT(explain("--explain"), HasSubstr("Time loops that are recorded: a.fa:4 (may run ahead), a.fa:5, "
+                                              "a.fa:9 (if it repeats within 16 iterations)\n"
                                               "Time loops that are not:\n"
                                               "  a.fa:6: at a.fa:7, this prints in every iteration\n"));
   const std::string all = explain("--explain-all");
   EXPECT_THAT(all, HasSubstr("yes; it may run ahead of its test"));
   EXPECT_THAT(all, HasSubstr("yes, but for the iterations in which it has output"));
   EXPECT_THAT(all, HasSubstr("this prints in every iteration"));
+}
+
+TEST(Explanation, WarnsOfRunningAheadInTheWrongPlace) {
+  const harness::ScratchFolder folder;
+  const auto check = [&](const std::string& loop) {
+    harness::write_file(folder / "a.fa", "sub main() { df x, n; x[0][0] = 1;\n" + loop + "\nprint(x[1][0]); }");
+    return harness::run({COMPILER_PROGRAM, "--check", "a.fa"}, folder.path()).errors;
+  };
+  const std::string head = "while x[t][0] < 9, t = 0..out n ";
+  const std::string step = "for j = 0..0 { x[t+1][j] = x[t][j] + 1; }";
+  const std::string hint = " @ { run_ahead; }";
+  EXPECT_EQ(check(head + "{" + step + "}" + hint), "");
+  for (const std::string& loop : {head + step + hint, "for t = 0..9 {" + step + "}" + hint})
+    EXPECT_THAT(check(loop), HasSubstr("`run_ahead` has no effect here; it belongs after the body of a `while`"));
+  EXPECT_THAT(check(head + hint + step), HasSubstr("recommendations follow the `}` of a block"));
+  EXPECT_THAT(check(head + "{" + step + "} @ { run_ahead n; }"), HasSubstr("write `run_ahead;`"));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ bool Home::wait_with(NodeState& node, Int work) {
     if (--looks < 0 || worker.is_stopping()) return false;
   }
   for (mailbox.collect(); mailbox.has_collected() && !worker.is_stopping();) {
-    if (mailbox.next_service() != ServiceId::instances) return false;
+    if (mailbox.oldest().service != ServiceId::instances) return false;
     unfolder.limits().lookahead.note_work();
     receive(mailbox.receive());
   }

@@ -33,6 +33,8 @@ void Author::update_by_branches(const Scope& scope, const Update& update) {
       {4, [] {}},
       {3, [&] { test = fmt::format("{} < {}", t.text, between(t.low, t.high)); }},
       {2, [&] { test = fmt::format("{} % {} == 1", t.text, between(2, 9)); }},
+      {update.columns.empty() ? 0 : 1,
+       [&] { test = fmt::format("({} + {}) % 2 == 0", one_of(update.columns).text, t.text); }},
       {update.columns.empty() ? 0 : 4,
        [&] { test = fmt::format("{} == {}", one_of(update.columns).text, between(0, 1)); }},
       {3,
@@ -53,8 +55,12 @@ void Author::update_by_branches(const Scope& scope, const Update& update) {
 Array Author::neighbour(const Scope& scope, const Update& update, Array source, Int reach) {
   for (std::size_t axis = 0; const int position : source.open_positions()) {
     const Term whole = source.indices[position];
-    const Term near = axis < update.columns.size() ? update.columns[axis] + between(-reach, reach)
-                                                   : literal(between(whole.low, whole.high));
+    Term near = axis < update.columns.size() ? update.columns[axis] + between(-reach, reach)
+                                             : literal(between(whole.low, whole.high));
+    if (reach > 0 && axis < update.columns.size() && chance(6)) {
+      const Term turning = chance(50) ? update.time : update.columns[axis] + update.time;
+      near = near + abs(turning % known(scope, between(2, 3)));
+    }
     const Term count = known(scope, whole.size());
     source = source.at(position, near.lies_in(whole) ? near
                                  : chance(50)        ? (near + count) % count

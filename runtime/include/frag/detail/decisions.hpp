@@ -27,6 +27,8 @@ inline constexpr int kMostAxes = 4;
 
 /// A recorded loop reads no value of its own that is more iterations old.
 inline constexpr int kMostStepsBack = 16;
+/// The graph of a recorded loop repeats after so many iterations at most.
+inline constexpr int kLongestPeriod = 16;
 /// As a number of steps: all.
 inline constexpr int kEveryStep = -1;
 /// As the shape of an iteration: it has a statement that cannot be recorded.
