@@ -20,6 +20,8 @@ constexpr std::size_t kLanes = 4;
 constexpr std::size_t kLanes = 2;
 #endif
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+/// To load them from an array. GCC would make `memcpy` two halves, and the processor would stall where they are joined.
+using UnalignedLanes = double __attribute__((vector_size(sizeof(Lanes)), aligned(alignof(double)), may_alias));
 
 constexpr double kFarAway = 1e9;
 
@@ -65,11 +67,10 @@ Pull pull_on(const Vector& x, const std::array<std::vector<double>, 3>& partners
   std::array<Lanes, 3> force{};
   Lanes energy{};
   for (std::size_t first = 0; first < partners[0].size(); first += kLanes) {
-    std::array<Lanes, 3> d{};
-    for (int axis = 0; axis < 3; ++axis) {
-      std::memcpy(&d[axis], &partners[axis][first], sizeof(Lanes));
-      d[axis] = x[axis] - d[axis];
-    }
+    const auto distance = [&](int axis) -> Lanes {
+      return x[axis] - *reinterpret_cast<const UnalignedLanes*>(&partners[axis][first]);
+    };
+    const std::array d{distance(0), distance(1), distance(2)};
     const Lanes square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
     const Lanes near = square < limit ? square : zero;
     const Lanes inverse = 1 / square;
