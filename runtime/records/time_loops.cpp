@@ -60,12 +60,22 @@ void TimeLoops::note_length(const Loop& loop) {
   }
 }
 
+/// For a record. It goes by the ordinary iterations so far, and by whatever else the worker has opened beside them.
+bool TimeLoops::is_too_large(const Activation& activation) {
+  const Loop& loop = *activation.loop;
+  const Int regions = unfolder_.regions_opened() - activation.regions_before;
+  const Int iterations = std::max<Int>(loop.cursor - activation.skipped, 1);
+  return statement_of(loop).has_long_loop_inside ||
+         regions / iterations * activation.decision.period > unfolder_.settings.tuning.most_recorded_regions;
+}
+
 void TimeLoops::reach_horizon(Loop& loop) {
   if (loop.activation == nullptr) {
     if (loop.plan->kind != NodeKind::while_loop) note_length(loop);
     if (loop.team.size > 1) give_keys_from_root(*loop.region);
     loop.activation = &activation_of(loop.team.size > 1 ? key_of(loop) : ++private_loops_);
     loop.activation->loop = &loop;
+    loop.activation->regions_before = unfolder_.regions_opened();
     if (loop.activation->round > 0) return go_on(*loop.activation);
   }
   Activation& activation = *loop.activation;
@@ -77,7 +87,7 @@ void TimeLoops::reach_horizon(Loop& loop) {
   const bool is_audited = loop.window->room == 0;
   if (loop.unfinished > 0 || loop.is_frozen || is_audited) return;
   if (activation.decision.next == Next::observe)
-    return statement_of(loop).has_long_loop_inside ? veto(activation, /*is_outdated=*/false) : observe(activation);
+    return is_too_large(activation) ? veto(activation, /*is_outdated=*/false) : observe(activation);
   if (activation.decision.next == Next::gather) return gather(activation);
   activation.stage = Stage::undecided;
   if (loop.team.anchor == unfolder_.id) decide_horizon(activation);
@@ -458,6 +468,7 @@ void TimeLoops::finish_replay(Activation& activation) {
       activation.forecast = replay->forecast(kFarthestForecast);
   }
 
+  activation.skipped += length;
   loop.is_replaying = false;
   if (replay->has_failed()) ++loop.region->pending;  // What is around the loop must never seem to have succeeded.
   if (replay->exit()) {

@@ -56,6 +56,8 @@ struct Activation {
   Loop* loop = nullptr;
   Stage stage = Stage::before_horizon;
   Int round = 0;
+  Int regions_before = 0;                ///< That the worker had opened when the loop came to its first horizon.
+  Int skipped = 0;                       ///< Iterations that have been replayed.
   Decision decision{};                   ///< The latest.
   std::shared_ptr<Recording> recording;  ///< That it is about.
 
@@ -127,6 +129,7 @@ class TimeLoops final : public Replayer {
   Statement& statement_of(const NodePlan& loop);
   Statement& statement_of(const Loop& loop) { return statement_of(*loop.plan); }
   void note_length(const Loop& loop);
+  [[nodiscard]] bool is_too_large(const Activation& activation);
   void obey(const Decision& decision);
   void obey_postponed(Activation& activation);
   void stop_preparing(Activation& activation);

@@ -30,8 +30,9 @@ struct Tuning {
   Int bytes_of_spares = Int{4} << 20;      ///< Of a worker.
 
   // Recorded loops.
-  Int fewest_recorded = 8;         ///< Iterations for which a record pays,
-  Int fewest_flat_recorded = 512;  ///< and likewise if they have no loop or call.
+  Int fewest_recorded = 8;              ///< Iterations for which a record pays,
+  Int fewest_flat_recorded = 512;       ///< and likewise if they have no loop or call.
+  Int most_recorded_regions = 1 << 20;  ///< Of a worker in one iteration. Each takes about a kilobyte for good.
   int deepest_band = 32;
 
   // A worker's steps.

@@ -166,6 +166,14 @@ TEST_P(Unshuffled, OpensNoRegionsAndCopiesNothingForLaterSteps) {
   EXPECT_GT(longer.total(&RankStats::iterations_replayed), 10 * kSteps - 8);
 }
 
+TEST_P(Unshuffled, RecordsNoIterationThatIsTooLarge) {
+  constexpr Int kWide = 600;
+  rt::Settings small;
+  small.tuning.most_recorded_regions = 50;
+  EXPECT_GT(expect_line(kColumns * kSteps, "stencil", {}, small).total(&RankStats::iterations_replayed), 0);
+  EXPECT_EQ(expect_line(kWide * kSteps, "stencil", {{"m", kWide}}, small).total(&RankStats::iterations_replayed), 0);
+}
+
 TEST_P(Unshuffled, RecordsALongInnerLoopAndNotTheOneAroundIt) {
   constexpr Int kLongRun = 300;
   const Observation seen = expect_line(30 * kLongRun, "nested", {{"steps", kLongRun}});
