@@ -11,7 +11,10 @@
 namespace frag::compiler {
 namespace {
 
-constexpr std::size_t kMostBranches = 60;  // Each has a bit in `TimeLoop::shape`.
+// `TimeLoop::shape` has a bit for each branch, and a digit for each residue.
+constexpr std::size_t kBitsOfAShape = 60;
+constexpr std::size_t kBitsOfADigit = 5;
+static_assert(1 << kBitsOfADigit == 2 * rt::kLongestPeriod);
 
 /// The expressions that decide the shape of a node, apart from its indices and its condition.
 std::vector<ExprId> steering_of(const Node& node) {
@@ -49,7 +52,8 @@ class Regularity {
       return {"the elements that its test reads are chosen by data", loop_.span};
     walk(loop_.body, {Inlining(graph_)});
     if (result_.is_recorded()) sort_names();
-    if (branches_.size() > kMostBranches) refuse(loop_.span, "too many conditions depend on its counter");
+    if (branches_.size() + kBitsOfADigit * digits_.size() > kBitsOfAShape)
+      refuse(loop_.span, "too many conditions depend on its counter");
     if (!result_.is_recorded()) return {result_.obstacle, result_.span};
 
     result_.shape = e_.integer(0);
@@ -58,7 +62,7 @@ class Regularity {
       bit *= 2;
     }
     for (const ExprId digit : digits_) {
-      const ExprId higher = e_.apply(Op::multiply, {result_.shape, e_.integer(2 * rt::kLongestPeriod)});
+      const ExprId higher = e_.apply(Op::multiply, {result_.shape, e_.integer(1 << kBitsOfADigit)});
       result_.shape = e_.apply(Op::add, {higher, digit});
     }
     result_.has_cycles = !digits_.empty();

@@ -34,14 +34,14 @@ RecordBuilder::RecordBuilder(Unfolder& unfolder, Timings& timings, Loop& loop,
   record_->frames = std::move(frames);
   record_->attach(loop, record_->frames.front()->iteration().position);
   const int period = record_->period();
+  record_->depth = (loop.plan->time_loop->depth + period - 1) / period;
   try {
     for (int phase = 0; phase < period; ++phase) {
       give_keys_from_root(record_->frames[phase]->iteration());
       survey(record_->frames[phase]->iteration(), {phase});
     }
     // The last pass leaves the frames as they were.
-    for (int distance = (loop.plan->time_loop->depth + period - 1) / period; distance >= 0 && is_sound_; --distance)
-      find_elements(distance);
+    for (int distance = record_->depth; distance >= 0 && is_sound_; --distance) find_elements(distance);
     supply_count_ = static_cast<int>(record_->outlets.size());
     if (is_sound_) match_reads();
   } catch (const std::runtime_error&) {  // An index has no value in an earlier iteration.
@@ -118,7 +118,7 @@ int RecordBuilder::steps_needed(const Element& element, int phase) const {
   return (steps + phase) / record_->period();
 }
 
-/// As they were so many iterations ago.
+/// As they were so many periods ago.
 void RecordBuilder::find_elements(int distance) {
   for (const std::unique_ptr<Frames>& frames : record_->frames) frames->turn_to(-distance);
   IndexBuffer buffer;

@@ -1,7 +1,7 @@
-// Makes a record from the regions of an iteration that has just run.
+// Makes a record from the regions of one period of iterations that has just run.
 //
 // Inputs find their writers by the keys of their elements. For those that are not this worker's, it asks the workers
-// from which values came during the iteration, and that subscribes it to them.
+// from which values came meanwhile, and that subscribes it to them.
 #pragma once
 
 #include <map>

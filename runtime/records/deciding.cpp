@@ -9,6 +9,11 @@ namespace {
 
 constexpr int kMostTimesInTheWay = 3;
 
+/// The first position that no worker opens on this decision. One may be observing while another is far behind.
+Int end_of_opened(const Decision& decision) {
+  return decision.horizon + (decision.next == Next::observe ? *decision.period : 0);
+}
+
 bool is_making_record(const Activation& activation) {
   return activation.builder != nullptr || activation.decision.next == Next::observe;
 }
@@ -103,10 +108,7 @@ void TimeLoops::hear_veto(const Veto& veto) {
       (!recording->profile || recording->profile->replayed >= unfolder_.settings.tuning.fewest_recorded);
   if (!veto.is_outdated || !was_of_use) statement.director.note_vain_record();
   if (recording != nullptr) recording->profile.reset();
-  // The sender has come to this horizon. Another worker may be about to observe the iterations before it.
-  const Int position =
-      activation.decision.horizon + (activation.decision.next == Next::observe ? *activation.decision.period : 0);
-  announce(activation, {}, statement.director.find_horizon(loop, position, nullptr));
+  announce(activation, {}, statement.director.find_horizon(loop, end_of_opened(activation.decision), nullptr));
   decide_others(statement);
 }
 
@@ -154,7 +156,8 @@ void TimeLoops::give_way(int statement, bool for_good) {
       go_on(*activation);
     } else if (activation->loop->team.anchor == unfolder_.id) {
       const Int more = unfolder_.settings.tuning.fewest_recorded << loops.times_in_the_way;
-      announce(*activation, {}, {activation->loop->horizon + 1 + more, Next::wait});
+      const Int opened = std::max(activation->loop->horizon, end_of_opened(activation->decision));
+      announce(*activation, {}, {opened + more, Next::wait});
     }
   }
 }

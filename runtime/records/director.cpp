@@ -16,6 +16,12 @@ Int in_periods(Int iterations, std::span<const Int> shapes) {
   return (iterations + std::ssize(shapes) - 1) / std::ssize(shapes) * std::ssize(shapes);
 }
 
+bool is_rotation(std::vector<Int> shapes, const std::vector<Int>& others) {
+  for (std::size_t turns = 0; turns < shapes.size() && shapes != others; ++turns)
+    std::ranges::rotate(shapes, shapes.begin() + 1);
+  return shapes == others;
+}
+
 }  // namespace
 
 Conditions::Conditions(const Loop& loop) {
@@ -48,7 +54,7 @@ Director::Director(const Unfolder& unfolder, const NodePlan& loop, bool moves_co
       moves_columns_(moves_columns && !unfolder.settings.options.repeatable),
       shuffles_(unfolder.settings.options.shuffle != 0),
       dice_(trace::mix(static_cast<Int>(unfolder.settings.options.shuffle), loop.statement)),
-      period_(moves_columns ? tuning_.shortest_survey : tuning_.longest_survey),
+      duration_(moves_columns ? tuning_.shortest_survey : tuning_.longest_survey),
       rest_(tuning_.longest_survey) {
   // What a debugging option shows must be certain.
   if (info_.runs_ahead == nullptr || unfolder.settings.hooks.inspector != nullptr) return;
@@ -108,10 +114,12 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
   // A `while` may end at any time.
   const Int look = loop.plan->kind == NodeKind::while_loop ? std::min(kLongestLook, from + fewest + 1) : kLongestLook;
   Int position = start;
+  Int next_search = start;  // For a period. One in vain costs a hundred shapes.
   while (position < std::min(loop.end, start + look)) {
     if (known != nullptr && stretch_at(loop, position, known->shapes, in_periods(shortest, known->shapes)) >= shortest)
       return {position, Next::gather};
-    const std::vector<Int> shapes = find_period(loop, position);
+    const bool searches = position >= next_search;
+    const std::vector<Int> shapes = searches ? find_period(loop, position) : shapes_at(loop, position, 1);
     const auto period = static_cast<int>(shapes.size());
     // The values that an observed iteration reads must come from iterations like it.
     const Int lead = in_periods(info_.depth, shapes);
@@ -119,9 +127,10 @@ Director::Horizon Director::find_horizon(const Loop& loop, Int from, const Profi
     const bool is_regular = shapes.front() != kIrregular;
     const Int length = stretch_at(loop, position, shapes, is_regular ? needed : look);
     // Out of step with the known period, it comes to that in a few iterations.
-    const bool is_known = known != nullptr && period > 1 && std::ranges::is_permutation(shapes, known->shapes);
+    const bool is_known = known != nullptr && period > 1 && is_rotation(shapes, known->shapes);
     if (is_regular && !is_known && length >= needed && loop.end - position >= fewest)
       return {position + lead, Next::observe, period};
+    if (!is_regular || (searches && period == 1)) next_search = position + (is_regular ? fewest * fewest : 0);
     position += period > 1 ? 1 : length;
   }
   return {position, Next::wait};
@@ -134,8 +143,8 @@ bool Director::should_rest(const Loop& loop, const Profile& profile, const Vote&
       2 * vote.most_work > profile.last_time &&
       static_cast<double>(vote.most_work * loop.team.size) > tuning_.uneven_load * static_cast<double>(vote.work);
   uneven_time_ = is_uneven ? uneven_time_ + std::min(profile.last_time, tuning_.shortest_survey) : 0;
-  period_ = is_uneven ? tuning_.shortest_survey : std::min(2 * period_, tuning_.longest_survey);
-  if (period_ == tuning_.longest_survey) rest_ = tuning_.longest_survey;
+  duration_ = is_uneven ? tuning_.shortest_survey : std::min(2 * duration_, tuning_.longest_survey);
+  if (duration_ == tuning_.longest_survey) rest_ = tuning_.longest_survey;
   if (uneven_time_ < tuning_.uneven_surveys * tuning_.shortest_survey) return false;
   uneven_time_ = 0;
   rests_until_ = now_in_nanoseconds() + std::exchange(rest_, 2 * rest_);
@@ -151,7 +160,7 @@ Int Director::longest_replay(const Profile& profile) const {
   if (unfolder_.settings.options.repeatable) return kWithoutAClock;
   const Int of_bands =
       uneven_time_ > 0 ? 0 : std::min(bands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
-  const Int length = std::max({period_ / (iteration_time_ + 1), of_bands, Int{2}});
+  const Int length = std::max({duration_ / (iteration_time_ + 1), of_bands, Int{2}});
   return length > profile.band ? length - length % profile.band : length;
 }
 
@@ -170,12 +179,14 @@ bool Director::does_running_ahead_pay() {
 Int Director::guess(Int done, std::optional<int> forecast) const {
   constexpr Int kShareOfWaste = 5;
   constexpr Int kShortWay = 12;
+  constexpr Int kSurelyForecast = 8;
+  constexpr Int kShareInDoubt = 8;  // Of the usual count, even if that has not changed.
   if (kShareOfWaste * wasted_ > useful_) return 0;
   const Int usual = std::min(counts_[0], counts_[1]);
   if (usual > done && usual <= kShortWay) return usual - done;
-  const Int safe = usual - usual / 8 - 2 * std::abs(counts_[0] - counts_[1]) - done;
+  const Int safe = usual - usual / kShareInDoubt - 2 * std::abs(counts_[0] - counts_[1]) - done;
   if (!forecast) return std::max(done / (kShareOfWaste - 1), done == 0 ? usual / kShareOfWaste : safe);
-  const Int foreseen = *forecast <= 2 * kShortWay / 3 ? *forecast : *forecast - *forecast / 4;
+  const Int foreseen = *forecast <= kSurelyForecast ? *forecast : *forecast - *forecast / 4;
   return std::min(foreseen, std::max(2 * done, safe));
 }
 
@@ -186,7 +197,8 @@ Director::Stretch Director::choose_stretch(const Loop& loop, const Profile& prof
   constexpr Int kLeastLook = 64;
   iteration_time_ = profile.last_time / std::max<Int>(profile.last_length, 1);
   // Nothing else keeps a worker from running ahead of those who read its values.
-  const Int affordable = tuning_.credit_bytes / (vote.most_bytes + 1);
+  const Int period = std::ssize(profile.shapes);
+  const Int affordable = tuning_.credit_bytes / (vote.most_bytes + 1) / period * period;
   if (vote.is_overdrawn || affordable < 2 || should_rest(loop, profile, vote)) return {0, false};
   Stretch stretch{std::min({longest_replay(profile), affordable, kLongestReplay}), false};
   if (shuffles_) {

@@ -78,7 +78,7 @@ class Director {
   std::minstd_rand dice_;
   Int patience_ = 0;  ///< In iterations.
 
-  Int period_;           ///< Of a replay, in nanoseconds.
+  Int duration_;         ///< Of a replay, in nanoseconds.
   Int uneven_time_ = 0;  ///< Of the last replays, if all had an uneven load. None counts for more than a survey.
   Int rest_;  ///< The nanoseconds for which an uneven load is next left to the balancing of ordinary iterations,
   Int rests_until_ = 0;  ///< and the end of that time.

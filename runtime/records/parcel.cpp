@@ -6,17 +6,16 @@
 
 namespace frag::rt {
 
-void Parcel::find_company(Record& record) {
-  std::map<std::tuple<const NodePlan*, const Frames*, std::vector<int>>, std::vector<Tap*>> companies;
+void Parcel::set_sizes(Record& record) {
+  std::map<std::tuple<const NodePlan*, const Frames*, std::vector<int>>, std::vector<Tap*>> groups;
   for (Outlet& outlet : record.outlets) {
     for (Tap& tap : outlet.taps) {
-      if (tap.channel >= 0)
-        companies[{outlet.writer->node->plan, outlet.writer->frames, tap.subscribers}].push_back(&tap);
+      if (tap.channel >= 0) groups[{outlet.writer->node->plan, outlet.writer->frames, tap.subscribers}].push_back(&tap);
     }
   }
-  for (const auto& [key, taps] : companies) {
+  for (const auto& [key, taps] : groups) {
     for (Tap* const tap : taps)
-      tap->company = static_cast<int>(std::min(record.channels.empty() ? SIZE_MAX : taps.size(), kMostWords / 2));
+      tap->parcel_size = static_cast<int>(std::min(record.channels.empty() ? SIZE_MAX : taps.size(), kMostWords / 2));
   }
 }
 
@@ -27,7 +26,7 @@ void Parcel::add(const Tap& tap, const Value& value) {
   words_[size_++] = 2 * Int{tap.channel} + (is_real ? 1 : 0);
   if (!is_real && value.kind() != Value::Kind::integer) return send(value);
   words_[size_++] = is_real ? std::bit_cast<Int>(value.real()) : value.integer();
-  if (static_cast<int>(size_ / 2) >= tap.company) send();
+  if (static_cast<int>(size_ / 2) >= tap.parcel_size) send();
 }
 
 void Parcel::add_failure(const Tap& tap, const Value& cause) {

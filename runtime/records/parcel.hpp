@@ -18,7 +18,7 @@ class Parcel {
 
   /// Sets for how many numbers each tap's parcel waits: those that one statement gives the same workers in an
   /// iteration. If no other worker can hold this one up, it waits until it is full.
-  static void find_company(Record& record);
+  static void set_sizes(Record& record);
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
   /// Of an `empty` one.

@@ -80,7 +80,7 @@ struct Tap {
   int supply = -1;                      ///< Of this worker, if it reads that.
   int channel = -1;                     ///< Its number for the subscribers, if it has any.
   int least_distance = kMostStepsBack;  ///< Of their reads.
-  int company = 0;                      ///< See `Parcel::find_company`.
+  int parcel_size = 0;                  ///< See `Parcel::set_sizes`.
   std::vector<int> subscribers;         ///< In rising order.
 };
 
@@ -89,7 +89,7 @@ struct Outlet {
   Operation* writer;
   int access;
   Int member;         ///< A value of its set's counter.
-  int steps;          ///< As in `WrittenName`.
+  int steps;          ///< As in `WrittenName`, but in periods.
   int published = 0;  ///< With `kEveryStep`: the first iteration whose value has not left by its route.
   std::vector<Tap> taps;
 };
@@ -138,6 +138,7 @@ struct Record {
   static Int key_of_channel(int worker, int channel) { return Int{worker} << 32 | channel; }
 
   std::vector<std::unique_ptr<Frames>> frames;
+  int depth = 0;  ///< As in `TimeLoopInfo`, but in periods.
   std::vector<Operation> operations;
   std::vector<Input> inputs;
   std::vector<Supply> supplies;  ///< The outputs come first.

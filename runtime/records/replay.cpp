@@ -95,7 +95,7 @@ void inspect(Inspector& inspector, const Context& context, NodeState& fragment) 
   supply.ring = ring;
   supply.mask = 2 * size - 1;
   const std::size_t output = &supply - record_.supplies.data();
-  if (carries_own_debt(value) && size > loop_.plan->time_loop->depth && output < record_.outlets.size())
+  if (carries_own_debt(value) && size > record_.depth && output < record_.outlets.size())
     supply.is_bounded = record_.outlets[output].writer->may_wait = true;
   if (supply.is_bounded) record_.outlets[output].writer->is_plain = false;
   return supply.at(iteration);
@@ -393,7 +393,7 @@ bool Replay::run_some(bool helper, bool is_alone) {
       is_starved_ = !open_root() && (deferred_.empty() || !recall());
       if (!is_starved_) continue;
       parcel_.send();
-      if (goes_on && is_alone && awaits_mail()) continue;
+      if (goes_on && is_alone && wait_for_mail()) continue;
       is_starved_ = ready_ == nullptr;
       return has_worked || !is_starved_;
     }
@@ -471,7 +471,7 @@ void Replay::run_test(Operation& test) {
 void Replay::start() {
   const bool has_test = record_.test != nullptr;
   parcel_.address({terms_.loop, terms_.number});
-  int reach = loop_.plan->time_loop->depth;
+  int reach = record_.depth;
   for (Supply& supply : record_.supplies) supply.written = 0;
   for (const Outlet& outlet : record_.outlets) reach = std::max(reach, outlet.steps);
   tail_ = terms_.length - reach;

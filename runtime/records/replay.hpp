@@ -124,7 +124,7 @@ class Replay final : public FrameKeeper {
   void pass_on(Supply& supply, Value& value);
   void pass_to_tap(const Tap& tap, int iteration, const Value& value);
   bool read_mail();
-  bool awaits_mail();
+  bool wait_for_mail();
   void leave(int output, int iteration, const Value& value);
   void publish(const Leaving& leaving);
   void run_test(Operation& test);

@@ -181,15 +181,17 @@ bool Replay::read_mail() {
     if (next.service != ServiceId::records || !RecordMessages::holds<Transfer>(next)) return false;
     const auto& [loop, number] = RecordMessages::get<Transfer>(next);
     if (loop != terms_.loop || number != terms_.number) return false;
+    unfolder_.limits().lookahead.note_work();
     receive(*mailbox_.receive());
   }
   return true;
 }
 
-/// For a moment. The way through the scheduler and back would take as long as a message does.
-bool Replay::awaits_mail() {
-  if (record_.channels.empty() || unfolder_.settings.options.oversubscribed || !unfolder_.queues().ready.empty() ||
-      unfolder_.can_unfold() || has_reached(end_census_, terms_.length))
+/// For a moment: the way through the scheduler and back would take as long as a message does. But only there does a
+/// trace show the wait. Returns whether some has come, and was all for this replay.
+bool Replay::wait_for_mail() {
+  if (record_.channels.empty() || Recorder::current != nullptr || unfolder_.settings.options.oversubscribed ||
+      !unfolder_.queues().ready.empty() || unfolder_.can_unfold() || has_reached(end_census_, terms_.length))
     return false;
   for (int looks = Mailbox::kLooksInARow; looks > 0; --looks) {
     if (mailbox_.watch()) return read_mail();

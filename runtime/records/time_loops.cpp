@@ -384,7 +384,7 @@ void TimeLoops::begin_replay(Activation& activation) {
     const std::uint64_t dice = trace::mix(static_cast<Int>(settings.options.shuffle), unfolder_.id);
     const bool shuffles = settings.options.shuffle != 0;
     const bool descends = shuffles ? (dice & 4) != 0 : loop.team.size > 1 && (unfolder_.id - loop.team.first) % 2 == 0;
-    Parcel::find_company(record);
+    Parcel::set_sizes(record);
     plan_wavefront(record, activation.imports,
                    {unfolder_.cache_bytes, settings.options.wavefront_bytes,
                     shuffles ? 1 + static_cast<int>(dice % 4) : settings.tuning.deepest_band, descends});

@@ -2,8 +2,7 @@
 //
 // A loop opens ordinary iterations up to its horizon. There its team does what the anchor has decided:
 //
-// 1. It observes: one iteration or period runs in the ordinary way, and each worker makes a record of its share
-// (builder.hpp).
+// 1. It observes: one period runs in the ordinary way, and each worker makes a record of its share (builder.hpp).
 // 2. It gathers. The values that wait for the next iterations stay where they are, and previews of them go down their
 //    routes into the record's regions. A worker that has all that it needs says so, up the team's tree.
 // 3. The anchor lets all replay some iterations (replay.hpp), and names the next horizon.
@@ -44,7 +43,7 @@ struct Activation {
   enum class Stage : std::uint8_t {
     before_horizon,  ///< Ordinary iterations open, or have yet to finish. Then it does what `decision.next` says.
     undecided,       ///< It waits for the anchor, also after a veto of its own.
-    observing,       ///< Until that iteration is finished.
+    observing,       ///< Until those iterations are finished.
     linking,         ///< Until its questions are answered. Then it is before the next horizon.
     gathering,       ///< Until its imports are there.
     voted,           ///< Until the decision for a replay.
