@@ -35,12 +35,7 @@ set_target_properties(oracle_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLF
 set(MDLFRAG_ORACLE_FIRST_SEED 1 CACHE STRING "The seed of oracle_test's first program, and of forms_test's")
 set(MDLFRAG_ORACLE_COUNT 60 CACHE STRING "How many random programs oracle_test runs")
 
-set(programs ${CMAKE_CURRENT_BINARY_DIR}/random.fa)
-add_custom_command(
-  OUTPUT ${programs}
-  COMMAND oracle_generate ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_ORACLE_COUNT} ${programs}
-  DEPENDS oracle_generate
-  VERBATIM)
+set(MDLFRAG_REPLAY_COUNT 30 CACHE STRING "How many random programs replay_test runs")
 
 add_library(oracle_runs OBJECT runs.cpp)
 target_compile_options(oracle_runs PRIVATE -O0)
@@ -51,48 +46,25 @@ target_link_libraries(oracle_legacies PRIVATE mdlfrag_runtime fmt::fmt GTest::gt
 set(linking $<TARGET_FILE:mdlfrag_oracle> $<TARGET_FILE:mdlfrag_compiler> $<TARGET_FILE:mdlfrag_lang>
             $<TARGET_FILE:mdlfrag_harness> $<TARGET_FILE:GTest::gtest> -Wl,--wrap=main -w)
 
-add_library(oracle_test_main OBJECT oracle_test.cpp)
-target_compile_options(oracle_test_main PRIVATE -O0)
+# The program `target`, from its one source and from what oracle_generate writes for the further arguments.
+function(add_oracle_test name target)
+  set(programs ${CMAKE_CURRENT_BINARY_DIR}/${target}.fa)
+  add_custom_command(OUTPUT ${programs} COMMAND oracle_generate ${ARGN} ${programs} DEPENDS oracle_generate VERBATIM)
+  add_library(${target}_main OBJECT ${target}.cpp)
+  target_compile_options(${target}_main PRIVATE -O0)
+  target_link_libraries(${target}_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
+  mdlfrag_add_test_program(${target}
+    SOURCES ${programs} kernels.cpp OBJECTS ${target}_main oracle_runs oracle_legacies OPTIONS ${linking})
+  add_test(NAME ${name} COMMAND ${MDLFRAG_TEST_FOLDER}/${target} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_oracle_test(Oracle.RandomPrograms oracle_test ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_ORACLE_COUNT})
 target_compile_definitions(oracle_test_main PRIVATE
   MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_ORACLE_COUNT=${MDLFRAG_ORACLE_COUNT})
-target_link_libraries(oracle_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
 
-mdlfrag_add_test_program(oracle_test
-  SOURCES ${programs} kernels.cpp OBJECTS oracle_test_main oracle_runs oracle_legacies OPTIONS ${linking})
-add_test(NAME Oracle.RandomPrograms COMMAND ${MDLFRAG_TEST_FOLDER}/oracle_test --gtest_brief=1)
-set_tests_properties(Oracle.RandomPrograms PROPERTIES TIMEOUT 600)
-
-set(MDLFRAG_REPLAY_COUNT 30 CACHE STRING "How many random programs replay_test runs")
-set(recorded_programs ${CMAKE_CURRENT_BINARY_DIR}/recorded.fa)
-add_custom_command(
-  OUTPUT ${recorded_programs}
-  COMMAND oracle_generate recorded ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_REPLAY_COUNT} ${recorded_programs}
-  DEPENDS oracle_generate
-  VERBATIM)
-
-add_library(replay_test_main OBJECT replay_test.cpp)
-target_compile_options(replay_test_main PRIVATE -O0)
+add_oracle_test(Oracle.RecordedLoops replay_test recorded ${MDLFRAG_ORACLE_FIRST_SEED} ${MDLFRAG_REPLAY_COUNT})
 target_compile_definitions(replay_test_main PRIVATE
   MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_REPLAY_COUNT=${MDLFRAG_REPLAY_COUNT})
-target_link_libraries(replay_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
 
-mdlfrag_add_test_program(replay_test
-  SOURCES ${recorded_programs} kernels.cpp OBJECTS replay_test_main oracle_runs oracle_legacies OPTIONS ${linking})
-add_test(NAME Oracle.RecordedLoops COMMAND ${MDLFRAG_TEST_FOLDER}/replay_test --gtest_brief=1)
-set_tests_properties(Oracle.RecordedLoops PROPERTIES TIMEOUT 600)
-
-set(sized_programs ${CMAKE_CURRENT_BINARY_DIR}/sized.fa)
-add_custom_command(
-  OUTPUT ${sized_programs}
-  COMMAND oracle_generate sized ${MDLFRAG_ORACLE_FIRST_SEED} ${sized_programs}
-  DEPENDS oracle_generate
-  VERBATIM)
-
-add_library(forms_test_main OBJECT forms_test.cpp)
-target_compile_options(forms_test_main PRIVATE -O0)
-target_link_libraries(forms_test_main PRIVATE mdlfrag_runtime fmt::fmt GTest::gtest)
-
-mdlfrag_add_test_program(forms_test
-  SOURCES ${sized_programs} kernels.cpp OBJECTS forms_test_main oracle_runs OPTIONS ${linking})
-add_test(NAME Oracle.IndexForms COMMAND ${MDLFRAG_TEST_FOLDER}/forms_test --gtest_brief=1)
-set_tests_properties(Oracle.IndexForms PROPERTIES TIMEOUT 600)
+add_oracle_test(Oracle.IndexForms forms_test sized ${MDLFRAG_ORACLE_FIRST_SEED})

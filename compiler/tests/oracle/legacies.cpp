@@ -1,5 +1,6 @@
 #include "compiler/tests/oracle/legacies.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstring>
@@ -48,6 +49,21 @@ Result RandomPrograms::check(int seed, const Configuration& configuration, int t
   EXPECT_EQ(result.output, legacy.output) << result.error;
   EXPECT_EQ(result.files, legacy.files) << result.error;
   return result;
+}
+
+std::vector<Case> Case::all(int first_seed, int seeds, std::span<const Configuration> configurations) {
+  std::vector<Case> cases;
+  for (int seed = first_seed; seed < first_seed + seeds; ++seed) {
+    for (int turn = seed; const Configuration& configuration : configurations) {
+      cases.push_back({seed, 0, configuration});
+      cases.push_back({seed, 1 + turn++ % kMostTraps, configuration});
+    }
+  }
+  return cases;
+}
+
+std::string Case::name() const {
+  return fmt::format("seed{}_trap{}_{}", seed, trap, testing::PrintToString(configuration));
 }
 
 }  // namespace frag::oracle

@@ -1,6 +1,8 @@
 // Compares what the random programs that a test is linked with leave behind, with what the evaluator says.
 #pragma once
 
+#include <span>
+
 #include "compiler/tests/oracle/generator/generator.hpp"
 #include "compiler/tests/oracle/reference.hpp"
 #include "compiler/tests/oracle/runs.hpp"
@@ -9,6 +11,16 @@ namespace frag::oracle {
 
 struct Result : Observation {
   std::map<std::string, Numbers> files;
+};
+
+struct Case {
+  int seed;
+  int trap;
+  Configuration configuration;
+
+  /// Each seed in each configuration, without a trap and with one. Each trap goes off in a quarter of them.
+  static std::vector<Case> all(int first_seed, int seeds, std::span<const Configuration> configurations);
+  [[nodiscard]] std::string name() const;
 };
 
 struct RandomPrograms {

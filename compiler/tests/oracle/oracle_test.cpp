@@ -9,7 +9,6 @@
 // One run is chosen with --gtest_filter='*/seed7_trap0_fast_3x2*', and repeated under new delays with --gtest_repeat.
 // `build/tests/oracle_generate 7 1 p.fa` writes one program, which `mdl-fragc p.fa kernels.cpp` builds.
 // `build/tests/oracle_test seed=7` runs it as any compiled program, also under mpirun.
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "compiler/tests/oracle/legacies.hpp"
@@ -23,21 +22,6 @@ constexpr int kCount = MDLFRAG_ORACLE_COUNT;
 
 constexpr RandomPrograms kPrograms{Family::any};
 
-using Case = std::tuple<int, int, Configuration>;
-
-/// Each trap goes off in a quarter of the configurations.
-std::vector<Case> cases() {
-  std::vector<Case> all;
-  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
-    int turn = seed;
-    for (const Configuration& configuration : kConfigurations) {
-      all.emplace_back(seed, 0, configuration);
-      all.emplace_back(seed, 1 + turn++ % kMostTraps, configuration);
-    }
-  }
-  return all;
-}
-
 class RandomProgram : public testing::TestWithParam<Case> {};
 
 TEST_P(RandomProgram, LeavesWhatTheEvaluatorSays) {
@@ -45,10 +29,8 @@ TEST_P(RandomProgram, LeavesWhatTheEvaluatorSays) {
   kPrograms.check(seed, configuration, trap);
 }
 
-INSTANTIATE_TEST_SUITE_P(Oracle, RandomProgram, testing::ValuesIn(cases()), [](const auto& run) {
-  return fmt::format("seed{}_trap{}_{}", std::get<0>(run.param), std::get<1>(run.param),
-                     testing::PrintToString(std::get<2>(run.param)));
-});
+INSTANTIATE_TEST_SUITE_P(Oracle, RandomProgram, testing::ValuesIn(Case::all(kFirstSeed, kCount, kConfigurations)),
+                         [](const auto& run) { return run.param.name(); });
 
 TEST(Oracle, ExercisesFailuresBetweenLinesAndFiles) {
   int lose_some_lines = 0;

@@ -1,6 +1,5 @@
 // Random time loops must leave what the sequential evaluator says when they are recorded, run ahead of their tests and
 // fail. It is used like oracle_test.cpp, with MDLFRAG_REPLAY_COUNT and `oracle_generate recorded`.
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <set>
@@ -36,20 +35,6 @@ rt::Settings eager_settings() {
   return settings;
 }
 
-using Case = std::tuple<int, int, Configuration>;
-
-std::vector<Case> cases() {
-  std::vector<Case> all;
-  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
-    int turn = seed;
-    for (const Configuration& configuration : kReplaying) {
-      all.emplace_back(seed, 0, configuration);
-      all.emplace_back(seed, 1 + turn++ % kMostTraps, configuration);
-    }
-  }
-  return all;
-}
-
 class RecordedProgram : public testing::TestWithParam<Case> {};
 
 TEST_P(RecordedProgram, LeavesWhatTheEvaluatorSays) {
@@ -57,10 +42,8 @@ TEST_P(RecordedProgram, LeavesWhatTheEvaluatorSays) {
   kPrograms.check(seed, configuration, trap, eager_settings());
 }
 
-INSTANTIATE_TEST_SUITE_P(Replay, RecordedProgram, testing::ValuesIn(cases()), [](const auto& run) {
-  return fmt::format("seed{}_trap{}_{}", std::get<0>(run.param), std::get<1>(run.param),
-                     testing::PrintToString(std::get<2>(run.param)));
-});
+INSTANTIATE_TEST_SUITE_P(Replay, RecordedProgram, testing::ValuesIn(Case::all(kFirstSeed, kCount, kReplaying)),
+                         [](const auto& run) { return run.param.name(); });
 
 TEST(Replay, ExercisesReplaysWrongGuessesAndMoves) {
   constexpr int kShuffles = 6;
