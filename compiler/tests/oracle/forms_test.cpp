@@ -140,6 +140,7 @@ TEST_P(IndexForm, PrintsWhatTheEvaluatorSays) {
 
 TEST_P(IndexForm, CostsWhatItsArcsCost) {
   Int control_bytes_when_small = 0;
+  bool replays_when_small = false;
   for (const Size& size : kSizes) {
     const Legacy expected = evaluate(size.choices);
     for (const int ranks : {1, 6}) {
@@ -150,8 +151,15 @@ TEST_P(IndexForm, CostsWhatItsArcsCost) {
       // Between ranks in one process, packets would count as control too.
       if (ranks == 1 && size.name != "wide") {
         const Int control_bytes = seen.total(&Stats::peak_control_bytes);
-        if (size.name == "small") control_bytes_when_small = control_bytes;
-        bounds.push_back({"peak_control_bytes", control_bytes, control_bytes_when_small + kRoundingOfControl});
+        const bool replays = seen.total(&Stats::iterations_replayed) > 0;
+        if (size.name == "small") {
+          control_bytes_when_small = control_bytes;
+          replays_when_small = replays;
+        }
+        // Only a long run repays the record of a whole period.
+        const Int steps_kept = replays && !replays_when_small ? rt::kLongestPeriod : 1;
+        bounds.push_back(
+            {"peak_control_bytes", control_bytes, steps_kept * (control_bytes_when_small + kRoundingOfControl)});
       }
       for (const auto& [name, count, most] : bounds) {
         RecordProperty(fmt::format("{}_{}_{}", name, size.name, ranks), fmt::format("{} of {}", count, most));

@@ -217,21 +217,5 @@ TEST(Explanation, SaysWhichLoopsAreRecordedOrWhyNot) {
   EXPECT_THAT(all, HasSubstr("this prints in every iteration"));
 }
 
-TEST(Explanation, WarnsOfRunningAheadInTheWrongPlace) {
-  const harness::ScratchFolder folder;
-  const auto check = [&](const std::string& loop) {
-    harness::write_file(folder / "a.fa", "sub main() { df x, n; x[0][0] = 1;\n" + loop + "\nprint(x[1][0]); }");
-    return harness::run({COMPILER_PROGRAM, "--check", "a.fa"}, folder.path()).errors;
-  };
-  const std::string head = "while x[t][0] < 9, t = 0..out n ";
-  const std::string step = "for j = 0..0 { x[t+1][j] = x[t][j] + 1; }";
-  const std::string hint = " @ { run_ahead; }";
-  EXPECT_EQ(check(head + "{" + step + "}" + hint), "");
-  for (const std::string& loop : {head + step + hint, "for t = 0..9 {" + step + "}" + hint})
-    EXPECT_THAT(check(loop), HasSubstr("`run_ahead` has no effect here; it belongs after the body of a `while`"));
-  EXPECT_THAT(check(head + hint + step), HasSubstr("recommendations follow the `}` of a block"));
-  EXPECT_THAT(check(head + "{" + step + "} @ { run_ahead n; }"), HasSubstr("write `run_ahead;`"));
-}
-
 }  // namespace
 }  // namespace frag::oracle

@@ -126,7 +126,8 @@ TEST_P(Tracing, KeepsUndoneFragmentsOutOfTheGraphButNotOutOfTheTime) {
   double undone = 0;
   for (int n = 40; n < 60 && undone == 0; ++n) {
     const std::string arguments = "case=recorded --no-balancing n=" + std::to_string(n);
-    Traced trace(GetParam(), arguments + " ahead=1");
+    // Unshuffled, the clock would decide whether to guess.
+    Traced trace(GetParam(), arguments + " ahead=1 --shuffle " + std::to_string(n));
     EXPECT_EQ(trace.result.output, std::to_string(n + 1) + "\n");
     EXPECT_EQ(trace.arcs(), Traced(GetParam(), arguments + " --no-recording").arcs());
     EXPECT_EQ(trace.longest_chain("step"), 2 * n + 1);

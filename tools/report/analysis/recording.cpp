@@ -78,7 +78,7 @@ std::optional<Diagnosis> advise_recording(const Trace& trace, const TimeLoop& lo
                    gain +
                        "mdl-fragc --explain lists this loop as recorded. But a run replays nothing under "
                        "--no-recording, --memory or --general-path, or with priorities, and little if output comes "
-                       "every few steps or the load is uneven.",
+                       "every few steps, the graph takes long to repeat, or the load is uneven.",
                    {loop.loop->statement}};
 }
 
