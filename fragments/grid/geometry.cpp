@@ -118,8 +118,9 @@ double cost_of_borders(int dimensions, const std::array<Int, 3>& cells, Int halo
 double cost_of_planes(const std::array<Int, 3>& cells, Int halo, const std::array<Int, 3>& blocks) {
   constexpr double kCellsInCache = 65536;
   constexpr double kCostOfNoReuse = 0.05;
-  const auto stored = [&](int axis) { return static_cast<double>(cells[axis] / blocks[axis] + 2 * halo); };
-  const double in_use = static_cast<double>(2 * halo + 1) * stored(1) * stored(2);
+  const Int rows = cells[1] / blocks[1] + 2 * halo;
+  const Int length = cells[2] / blocks[2] + 2 * halo;
+  const double in_use = static_cast<double>(2 * halo + 1) * static_cast<double>(rows) * static_cast<double>(length);
   return kCostOfNoReuse * std::clamp((in_use - kCellsInCache) / (2 * kCellsInCache), 0.0, 1.0);
 }
 

@@ -18,7 +18,7 @@ Int in_periods(Int iterations, std::span<const Int> shapes) {
 
 bool is_rotation(std::vector<Int> shapes, const std::vector<Int>& others) {
   for (std::size_t turns = 0; turns < shapes.size() && shapes != others; ++turns)
-    std::ranges::rotate(shapes, shapes.begin() + 1);
+    std::rotate(shapes.begin(), shapes.begin() + 1, shapes.end());
   return shapes == others;
 }
 
