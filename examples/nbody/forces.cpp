@@ -3,7 +3,8 @@
 // A pair costs one square root and one division, and the processor does the rest meanwhile. Its estimates of roots are
 // not used: they differ between makes, and refining them is slower than a fast divider.
 
-#define HWY_DISABLE_PCLMUL_AES  // Or a processor without these instructions would get no AVX2.
+#define HWY_DISABLE_PCLMUL_AES   // Or a processor without these instructions would get no AVX2.
+#define HWY_COMPILE_ONLY_STATIC  // Highway 1.0 cannot choose at run time if the build is for Ice Lake, Zen 4 or later.
 #include <hwy/highway.h>
 
 #include <algorithm>
