@@ -154,8 +154,9 @@ struct Record {
   std::vector<Column> columns;  ///< By operation.
   std::vector<Operation*> roots;
   Int column_count = 0;
-  bool turns = false;  ///< Each band goes back the way that the one before has come.
-  int band = 0;        ///< 0 until it is known.
+  bool turns = false;
+  bool goes_back = false;  ///< The `roots` are reversed.
+  int band = 0;            ///< 0 until it is known.
 };
 
 /// Whether expressions would see no difference.

@@ -355,7 +355,8 @@ bool Replay::open_root() {
     if (roots.empty() || band_end_ >= allowed || !has_reached(band_census_, band_start_)) return false;
     band_start_ = std::exchange(band_end_, std::min(band_end_ + band_, allowed));
     next_root_ = 0;
-    if (record_.turns) std::ranges::reverse(roots);
+    const bool goes_back = record_.turns && band_end_ == band_start_ + 1 && !record_.goes_back;
+    if (std::exchange(record_.goes_back, goes_back) != goes_back) std::ranges::reverse(roots);
   }
   Operation& root = *roots[next_root_++];
   if (std::exchange(root.limit, band_end_) == root.next && --root.missing == 0) push(root);
