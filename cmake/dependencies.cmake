@@ -32,6 +32,8 @@ find_library(MDLFRAG_HWLOC hwloc)
 find_path(MDLFRAG_HWLOC_FOLDER hwloc.h)
 mdlfrag_expect(MDLFRAG_HWLOC hwloc libhwloc-dev)
 mdlfrag_expect(MDLFRAG_HWLOC_FOLDER hwloc libhwloc-dev)
+find_path(MDLFRAG_XXHASH_FOLDER xxhash.h)
+mdlfrag_expect(MDLFRAG_XXHASH_FOLDER xxHash libxxhash-dev)
 set(missing_for_product ${missing})
 
 if(MDLFRAG_TESTS OR MDLFRAG_EXAMPLES)

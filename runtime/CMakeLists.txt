@@ -70,6 +70,8 @@ add_library(
   values/value.cpp
   values/wire.cpp
   $<TARGET_OBJECTS:mdlfrag_runtime_program>
+  $<TARGET_OBJECTS:mdlfrag_checkpoint_folder>
+  $<TARGET_OBJECTS:mdlfrag_checksum>
   $<TARGET_OBJECTS:mdlfrag_support>
   $<TARGET_OBJECTS:mdlfrag_topology>)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -91,6 +93,7 @@ add_library(
   program/launch.cpp
   program/one_job.cpp
   program/options.cpp
+  program/resumption.cpp
   program/sockets.cpp
   program/trace_output.cpp
   program/tuned.cpp
@@ -113,6 +116,7 @@ function(add_unit name)
 endfunction()
 add_unit(core messages regions limits dataflow schedule)
 add_unit(records records)
+add_unit(checkpoints checkpoints)
 add_unit(services output balance shared inspect run)
 
 add_library(mdlfrag_main STATIC program/main.cpp program/signal_stack.cpp program/signals.cpp)

@@ -2,6 +2,14 @@
 add_library(mdlfrag_support OBJECT control_groups.cpp draft_file.cpp drafts.cpp output_file.cpp sweeper.cpp)
 target_link_libraries(mdlfrag_support PUBLIC Threads::Threads)
 
+add_library(mdlfrag_checksum OBJECT checksum.cpp)
+target_include_directories(mdlfrag_checksum SYSTEM PRIVATE ${MDLFRAG_XXHASH_FOLDER})
+
+# Every program's link copies its templates.
+add_library(mdlfrag_checkpoint_folder OBJECT checkpoint_folder.cpp)
+target_compile_options(mdlfrag_checkpoint_folder PRIVATE -O1)
+target_link_libraries(mdlfrag_checkpoint_folder PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
 add_library(mdlfrag_topology OBJECT topology.cpp)
 target_link_libraries(mdlfrag_topology PUBLIC hwloc::hwloc)
 

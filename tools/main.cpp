@@ -131,8 +131,9 @@ CLI::App& add_tune(CLI::App& app, tune::Options& options) {
 }
 
 CLI::App& add_report(CLI::App& app, ReportOptions& options) {
-  CLI::App& command = *app.add_subcommand("report", "Explain a trace, or draw a tuning file");
-  command.add_option("FILE", options.input, "From a program's --trace, or from mdl-frag tune")->required();
+  CLI::App& command = *app.add_subcommand("report", "Explain a trace, draw a tuning file, or verify checkpoints");
+  command.add_option("FILE", options.input, "From a program's --trace or --checkpoint, or from mdl-frag tune")
+      ->required();
   add_option(command, "-o,--output", "PAGE.html", "Also write a self-contained page", [&](const std::string& text) {
     options.output = parse_path("-o", text);
     if (text.ends_with(".json")) throw UsageError("-o names an HTML page, and will not replace a .json file");

@@ -6,7 +6,7 @@
 namespace frag::driver {
 namespace {
 
-/// Then `NAME|pure or impure|KINDS|LINE|FILE` and a zero.
+/// Then `NAME|pure, reading or impure|KINDS|LINE|FILE` and a zero.
 constexpr std::string_view kMarker = "mdl-frag-fragment-1|";
 /// The letters of KINDS, in the order of `lang::Passing`.
 constexpr std::string_view kKindLetters = "irsvntVNAMS";
@@ -26,7 +26,8 @@ void Definitions::add_registrations(std::string_view bytes) {
     // Debugging information can hold pieces of the macro's own text.
     if (!std::getline(text, file, '\0') || kinds.find_first_not_of(kKindLetters) != std::string::npos) continue;
 
-    Registration registration{.pure = purity == "pure", .place = file + ':' + line};
+    Registration registration{
+        .pure = purity != "impure", .reads_files = purity == "reading", .place = file + ':' + line};
     for (const char kind : kinds)
       registration.parameters.push_back(static_cast<lang::Passing>(kKindLetters.find(kind)));
     registered.emplace(name, registration);

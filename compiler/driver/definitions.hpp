@@ -15,6 +15,7 @@ namespace frag::driver {
 /// What FRAG_REGISTER says about a function.
 struct Registration {
   bool pure = true;
+  bool reads_files = false;
   std::vector<lang::Passing> parameters;
   std::string place;  ///< `file:line`.
 };

@@ -157,7 +157,7 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
   const std::set<compiler::FunctionId> called = graph.used_functions();
   Signatures signatures;
   for (const compiler::FunctionId id : graph.functions.ids()) {
-    auto& [function, is_plain, is_pure] = graph.functions[id];
+    auto& [function, is_plain, is_pure, reads_files] = graph.functions[id];
     if (graph.functions[id].is_instance() && unseen == Unseen::missing && !definitions.has(symbol_of(graph, id))) {
       diagnostics.error(Diag::missing_symbol, function.span, "no C++ file, object or library defines `void {}`{}",
                         symbol_of(graph, id), advice_for_foreign_task(graph, definitions));
@@ -170,6 +170,7 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
         unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) && !registered_form(function);
     if (const auto found = definitions.registered.find(symbol); found != definitions.registered.end()) {
       is_pure = found->second.pure;
+      reads_files = found->second.reads_files;
       check_signature(function, found->second, diagnostics);
     } else if (definitions.plain.contains(symbol) || may_be_in_library) {
       is_plain = true;

@@ -62,7 +62,9 @@ class ProgramWriter {
          {"steps", medley.steps},
          {"sources", source_table()},
          {"terms", file_.table("Term", "kTerms", terms_.terms)},
-         {"steering", file_.table("int", "kSteering", terms_.steering)}});
+         {"steering", file_.table("int", "kSteering", terms_.steering)},
+         {"fingerprint", fmt::format("{:#x}U", fingerprint_of(graph_))},
+         {"why_uncut", graph_.why_uncut ? quoted(obstacle_text(*graph_.why_uncut)) : "nullptr"}});
     std::string declarations;
     for (const FunctionId function : graph_.used_functions()) {
       declarations += function_declaration(graph_, function);
@@ -81,6 +83,12 @@ class ProgramWriter {
 
  private:
   std::string formula(ExprId id) { return file_.formula(graph_, id); }
+
+  [[nodiscard]] std::string obstacle_text(const Obstacle& obstacle) const {
+    if (!obstacle.span) return obstacle.why;
+    const lang::Position position = sources_.position(*obstacle.span);
+    return fmt::format("at {}:{}, {}", position.path, position.line, obstacle.why);
+  }
 
   std::string parameter_table() {
     std::vector<std::string> rows;
@@ -247,6 +255,8 @@ class ProgramWriter {
                                                 {node.varies && !node.is_fragment(), "kVaries"},
                                                 {has_fixed_arguments(node), "kFixedArguments"},
                                                 {for_debugger_ && node.is_fragment(), "kShowsFrame"},
+                                                {node.is_around_cut, "kAroundCut"},
+                                                {graph_.accumulates(node), "kAccumulates"},
                                                 {node.has_narrow_window, "kNests"},
                                                 {node.role == LoopRole::instances, "kOpensAll"}});
     std::vector<Field> fields{{"kind", runtime_kind(graph_, node)},
@@ -270,6 +280,7 @@ class ProgramWriter {
       fields.emplace_back("function", fmt::format("&kFunction{}", node.function));
     if (node.time_loop && node.time_loop->is_recorded())
       fields.emplace_back("time_loop", time_loop_info(graph_, node, file_));
+    if (node.cut.is_cut && !graph_.why_uncut) fields.emplace_back("cut", cut_info(node, file_));
     nodes_.push_back(named_row(fields));
     for (const Access& input : node.inputs) accesses_.push_back(access_row(node, input));
     for (const Access& output : node.outputs) accesses_.push_back(access_row(node, output));

@@ -14,6 +14,12 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
 /// Defines the `rt::TimeLoopInfo` of a loop that can be recorded, and returns the code of its address.
 std::string time_loop_info(const Graph& graph, const Node& loop, SourceFile& file);
 
+/// Defines the `rt::CutInfo` of a cut loop, and returns the code of its address.
+std::string cut_info(const Node& loop, SourceFile& file);
+
+/// See `rt::Program::fingerprint`.
+std::uint64_t fingerprint_of(const Graph& graph);
+
 /// The body of an `rt::Cut`, for a slice of one of the node's inputs.
 std::string cut_body(const Graph& graph, const Node& node, const Bounds& slice);
 

@@ -124,6 +124,19 @@ struct TimeLoop {
   [[nodiscard]] bool is_recorded() const { return obstacle.empty(); }
 };
 
+/// How a checkpoint cuts a loop. See `rt::CutInfo`.
+struct CutFacts {
+  bool is_cut = false;
+  bool nests = false;
+  bool is_ensemble = false;
+  std::map<int, std::int64_t> growing;  ///< By parameter: `rt::GrowingEnd::least`.
+};
+
+struct Obstacle {
+  std::string why;
+  std::optional<Span> span;
+};
+
 enum class NodeKind : std::uint8_t {
   // Computation fragments. Each runs once, when all its inputs exist, and then has every output's slot set.
   code,     ///< Calls `function` with one slot a parameter; the slots of `>>` follow, and become 1.
@@ -191,6 +204,10 @@ struct Node {
   std::optional<TimeLoop> time_loop;
   bool varies = false;  ///< In a recorded loop. Of a fragment: some argument may differ between iterations.
 
+  // Set by `find-cuts`.
+  CutFacts cut;
+  bool is_around_cut = false;  ///< See `rt::NodeInfo::kAroundCut`.
+
   [[nodiscard]] bool is_fragment() const { return body == kNone; }
   [[nodiscard]] bool adds_io() const { return may_have_effects != kNone; }
   [[nodiscard]] bool owns_body() const { return !is_fragment() && kind != NodeKind::call; }
@@ -239,8 +256,9 @@ struct Sub {
 
 struct Function {
   lang::Function declaration;
-  bool is_plain = false;  ///< LuNA's `extern "C"` or inline function, which takes `DF`s; otherwise it is registered.
-  bool is_pure = true;    ///< It may run anywhere; otherwise on rank 0, unless a locator says otherwise.
+  bool is_plain = false;     ///< LuNA's `extern "C"` or inline function, which takes `DF`s; otherwise it is registered.
+  bool is_pure = true;       ///< It may run anywhere; otherwise on rank 0, unless a locator says otherwise.
+  bool reads_files = false;  ///< Although it is pure, a resumed run must not call it again.
 
   [[nodiscard]] bool takes(lang::Passing passing) const {
     return std::ranges::count(declaration.parameters, passing, &lang::Function::Parameter::passing) > 0;
@@ -352,6 +370,7 @@ struct Graph {
   std::vector<Keeping> keepings;
   ByName<NameUse> uses;
   bool changes_inputs = false;  ///< See `rt::Program`.
+  std::optional<Obstacle> why_uncut;
 
   /// Makes it the last of the block.
   NodeId add_node(Node node, BlockId block) {
@@ -400,6 +419,11 @@ struct Graph {
     if (node.function == kNone) return nullptr;
     const std::optional<lang::SharedStep>& step = functions[node.function].declaration.step;
     return step ? &*step : nullptr;
+  }
+  /// Whether the node may add to an accumulator.
+  [[nodiscard]] bool accumulates(const Node& node) const {
+    if (const lang::SharedStep* const step = shared_step(node)) return step->kind == lang::SharedStep::Kind::add;
+    return node.function != kNone && functions[node.function].takes(lang::Passing::accumulator);
   }
   /// The user's operator, if the node's step applies one. Otherwise kNone.
   [[nodiscard]] FunctionId operator_of(const Node& node) const {

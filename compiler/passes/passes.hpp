@@ -77,6 +77,9 @@ void shorten_routes(Graph& graph);
 /// Decides how far each loop runs ahead, and whether it can be recorded.
 void classify_loops(Graph& graph);
 
+/// Finds the loops between whose iterations a checkpoint can cut the run, or else why it cannot be cut.
+void find_cuts(Graph& graph);
+
 /// Finds the inputs that are lists or are read indirectly, and whether a function may change one.
 void classify_inputs(Graph& graph);
 

@@ -30,6 +30,7 @@ constexpr Pass kPasses[] = {
     {"plan-inspections", plan_inspections},
     {"shorten-routes", shorten_routes},
     {"classify-loops", classify_loops},
+    {"find-cuts", find_cuts},
     {"classify-inputs", classify_inputs},  // After the arcs, whose patterns use lists too.
 };
 

@@ -65,6 +65,8 @@ class Explainer {
     const bool general = flow_.uses_general_path(loop);
     fact("arcs:", general ? "some on the general path" : "all on the fast path");
     if (loop.time_loop) fact("recorded:", recording(loop, *loop.time_loop));
+    if (loop.cut.is_cut && !graph_.why_uncut)
+      fact("checkpoint:", "cut between its iterations, " + cut_text(graph_, loop));
   }
 
   [[nodiscard]] std::string recording(const Node& loop, const TimeLoop& facts) const {

@@ -1,5 +1,8 @@
 #include "compiler/views/name_flow.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "lang/source/diagnostics.hpp"
@@ -82,6 +85,30 @@ bool is_cut_at_reader(const Graph& graph, const Access& access) {
   };
   return access.slice && (access.cut == kNone || graph.expressions.contains(access.slice->first, is_space_counter) ||
                           graph.expressions.contains(access.slice->last, is_space_counter));
+}
+
+std::string cut_text(const Graph& graph, const Node& loop) {
+  std::set<BlockId> inner;
+  std::set<std::string> saved;
+  for (std::vector open{loop.body}; !open.empty();) {
+    const BlockId block = *inner.insert(open.back()).first;
+    open.pop_back();
+    for (const NodeId id : graph.blocks[block].nodes) {
+      const Node& node = graph.nodes[id];
+      if (node.owns_body()) open.push_back(node.body);
+      for (const Access& output : node.outputs) {
+        const Name& name = graph.names[output.name];
+        const bool writes = output.parameter == kNone || graph.names[output.parameter].written;
+        if (writes && !inner.contains(name.block) && !name.spelling.empty()) saved.insert(name.spelling);
+      }
+    }
+  }
+  std::vector<std::string> growing;
+  for (const auto& [parameter, least] : loop.cut.growing)
+    growing.push_back(graph.parameters[parameter].declaration.spelling);
+  return (saved.empty() ? "with nothing to save"
+                        : fmt::format("saving what is still needed of {}", fmt::join(saved, ", "))) +
+         (growing.empty() ? "" : fmt::format("; {} may grow", fmt::join(growing, " and ")));
 }
 
 std::string path_totals(const Graph& graph) {

@@ -41,6 +41,9 @@ bool is_explained(const Graph& graph, NameId id);
 /// Whether the access has a slice, and yet its whole block travels.
 bool is_cut_at_reader(const Graph& graph, const Access& access);
 
+/// Of a cut loop: the names of which a checkpoint saves what is still needed, and the parameters that may grow.
+std::string cut_text(const Graph& graph, const Node& loop);
+
 /// The line that counts the loops and names, and those on the general path.
 std::string path_totals(const Graph& graph);
 

@@ -63,6 +63,18 @@ std::string outline_loops(const Graph& graph, const lang::Sources& sources) {
          unrecorded.text("Time loops that are not:\n  ", "\n  ");
 }
 
+std::string outline_cuts(const Graph& graph, const lang::Sources& sources) {
+  if (const std::optional<Obstacle>& obstacle = graph.why_uncut) {
+    return fmt::format("No checkpoints: {}{}\n",
+                       obstacle->span ? "at " + short_line(sources, *obstacle->span) + ", " : "", obstacle->why);
+  }
+  Topic cut;
+  for (const Node& loop : graph.nodes) {
+    if (loop.cut.is_cut) cut.add(short_line(sources, loop.span) + ", " + cut_text(graph, loop));
+  }
+  return cut.text("Checkpoints cut these loops:\n  ", "\n  ");
+}
+
 std::string outline_names(const Graph& graph, const lang::Sources& sources) {
   Topic stored;
   Topic sliced;
@@ -96,7 +108,7 @@ std::string outline_names(const Graph& graph, const lang::Sources& sources) {
 }  // namespace
 
 std::string outline(const Graph& graph, const lang::Sources& sources) {
-  return outline_loops(graph, sources) + outline_names(graph, sources) +
+  return outline_loops(graph, sources) + outline_cuts(graph, sources) + outline_names(graph, sources) +
          "--explain-all goes through each loop and name.\n" + path_totals(graph);
 }
 

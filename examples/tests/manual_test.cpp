@@ -39,19 +39,25 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-/// Whether the output is what a page shows, where `...` at the end of a line stands for more digits.
+/// Whether the output is what a page shows, where `...` stands for more digits.
 bool is_shown(std::string_view output, std::string_view shown) {
-  const std::size_t dots = shown.find("...\n");
+  const std::size_t dots = shown.find("...");
   if (dots == std::string_view::npos) return output == shown;
   if (!output.starts_with(shown.substr(0, dots))) return false;
   const std::size_t end = output.find_first_not_of("0123456789", dots);
   return end != std::string_view::npos && is_shown(output.substr(end), shown.substr(dots + 3));
 }
 
+int status_after(const std::string& shown) {
+  if (shown.find("saved and stopped") != std::string::npos) return 75;
+  return shown.find("error: ") == std::string::npos ? 0 : 1;
+}
+
 class Reader : public testing::Test {
  protected:
   Reader() {
     for (const char* name : {"mpirun", "srun"}) fs::permissions(folder_.write(name, kLauncher), fs::perms::owner_all);
+    fs::permissions(folder_.write("scontrol", "#!/bin/sh\necho \"$@\"\n"), fs::perms::owner_all);
   }
 
   /// Messages count as output, as on a terminal.
@@ -77,7 +83,7 @@ class Reader : public testing::Test {
         std::string shown;
         for (; line != lines.end() && !line->starts_with("$ "); ++line) shown += *line + '\n';
         const harness::Run typed = type(command);
-        ASSERT_EQ(typed.status, shown.find("error: ") == std::string::npos ? 0 : 1) << command << '\n' << typed.output;
+        ASSERT_EQ(typed.status, status_after(shown)) << command << '\n' << typed.output;
         EXPECT_TRUE(shown.empty() || is_shown(typed.output, shown)) << command << '\n' << typed.output;
       }
     }
@@ -139,12 +145,18 @@ TEST_F(Reader, FollowsTheLessonsOntoACluster) {
   ASSERT_NO_FATAL_FAILURE(follow(lesson("4-solver")));
   expect_integral("./steady n=23 m=23", steady_integral(23));
 
-  for (const std::string page : {"running", "compiler", "debugging", "tracing", "report", "time-loops"}) {
+  for (const std::string page :
+       {"running", "compiler", "debugging", "tracing", "report", "time-loops", "checkpoints"}) {
     SCOPED_TRACE(page);
     ASSERT_NO_FATAL_FAILURE(follow(read_file(kRoot / "docs" / (page + ".md"))));
   }
 
   ASSERT_NO_FATAL_FAILURE(follow(lesson("5-mistakes")));
+
+  ASSERT_NO_FATAL_FAILURE(follow(lesson("7-long-runs")));
+  folder_.write("cooling.sh",
+                replaced(listings(lesson("7-long-runs"), "sh").at(0), "n=20000 steps=1000000", "n=23 m=5 steps=40"));
+  EXPECT_NEAR(type("SLURM_NTASKS=2 sh cooling.sh").printed("integral"), cooled, 1e-10 * cooled);
 
   // The last two pages use sizes that are too slow for a test.
   ASSERT_NO_FATAL_FAILURE(follow(replaced(lesson("6-tuning"), "n=600", "n=4")));
@@ -154,8 +166,13 @@ TEST_F(Reader, FollowsTheLessonsOntoACluster) {
 
   const std::string cluster = read_file(kRoot / "docs/cluster.md");
   ASSERT_NO_FATAL_FAILURE(follow(cluster));
-  folder_.write("steady.sh", replaced(listings(cluster, "sh").at(0), "n=20000 m=512", "n=23"));
-  const harness::Run job = type("SLURM_JOB_ID=7 SLURM_NTASKS=3 SLURM_CPUS_PER_TASK=2 sh steady.sh");
+  const std::string script = replaced(listings(cluster, "sh").at(0), "n=20000 m=512", "n=23");
+  const std::string submit = "SLURM_JOB_ID=7 SLURM_NTASKS=3 SLURM_CPUS_PER_TASK=2 sh steady.sh";
+  folder_.write("steady.sh", replaced(script, "limit 30m", "limit 0.001s"));
+  EXPECT_THAT(type(submit).output, testing::EndsWith("requeue 7\n"));
+  folder_.write("steady.sh", script);
+  const harness::Run job = type(submit);
+  EXPECT_THAT(job.output, testing::AllOf(testing::HasSubstr("resuming"), testing::Not(testing::HasSubstr("requeue"))));
   EXPECT_NEAR(job.printed("integral"), steady_integral(23), 1e-12);
   EXPECT_THAT(read_statistics(folder_ / "steady-7.json").by_rank.at("fragments"), testing::SizeIs(3));
 }

@@ -131,9 +131,9 @@ void frag_npy_publish(const char* path, const char* draft, In<Extent> total, std
 
 // Only what handles the draft as a whole is impure, which keeps it on one rank. The rest may run wherever its block is.
 FRAG_REGISTER(frag_npy_has_extension);
-FRAG_REGISTER(frag_npy_rows);
-FRAG_REGISTER(frag_npy_columns);
-FRAG_REGISTER(frag_npy_read);
+FRAG_REGISTER_READER(frag_npy_rows);
+FRAG_REGISTER_READER(frag_npy_columns);
+FRAG_REGISTER_READER(frag_npy_read);
 FRAG_REGISTER(frag_npy_check_target);
 FRAG_REGISTER(frag_npy_measure);
 FRAG_REGISTER_IMPURE(frag_npy_create_draft);

@@ -7,6 +7,7 @@ namespace frag::lang {
 
 SharedScope::SharedScope(Program& program, const syntax::Sharing& source, SharedStep step, Argument start)
     : program_(program), source_(source), span_(source.name.span), step_(step) {
+  step_.variable = source.kind;
   const Reference id = declare("id");
   block_.statements.push_back(call(Step::create, {{Passing::output, {.output = id}}}));
   const Step open = source.kind == Passing::accumulator ? Step::open_accumulator : Step::open_copy;

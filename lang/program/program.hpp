@@ -223,7 +223,8 @@ struct SharedStep {
 
   Kind kind = Kind::create;
   Combiner combiner = Combiner::sum;
-  int function = 0;  ///< For `Combiner::function`.
+  int function = 0;                         ///< For `Combiner::function`.
+  Passing variable = Passing::accumulator;  ///< Its kind, in the steps that open and close it.
 
   [[nodiscard]] bool has_key() const { return kind >= Kind::insert; }
   [[nodiscard]] bool names_rank() const { return kind >= Kind::open_accumulator && !has_key(); }

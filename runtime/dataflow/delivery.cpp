@@ -199,6 +199,8 @@ void Unfolder::write_at_home(const WriteHome& write, const RoutedValue& routed) 
   const NamePlan* const name = &plan.name(write.name);
   const WriteSite site{write.statement, write.access, write.outer_call};
   if (scope->is_replica) return write_home(*scope->way_home, name->id, site, routed);
+  if (checkpointer != nullptr)
+    checkpointer->write(**write.node, {scope, name, routed.index, routed.count}, *routed.value);
   if (name->check == WriteCheck::elements)
     write_log_.enter(*scope, name->id, {routed.index, routed.index + routed.count}, site);
   if (name->route != nullptr) name->route(*this, *scope, routed);

@@ -128,6 +128,8 @@ inline void Unfolder::finish_loop(Loop& loop) {
   loop.unlink();
   if (loop.activation != nullptr) [[unlikely]]
     replayer->end(loop);
+  if (loop.stage != 0) [[unlikely]]
+    checkpointer->end(loop);
   finish_control(loop);
 }
 

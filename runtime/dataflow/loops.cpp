@@ -106,6 +106,7 @@ void Unfolder::open_observed(Loop& loop) {
 void Unfolder::open_next(Loop& loop) {
   const Int position = loop.cursor;
   if (position - loop.kept == loop.ring_size) grow_ring(loop);
+  if (loop.skips && checkpointer->is_finished(loop, position)) return skip_iteration(loop);
   open_spares(loop, position);
   if (loop.cursor > position) return;
   open_iteration(loop);
@@ -143,12 +144,14 @@ void Unfolder::start_loop(Loop& loop) {
   loop.allowed = info.kind == NodeKind::while_loop ? 1 : loop.end;
   loop.start = loop.cursor;
   loop.horizon = info.time_loop != nullptr && replayer != nullptr ? replayer->first_horizon(loop) : INT64_MAX;
+  loop.stop = INT64_MAX;
+  if (info.cut != nullptr && checkpointer != nullptr) resume_loop(loop);
 
   if (Service* const columns = services_.find(ServiceId::columns); loop.team.size > 1 && columns != nullptr)
     columns->take(loop);
   if (loop.adds_io && !loop.opens_all) note_effects_of_others(*this, loop);
   loop.kept = loop.oldest = loop.start;
-  if (loop.start == loop.end) return finish_control(loop);
+  if (loop.start == loop.end) return finish_loop(loop);
   loop.phase = Phase::active;
   queues_.unfoldable.push_front(loop);
 }
@@ -190,6 +193,7 @@ void retire_shared_iteration(Loop& loop, Region& iteration) {
 
 void Unfolder::pass_test(Loop& loop, Int position) {
   while (loop.exits.has_due(position)) mailbox_.discard(loop.exits.pop());
+  if (loop.stage != 0) checkpointer->pass_test(loop, position);
   loop.allowed = position + 2;
   if (loop.next == nullptr) queues_.unfoldable.push_front(loop);
 }

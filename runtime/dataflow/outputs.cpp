@@ -39,18 +39,27 @@ void Unfolder::check_outputs(const NodeState& fragment) {
   return true;
 }
 
-[[gnu::noinline]] void Unfolder::complete(NodeState& fragment) {
+/// Returns false if the fragment has failed instead.
+[[gnu::always_inline]] inline bool Unfolder::publish_all(NodeState& fragment) {
+  for (const AccessPlan& output : std::span(fragment.plan->outputs, fragment.plan->outputs_end)) {
+    const bool is_set = (output.flags & AccessInfo::kSet) != 0;
+    if (!(is_set ? publish_set(fragment, output)
+                 : publish(fragment, output, 0, fragment.region->own_slots()[output.slot])))
+      return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] void Unfolder::complete(NodeState& fragment, bool is_repeatable) {
   const NodePlan& node = *fragment.plan;
   // Nothing that depends on a failed fragment may run, so all are checked before any is written.
   if (!faults_.attempt(fragment, [&] { check_outputs(fragment); })) return;
   if (node.hint_count != 0)
     send_hints(fragment);  // Ahead of the outputs, so that a reader which they lead to comes later.
-  for (const AccessPlan& output : std::span(node.outputs, node.outputs_end)) {
-    const bool is_set = (output.flags & AccessInfo::kSet) != 0;
-    if (!(is_set ? publish_set(fragment, output)
-                 : publish(fragment, output, 0, fragment.region->own_slots()[output.slot])))
-      return;
-  }
+  if (checkpointer != nullptr) checkpointer->begin_outputs(fragment, is_repeatable);
+  const bool is_sound = publish_all(fragment);
+  if (checkpointer != nullptr) checkpointer->end_outputs();
+  if (!is_sound) return;
   for (Value& slot : slots_of(fragment)) slot.reset();
   finish(fragment);
 }

@@ -8,7 +8,9 @@
 namespace frag::rt {
 
 void feed_any(Context& context, Frame& region, int node, int input, Int member, const RoutedValue& routed) {
-  static_cast<Unfolder&>(context).feed(static_cast<Region&>(region).state(node), input, member, routed);
+  auto& unfolder = static_cast<Unfolder&>(context);
+  if (routed.is_probe) return unfolder.checkpointer->find_reader(static_cast<Region&>(region));
+  unfolder.feed(static_cast<Region&>(region).state(node), input, member, routed);
 }
 
 void last_input_has_come(Context& context, Reader& fragment) {
@@ -16,18 +18,28 @@ void last_input_has_come(Context& context, Reader& fragment) {
 }
 
 void enter(Context& context, Frame& region, int node, int route, int matched, const RoutedValue& routed) {
-  static_cast<Unfolder&>(context).enter(static_cast<Region&>(region).state<Branch>(node), route, matched, routed);
+  auto& unfolder = static_cast<Unfolder&>(context);
+  auto& branch = static_cast<Region&>(region).state<Branch>(node);
+  routed.is_probe ? unfolder.probe(branch, route, matched, routed) : unfolder.enter(branch, route, matched, routed);
 }
 
 Frame* open_or_offer(Context& context, Frame& region, int node, int route, Int counter, const RoutedValue& routed) {
   auto& loop = static_cast<Loop&>(head_of<Iterations>(region, node));
-  return static_cast<Unfolder&>(context).open_or_offer(loop, route, counter, routed);
+  auto& unfolder = static_cast<Unfolder&>(context);
+  if (!routed.is_probe) [[likely]]
+    return unfolder.open_or_offer(loop, route, counter, routed);
+  unfolder.probe(loop, route, range::point(counter), routed);
+  return nullptr;
 }
 
 void offer(Context& context, Frame& region, int node, int route, Range* counters, int count,
            const RoutedValue& routed) {
   auto& unfolder = static_cast<Unfolder&>(context);
   auto& loop = static_cast<Loop&>(head_of<Iterations>(region, node));
+  if (routed.is_probe) {
+    for (const Range& asked : std::span(counters, count)) unfolder.probe(loop, route, asked, routed);
+    return;
+  }
   constexpr int kLargestStencil = 32;
   if (count <= kLargestStencil &&
       std::all_of(counters, counters + count, [](const Range& asked) { return asked.first >= asked.last; })) {
@@ -66,16 +78,21 @@ void find_readers(Context& context, const Inspection& inspection, Int key, Range
 
 void offer_at_exit(Context& context, Frame& region, const int* nodes, int depth, int route, Int counter,
                    const RoutedValue& routed) {
-  static_cast<Unfolder&>(context).offer_at_exit(static_cast<Region&>(region), {nodes, nodes + depth + 1}, route,
-                                                counter, routed);
+  auto& unfolder = static_cast<Unfolder&>(context);
+  const std::span way(nodes, depth + 1);
+  routed.is_probe ? unfolder.probe_exit(static_cast<Region&>(region), way, route, counter, routed)
+                  : unfolder.offer_at_exit(static_cast<Region&>(region), way, route, counter, routed);
 }
 
 void keep(Context& context, Frame& region, int keeping, const RoutedValue& routed) {
-  static_cast<Unfolder&>(context).keep({&static_cast<Region&>(region), ~keeping}, routed);
+  auto& unfolder = static_cast<Unfolder&>(context);
+  if (routed.is_probe) return unfolder.checkpointer->find_reader(static_cast<Region&>(region));
+  unfolder.keep({&static_cast<Region&>(region), ~keeping}, routed);
 }
 
 void cut(Context& context, Frame& region, Int first, Int last, int route, const RoutedValue& routed) {
   auto& unfolder = static_cast<Unfolder&>(context);
+  if (routed.is_probe) return unfolder.program.routes[route](unfolder, region, routed);
   RoutedValue sliced = routed;
   Value part;
   try {

@@ -183,20 +183,25 @@ void Unfolder::offer(Loop& loop, int route, Range& counters, const RoutedValue& 
     return rt::offer(*this, *loop.region, loop.plan->number, route, program.routes[route], counters.first, routed);
   if (loop.phase == Phase::elsewhere)
     return forward(loop, loop.team, OfferRange{loop.plan->number, route, counters}, routed);
-  if (loop.replayed == loop.end && loop.replayed > 0) return;
+  if (loop.replayed == loop.end && loop.replayed > 0 && loop.plan->spread == Spread::none) return;
   range::narrow(counters, loop.counters.first + loop.replayed, loop.counters.last);
   if (!counters.empty()) offer_range(loop, route, counters, routed);
+}
+
+/// At the end of the `nodes`. Null if this worker cannot see it.
+Loop* Unfolder::find_while(Region& region, std::span<const int> nodes) {
+  Region* inner = &region;
+  for (; nodes.size() > 1 && inner != nullptr; nodes = nodes.subspan(1))
+    inner = child_of(inner->state<Branch>(nodes[0]));
+  return inner != nullptr && inner->state(nodes[0]).phase != Phase::elsewhere ? &inner->state<Loop>(nodes[0]) : nullptr;
 }
 
 void Unfolder::offer_at_exit(Region& region, std::span<const int> nodes, int route, Int counter,
                              const RoutedValue& routed) {
   const auto depth = static_cast<int>(nodes.size() - 1);
-  Region* inner = &region;
-  for (int level = 0; level < depth && inner != nullptr; ++level) inner = child_of(inner->state<Branch>(nodes[level]));
-
   // A worker that cannot see the loop lets the value through: the reader's own gate will drop it, only later.
-  if (inner != nullptr && inner->state(nodes.back()).phase != Phase::elsewhere) {
-    auto& loop = inner->state<Loop>(nodes.back());
+  if (Loop* const seen = find_while(region, nodes)) {
+    Loop& loop = *seen;
     const Int position = loop.position_of(counter);
     if (position < loop.allowed - 1 || position >= loop.end) return;
     if (loop.allowed != loop.end) return loop.exits.push(position, waiting(ResumeAbove{route, depth}, routed));

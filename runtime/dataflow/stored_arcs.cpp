@@ -50,6 +50,7 @@ bool Unfolder::put(NodeState& writer, const AccessPlan& output, Int member, cons
     write_home(*element.scope->way_home, name.id, site_of(writer, output), routed);
     return false;
   }
+  if (checkpointer != nullptr) checkpointer->write(writer, element, value);
   if (name.check == WriteCheck::elements)
     write_log_.enter(*element.scope, name.id, element.indices(), site_of(writer, output));
   if (name.stored) keep({element.scope, name.id}, routed);

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "runtime/dataflow/checkpointer.hpp"
 #include "runtime/dataflow/faults.hpp"
 #include "runtime/dataflow/protocols.hpp"
 #include "runtime/dataflow/replayer.hpp"
@@ -36,6 +37,7 @@ class Unfolder : public Context {
   const Settings& settings;
   const int id;  ///< The worker's.
   Replayer* replayer = nullptr;
+  Checkpointer* checkpointer = nullptr;
   bool is_observing = false;  ///< The `replayer` wants to know where values come from.
 
   [[nodiscard]] Team everyone() const { return {0, static_cast<int>(ranks * workers), 0}; }
@@ -77,7 +79,8 @@ class Unfolder : public Context {
   /// For a `while` on the ready stack, where it goes when its test fails.
   void end_while(Loop& loop);
   /// For a fragment whose code has run: writes its outputs, and finishes it. It fails instead if one is missing.
-  void complete(NodeState& fragment);
+  /// It `is_repeatable` if it has worked on a draft, which a resumed run must make again.
+  void complete(NodeState& fragment, bool is_repeatable = false);
   inline void complete_inline(NodeState& fragment);
   /// Closes the regions that have nothing pending, and then those that this finishes.
   inline void retire_finished();
@@ -131,6 +134,22 @@ class Unfolder : public Context {
   /// To the other members.
   inline void multicast(MessagePtr message, Team team);
 
+  // For the `checkpointer`, in resuming.cpp.
+  /// Routes a saved element, as if that statement had just written it.
+  void restore(const Element& element, const Value& value, int statement);
+  /// Finishes a ready fragment that is not to run.
+  void skip(NodeState& fragment);
+  void probe(const Element& element, const Value& value);
+  // The steps of a probe.
+  void probe(Branch& branch, int route, int matched, RoutedValue routed);
+  void probe(Loop& loop, int route, Range counters, const RoutedValue& routed);
+  void probe_exit(Region& region, std::span<const int> nodes, int route, Int counter, const RoutedValue& routed);
+  /// Gives up one count of `Region::pending`. The region stays valid until `retire_finished`, since a route or a
+  /// fragment may still be passing through it.
+  void release(Region& region) {
+    if (--region.pending == 0) region.next = std::exchange(finished_, &region);
+  }
+
   // The steps of routes: see <frag/detail/routes.hpp>.
   void feed(NodeState& reader, int input, Int member, const RoutedValue& routed);
   void enter(Branch& branch, int route, int matched, const RoutedValue& routed);
@@ -154,11 +173,6 @@ class Unfolder : public Context {
   void retire_branch(Branch& branch);
   void pass_signal(const Signal& signal, const Message& message);
   void count_signal(Branch& gate);
-  /// Gives up one count of `Region::pending`. The region stays valid until `retire_finished`, since a route or a
-  /// fragment may still be passing through it.
-  void release(Region& region) {
-    if (--region.pending == 0) region.next = std::exchange(finished_, &region);
-  }
 
   // loops.cpp: iterations open in order, when a value arrives for one or when the worker has nothing else to do.
   void start_loop(Loop& loop);
@@ -167,6 +181,10 @@ class Unfolder : public Context {
   void open_iteration(Loop& loop, bool is_observed = false);
   void record_test(const Branch& test, bool passes);
   void retire_observed(Loop& loop, Region& iteration);
+
+  // resuming.cpp
+  void resume_loop(Loop& loop);
+  void skip_iteration(Loop& loop);
 
   // fast_paths.hpp
   inline Region& take_spare(Control& owner);
@@ -177,6 +195,7 @@ class Unfolder : public Context {
   inline bool publish(NodeState& writer, const AccessPlan& output, Int member, const Value& value);
 
   // outputs.cpp
+  bool publish_all(NodeState& fragment);
   bool publish_set(NodeState& fragment, const AccessPlan& output);
   void publish_control(Control& writer, const AccessPlan& output, const Value& value);
 
@@ -184,6 +203,7 @@ class Unfolder : public Context {
   // open yet it waits there; where the writer is not in the team it is sent to that team, and each member takes it on.
   void fill(NodeState& reader, int input, Int member, Value value);
   Region* child_of(Branch& branch);
+  Loop* find_while(Region& region, std::span<const int> nodes);
   Region* open_spares_or_offer(Loop& loop, int route, Int counter, const RoutedValue& routed, Int position);
   void offer_to_closed(Loop& loop, int route, Int counter, const RoutedValue& routed);
   void offer_range(Loop& loop, int route, const Range& counters, const RoutedValue& routed);

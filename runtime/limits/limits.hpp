@@ -9,6 +9,7 @@
 // | takeover.hpp   | A fragment whose input still has another holder            | At a stall, by copy  |
 // | pacing.hpp     | The iteration after one with output                        | When nothing is ready|
 // | A horizon      | A loop whose team is to replay it: see records/            | At a stall, moved on |
+// | A halt         | The iterations after a checkpoint: see checkpoints/        | Once that is saved   |
 // | An audit       | All new iterations and recursive calls, for a moment       | At a stall, or soon  |
 //
 // A run has stalled when every worker is idle and work is left: inspect/stall.hpp then decides which limit is in the

@@ -22,7 +22,7 @@ class Windows {
     // How far the cursor may be from the oldest unfinished iteration. A finished one between them costs a pointer if
     // it is private, and its whole region if not. In a paced loop it holds output back.
     const Int windows_ahead = loop.plan->has(NodeInfo::kPaced) ? 1 : loop.is_private ? 1024 : 4;
-    return !loop.is_frozen && !is_at_horizon(loop) &&
+    return !loop.is_frozen && !is_at_horizon(loop) && loop.cursor < loop.stop &&
            (loop.unfinished < loop.window->room || loop.cursor == loop.start) &&
            (loop.cursor - loop.oldest) / windows_ahead < loop.window->size;
   }

@@ -27,6 +27,7 @@ enum class ServiceId : std::uint8_t {
   migration,
   columns,
   records,
+  checkpoints,
   remote_steps,
   announcements,
   instances,

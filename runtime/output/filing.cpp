@@ -12,6 +12,7 @@ namespace frag::rt {
 namespace {
 
 thread_local bool has_finished_a_draft = false;  // Most fragments with effects need not ask the rank.
+thread_local bool has_begun_a_draft = false;
 
 /// Whether anything is written when the fragment, or a statement around it, is over.
 bool is_awaited(const NodeState& fragment) {
@@ -25,7 +26,9 @@ bool is_awaited(const NodeState& fragment) {
 }  // namespace
 
 void adopt_draft(const char* draft) {
-  if (activity.worker.load(std::memory_order_relaxed) != nullptr) sequencer_of(served_worker()).drafts().adopt(draft);
+  if (activity.worker.load(std::memory_order_relaxed) == nullptr) return;
+  sequencer_of(served_worker()).drafts().adopt(draft);
+  has_begun_a_draft = true;
 }
 
 bool publish_in_order(const char* draft, const char* path) {
@@ -70,7 +73,8 @@ std::vector<Drafts::Finished> Drafts::take_finished(const NodeState& fragment) {
 
 void Filing::take(NodeState& fragment) {
   std::vector<Drafts::Finished> finished = drafts.take_finished(fragment);
-  if (finished.empty()) return unfolder_.complete(fragment);
+  const bool is_repeatable = std::exchange(has_begun_a_draft, false);
+  if (finished.empty()) return unfolder_.complete(fragment, is_repeatable);
   fragment.phase = Phase::filing;
   const std::string blame = blame_text(unfolder_.program, fragment, {"\0", 1});
   for (Drafts::Finished& made : finished) {
@@ -88,7 +92,7 @@ void Filing::complete(File& file) {
   NodeState* const fragment = std::exchange(file.fragment, nullptr);
   if (fragment == nullptr) return;
   fragment->phase = Phase::active;
-  blaming(unfolder_.program, *fragment, [&] { unfolder_.complete(*fragment); });
+  blaming(unfolder_.program, *fragment, [&] { unfolder_.complete(*fragment, /*is_repeatable=*/true); });
 }
 
 void Filing::hear(const FileTurn& turn) {

@@ -74,7 +74,8 @@ Int Lines::first_arrival() const {
 std::optional<Lines::Found> Lines::first_from(std::span<const Int> path) {
   Place place = find(path);
   if (place.chapter == nullptr) return std::nullopt;
-  Found found{Path(place.chapter->depth + place.entry->first.size()), place.entry->second.arrival};
+  Found found{Path(place.chapter->depth + place.entry->first.size()), place.entry->second.arrival,
+              place.entry->second.text};
   for (; place.chapter != nullptr; place = place.chapter->place)
     std::ranges::copy(place.entry->first, found.path.data() + place.chapter->depth);
   return found;

@@ -18,11 +18,16 @@ class Lines {
   struct Found {
     Path path;
     Int arrival;
+    std::string_view text;
   };
 
   [[nodiscard]] bool empty() const { return book_.entries.empty(); }
   /// Returns the size of its path.
   std::size_t add(const NodeState& print, std::string text, Int arrival);
+  /// For a line whose statement is in no recursion that this run opens.
+  void add(Path path, std::string text, Int arrival) {
+    book_.entries.emplace(std::move(path), Entry{std::move(text), arrival});
+  }
   /// The first whose path is not before this one.
   [[nodiscard]] std::optional<Found> first_from(std::span<const Int> path = {});
   /// Of the first line, which must exist.

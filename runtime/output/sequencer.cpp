@@ -28,6 +28,7 @@ Sequencer::Sequencer(Worker& worker, Drafts& drafts)
 
 void Sequencer::take(NodeState& fragment) {
   if (fragment.plan->kind != NodeKind::print) return filing_.take(fragment);
+  if (resumes_ && path_of(fragment) < lines_out_) return unfolder_.complete(fragment);
   const Int time = now_in_nanoseconds();
   const Value& line = slots_of(fragment).front();
   depth_ = std::max(depth_, lines_.add(fragment, {line.text(), line.buffer().size - 1}, time));
@@ -172,9 +173,43 @@ Path Sequencer::first_line(const Path& from) {
 }
 
 void Sequencer::write_lines(const Path& up_to, const Path& before) {
-  const std::string text = lines_.take_before(std::min({just_after(up_to), before, end_of_output()}));
+  Path end = std::min({just_after(up_to), before, end_of_output()});
+  // The statement at `up_to` may be a `print` that has yet to run.
+  if (unfolder_.checkpointer != nullptr && end > up_to && first_line(up_to) != up_to) end = up_to;
+  const std::string text = lines_.take_before(end);
   if (lines_.empty() && files_.empty()) depth_ = 0;
-  if (!text.empty()) unfolder_.settings.hooks.print(text);
+  if (text.empty()) return;
+  unfolder_.settings.hooks.print(text);
+  if (end > lines_out_) lines_out_ = std::move(end);
+}
+
+bool Sequencer::release_files(const Skips& is_skipped) {
+  const auto last =
+      std::find_if(files_.rbegin(), files_.rend(), [&](const auto& file) { return is_skipped(file.first.first); });
+  if (last == files_.rend()) return false;
+  release_files_up_to(Path(last->first.first));
+  return true;
+}
+
+checkpoint::Output Sequencer::output(const Skips& is_skipped) {
+  checkpoint::Output output{lines_out_};
+  for (auto line = lines_.first_from(); line; line = lines_.first_from(just_after(line->path))) {
+    if (is_skipped(line->path)) output.lines.push_back({line->path, std::string(line->text)});
+  }
+  // Only the earlier run's paths have an even size.
+  for (const auto& [target, path] : written_)
+    output.saves.push_back({path.size() % 2 == 0 ? path : just_after(path), target});
+  return output;
+}
+
+void Sequencer::resume(const checkpoint::Output& earlier) {
+  resumes_ = true;
+  lines_out_ = earlier.lines_out;
+  for (const auto& [path, text] : earlier.lines) {
+    lines_.add(path, text, now_in_nanoseconds());
+    depth_ = std::max(depth_, path.size());
+  }
+  for (const auto& [path, target] : earlier.saves) written_[target] = path;
 }
 
 void Sequencer::write_lines_up_to(const Path& path) {

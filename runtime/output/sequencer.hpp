@@ -14,6 +14,7 @@
 #include "runtime/output/lines.hpp"
 #include "runtime/output/roll_call.hpp"
 #include "runtime/output/wind_down.hpp"
+#include "support/checkpoint_folder.hpp"
 
 namespace frag::rt {
 
@@ -46,6 +47,14 @@ class Sequencer final : public Service {
 
   /// Writes the lines up to `path` that come before any fault or file. For the end of the run.
   void write_lines_up_to(const Path& path);
+
+  // For checkpoints. A resumed run does not come to the statements that `is_skipped`.
+  using Skips = std::function<bool(const Path&)>;
+  /// Lets their files out, and those before them. Returns whether there are any.
+  bool release_files(const Skips& is_skipped);
+  checkpoint::Output output(const Skips& is_skipped);
+  /// Before the run: what has come out is not to come again.
+  void resume(const checkpoint::Output& earlier);
 
  private:
   struct File {
@@ -99,6 +108,8 @@ class Sequencer final : public Service {
   WindDown wind_down_;
 
   Lines lines_;
+  Path lines_out_;  ///< Those before it have been written, perhaps by an earlier run.
+  bool resumes_ = false;
   Files files_;
   std::size_t depth_ = 0;  ///< The longest path among them, since both were last empty.
   Path frontier_;          ///< Everything before it has succeeded.

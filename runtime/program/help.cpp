@@ -33,6 +33,11 @@ Options:
   --describe            Print the parameters as JSON, and run nothing.
   -h, --help            Show this text.
 
+Checkpoints:
+  --checkpoint FOLDER   Save the run there from time to time, or resume it from there.
+  --checkpoint-every T  As in 30s, 10m or 2h (default: a minute, or more if saving would cost over 2%).
+  --time-limit T        Save and stop before the run has lasted so long. SIGTERM and SIGUSR2 do so at once.
+
 Foreign tasks of MeDLey:
   --open SOCKET         Let them attach through this new socket file.
   --open-backlog SIZE   Detach one when so much waits to or from it (default: {}M).

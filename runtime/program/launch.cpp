@@ -15,6 +15,7 @@
 #include "runtime/parameters/arguments.hpp"
 #include "runtime/program/console.hpp"
 #include "runtime/program/help.hpp"
+#include "runtime/program/resumption.hpp"
 #include "runtime/program/sockets.hpp"
 #include "runtime/program/trace_output.hpp"
 #include "runtime/program/tuned.hpp"
@@ -50,8 +51,19 @@ class Launch {
 
     sockets_.check(options_, transport_.ranks());
     if (options_.attach_path && !succeeds(sockets_.attach(*options_.attach_path, options_.words))) return kExitFailure;
-    bind(options_.words, warnings_);
-    if (options_.tuned_path) apply_tuning(*options_.tuned_path);
+    if (options_.checkpoint_path && !options_.describe)
+      resumption_.emplace(program_, options_, process_.start, transport_, console_);
+    if (resumption_ && resumption_->resumes()) {
+      parameters_ = resumption_->bind(options_.words, warnings_);
+      context_.parameters = parameters_.data();
+    } else {
+      bind(options_.words, warnings_);
+      if (options_.tuned_path) apply_tuning(*options_.tuned_path);
+    }
+    if (resumption_ && resumption_->is_finished()) {
+      console_.say("note", fmt::format("the run in `{}` has finished already", *options_.checkpoint_path));
+      return kExitSuccess;
+    }
     if (!can_write(options_.stats_path) || !can_write(options_.trace_path)) return kExitFailure;
     if (!plan_.warning.empty()) warnings_.push_back(plan_.warning);
     for (const std::string& warning : warnings_) console_.say("warning", warning);
@@ -169,6 +181,7 @@ class Launch {
     settings.options.repeatable = options_.serial;
     settings.options.shuffle = options_.shuffle;
     settings.options.memory_limit = static_cast<Int>(options_.memory_limit);
+    if (resumption_) settings.options.checkpoints = &resumption_->begin(process_.name, context_);
     std::optional<Debugger> debugger;
     if (options_.debug.has_any())
       settings.hooks.inspector = &debugger.emplace(program_, options_.debug, process_.name, process_.err);
@@ -187,7 +200,9 @@ class Launch {
     const bool has_trace = !trace || trace->finish(outcome, console_);
     if (!outcome.error.empty() || (options_.stats_path && !write_stats(*options_.stats_path, outcome)) || !has_trace)
       return kExitFailure;
-    return output_status();
+    if (!outcome.stop || console_.has_lost_output()) return output_status();
+    console_.say("note", fmt::format("saved and stopped at {}; the same command resumes from there", *outcome.stop));
+    return kExitStopped;
   }
 
   void warn_of_excess(const Outcome& outcome) {
@@ -217,6 +232,7 @@ class Launch {
   Options options_ = process_.command_line.options;
   WorkerPlanner planner_{transport_, process_.machine};
   WorkerPlan plan_;
+  std::optional<Resumption> resumption_;
   std::vector<Value> parameters_;
   Context context_;
   std::vector<std::string> warnings_;

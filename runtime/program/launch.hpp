@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/machine/clock.hpp"
 #include "runtime/program/options.hpp"
 #include "runtime/program/worker_plan.hpp"
 #include "runtime/run/run.hpp"
@@ -20,6 +21,7 @@ struct Opening;
 inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitStopped = 75;  ///< At a checkpoint. It is EX_TEMPFAIL: try again.
 
 /// It is read before MPI starts, which needs to know of threads. Only afterwards can one rank report its error.
 struct CommandLine {
@@ -40,6 +42,7 @@ struct Process {
   std::FILE* out = stdout;
   std::FILE* err = stderr;
   const medley::Opening* opening = nullptr;  ///< If the program has foreign tasks, or is one.
+  Int start = now_in_nanoseconds();
 };
 
 /// run(), or a test's stand-in for it.

@@ -55,6 +55,22 @@ std::optional<std::size_t> parse_size(std::string_view option, const std::option
   return bytes;
 }
 
+/// In nanoseconds, of a time such as `0.5s` or `2h`.
+std::optional<Int> parse_time(std::string_view option, const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  constexpr std::string_view kUnits = "smhd";
+  constexpr double kSeconds[] = {1, 60, 3600, 86400};
+  constexpr double kMostSeconds = 1000 * kSeconds[3];
+  const std::size_t unit = text->empty() ? std::string_view::npos : kUnits.find(text->back());
+  const double seconds =
+      unit == std::string_view::npos ? 0 : parse_real(text->substr(0, text->size() - 1)).value_or(0) * kSeconds[unit];
+  if (seconds < 0.001 || seconds > kMostSeconds) {
+    throw UsageError(
+        fmt::format("{} must be a number with s, m, h or d, from 0.001s to 1000d, but is `{}`", option, *text));
+  }
+  return static_cast<Int>(seconds * 1e9);
+}
+
 TraceRange parse_trace_range(const std::string& text) {
   const std::size_t equals = text.find('=');
   const std::optional<Range> values = parse_range(std::string_view(text).substr(equals + 1));
@@ -82,6 +98,15 @@ void check_opening(Options& options, bool has_backlog) {
   if (options.threads > 1 || options.tuned_path)
     throw UsageError("a foreign task runs on one thread; leave --threads and --tuned out");
   options.threads = 1;
+}
+
+void check_checkpoints(const Options& options) {
+  if (options.checkpoint_path == "") throw UsageError("--checkpoint needs the name of a folder");
+  if (!options.checkpoint_path && (options.checkpoint_period || options.time_limit))
+    throw UsageError(
+        fmt::format("{} needs --checkpoint FOLDER", options.time_limit ? "--time-limit" : "--checkpoint-every"));
+  if (options.checkpoint_path && options.replay_path)
+    throw UsageError("--replay runs one fragment alone; leave --checkpoint out");
 }
 
 void refuse_to_overwrite(const Options& options) {
@@ -129,6 +154,8 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   std::optional<std::string> memory;
   std::optional<std::string> open_backlog;
   std::optional<std::string> stack;
+  std::optional<std::string> checkpoint_every;
+  std::optional<std::string> time_limit;
   CLI::App app;
   app.allow_extras();
   app.set_help_flag();
@@ -157,6 +184,9 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--open-backlog", open_backlog);
   add_text(app, "--attach", options.attach_path);
   add_text(app, "--stack", stack);
+  add_text(app, "--checkpoint", options.checkpoint_path);
+  add_text(app, "--checkpoint-every", checkpoint_every);
+  add_text(app, "--time-limit", time_limit);
 
   const auto separator = std::ranges::find(arguments, "--");
   try {
@@ -185,6 +215,9 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   if (!options.trace_path && (trace_range || trace_limit))
     throw UsageError(fmt::format("{} needs --trace FILE", trace_range ? "--trace-range" : "--trace-limit"));
   options.shuffle = parse_count("--shuffle", shuffle, INT64_MAX).value_or(0);
+  options.checkpoint_period = parse_time("--checkpoint-every", checkpoint_every);
+  options.time_limit = parse_time("--time-limit", time_limit);
+  check_checkpoints(options);
   check_debugging(options);
   check_opening(options, open_backlog.has_value());
   refuse_to_overwrite(options);

@@ -43,7 +43,10 @@ struct Options {
   std::optional<std::string> open_path;
   std::size_t open_backlog = std::size_t{64} << 20;
   std::optional<std::string> attach_path;
-  std::vector<std::string> words;  ///< All that is not an option, for bind_parameters().
+  std::optional<std::string> checkpoint_path;
+  std::optional<Int> checkpoint_period;  ///< In nanoseconds.
+  std::optional<Int> time_limit;         ///< Likewise.
+  std::vector<std::string> words;        ///< All that is not an option, for bind_parameters().
 };
 
 /// `arguments` follow the program's name; `parameters` only improve the messages. Throws UsageError.

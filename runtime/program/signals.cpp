@@ -100,6 +100,17 @@ class ProcessWatcher final : public Watcher {
     start_timer(1);
   }
 
+  /// In a run with checkpoints, only a second SIGTERM interrupts.
+  void ask_to_stop(int signal) {
+    const Settings* const settings = settings_;
+    if (signal == SIGUSR2 || (signal == SIGTERM && settings != nullptr && settings->options.checkpoints != nullptr)) {
+      is_asked_to_save = true;
+      if (signal == SIGTERM && terminated_at_ == 0) terminated_at_ = now_in_nanoseconds();
+      if (signal == SIGUSR2 || now_in_nanoseconds() <= terminated_at_ + kEchoes) return;
+    }
+    interrupt(signal);
+  }
+
   void interrupt(int signal) {
     if (int none = 0; !interruption_.compare_exchange_strong(none, signal)) {
       if (interrupted_at_ != 0 && now_in_nanoseconds() > interrupted_at_ + kEchoes) end_if_interrupted();
@@ -174,6 +185,7 @@ class ProcessWatcher final : public Watcher {
   bool has_told_of_failure_ = false;  ///< For the timer's handler alone.
   std::atomic<int> interruption_{0};
   std::atomic<Int> interrupted_at_{0};
+  std::atomic<Int> terminated_at_{0};
   std::atomic<Int> failed_at_{0};
   std::string_view error_;  ///< Set before `failed_at_`.
 };
@@ -213,7 +225,7 @@ void on_crash(int signal, siginfo_t* cause, void* context) {
 void on_request(int signal, siginfo_t* cause, void* /*context*/) {
   const int earlier_errno = errno;
   if (signal != SIGUSR1) {
-    watcher.interrupt(signal);
+    watcher.ask_to_stop(signal);
   } else if (cause->si_code == SI_TIMER) {
     watcher.on_timer();
   } else {
@@ -265,6 +277,7 @@ Outcome run_with_signals(const Program& program, const Context& context, const S
   watcher.start(watched);
   for (const auto& [signal, words] : kCrashes) handle({signal}, on_crash);
   handle({SIGHUP, SIGINT, SIGTERM, SIGUSR1}, on_request);
+  if (settings.options.checkpoints != nullptr) handle({SIGUSR2}, on_request);
   const std::unique_ptr<ProcessWatcher, void (*)(ProcessWatcher*)> stopper(&watcher, [](auto* done) { done->stop(); });
   Outcome outcome = run(program, context, watched, transport);
   errno = 0;
@@ -273,7 +286,8 @@ Outcome run_with_signals(const Program& program, const Context& context, const S
     outcome.error = fmt::format("error: cannot write what code fragments have printed to standard output{}{}\n",
                                 errno != 0 ? ": " : "", errno != 0 ? std::strerror(errno) : "");
   }
-  if (!outcome.error.empty()) remove_drafts();  // A launcher that is stopping its ranks lets none finalise MPI.
+  if (!outcome.error.empty() || outcome.stop)
+    remove_drafts();  // A launcher that is stopping its ranks lets none finalise MPI.
   return outcome;
 }
 

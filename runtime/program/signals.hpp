@@ -8,6 +8,7 @@ namespace frag::rt {
 /// run(), with these added:
 ///
 /// - A crash names its fragment. SIGINT, SIGTERM and SIGHUP stop the run, and SIGUSR1 shows what it is doing.
+/// - A run with checkpoints saves one and stops on SIGTERM and SIGUSR2.
 /// - A run that has failed or is told to stop does not wait long for a fragment, or for a rank that is gone.
 /// - However it ends, buffered output is written, the trace is kept, and unfinished files are removed.
 /// - With several ranks, standard output leaves a line at a time, so that their lines do not mix.

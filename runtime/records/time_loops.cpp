@@ -85,7 +85,7 @@ void TimeLoops::reach_horizon(Loop& loop) {
     return go_on(activation);
   }
   const bool is_audited = loop.window->room == 0;
-  if (loop.unfinished > 0 || loop.is_frozen || is_audited) return;
+  if (loop.unfinished > 0 || loop.is_frozen || is_audited || loop.cursor >= loop.stop) return;
   if (activation.decision.next == Next::observe)
     return is_too_large(activation) ? veto(activation, /*is_outdated=*/false) : observe(activation);
   if (activation.decision.next == Next::gather) return gather(activation);

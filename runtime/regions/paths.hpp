@@ -26,6 +26,12 @@ inline std::vector<const NodeInfo*> nodes_along(const Program& program, std::spa
   return nodes;
 }
 
+/// The one that a node's path names.
+inline const NodeInfo& node_at(const Program& program, Path path) {
+  path.push_back(0);
+  return *nodes_along(program, path).back();
+}
+
 /// The start of the path that leads to its outermost loop. Empty if there is none.
 inline std::span<const Int> outermost_loop(const Program& program, std::span<const Int> path) {
   const std::vector<const NodeInfo*> nodes = nodes_along(program, path);

@@ -34,10 +34,11 @@ bool shows_effect(const BlockPlan& block) {
 
 bool do_nothing(const Context& /*context*/, const Frame& /*region*/, Value* /*out*/) { return true; }
 
-NamePlan plan_name(const Program& program, int id, bool general_path) {
+NamePlan plan_name(const Program& program, int id, const RunOptions& options) {
   const NameInfo& name = program.names[id];
+  const bool general_path = options.general_path;
   const bool stored = name.stored || general_path;
-  return {id, stored, name.check, stored || name.check == WriteCheck::elements,
+  return {id, stored, name.check, stored || name.check == WriteCheck::elements || options.checkpoints != nullptr,
           name.route < 0 || general_path ? nullptr : program.routes[name.route]};
 }
 
@@ -54,10 +55,14 @@ void Plan::plan_node(NodePlan& node, const RunOptions& options) {
   node.has_stored_inputs = any_flag(node.accesses, node.outputs, AccessInfo::kStored);
   node.takes_over = any_flag(node.accesses, node.outputs, AccessInfo::kInPlace);
   node.writes_sets = any_flag(node.outputs, node.outputs_end, AccessInfo::kSet);
-  node.has_one_output = node.output_count == 1 && !node.writes_sets && node.hint_count == 0;
+  const bool saves = options.checkpoints != nullptr;
+  node.is_not_repeated =
+      saves && node.function != nullptr && (node.has(NodeInfo::kEffects) || node.function->reads_files);
+  node.has_one_output = node.output_count == 1 && !node.writes_sets && node.hint_count == 0 && !node.is_not_repeated &&
+                        !(saves && node.has(NodeInfo::kAccumulates));
   node.is_plain_fragment = node.is_fragment() && node.kind != NodeKind::instance && !node.takes_over &&
                            !node.writes_sets && node.host == nullptr && !has_priorities && options.shuffle == 0 &&
-                           options.memory_limit == 0;
+                           options.memory_limit == 0 && !saves;
 }
 
 Plan::Plan(const Program& tables, const RunOptions& options)
@@ -68,7 +73,7 @@ Plan::Plan(const Program& tables, const RunOptions& options)
       nodes_(program.nodes.count),
       heads_(program.nodes.count) {
   names_.reserve(program.names.count);
-  for (int id = 0; id < program.names.count; ++id) names_.push_back(plan_name(program, id, options.general_path));
+  for (int id = 0; id < program.names.count; ++id) names_.push_back(plan_name(program, id, options));
   accesses_.reserve(program.accesses.count);
   for (const AccessInfo& info : program.accesses) {
     AccessPlan& access = accesses_.emplace_back(AccessPlan{info});

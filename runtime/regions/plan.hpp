@@ -18,7 +18,7 @@ struct NamePlan {
   int id;  ///< Into `Program::names`.
   bool stored;
   WriteCheck check;
-  bool needs_put;  ///< It is stored, its elements are recorded, or its scope may be a replica.
+  bool needs_put;  ///< It is stored, its elements are recorded or saved, or its scope may be a replica.
   Route route;     ///< Null if no arc is pushed.
 };
 
@@ -41,6 +41,7 @@ struct NodePlan : NodeInfo {
   bool has_one_output;      ///< Which is no set; and it has no hint.
   bool takes_over;
   bool writes_sets;
+  bool is_not_repeated;  ///< A call that a checkpoint takes note of, in a run that makes them.
 
   [[nodiscard]] bool has(int flag) const { return (flags & flag) != 0; }
   [[nodiscard]] bool is_loop() const { return kind >= NodeKind::for_loop; }

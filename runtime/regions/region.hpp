@@ -116,6 +116,11 @@ struct Loop : Control, Iterations {
   bool keeps_columns;  ///< They must not move, since it is to be recorded or replayed.
   bool is_replaying;
 
+  // See checkpoints/halting.hpp.
+  bool skips;  ///< An earlier run has finished some iterations after the first that is unfinished.
+  Int stop;    ///< While the run halts, it opens none from this position on.
+  Int stage;   ///< 0 unless it is cut.
+
   MessageHeap waiting;  ///< By the position that each needs.
   MessageHeap exits;    ///< By the position at which each hopes that the `while` ends.
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/balance/migration.hpp"
+#include "runtime/checkpoints/saving.hpp"
 #include "runtime/inspect/census.hpp"
 #include "runtime/inspect/stall.hpp"
 #include "runtime/inspect/status.hpp"
@@ -57,8 +58,12 @@ Outcome run(const Program& program, const Context& context, const Settings& sett
     add_balancing(worker);
     if (TimeLoops::is_of_use(worker.unfolder())) services.add<TimeLoops>(worker);
   }
+  std::optional<checkpoints::Saver> saver;
+  if (settings.options.checkpoints != nullptr) saver.emplace(rank, *settings.options.checkpoints, variables);
   std::optional<RankStatus> status(rank);
-  const std::optional<std::string> stall = run_threads(rank, resolve_stall);
+  const std::optional<std::string> stall = run_threads(rank, [&](Rank& stalled) {
+    return saver && saver->is_halting() ? saver->resolve_halt() : resolve_stall(stalled);
+  });
   status.reset();
 
   const RankStats stats = rank.stats();
@@ -69,7 +74,15 @@ Outcome run(const Program& program, const Context& context, const Settings& sett
   for (const std::string& bytes :
        transport.gather({reinterpret_cast<const char*>(&stats), sizeof stats}, Gathering::to_first))
     std::memcpy(&outcome.ranks.emplace_back(), bytes.data(), sizeof stats);
-  if (outcome.error.empty() && !stall) return outcome;
+  if (saver && saver->has_stopped()) {
+    outcome.error = stall.value_or("");
+    if (outcome.error.empty()) outcome.stop = saver->position();
+    return outcome;
+  }
+  if (outcome.error.empty() && !stall) {
+    if (saver) saver->save_end();
+    return outcome;
+  }
 
   Fault fault = first_fault(rank);
   if (fault.exists()) outcome.error = fault.message;

@@ -1,6 +1,7 @@
 // One rank's part in one run of a program.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,8 @@ namespace frag::rt {
 struct Outcome {
   std::string error;  ///< Complete diagnostics, each line ended; empty on success. The same on all ranks.
   RankStats own;
-  std::vector<RankStats> ranks;  ///< On rank 0.
+  std::vector<RankStats> ranks;     ///< On rank 0.
+  std::optional<std::string> stop;  ///< Where it has saved a checkpoint and stopped, if it has.
 };
 
 /// Runs `program` on `context.workers` workers, of which the calling thread is one. Every rank of `transport` must

@@ -108,6 +108,7 @@ bool Worker::postpone(NodeState& fragment) {
     limits.credit.hold(node, plan.statement);
     return false;
   }
+  if (unfolder_.checkpointer != nullptr && unfolder_.checkpointer->intercept(node)) return false;
   if (plan.host != nullptr) {
     services_.find(ServiceId::remote_steps)->take(node);
     return false;

@@ -12,6 +12,7 @@
 
 namespace frag::rt {
 
+struct CheckpointOptions;
 class Inspector;
 struct Port;
 class RankStatus;
@@ -32,6 +33,7 @@ struct RunOptions {
   Int wavefront_bytes = 0;    ///< Of cache, that a worker can count on to keep columns between iterations.
   Int memory_limit = 0;       ///< If not 0, a rank's credits are cut to keep its live bytes below it.
   std::size_t stack_bytes = std::size_t{8} << 20;  ///< Of each instance of a MeDLey task.
+  const CheckpointOptions* checkpoints = nullptr;
 };
 
 inline constexpr const char* kInterruption = "error: the run was interrupted\n";
@@ -54,7 +56,8 @@ class Watcher {
   /// Whole lines of `RankStatus::give`. It must be safe in a signal handler.
   virtual void show_status(std::string_view lines) = 0;
 
-  std::atomic<bool> interrupted{false};  ///< Once it is true, the run fails.
+  std::atomic<bool> interrupted{false};       ///< Once it is true, the run fails.
+  std::atomic<bool> is_asked_to_save{false};  ///< Once it is true, a run with checkpoints saves one and stops.
 
  protected:
   ~Watcher() = default;

@@ -82,6 +82,13 @@ struct Tuning {
   double least_gain = 1.1;
   Int buckets_of_a_worker = 256;
 
+  // Checkpoints.
+  Int checkpoint_period = 60 * kSecond;  ///< At least, unless the user gives one,
+  Int saves_in_a_period = 64;            ///< and at least the time of so many saves.
+  /// An iteration that lasts for a whole period is also cut in the loops inside it, within these bounds.
+  Int shortest_cut_inside = 100 * kMillisecond;
+  Int always_cut_inside = 2 * kSecond;
+
   // Output.
   Int before_overtaking = kSecond;  ///< See output/sequencer.hpp.
   Int patience_of_refusal = kSecond;

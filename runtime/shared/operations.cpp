@@ -44,20 +44,51 @@ Variable& variable_in(const Value& slot) { return part(slot.integer()).variable;
 
 std::span<Value> members_in(const Value& set) { return {set.members(), set.member_count()}; }
 
+/// The innermost iteration of a cut loop around the fragment, or null. A migrated member sees only its replica.
+const Region* cut_iteration_of(const NodeState& fragment) {
+  for (const Region* level = fragment.region; level->owner != nullptr; level = level->up()) {
+    const CutInfo* const cut = level->owner->plan->cut;
+    if (cut != nullptr &&
+        (static_cast<const Loop*>(level->owner)->stage != 0 || (cut->is_ensemble && level->is_replica)))
+      return level;
+  }
+  return nullptr;
+}
+
+Part& part_of_steps(Variable& variable, int worker, Path member) {
+  const std::lock_guard guard(variable.mutex);
+  return variable.parts_of_steps.try_emplace({worker, std::move(member)}, variable, variable.by).first->second;
+}
+
+/// Appends terms with the same total, which the part keeps.
+void append_copies(Part& part, std::vector<Value>& terms) {
+  const FloatModeScope mode;
+  const std::size_t first = terms.size();
+  std::exchange(part.total, Total(part.variable.by)).append_terms(terms);
+  for (const Value& term : std::span(terms).subspan(first)) part.total.add(private_copy(term));
+}
+
 }  // namespace
 
 Part& part(Int handle) {
   SharedVariables& all = of_rank();
-  return all.find(served_worker().id() - all.endpoint.first_worker, handle);
+  const int worker = served_worker().id() - all.endpoint.first_worker;
+  Part& own = all.find(worker, handle);
+  if (!all.is_saved(handle) || !own.variable.is_accumulator) return own;
+  const Region* const step = cut_iteration_of(*activity.fragment.load(std::memory_order_relaxed));
+  if (step == nullptr) return own;
+  return part_of_steps(own.variable, worker, step->owner->plan->cut->is_ensemble ? path_of(*step) : Path());
 }
 
 void create(Value* slots) {
   SharedVariables& all = of_rank();
-  slots[0] = Value(all.next_number() * all.endpoint.ranks + all.endpoint.rank);
+  const bool is_around_cut = activity.fragment.load(std::memory_order_relaxed)->plan->has(NodeInfo::kAroundCut);
+  slots[0] = Value(2 * (all.next_number() * all.endpoint.ranks + all.endpoint.rank) + (is_around_cut ? 1 : 0));
 }
 
 void open_accumulator(Value* slots, const Operator& by) {
   Variable& variable = open(slots, by);
+  variable.is_accumulator = true;
   if (variable.of_rank.endpoint.rank == 0) add(variable.parts.front(), slots[2]);
 }
 
@@ -66,15 +97,19 @@ void open_copy(Value* slots, const Operator& by) { open(slots, by).value = priva
 void await_ranks(Value* slots) { slots[1] = slots[0].members()[0]; }
 
 void close(Value* slots) {
-  const std::shared_ptr<Variable> variable = of_rank().take(slots[0].integer());
+  Variable& variable = of_rank().find(0, slots[0].integer()).variable;
   std::vector<Value> terms;
-  for (Part& share : variable->parts) std::move(share.total).append_terms(terms);
-  if (variable->value.kind() != Value::Kind::unset) terms.push_back(std::move(variable->value));
+  for (Part& share : variable.parts) std::move(share.total).append_terms(terms);
+  for (auto& [key, share] : variable.parts_of_steps) append_copies(share, terms);
+  if (variable.value.kind() != Value::Kind::unset) terms.push_back(variable.value);
+  drop(slots);
   slots[3] = Value::set(terms.size());
   std::ranges::move(terms, slots[3].members());
 }
 
-void drop(Value* slots) { of_rank().take(slots[0].integer()); }
+void drop(Value* slots) {
+  if (!of_rank().is_saved(slots[0].integer())) of_rank().take(slots[0].integer());
+}
 
 void gather(Value* slots, const Operator& by) {
   Total total(by);
@@ -161,3 +196,33 @@ void erase(Value* slots) {
 }
 
 }  // namespace frag::rt::shared
+
+namespace frag::rt {
+
+std::vector<Value> SharedVariables::terms_of_steps(Int handle, const std::function<bool(const Path&)>& are_over) {
+  shared::Variable& variable = find(0, handle).variable;
+  if (!variable.is_accumulator) return {variable.value};
+  shared::Part& all = shared::part_of_steps(variable, 0, {});
+  std::vector<Value> terms;
+  std::erase_if(variable.parts_of_steps, [&](auto& entry) {
+    auto& [key, part] = entry;
+    const bool is_merged = &part != &all && (key.second.empty() || are_over(key.second));
+    if (is_merged) Total(part.total).append_terms(terms);
+    return is_merged;
+  });
+  for (const Value& term : std::exchange(terms, {})) shared::add(all, term);
+  shared::append_copies(all, terms);
+  return terms;
+}
+
+void SharedVariables::restore_term(Int handle, const Value& term) {
+  shared::Variable& variable = find(0, handle).variable;
+  if (variable.is_accumulator) return shared::add(shared::part_of_steps(variable, 0, {}), term);
+  hear(handle, endpoint.first_worker, term);
+  const FloatModeScope mode;
+  const std::lock_guard guard(variable.mutex);
+  shared::merge_heard(variable);
+  if (endpoint.ranks > 1) announce(handle, variable.value);
+}
+
+}  // namespace frag::rt

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,7 @@
 
 #include "runtime/memory/spin_lock.hpp"
 #include "runtime/messages/endpoint.hpp"
+#include "runtime/regions/region.hpp"
 #include "runtime/values/total.hpp"
 
 namespace frag::rt {
@@ -39,6 +41,10 @@ struct Variable {
   const Int handle;
   const Operator by;
   std::deque<Part> parts;  ///< By worker.
+  /// Of an accumulator that checkpoints save: the terms from inside its cut loops, which a resumed run does not add
+  /// again. They are by worker, and by the path of an ensemble's iteration. Under `mutex`.
+  std::map<std::pair<int, Path>, Part> parts_of_steps;
+  bool is_accumulator = false;
 
   alignas(64) std::uint64_t version = 0;  ///< Changed atomically.
 
@@ -68,6 +74,15 @@ class SharedVariables {
 
   /// Tells the other ranks of a monotonic variable's new value.
   void announce(Int handle, const Value& improved);
+
+  // For checkpoints, which save the variables that have a cut loop in their scope. Those stay after they are closed.
+  [[nodiscard]] bool is_saved(Int handle) const {
+    return handle % 2 != 0 && endpoint.settings.options.checkpoints != nullptr;
+  }
+  /// For a run that stands still: what a resumed one needs of this rank's part. Members count once they `are_over`.
+  std::vector<Value> terms_of_steps(Int handle, const std::function<bool(const Path&)>& are_over);
+  void restore_term(Int handle, const Value& term);
+  void forget(Int handle) { take(handle); }
 
   Endpoint& endpoint;
   /// One for all states, so that fragments which use several cannot block each other.

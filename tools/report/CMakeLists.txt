@@ -23,7 +23,8 @@ add_library(mdlfrag_report STATIC
   analysis/recording.cpp analysis/routing.cpp analysis/time_loops.cpp
   input/event_reader.cpp input/json_file.cpp input/read_trace.cpp
   page/packed_events.cpp page/page.cpp
-  report.cpp analysis/summary.cpp)
+  checkpoints.cpp report.cpp analysis/summary.cpp
+  $<TARGET_OBJECTS:mdlfrag_checkpoint_folder> $<TARGET_OBJECTS:mdlfrag_checksum>)
 target_include_directories(mdlfrag_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(mdlfrag_report PRIVATE mdlfrag_tune mdlfrag_words mdlfrag_support fmt::fmt nlohmann_json::nlohmann_json)
 

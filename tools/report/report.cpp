@@ -1,11 +1,13 @@
 #include "tools/report/report.hpp"
 
+#include <filesystem>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
 #include "support/output_file.hpp"
 #include "tools/report/analysis/summary.hpp"
+#include "tools/report/checkpoints.hpp"
 #include "tools/report/input/read_trace.hpp"
 #include "tools/report/page/page.hpp"
 #include "tools/tune/curve.hpp"
@@ -36,7 +38,16 @@ Report make_report(const std::string& input, bool with_page) {
   return {tune::curve_text(tuning), with_page ? tuning_page(tuning) : ""};
 }
 
+void write_checkpoint_report(const ReportOptions& options) {
+  const CheckpointReport made = report_checkpoints(options.input);
+  if (!options.output.empty()) throw std::runtime_error("a report on checkpoints has no page; leave -o out");
+  check_written(write_text(stdout, words::for_terminal(made.text)), "the summary");
+  if (made.damaged > 0) throw std::runtime_error(words::counted(made.damaged, "checkpoint") + " cannot be used");
+}
+
 void write_report(const ReportOptions& options) {
+  if (std::error_code unknown; std::filesystem::is_directory(options.input, unknown))
+    return write_checkpoint_report(options);
   const bool with_page = !options.output.empty();
   if (with_page) {
     if (is_same_file(options.output, options.input)) {

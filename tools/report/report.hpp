@@ -1,4 +1,4 @@
-// `mdl-frag report`: explains a trace or a tuning file.
+// `mdl-frag report`: explains a trace, a tuning file or a folder of checkpoints.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 namespace frag::tools {
 
 struct ReportOptions {
-  std::string input;   ///< What `--trace` or `mdl-frag tune -o` wrote.
+  std::string input;   ///< What `--trace`, `--checkpoint` or `mdl-frag tune -o` wrote.
   std::string output;  ///< The HTML page. Empty for the terminal only.
 };
 

@@ -23,12 +23,23 @@ std::map<std::string, Numbers> files_in(const harness::ScratchFolder& folder) {
   return files;
 }
 
+Choices choices_for(int seed, int trap, const harness::ScratchFolder& folder) {
+  return {{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}};
+}
+
+void compare(const Result& result, const Legacy& legacy) {
+  EXPECT_EQ(result.error.empty(), legacy.error.empty()) << result.error << legacy.error;
+  EXPECT_EQ(result.error.find("is stuck") != std::string::npos, legacy.error.starts_with("nothing writes"))
+      << result.error << legacy.error;
+  EXPECT_EQ(result.output, legacy.output) << result.error;
+  EXPECT_EQ(result.files, legacy.files) << result.error;
+}
+
 }  // namespace
 
 Result RandomPrograms::run(int seed, const Configuration& configuration, int trap, const rt::Settings& settings) {
   const harness::ScratchFolder folder;
-  const Choices choices = {{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}};
-  return {run_in_process(choices, configuration, settings), files_in(folder)};
+  return {run_in_process(choices_for(seed, trap, folder), configuration, settings), files_in(folder)};
 }
 
 const Legacy& RandomPrograms::expected(int seed, int trap) const {
@@ -42,12 +53,17 @@ const Legacy& RandomPrograms::expected(int seed, int trap) const {
 Result RandomPrograms::check(int seed, const Configuration& configuration, int trap,
                              const rt::Settings& settings) const {
   Result result = run(seed, configuration, trap, settings);
-  const Legacy& legacy = expected(seed, trap);
-  EXPECT_EQ(result.error.empty(), legacy.error.empty()) << result.error << legacy.error;
-  EXPECT_EQ(result.error.find("is stuck") != std::string::npos, legacy.error.starts_with("nothing writes"))
-      << result.error << legacy.error;
-  EXPECT_EQ(result.output, legacy.output) << result.error;
-  EXPECT_EQ(result.files, legacy.files) << result.error;
+  compare(result, expected(seed, trap));
+  return result;
+}
+
+Result RandomPrograms::check_resumed(int seed, std::span<const Configuration> configurations, int trap,
+                                     const rt::Settings& settings) const {
+  SCOPED_TRACE(fmt::format("seed {}, trap {}", seed, trap));
+  const harness::ScratchFolder folder;
+  Result result{run_step_by_step(choices_for(seed, trap, folder), configurations, seed + trap, settings),
+                files_in(folder)};
+  compare(result, expected(seed, trap));
   return result;
 }
 

@@ -30,6 +30,9 @@ struct RandomPrograms {
   [[nodiscard]] const Legacy& expected(int seed, int trap) const;
   /// Runs one, and fails the test if its lines, files or verdict are not the expected ones.
   Result check(int seed, const Configuration& configuration, int trap, const rt::Settings& settings = {}) const;
+  /// Likewise, with `run_step_by_step`.
+  Result check_resumed(int seed, std::span<const Configuration> configurations, int trap,
+                       const rt::Settings& settings = {}) const;
 };
 
 }  // namespace frag::oracle

@@ -47,6 +47,15 @@ TEST(Oracle, ExercisesFailuresBetweenLinesAndFiles) {
   EXPECT_GT(lose_some_files, kCount / 20);
 }
 
+TEST(Oracle, ResumesAtEveryStepInAnotherLayout) {
+  int resumed = 0;
+  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+    resumed += kPrograms.check_resumed(seed, kConfigurations, 0).resumptions > 1 ? 1 : 0;
+    kPrograms.check_resumed(seed, kConfigurations, 1 + seed % kMostTraps);
+  }
+  EXPECT_GT(resumed, kCount / 2);
+}
+
 TEST(Oracle, ExercisesBothPaths) {
   int wholly_fast = 0;
   for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {

@@ -45,6 +45,13 @@ TEST_P(RecordedProgram, LeavesWhatTheEvaluatorSays) {
 INSTANTIATE_TEST_SUITE_P(Replay, RecordedProgram, testing::ValuesIn(Case::all(kFirstSeed, kCount, kReplaying)),
                          [](const auto& run) { return run.param.name(); });
 
+TEST(Replay, ResumesAtEveryStepInAnotherLayout) {
+  for (int seed = kFirstSeed; seed < kFirstSeed + kCount; ++seed) {
+    EXPECT_GT(kPrograms.check_resumed(seed, kReplaying, 0, eager_settings()).resumptions, 0) << "seed " << seed;
+    kPrograms.check_resumed(seed, kReplaying, 1 + seed % kMostTraps, eager_settings());
+  }
+}
+
 TEST(Replay, ExercisesReplaysWrongGuessesAndMoves) {
   constexpr int kShuffles = 6;
   std::set<int> replay;

@@ -10,6 +10,8 @@
 #include <mutex>
 
 #include "compiler/tests/oracle/hash.hpp"
+#include "harness/files.hpp"
+#include "runtime/checkpoints/checkpoints.hpp"
 #include "runtime/run/run.hpp"
 #include "runtime/transport/in_process.hpp"
 
@@ -89,11 +91,31 @@ Observation run_in_process(const Choices& choices, const Configuration& configur
   }
   rt::Outcome outcome = ranks.front().get();
   seen.error = std::move(outcome.error);
+  seen.has_stopped = outcome.stop.has_value();
   seen.ranks = std::move(outcome.ranks);
   for (const auto& [rank, salts] : salts_of_threads) {
     for (const Int salt : salts) seen.ranks_of_salts[salt].set(rank);
   }
   return seen;
+}
+
+Observation run_step_by_step(const Choices& choices, std::span<const Configuration> configurations, std::size_t first,
+                             rt::Settings settings) {
+  const harness::ScratchFolder folder;
+  rt::CheckpointOptions options{.folder = checkpoint::Folder(folder.path()), .deadline = 0};
+  options.say = [](std::string_view, std::string_view text) { ADD_FAILURE() << text; };
+  settings.options.checkpoints = &options;
+  std::string output;
+  for (;; ++options.next_number) {
+    // By turns, iterations count as long enough to be cut inside.
+    settings.tuning.shortest_cut_inside = settings.tuning.always_cut_inside = first % 3 == 0 ? rt::kSecond : 0;
+    Observation seen = run_in_process(choices, configurations[first++ % configurations.size()], settings);
+    seen.output = output += seen.output;
+    seen.resumptions = options.next_number - 1;
+    if (!seen.has_stopped) return seen;
+    options.resumed = {options.next_number, options.folder.read_manifest(options.next_number)};
+    options.folder.verify(options.next_number, options.resumed->manifest);
+  }
 }
 
 }  // namespace frag::oracle

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <ostream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -51,11 +52,18 @@ struct Observation {
   std::string error;
   std::vector<rt::RankStats> ranks;
   RanksOfSalts ranks_of_salts;
+  bool has_stopped = false;  ///< At a checkpoint.
+  int resumptions = 0;
 
   [[nodiscard]] Int total(std::uint64_t rt::RankStats::*count) const;
 };
 
 /// A run that hangs ends the process.
 Observation run_in_process(const Choices& choices, const Configuration& configuration, rt::Settings settings = {});
+
+/// Stops the run at the first checkpoint that it can make, and resumes it in the next configuration, until it ends. The
+/// output is that of all runs together.
+Observation run_step_by_step(const Choices& choices, std::span<const Configuration> configurations, std::size_t first,
+                             rt::Settings settings = {});
 
 }  // namespace frag::oracle

@@ -11,16 +11,16 @@ mdlfrag_add_test_program(protocols_test
   OBJECTS protocols_fragments protocols_tests mpi_watcher
   OPTIONS $<TARGET_FILE:mdlfrag_harness> $<TARGET_FILE:mdlfrag_process> $<TARGET_FILE:GTest::gtest> -Wl,--wrap=main -Wno-never-read -Wno-never-written)
 
-add_executable(stress stress.cpp workloads.cpp)
+add_executable(stress kills.cpp stress.cpp workloads.cpp)
 target_compile_options(stress PRIVATE -O0)
 target_compile_definitions(stress PRIVATE
   PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" ORACLE_PROGRAM="${MDLFRAG_TEST_FOLDER}/oracle_test"
   HOSTS_MPIRUN_PROGRAM="${MDLFRAG_HOSTS_MPIRUN}"
   MDLFRAG_ORACLE_FIRST_SEED=${MDLFRAG_ORACLE_FIRST_SEED} MDLFRAG_ORACLE_COUNT=${MDLFRAG_ORACLE_COUNT})
-target_link_libraries(stress PRIVATE mdlfrag_harness fmt::fmt Threads::Threads)
+target_link_libraries(stress PRIVATE mdlfrag_harness mdlfrag_checkpoint_folder mdlfrag_checksum fmt::fmt Threads::Threads)
 set_target_properties(stress PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
-add_dependencies(stress cg cholesky fem_heat hailstones iade luna-gauss luna-halo luna-heat luna-matmul luna-tridiagonal matmul
-                 md nas_cg nas_mg nbody oracle_test poisson poisson_spmd sieve tsp vlasov)
+add_dependencies(stress amr cg cholesky ensemble fem_heat hailstones iade luna-gauss luna-halo luna-heat luna-matmul luna-tridiagonal matmul
+                 md nas_cg nas_mg nbody oracle_test poisson poisson_spmd sieve tsp vlasov wave)
 
 function(add_stress_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -36,3 +36,4 @@ add_stress_test(Stress.SeededRunsUnderLoad stress runs 12)
 add_stress_test(Stress.ExamplesOnOneCpu stress one-cpu)
 add_stress_test(Stress.ExamplesOn64Threads stress many-threads)
 add_stress_test(Stress.ExamplesBetweenHosts stress hosts)
+add_stress_test(Stress.ExamplesSurviveKills stress kills 2)

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/tests/stress/kills.hpp"
 #include "compiler/tests/stress/workloads.hpp"
 
 namespace frag::stress {
@@ -23,6 +24,7 @@ constexpr const char* kUsage =
        stress one-cpu                   Each example on one CPU.
        stress many-threads              Each example on 64 threads.
        stress hosts                     Each example over TCP, between network namespaces.
+       stress kills COUNT [SEED]        Each example with a time loop, killed so often and resumed.
 )";
 constexpr int kSkipped = 77;    // For CTest, and from hosts-mpirun.
 constexpr int kTimedOut = 124;  // From `timeout`.
@@ -62,14 +64,15 @@ std::string fault_of(const Trial& trial) {
   return saved == expected.saved ? "" : "saves other bytes\n";
 }
 
-bool passes(const Trial& trial, const std::string& repetition) {
-  const std::string fault = fault_of(trial);
+bool passes(const Trial& trial, const std::string& fault, const std::string& repetition) {
   if (fault.empty()) return true;
   std::string command;
   for (const std::string& word : command_of(trial)) command += word + ' ';
   fmt::print(stderr, "{}{}to repeat it: {} {}\n\n", command, fault, program_invocation_name, repetition);
   return false;
 }
+
+bool passes(const Trial& trial, const std::string& repetition) { return passes(trial, fault_of(trial), repetition); }
 
 /// A seed repeats the command, in which threads and ranks still race.
 Trial trial_of(std::uint64_t seed) {
@@ -135,6 +138,14 @@ int try_examples(const Words& launcher, const std::string& mode, const std::stri
   });
 }
 
+int try_kills(int kills, std::uint64_t seed) {
+  const std::vector<Workload> examples = long_examples(kills + 2);
+  return attempt_all(examples.size(), [&](std::uint64_t number) {
+    return passes({examples[number]}, fault_under_kills(examples[number], kills, seed + number),
+                  fmt::format("kills {} {}", kills, seed));
+  });
+}
+
 int try_hosts() {
   const Words launcher{HOSTS_MPIRUN_PROGRAM, "-np", "3"};
   const harness::Run probe = harness::run(launcher + words("readlink /proc/self/ns/net"));
@@ -152,9 +163,10 @@ int perform(const Words& arguments) {
   const auto is_number = [](const std::string& word) {
     return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos;
   };
-  if ((arguments.size() == 2 || arguments.size() == 3) && arguments[0] == "runs" && is_number(arguments[1]) &&
-      is_number(arguments.back())) {
-    return try_seeds(std::stoull(arguments[1]), arguments.size() == 3 ? std::stoull(arguments[2]) : 0);
+  if ((arguments.size() == 2 || arguments.size() == 3) && is_number(arguments[1]) && is_number(arguments.back())) {
+    const std::uint64_t seed = arguments.size() == 3 ? std::stoull(arguments[2]) : 0;
+    if (arguments[0] == "runs") return try_seeds(std::stoull(arguments[1]), seed);
+    if (arguments[0] == "kills") return try_kills(std::stoi(arguments[1]), seed);
   }
   std::fputs(kUsage, stderr);
   return 2;

@@ -18,6 +18,15 @@ std::string sparse_matrix() {
   return text;
 }
 
+/// The second differences, on which conjugate gradients take an iteration for every two rows.
+std::string chain_matrix() {
+  constexpr int kRows = 20000;
+  std::string text =
+      fmt::format("%%MatrixMarket matrix coordinate real symmetric\n{0} {0} {1}\n1 1 2\n", kRows, 2 * kRows - 1);
+  for (int row = 2; row <= kRows; ++row) text += fmt::format("{0} {0} 2\n{0} {1} -1\n", row, row - 1);
+  return text;
+}
+
 std::string cities() {
   constexpr int kCities = 14;
   std::string text = fmt::format("TYPE: TSP\nDIMENSION: {}\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n", kCities);
@@ -33,6 +42,7 @@ constexpr int kShortestTour = 3014;
 
 void write_inputs(const std::filesystem::path& folder) {
   harness::write_file(folder / "matrix.mtx", sparse_matrix());
+  harness::write_file(folder / "chain.mtx", chain_matrix());
   harness::write_file(folder / "cities.tsp", cities());
 }
 
@@ -73,6 +83,28 @@ std::vector<Workload> draw_examples(std::mt19937_64& random) {
   add("sieve", "n=2..500");
   add("tsp", fmt::format("file=cities.tsp best={} grain=1..40", kShortestTour));
   add("vlasov", "Nx=16 Nv=16..40 steps=100 parts=1..6");
+  return examples;
+}
+
+std::vector<Workload> long_examples(int length) {
+  std::vector<Workload> examples;
+  const auto add = [&](const char* name, const std::string& text) {
+    examples.push_back({std::string(PROGRAM_FOLDER "/") + name, harness::words(text)});
+  };
+  add("amr", fmt::format("levels=5 rounds={}", 10 * length));
+  add("cg", fmt::format("file=chain.mtx tolerance=0 limit={} save={}", 400 * length, kSavedFile));
+  add("ensemble", fmt::format("members={} n=31", 40 * length));
+  add("fem_heat", fmt::format("n=40 steps={}", 40 * length));
+  add("iade", fmt::format("M=100000 steps={} variant=rb save={}", 40 * length, kSavedFile));
+  add("luna-heat", fmt::format("2000 6 {}", 100 * length));
+  add("md", fmt::format("n=12 steps={}", 40 * length));
+  add("nas_cg", "class=A");
+  add("nas_mg", fmt::format("class=W cycles={}", 8 * length));
+  add("nbody", fmt::format("N=1000 steps={} save={}", 200 * length, kSavedFile));
+  add("poisson", fmt::format("N=512 sweeps={}", 1000 * length));
+  add("poisson", fmt::format("N=512 case=cubic eps={}", 1e-3 / length));
+  add("vlasov", fmt::format("steps={}", 300 * length));
+  add("wave", fmt::format("n=64 steps={} every=50 save={}", 200 * length, kSavedFile));
   return examples;
 }
 

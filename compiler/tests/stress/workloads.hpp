@@ -24,6 +24,8 @@ void write_inputs(const std::filesystem::path& folder);
 
 /// Each example once, in sizes drawn from `random`.
 std::vector<Workload> draw_examples(std::mt19937_64& random);
+/// Each example that has a time loop, with work for about so many twentieths of a second.
+std::vector<Workload> long_examples(int length);
 Workload draw_random_program(std::mt19937_64& random);
 
 }  // namespace frag::stress

@@ -21,6 +21,10 @@
 /// Write it at namespace scope, with the function's unqualified name.
 #define FRAG_REGISTER(function) FRAG_DETAIL_REGISTER(function, "pure", __LINE__)
 
+/// Likewise for a function that reads files, and changes nothing. A run that resumes from a checkpoint uses the outputs
+/// that it gave before.
+#define FRAG_REGISTER_READER(function) FRAG_DETAIL_REGISTER(function, "reading", __LINE__)
+
 /// Likewise for a function with side effects. It runs on rank 0 unless a locator says otherwise.
 #define FRAG_REGISTER_IMPURE(function) FRAG_DETAIL_REGISTER(function, "impure", __LINE__)
 

@@ -37,6 +37,7 @@ struct RoutedValue {
   bool settled;        ///< Every worker that may need it has it, so each serves its own readers alone.
   bool failed;  ///< A slice could not be cut, and `value` says why. That is an error only if it reaches a reader.
   bool is_preview = false;  ///< A copy for a recorded iteration. An ordinary one gets the value itself.
+  bool is_probe = false;    ///< It only finds where the value would go.
 };
 
 using Route = void (*)(Context& context, Frame& region, const RoutedValue& routed);
@@ -102,6 +103,7 @@ struct FunctionInfo {
   void (*call)(Value* slots);
   bool is_pure;
   bool shares;  ///< It is given a shared variable.
+  bool reads_files;
 };
 
 /// A variable of a region above a loop; `up` counts from the loop's own.
@@ -130,6 +132,19 @@ struct TimeLoopInfo {
   Table<WrittenName> written;
 };
 
+/// A parameter that a resumed run may raise, if it was at least `least`, since the loop's iterations stay the same.
+struct GrowingEnd {
+  int parameter;
+  Int least;
+};
+
+/// A loop between whose iterations a checkpoint can cut the run: see runtime/checkpoints/checkpoints.hpp.
+struct CutInfo {
+  bool nests;        ///< It has such loops inside.
+  bool is_ensemble;  ///< Its iterations end in any order.
+  Table<GrowingEnd> growing;
+};
+
 struct NodeInfo {
   enum Flags : std::uint16_t {
     kPrints = 1,      ///< It is or contains a `print`.
@@ -149,6 +164,8 @@ struct NodeInfo {
     kAddsIo = 1024,  ///< A spread loop of which worker 0 also opens the others' iterations, to run their effects.
     kFixedArguments = 2048,  ///< Its `evaluate` only calls `function`, with values that no recorded iteration changes.
     kShowsFrame = 4096,      ///< A debugger sees the statement in its `evaluate`, so the call must come from there.
+    kAroundCut = 1 << 13,  ///< It creates a shared variable with a cut loop in its scope, or writes the handle of one.
+    kAccumulates = 1 << 14,  ///< A fragment that may add to an accumulator.
     kLinksLevels = 1 << 15,  ///< The compiler has made it, to run a tail recursion as a loop.
   };
 
@@ -191,6 +208,7 @@ struct NodeInfo {
   const char* condition;         ///< Of a gate or test that has one, as text.
   const FunctionInfo* function;  ///< Of a fragment that calls a code fragment.
   const TimeLoopInfo* time_loop;
+  const CutInfo* cut;
 };
 
 struct BlockInfo {
@@ -255,6 +273,9 @@ struct Program {
   Table<SourceInfo> sources;
   Table<Term> terms;
   Table<int> steering;  ///< Into `terms`, or -1 for an unknown value.
+  /// Of all that the values and the paths of statements depend on, but for the C++ and the values of the parameters.
+  std::uint64_t fingerprint;
+  const char* why_uncut;  ///< Null if it can make checkpoints.
 };
 
 /// Defined by the control program.

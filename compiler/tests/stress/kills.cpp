@@ -1,0 +1,89 @@
+#include "compiler/tests/stress/kills.hpp"
+
+#include <csignal>
+#include <thread>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "support/checkpoint_folder.hpp"
+
+namespace frag::stress {
+namespace {
+
+using harness::ScratchFolder;
+using harness::Words;
+using harness::words;
+using namespace std::chrono_literals;
+
+harness::Layout layout_of(int run) { return {1 + run % 5, 1 + run % 3}; }
+
+/// Its ranks append their process ids to `ranks`, and their lines to `lines`, so that a kill of the launcher loses
+/// none.
+harness::Run run_in(const ScratchFolder& folder, const Workload& workload, harness::Layout layout,
+                    const Words& options) {
+  folder.write("ranks", "");
+  folder.write("lines", "");
+  const Words rank{"sh", "-c", R"(echo $$ >>ranks; exec "$0" "$@" >>lines)", workload.program};
+  harness::Run run =
+      harness::run(words("timeout --foreground --kill-after=10 240") + harness::on_ranks(layout.ranks) + rank +
+                       Words{"--threads", std::to_string(layout.threads)} + options + workload.arguments,
+                   folder.path());
+  run.output = folder.read("lines");
+  return run;
+}
+
+std::string saved_in(const ScratchFolder& folder) {
+  return std::filesystem::exists(folder / kSavedFile) ? folder.read(kSavedFile) : "";
+}
+
+/// The delay counts from the next checkpoint, so that the run gets on however slow the machine is.
+std::jthread kill_later(const ScratchFolder& folder, std::chrono::microseconds delay) {
+  const checkpoint::Folder checkpoints(folder / "run");
+  return std::jthread([&folder, delay, checkpoints, before = checkpoints.numbers()](const std::stop_token& has_ended) {
+    while (!has_ended.stop_requested() && checkpoints.numbers() == before) std::this_thread::sleep_for(1ms);
+    std::this_thread::sleep_for(delay);
+    for (const std::string& rank : words(folder.read("ranks"))) {
+      if (!has_ended.stop_requested()) kill(std::stoi(rank), SIGKILL);
+    }
+  });
+}
+
+}  // namespace
+
+std::string fault_under_kills(const Workload& workload, int kills, std::uint64_t seed) {
+  const ScratchFolder uninterrupted;
+  const ScratchFolder folder;
+  write_inputs(uninterrupted.path());
+  write_inputs(folder.path());
+  std::filesystem::create_directory(folder / "run");
+  const harness::Run expected = run_in(uninterrupted, workload, layout_of(0), {});
+  if (expected.status != 0 || expected.output.empty()) return "fails on one thread:\n" + expected.errors;
+
+  std::mt19937_64 random(seed);
+  std::size_t printed = 0;  // Of the expected output. A kill may repeat some.
+  std::vector<double> megabytes;
+  int killed = 0;
+  for (;; ++killed) {
+    const std::jthread killer = killed < kills ? kill_later(folder, random() % 25'000 * 1us) : std::jthread();
+    const char* const period = killed < kills ? "0.01s" : "0.2s";
+    const harness::Run run =
+        run_in(folder, workload, layout_of(killed), {"--checkpoint", "run", "--checkpoint-every", period});
+    const std::size_t start = expected.output.rfind(run.output, printed);
+    if (start == std::string::npos) return fmt::format("after {} kills, prints\n{}{}", killed, run.output, run.errors);
+    printed = std::max(printed, start + run.output.size());
+    if (layout_of(killed).ranks == 1) megabytes.push_back(run.peak_resident_bytes / 1e6);
+    if (run.errors.find("warning: checkpoint") != std::string::npos || (run.status != 0 && run.status != 128 + SIGKILL))
+      return fmt::format("after {} kills, ends with status {}:\n{}", killed, run.status, run.errors);
+    if (run.status == 0) break;
+  }
+  fmt::print("{}: {} kills; MB on one rank: {:.1f}\n", std::filesystem::path(workload.program).filename().string(),
+             killed, fmt::join(megabytes, ", "));
+  if (killed == 0) return "has ended before its first kill\n";
+  if (megabytes.size() > 2 && megabytes.back() > 1.25 * std::max(megabytes[0], megabytes[1]))
+    return "takes more memory after many restarts\n";
+  if (printed != expected.output.size()) return "never prints\n" + expected.output.substr(printed);
+  return saved_in(folder) == saved_in(uninterrupted) ? "" : "saves other bytes\n";
+}
+
+}  // namespace frag::stress

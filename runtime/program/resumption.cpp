@@ -1,0 +1,164 @@
+#include "runtime/program/resumption.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "runtime/regions/paths.hpp"
+#include "runtime/transport/exchange.hpp"
+
+namespace frag::rt {
+namespace {
+
+/// As on a command line. A real keeps all its bits.
+std::string word_for(const Value& value) { return value.kind() == Value::Kind::string ? value.text() : spell(value); }
+
+/// The cause of what the action throws on any rank, or nothing.
+template <class Action>
+std::string shared_failure(Transport& transport, bool acts, const Action& action) {
+  std::string failure;
+  try {
+    if (acts) action();
+  } catch (const std::runtime_error& error) {
+    failure = error.what();
+  }
+  return first_text(transport, failure);
+}
+
+}  // namespace
+
+Resumption::Resumption(const Program& program, const Options& options, Int start, Transport& transport,
+                       Console& console)
+    : program_(program),
+      transport_(transport),
+      console_(console),
+      options_{.folder = checkpoint::Folder(options.checkpoint_path.value_or("")),
+               .period = options.checkpoint_period} {
+  if (program.why_uncut != nullptr)
+    throw UsageError(fmt::format("this program cannot make checkpoints: {}", program.why_uncut));
+  options_.say = [&console](std::string_view severity, std::string_view text) { console.say(severity, text); };
+  if (options.time_limit) {
+    constexpr Int kShareOfTheLimit = 5;
+    options_.deadline = start + *options.time_limit;
+    options_.margin = std::min(*options.time_limit / kShareOfTheLimit, 120 * kSecond);
+  }
+
+  std::vector<int> numbers;
+  const std::string failure = shared_failure(transport, transport.rank() == 0, [&] {
+    lock_ = options_.folder.lock();
+    numbers = options_.folder.numbers();
+  });
+  if (!failure.empty()) throw UsageError(failure);
+  read_wire_text(transport.broadcast(wire_text([&](WireWriter& writer) { writer.put_vector(numbers); }), 0),
+                 [&](WireReader& reader) { numbers = reader.get_vector<int>(); });
+  if (numbers.empty()) return;
+
+  options_.next_number = numbers.front() + 1;
+  for (const int number : numbers) {
+    const std::string damage = open(number);
+    if (damage.empty()) return;
+    console.say("warning", fmt::format("checkpoint {} is damaged: {}", number, damage));
+  }
+  refuse("no checkpoint there is whole");
+}
+
+void Resumption::refuse(const std::string& cause) const {
+  throw UsageError(fmt::format("cannot resume from `{}`: {}; to start anew, name another folder",
+                               options_.folder.path().string(), cause));
+}
+
+std::string Resumption::open(int number) {
+  const checkpoint::Folder& folder = options_.folder;
+  std::string bytes;
+  std::string damage =
+      shared_failure(transport_, transport_.rank() == 0, [&] { bytes = folder.manifest_bytes(number); });
+  if (!damage.empty()) return damage;
+  checkpoint::Manifest manifest;
+  try {
+    manifest = folder.decode(number, transport_.broadcast(bytes, 0));
+  } catch (const checkpoint::NewerFormat& error) {
+    refuse(error.what());
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  if (manifest.identity.fingerprint != program_.fingerprint)
+    refuse(fmt::format("it was saved by `{}`, whose .fa statements or parameters differ from this program's",
+                       manifest.identity.program));
+  damage = shared_failure(transport_, /*acts=*/true,
+                          [&] { folder.verify(number, manifest, transport_.rank(), transport_.ranks()); });
+  if (damage.empty()) options_.resumed = {number, std::move(manifest)};
+  return damage;
+}
+
+// NOLINTBEGIN(bugprone-unchecked-optional-access): these are for a run that resumes.
+bool Resumption::may_grow(int parameter, Int saved) const {
+  return std::ranges::all_of(options_.resumed->manifest.loops, [&](const checkpoint::CutLoop& loop) {
+    Path iteration = loop.path;
+    iteration.push_back(0);
+    const std::span<const Int> outermost = outermost_loop(program_, iteration);
+    return std::ranges::any_of(node_at(program_, {outermost.begin(), outermost.end()}).cut->growing,
+                               [&](const GrowingEnd& end) { return end.parameter == parameter && saved >= end.least; });
+  });
+}
+
+/// What comes after the saved iterations may now be different, and so comes again.
+void Resumption::forget_the_end() {
+  checkpoint::Manifest& manifest = options_.resumed->manifest;
+  manifest.is_finished = false;
+  if (manifest.loops.empty()) return;
+  const checkpoint::CutLoop& last = manifest.loops.back();
+  Path end = last.path;
+  end.push_back(last.origin + last.finished);
+  manifest.output.lines_out = std::min(manifest.output.lines_out, end);
+  for (checkpoint::PathAndText& save : manifest.output.saves) save.path = std::min(save.path, end);
+  std::erase_if(manifest.chunks, [&](const checkpoint::Chunk& chunk) { return chunk.owner > end; });
+}
+
+std::vector<Value> Resumption::bind(const std::vector<std::string>& words, std::vector<std::string>& warnings) {
+  const checkpoint::Identity& saved = options_.resumed->manifest.identity;
+  const Table<ParameterInfo> parameters = program_.parameters.parameters;
+  std::vector<std::string> all_words;
+  for (int k = 0; k < parameters.count; ++k) {
+    if (parameters[k].role == ParameterInfo::Role::tunable)
+      all_words.push_back(fmt::format("{}={}", parameters[k].name, saved.parameters[k].text));
+  }
+  std::ranges::copy(words, std::back_inserter(all_words));  // The last word for a name wins.
+  std::vector<Value> values =
+      bind_parameters(program_.parameters, all_words,
+                      {.ranks = saved.ranks, .workers = saved.workers, .cache_bytes = saved.cache_bytes}, warnings);
+
+  std::vector<std::string> differences;
+  bool has_grown = false;
+  for (int k = 0; k < parameters.count; ++k) {
+    const std::string& before = saved.parameters[k].text;
+    if (word_for(values[k]) == before) continue;
+    const std::optional<Int> number = parameters[k].type == Value::Kind::integer ? parse_integer(before) : std::nullopt;
+    if (number && values[k].integer() > *number && may_grow(k, *number)) {
+      has_grown = true;
+    } else {
+      differences.push_back(fmt::format("{}={} (here {})", parameters[k].name, before, word_for(values[k])));
+    }
+  }
+  if (!differences.empty()) refuse(fmt::format("it was saved with {}", fmt::join(differences, ", ")));
+  if (has_grown) forget_the_end();
+  return values;
+}
+// NOLINTEND(bugprone-unchecked-optional-access)
+
+const CheckpointOptions& Resumption::begin(const std::string& name, const Context& context) {
+  checkpoint::Identity& identity = options_.identity;
+  identity = {name, program_.fingerprint, {}, context.ranks, context.workers, context.cache_bytes};
+  if (options_.resumed) {
+    const checkpoint::Manifest& manifest = options_.resumed->manifest;
+    identity = manifest.identity;
+    console_.say("note", fmt::format("resuming from {}, in `{}`", manifest.position_text(),
+                                     options_.folder.whole(options_.resumed->number).string()));
+  }
+  identity.parameters.clear();
+  for (const Value* value = context.parameters; const ParameterInfo& parameter : program_.parameters.parameters)
+    identity.parameters.push_back({parameter.name, word_for(*value++)});
+  return options_;
+}
+
+}  // namespace frag::rt
