@@ -151,8 +151,12 @@ class RouteWriter {
   std::string enter(const Step& step) {
     const Node& node = graph_.nodes[step.node];
     if (node.kind != NodeKind::call) {
-      return fmt::format("if ({}) enter({}, {}, 0, p);", any_filter(step, !node.inputs.empty()), at(step),
-                         row_of_[step.route]);
+      std::string passes = any_filter(step, !node.inputs.empty());
+      // A later run may go past the loop's end, so a checkpoint asks for those readers too.
+      if (!node.inputs.empty() && node.cut.is_around_growing)
+        passes +=
+            fmt::format(" || (p.is_probe && head_of<Reader>(r, {}).phase == Phase::active)", number_of(step.node));
+      return fmt::format("if ({}) enter({}, {}, 0, p);", passes, at(step), row_of_[step.route]);
     }
     const Pattern& prefix = node.outputs[step.access].indices;
     const std::string matches = condition(Solver(graph_).filter(prefix, false), ">=");

@@ -130,6 +130,7 @@ struct CutFacts {
   bool nests = false;
   bool is_ensemble = false;
   std::map<int, std::int64_t> growing;  ///< By parameter: `rt::GrowingEnd::least`.
+  bool is_around_growing = false;       ///< It has a loop inside of which that is not empty.
 };
 
 struct Obstacle {

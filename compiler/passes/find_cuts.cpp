@@ -141,7 +141,10 @@ class Cutter {
 
 void find_cuts(Graph& graph) {
   Cutter(graph).run();
-  if (!graph.why_uncut) find_growing_ends(graph);
+  if (graph.why_uncut) return;
+  find_growing_ends(graph);
+  const Search growing(graph, [](const Node& node) { return !node.cut.growing.empty(); });
+  for (Node& node : graph.nodes) node.cut.is_around_growing = growing.inside(node);
 }
 
 }  // namespace frag::compiler

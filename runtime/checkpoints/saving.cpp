@@ -91,7 +91,11 @@ Saver::Saver(Rank& rank, const CheckpointOptions& options, SharedVariables& vari
       alarm_(rank.settings.hooks.watcher),
       next_number_(options.next_number) {
   for (Worker& worker : rank.workers()) worker.services().add<Halting>(worker, options, alarm_, variables);
-  alarm_.set(0, next_due());
+  if (on_any_rank(transport_, now_in_nanoseconds() >= stop_due())) {
+    for (Worker& worker : rank.workers()) halting_of(worker).ledger().is_halting = true;
+  } else {
+    alarm_.set(0, next_due());
+  }
   if (!options.resumed) return;
   last_number_ = options.resumed->number;
   last_ = options.resumed->manifest.loops;

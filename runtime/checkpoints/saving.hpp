@@ -5,7 +5,7 @@
 
 namespace frag::rt::checkpoints {
 
-/// All but the constructor are for all ranks together, while no worker works.
+/// All calls are for all ranks together, while no worker works.
 class Saver {
  public:
   /// Gives the workers their `Halting`.

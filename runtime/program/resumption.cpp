@@ -41,7 +41,7 @@ Resumption::Resumption(const Program& program, const Options& options, Int start
   if (options.time_limit) {
     constexpr Int kShareOfTheLimit = 5;
     options_.deadline = start + *options.time_limit;
-    options_.margin = std::min(*options.time_limit / kShareOfTheLimit, 120 * kSecond);
+    options_.margin = std::clamp(*options.time_limit / kShareOfTheLimit, 10 * kMillisecond, 120 * kSecond);
   }
 
   std::vector<int> numbers;

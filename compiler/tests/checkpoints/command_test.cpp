@@ -204,7 +204,7 @@ TEST_F(Checkpoints, HoldLittleMoreThanTheCarriedDataAndOnlyTwoStay) {
   EXPECT_GT(bytes, kCarried);
   EXPECT_LT(bytes, kCarried + kCarried / 100);
   EXPECT_THAT(report().output,
-              AllOf(HasSubstr("u: 6 values, 4.8"), HasSubstr("checkpoint-2"), Not(HasSubstr("checkpoint-1"))));
+              AllOf(HasSubstr("u: 6 values, 4.58 MiB"), HasSubstr("checkpoint-2"), Not(HasSubstr("checkpoint-1"))));
 }
 
 TEST_F(Checkpoints, OfVersionOneOpen) {

@@ -27,10 +27,14 @@ Choices choices_for(int seed, int trap, const harness::ScratchFolder& folder) {
   return {{"seed", Int{seed}}, {"trap", Int{trap}}, {"folder", folder.path().string() + "/"}};
 }
 
-void compare(const Result& result, const Legacy& legacy) {
+void compare_verdicts(const Result& result, const Legacy& legacy) {
   EXPECT_EQ(result.error.empty(), legacy.error.empty()) << result.error << legacy.error;
   EXPECT_EQ(result.error.find("is stuck") != std::string::npos, legacy.error.starts_with("nothing writes"))
       << result.error << legacy.error;
+}
+
+void compare(const Result& result, const Legacy& legacy) {
+  compare_verdicts(result, legacy);
   EXPECT_EQ(result.output, legacy.output) << result.error;
   EXPECT_EQ(result.files, legacy.files) << result.error;
 }
@@ -63,7 +67,14 @@ Result RandomPrograms::check_resumed(int seed, std::span<const Configuration> co
   const harness::ScratchFolder folder;
   Result result{run_step_by_step(choices_for(seed, trap, folder), configurations, seed + trap, settings),
                 files_in(folder)};
-  compare(result, expected(seed, trap));
+  const Legacy& legacy = expected(seed, trap);
+  // At a checkpoint, the files of finished iterations overtake a statement that may yet fail.
+  if (legacy.error.empty() || result.files.empty()) {
+    compare(result, legacy);
+  } else {
+    compare_verdicts(result, legacy);
+    EXPECT_TRUE(result.output.starts_with(legacy.output)) << result.output << "instead of\n" << legacy.output;
+  }
   return result;
 }
 

@@ -12,6 +12,7 @@
 #include "compiler/tests/oracle/hash.hpp"
 #include "harness/files.hpp"
 #include "runtime/checkpoints/checkpoints.hpp"
+#include "runtime/machine/clock.hpp"
 #include "runtime/run/run.hpp"
 #include "runtime/transport/in_process.hpp"
 
@@ -102,13 +103,15 @@ Observation run_in_process(const Choices& choices, const Configuration& configur
 Observation run_step_by_step(const Choices& choices, std::span<const Configuration> configurations, std::size_t first,
                              rt::Settings settings) {
   const harness::ScratchFolder folder;
-  rt::CheckpointOptions options{.folder = checkpoint::Folder(folder.path()), .deadline = 0};
+  rt::CheckpointOptions options{.folder = checkpoint::Folder(folder.path())};
   options.say = [](std::string_view, std::string_view text) { ADD_FAILURE() << text; };
   settings.options.checkpoints = &options;
   std::string output;
   for (;; ++options.next_number) {
     // By turns, iterations count as long enough to be cut inside.
     settings.tuning.shortest_cut_inside = settings.tuning.always_cut_inside = first % 3 == 0 ? rt::kSecond : 0;
+    // Most runs halt from their start, and so get one step further. The others halt while they are under way.
+    options.deadline = options.next_number % 8 == 0 ? rt::now_in_nanoseconds() + rt::kMillisecond / 4 : 0;
     Observation seen = run_in_process(choices, configurations[first++ % configurations.size()], settings);
     seen.output = output += seen.output;
     seen.resumptions = options.next_number - 1;
