@@ -73,9 +73,9 @@ add_executable(bench-micro micro/main.cpp micro/memory.cpp micro/rings.cpp)
 target_link_libraries(bench-micro PRIVATE mdlfrag_runtime benchmark::benchmark TBB::tbbmalloc)
 
 add_executable(bench-compare
-  compare/balancing.cpp compare/compilation.cpp compare/contender.cpp compare/delay.cpp compare/examples.cpp
+  compare/balancing.cpp compare/checkpoints.cpp compare/compilation.cpp compare/contender.cpp compare/delay.cpp compare/examples.cpp
   compare/fragment_cost.cpp compare/granularity.cpp compare/library_call.cpp compare/main.cpp compare/scaling.cpp compare/table.cpp
-  compare/tracing.cpp)
+  compare/tracing.cpp $<TARGET_OBJECTS:mdlfrag_checkpoint_folder> $<TARGET_OBJECTS:mdlfrag_checksum>)
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}"
                                                  EXAMPLES_FOLDER="${PROJECT_SOURCE_DIR}/examples")

@@ -14,7 +14,7 @@ add_library(mdlfrag_compiler STATIC
   passes/plan_inspections.cpp passes/shorten_routes.cpp passes/sizes.cpp passes/tail_calls.cpp passes/waiting.cpp
   emit/control_program.cpp emit/debug_frame.cpp emit/expression_writer.cpp emit/inspection_code.cpp emit/library_header.cpp
   emit/medley_tables.cpp emit/node_code.cpp emit/route_code.cpp emit/source_file.cpp emit/task_headers.cpp
-  emit/fingerprint.cpp emit/term_table.cpp
+  emit/checkpoint_tables.cpp emit/term_table.cpp
   views/dot.cpp views/dump.cpp views/explain.cpp views/json.cpp views/name_flow.cpp views/node_text.cpp
   views/outline.cpp
   costs/copies.cpp costs/flows.cpp costs/kept_steps.cpp costs/serial_loops.cpp

@@ -30,8 +30,9 @@ class PlainFile {
     throw std::runtime_error("`" + path_.string() + "` ends too early");
   }
   void write(const void* bytes, std::size_t count) { check(std::fwrite(bytes, 1, count, stream_.get()) == count); }
-  /// Returns once all is on the disk. It also serves for a folder that was opened for reading.
-  void sync() { check(std::fflush(stream_.get()) == 0 && fsync(fileno(stream_.get())) == 0); }
+  /// Returns once all is on the disk. It also serves for a folder that was opened for reading, which some file
+  /// systems cannot sync.
+  void sync() { check(std::fflush(stream_.get()) == 0 && (fsync(fileno(stream_.get())) == 0 || errno == EINVAL)); }
 
  private:
   struct Closer {

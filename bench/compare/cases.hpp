@@ -41,6 +41,9 @@ Tables measure_balancing(int rounds);
 /// What `--trace` adds to a run, and how long a million fragments take to become a report.
 Tables measure_tracing(int rounds);
 
+/// The size of a checkpoint, the time and memory of a save, and what it costs to be ready for one.
+Tables measure_checkpoints(int rounds);
+
 /// mdl-fragc, as a user waits for it.
 Tables measure_compilation(int rounds);
 

@@ -24,6 +24,7 @@ std::vector<Case> all_cases() {
                              {"delay", measure_delay},
                              {"balancing", measure_balancing},
                              {"tracing", measure_tracing},
+                             {"checkpoints", measure_checkpoints},
                              {"compile", measure_compilation}});
   return cases;
 }

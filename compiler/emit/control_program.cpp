@@ -64,7 +64,8 @@ class ProgramWriter {
          {"terms", file_.table("Term", "kTerms", terms_.terms)},
          {"steering", file_.table("int", "kSteering", terms_.steering)},
          {"fingerprint", fmt::format("{:#x}U", fingerprint_of(graph_))},
-         {"why_uncut", graph_.why_uncut ? quoted(obstacle_text(*graph_.why_uncut)) : "nullptr"}});
+         {"why_uncut", graph_.why_uncut ? quoted(obstacle_text(*graph_.why_uncut)) : "nullptr"},
+         {"growths", growth_table(graph_, file_)}});
     std::string declarations;
     for (const FunctionId function : graph_.used_functions()) {
       declarations += function_declaration(graph_, function);

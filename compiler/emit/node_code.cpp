@@ -337,16 +337,6 @@ std::vector<Field> node_functions(const Graph& graph, const Node& node, SourceFi
           define("void", "at_host", "Value* s", is_hosted(graph, node) ? EvaluateWriter(graph, node).at_host() : "")};
 }
 
-std::string cut_info(const Node& loop, SourceFile& file) {
-  std::vector<std::string> growing;
-  for (const auto& [parameter, least] : loop.cut.growing)
-    growing.push_back(fmt::format("{{{}, {}}}", parameter, std::max(least, -INT64_MAX)));
-  const std::string row = named_row({{"nests", loop.cut.nests},
-                                     {"is_ensemble", loop.cut.is_ensemble},
-                                     {"growing", file.table("GrowingEnd", growing)}});
-  return fmt::format("Table<CutInfo>{}.items", file.table("CutInfo", {row}));
-}
-
 std::string time_loop_info(const Graph& graph, const Node& loop, SourceFile& file) {
   const TimeLoop& facts = loop.time_loop.value();  // NOLINT(bugprone-unchecked-optional-access)
   std::vector<std::string> steering;

@@ -16,6 +16,8 @@ std::string time_loop_info(const Graph& graph, const Node& loop, SourceFile& fil
 
 /// Defines the `rt::CutInfo` of a cut loop, and returns the code of its address.
 std::string cut_info(const Node& loop, SourceFile& file);
+/// Returns the initialiser of `Program::growths`.
+std::string growth_table(const Graph& graph, SourceFile& file);
 
 /// See `rt::Program::fingerprint`.
 std::uint64_t fingerprint_of(const Graph& graph);

@@ -133,6 +133,15 @@ struct CutFacts {
   bool is_around_growing = false;       ///< It has a loop inside of which that is not empty.
 };
 
+/// The positions in their blocks of the nodes from `main` down to one.
+using Statements = std::vector<int>;
+
+/// See `rt::Growth`.
+struct GrowingEnd {
+  std::vector<Statements> loops;
+  std::vector<std::pair<Statements, std::int64_t>> followers;
+};
+
 struct Obstacle {
   std::string why;
   std::optional<Span> span;
@@ -372,6 +381,7 @@ struct Graph {
   ByName<NameUse> uses;
   bool changes_inputs = false;  ///< See `rt::Program`.
   std::optional<Obstacle> why_uncut;
+  std::map<int, GrowingEnd> growing_ends;  ///< By parameter.
 
   /// Makes it the last of the block.
   NodeId add_node(Node node, BlockId block) {

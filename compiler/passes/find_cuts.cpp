@@ -56,7 +56,7 @@ class Cutter {
     // A chain that is spread is most often one over space, such as a scan. But it may be all that the program has.
     if (!mark(main, {}) && !mark(main, {.takes_spread_chains = true}))
       return refuse({}, "it has no loop over time steps, other than in a recursion or under a `place`");
-    mark(main, {.takes_output = true});
+    mark(main, {.takes_readers = true});
     for (const Node& node : graph_.nodes) {
       if (graph_.is_instance(node)) refuse(node.span, "its instances keep their state in C++");
     }
@@ -65,7 +65,7 @@ class Cutter {
  private:
   struct Choice {
     bool takes_spread_chains = false;
-    bool takes_output = false;  ///< So that what a loop of output has read need not be kept.
+    bool takes_readers = false;  ///< Later loops over the steps, so that what they have read need not be kept.
 
     auto operator<=>(const Choice&) const = default;  // NOLINT(modernize-use-nullptr)
   };
@@ -83,18 +83,39 @@ class Cutter {
       if (node.is_fragment() || node.recursive || node.map != kNone || (node.movable && !node.is_loop())) continue;
       if (!(node.is_loop() ? mark_loop(node, choice) : mark(node.body, choice))) continue;
       known->second = true;
-      if (!choice.takes_output) mark_variable(block, node);
+      if (!choice.takes_readers) mark_variable(block, node);
     }
     return known->second;
   }
 
+  void note_time_loop(const Node& loop) {
+    carried_.insert(loop.carried_name);
+    (void)graph_.expressions.contains(loop.bounds.last, [&](const Expr& part) {
+      if (part.kind == Expr::Kind::parameter || part.kind == Expr::Kind::variable) ends_.emplace(part.kind, part.id);
+      return false;
+    });
+  }
+
+  /// A cut would keep the end of a reduction from growing. So that is left whole if its terms are a mere history.
+  [[nodiscard]] bool reads_steps(const Node& loop) const {
+    const bool ends_alike = graph_.expressions.contains(loop.bounds.last, [&](const Expr& part) {
+      return ends_.contains({part.kind, part.id});
+    });
+    if (loop.role == LoopRole::reduction) {
+      return ends_alike && graph_.any_inside(loop, [&](const Node& fold) {
+        return fold.kind == NodeKind::fold && carried_.contains(fold.inputs.front().name);
+      });
+    }
+    return runs_forwards(loop) && (ends_alike || (loop.has_effects && loop.spread <= Spread::anchors));
+  }
+
   bool mark_loop(Node& loop, Choice choice) {
     CutFacts& cut = loop.cut;
+    if (cut.is_cut && !cut.is_ensemble && choice.takes_readers) note_time_loop(loop);
+    if (!cut.is_cut && choice.takes_readers)
+      return cut.is_cut = reads_steps(loop) && !changes_.inside(loop) && !members_.inside(loop);
     if (cut.is_cut || !runs_forwards(loop)) return cut.is_cut;
     const bool is_spread = loop.spread != Spread::none;
-    if (choice.takes_output)
-      return cut.is_cut =
-                 loop.has_effects && !changes_.inside(loop) && loop.spread <= Spread::anchors && !members_.inside(loop);
     cut.is_ensemble = is_spread && !is_chain(loop) && members_.inside(loop) && !is_inside_cut_;
     if (!cut.is_ensemble && (!is_spread || is_chain(loop)) && chains_.inside(loop)) {
       const bool was_inside = std::exchange(is_inside_cut_, true);
@@ -134,6 +155,8 @@ class Cutter {
   const Search changes_;
   const Search moving_changes_;
   std::map<std::pair<BlockId, Choice>, bool> marked_;
+  std::set<std::pair<Expr::Kind, int>> ends_;  ///< The parameters and variables in the ends of the time loops so far,
+  std::set<NameId> carried_;                   ///< and what those carry.
   bool is_inside_cut_ = false;
 };
 

@@ -5,7 +5,7 @@
 
 namespace frag::compiler {
 
-/// Sets `CutFacts::growing` of the outermost cut loops.
+/// Sets `CutFacts::growing` of the outermost cut loops, and `Graph::growing_ends`.
 void find_growing_ends(Graph& graph);
 
 }  // namespace frag::compiler

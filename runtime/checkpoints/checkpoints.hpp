@@ -34,6 +34,7 @@ struct CheckpointOptions {
   Int deadline = INT64_MAX;   ///< By `now_in_nanoseconds`: the run must have saved and stopped.
   Int margin = 0;             ///< Before that, beside the time that a save takes.
   std::function<void(std::string_view severity, std::string_view text)> say;
+  std::function<bool()> sync_lines = [] { return true; };  ///< Whether all printed lines are safe.
 };
 
 }  // namespace frag::rt

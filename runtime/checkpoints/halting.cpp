@@ -158,7 +158,7 @@ bool Halting::intercept(NodeState& fragment) {
   if (fragment.plan->is_not_repeated && restore_call(fragment)) return true;
   if (!ledger_.is_halting) return false;
   const Step step = ledger_.step_of(*fragment.region);
-  if (step.stage->plan == nullptr || step.position < step.stage->admit || must_finish(step)) return false;
+  if (step.position < step.stage->admit || must_finish(step)) return false;
   parked_.push_back(&fragment);
   return true;
 }
@@ -173,7 +173,7 @@ void Halting::tick(Int work) {
   if (work != 0 && (until_attention_ -= work) >= 0) return;
   until_attention_ = unfolder_.settings.tuning.attention_period;
   ledger_.catch_up();
-  if (!ledger_.is_halting && unfolder_.open_regions() > 0 && alarm_.rings())
+  if (!ledger_.is_halting && unfolder_.open_regions() > 0 && (alarm_.rings() || ledger_.asks_for_survey()))
     mailbox_.send(HaltMessages::make(Halt{}), 0);
 }
 

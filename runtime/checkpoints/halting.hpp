@@ -18,6 +18,7 @@ class Alarm {
   void set(Int earliest, Int due);
   /// True once for each `set`.
   bool rings();
+  [[nodiscard]] bool has_rung() const { return earliest_ == INT64_MAX; }
   [[nodiscard]] bool is_asked_to_stop() const { return watcher_ != nullptr && watcher_->is_asked_to_save; }
 
  private:

@@ -9,6 +9,11 @@ namespace {
 
 void let_go_of(const Step& step) { step.stage->let_go = std::max(step.stage->let_go, step.position); }
 
+std::size_t bytes_of(const Holding& holding) {
+  const bool has_buffer = holding.element && holding.element->value.has_buffer();
+  return sizeof holding + (has_buffer ? holding.element->value.buffer().size : 0);
+}
+
 /// Whether each statement on the way down to the region is there once, at a place that does not depend on the workers.
 bool is_on_cut_way(const Region& region) {
   for (const Region* level = &region; level->owner != nullptr; level = level->up()) {
@@ -130,6 +135,7 @@ void Ledger::write(const Step& writer, const std::shared_ptr<const Path>& call, 
           std::make_shared<Holding>(Holding{writer_, is_from_call_ ? call : nullptr, std::move(saved), ++serial_});
     }
     (*needs)[need.position].push_back(holding);
+    if (needs == &need.stage->foreign) foreign_bytes_ += bytes_of(*holding);
   }
 }
 
@@ -200,8 +206,14 @@ void Ledger::note_change(const NodeState& fragment) {
 }
 
 void Ledger::drop_foreign(const std::function<bool(const Step&)>& is_over) {
-  for (const auto& entry : stages_)
+  foreign_bytes_ = 0;
+  for (const auto& entry : stages_) {
     std::erase_if(entry.second->foreign, [&](const auto& needs) { return is_over({entry.second, needs.first}); });
+    for (const auto& [position, holdings] : entry.second->foreign) {
+      for (const auto& holding : holdings) foreign_bytes_ += bytes_of(*holding);
+    }
+  }
+  foreign_limit_ = 2 * foreign_bytes_ + kFewForeignBytes;
 }
 
 void Ledger::catch_up() {

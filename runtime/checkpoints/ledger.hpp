@@ -106,6 +106,8 @@ class Ledger {
   /// Lets go of what the iterations that this worker has finished have needed.
   void catch_up();
 
+  /// True once, when much has been added to what `Stage::foreign` holds. A halt then shows what of it is still needed.
+  bool asks_for_survey() { return foreign_bytes_ > foreign_limit_ && (foreign_limit_ = SIZE_MAX, true); }
   void drop_foreign(const std::function<bool(const Step& need)>& is_over);
 
   /// Calls `visit(need, holding)`. A holding may have several needs.
@@ -121,6 +123,8 @@ class Ledger {
   }
 
  private:
+  static constexpr std::size_t kFewForeignBytes = std::size_t{8} << 20;
+
   [[nodiscard]] bool is_kept_for_inner_cut(const Step& step, bool has_begun) const;
   [[nodiscard]] bool is_kept_for_halt(const Step& step) const;
   Step tracked_part_of(const Step& step);
@@ -135,6 +139,8 @@ class Ledger {
   std::map<Int, std::shared_ptr<Stage>> stages_;  ///< By `Loop::stage`, so each comes after the one around it.
   Int last_id_ = 0;
   Int serial_ = 0;
+  std::size_t foreign_bytes_ = 0;
+  std::size_t foreign_limit_ = kFewForeignBytes;
 
   const NodeState* caller_ = nullptr;  ///< The last call, while its outputs are written.
   std::shared_ptr<const Path> call_;

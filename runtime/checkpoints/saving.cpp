@@ -146,9 +146,27 @@ bool Saver::relax_limits() {
   return on_any_rank(transport_, has_relaxed);
 }
 
+/// Lets the statements outside the cut loops run, which those may be waiting for. Returns whether that is news.
+bool Saver::admit_the_rest() {
+  bool is_news = false;
+  for (Worker& worker : rank_.workers()) {
+    is_news |= std::exchange(halting_of(worker).ledger().stages().at(0)->admit, 1) == 0;
+    if (is_news) halting_of(worker).go_on();
+  }
+  return is_news;
+}
+
+bool Saver::must_stop() {
+  return on_any_rank(transport_, alarm_.is_asked_to_stop() || now_in_nanoseconds() >= stop_due());
+}
+
 void Saver::end_halt(Int earliest, Int due) {
   attempts_ = 0;
   alarm_.set(earliest, due);
+  let_run_on();
+}
+
+void Saver::let_run_on() {
   for (Worker& worker : rank_.workers()) {
     halting_of(worker).ledger().is_halting = false;
     halting_of(worker).go_on();
@@ -166,9 +184,12 @@ std::optional<std::string> Saver::resolve_halt() {
   if (on_any_rank(transport_, goes_on)) return std::nullopt;
 
   const Cut cut = survey();
+  for (Worker& worker : rank_.workers())
+    halting_of(worker).ledger().drop_foreign([&](const Step& need) { return cut.skipper_of(need) != nullptr; });
+  if (!on_any_rank(transport_, alarm_.has_rung())) return let_run_on(), std::nullopt;
   Manifest manifest{.identity = options_.identity, .loops = cut.loops(rank_.program)};
-  if (!is_ready(cut) || manifest.loops == last_) {
-    if (cut.set_goals(rank_, 0) || relax_limits()) return std::nullopt;
+  if (!is_ready(cut) || (manifest.loops == last_ && !has_saved_)) {
+    if (admit_the_rest() || cut.set_goals(rank_, 0) || relax_limits()) return std::nullopt;
     if (attempts_ < kMostAttempts && cut.set_goals(rank_, Int{1} << attempts_++)) return std::nullopt;
     // Some other limit is in the way, or the run is stuck. Running on will tell.
     constexpr int kLongestWait = 12;
@@ -180,14 +201,13 @@ std::optional<std::string> Saver::resolve_halt() {
   if (release_files(cut)) return std::nullopt;
 
   vain_halts_ = 0;
+  if (manifest.loops == last_ && !must_stop()) return end_halt(0, next_due()), std::nullopt;
   const std::string failure = save(cut, std::move(manifest));
-  if (on_any_rank(transport_, alarm_.is_asked_to_stop() || now_in_nanoseconds() >= stop_due())) {
+  if (must_stop()) {
     has_stopped_ = true;
     return failure.empty() ? "" : fmt::format("error: the run has stopped without a new checkpoint: {}\n", failure);
   }
   if (!failure.empty()) options_.say("warning", fmt::format("the run goes on without a new checkpoint: {}", failure));
-  for (Worker& worker : rank_.workers())
-    halting_of(worker).ledger().drop_foreign([&](const Step& need) { return cut.skipper_of(need) != nullptr; });
   return end_halt(0, next_due()), std::nullopt;
 }
 
@@ -255,7 +275,11 @@ std::string Saver::save(const Cut& cut, Manifest manifest) {
   const bool leads = transport_.rank() == 0;
   std::fflush(nullptr);  // What the finished steps' own C++ has written will not be written again.
   const std::map<Path, Int> variables = variables_around(cut);
-  std::string failure = first_text(transport_, leads ? failure_of([&] { folder.begin(next_number_); }) : "");
+  const auto begin = [&] {
+    if (!options_.sync_lines()) throw std::runtime_error("printed lines have been lost");
+    folder.begin(next_number_);
+  };
+  std::string failure = first_text(transport_, leads ? failure_of(begin) : "");
   std::string share;
   if (failure.empty()) failure = first_text(transport_, failure_of([&] { share = write_data(cut, variables); }));
   const auto commit = [&](const std::vector<std::string>& shares) {
@@ -275,10 +299,11 @@ std::string Saver::save(const Cut& cut, Manifest manifest) {
 
   if (leads) failure.empty() ? folder.keep_only({last_number_, next_number_}) : folder.remove_partial();
   if (failure.empty()) {
-    last_number_ = next_number_++;
+    last_number_ = next_number_;
     last_ = std::move(manifest.loops);
     has_saved_ = true;
   }
+  ++next_number_;  // Even a failed one may have got its name.
   cost_ = -reduced(transport_, start - now_in_nanoseconds(), Reduction::least);
   return failure;
 }

@@ -28,7 +28,10 @@ class Saver {
   bool is_ready(const Cut& cut);
   bool release_files(const Cut& cut);
   bool relax_limits();
+  bool admit_the_rest();
+  bool must_stop();
   void end_halt(Int earliest, Int due);
+  void let_run_on();
   /// Returns the cause of a failure, or nothing.
   std::string save(const Cut& cut, checkpoint::Manifest manifest);
   std::map<Path, Int> variables_around(const Cut& cut);

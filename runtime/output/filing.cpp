@@ -92,7 +92,9 @@ void Filing::complete(File& file) {
   NodeState* const fragment = std::exchange(file.fragment, nullptr);
   if (fragment == nullptr) return;
   fragment->phase = Phase::active;
-  blaming(unfolder_.program, *fragment, [&] { unfolder_.complete(*fragment, /*is_repeatable=*/true); });
+  // With outputs, it has waited for its files to be in their places. Otherwise they may yet be lost.
+  const bool is_repeatable = fragment->plan->output_count == 0;
+  blaming(unfolder_.program, *fragment, [&] { unfolder_.complete(*fragment, is_repeatable); });
 }
 
 void Filing::hear(const FileTurn& turn) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,6 +16,11 @@ void Console::print(std::string_view lines) {
   if (!speaks_ || has_lost_output_) return;
   has_lost_output_ = !wrote("to standard output", write_text(out_, lines));
   if (has_lost_output_) std::clearerr(out_);  // It has been reported.
+}
+
+bool Console::sync() {
+  return !has_lost_output_ && std::fflush(out_) == 0 &&
+         (fdatasync(fileno(out_)) == 0 || (errno != EIO && errno != ENOSPC && errno != EDQUOT));
 }
 
 void Console::complain(std::string_view lines) {

@@ -18,6 +18,8 @@ class Console {
   /// After a write has failed the run goes on, since it may have other results, but prints nothing more.
   void print(std::string_view lines);
   [[nodiscard]] bool has_lost_output() const { return has_lost_output_; }
+  /// If the output is a file, waits until it is on the disk. False if any has been lost.
+  bool sync();
 
   void complain(std::string_view lines);
   /// "program: warning: text".

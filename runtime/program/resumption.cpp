@@ -14,6 +14,14 @@ namespace {
 /// As on a command line. A real keeps all its bits.
 std::string word_for(const Value& value) { return value.kind() == Value::Kind::string ? value.text() : spell(value); }
 
+bool leads_through(const Path& path, Table<int> statements) {
+  for (std::size_t level = 0; const int statement : statements) {
+    if (level >= path.size() || path[level] != statement) return false;
+    level += 2;
+  }
+  return true;
+}
+
 /// The cause of what the action throws on any rank, or nothing.
 template <class Action>
 std::string shared_failure(Transport& transport, bool acts, const Action& action) {
@@ -38,6 +46,7 @@ Resumption::Resumption(const Program& program, const Options& options, Int start
   if (program.why_uncut != nullptr)
     throw UsageError(fmt::format("this program cannot make checkpoints: {}", program.why_uncut));
   options_.say = [&console](std::string_view severity, std::string_view text) { console.say(severity, text); };
+  options_.sync_lines = [&console] { return console.sync(); };
   if (options.time_limit) {
     constexpr Int kShareOfTheLimit = 5;
     options_.deadline = start + *options.time_limit;
@@ -83,7 +92,7 @@ std::string Resumption::open(int number) {
     return error.what();
   }
   if (manifest.identity.fingerprint != program_.fingerprint)
-    refuse(fmt::format("it was saved by `{}`, whose .fa statements or parameters differ from this program's",
+    refuse(fmt::format("it was saved by `{}`, whose .fa statements, parameters or registrations differ from this one's",
                        manifest.identity.program));
   damage = shared_failure(transport_, /*acts=*/true,
                           [&] { folder.verify(number, manifest, transport_.rank(), transport_.ranks()); });
@@ -92,27 +101,48 @@ std::string Resumption::open(int number) {
 }
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): these are for a run that resumes.
-bool Resumption::may_grow(int parameter, Int saved) const {
-  return std::ranges::all_of(options_.resumed->manifest.loops, [&](const checkpoint::CutLoop& loop) {
+const Growth* Resumption::growth_of(int parameter, Int saved) const {
+  const auto allows = [&](const checkpoint::CutLoop& loop) {
     Path iteration = loop.path;
     iteration.push_back(0);
     const std::span<const Int> outermost = outermost_loop(program_, iteration);
     return std::ranges::any_of(node_at(program_, {outermost.begin(), outermost.end()}).cut->growing,
                                [&](const GrowingEnd& end) { return end.parameter == parameter && saved >= end.least; });
-  });
+  };
+  const Growth* const growth = std::ranges::find(program_.growths, parameter, &Growth::parameter);
+  return growth != program_.growths.end() && std::ranges::all_of(options_.resumed->manifest.loops, allows) ? growth
+                                                                                                           : nullptr;
 }
 
-/// What comes after the saved iterations may now be different, and so comes again.
-void Resumption::forget_the_end() {
+/// Outside the finished iterations, all files are written again, and so are the lines from the loop on.
+void Resumption::forget_the_end(const Growth& growth, Int saved) {
   checkpoint::Manifest& manifest = options_.resumed->manifest;
   manifest.is_finished = false;
-  if (manifest.loops.empty()) return;
-  const checkpoint::CutLoop& last = manifest.loops.back();
-  Path end = last.path;
-  end.push_back(last.origin + last.finished);
-  manifest.output.lines_out = std::min(manifest.output.lines_out, end);
-  for (checkpoint::PathAndText& save : manifest.output.saves) save.path = std::min(save.path, end);
-  std::erase_if(manifest.chunks, [&](const checkpoint::Chunk& chunk) { return chunk.owner > end; });
+  // The others stand under conditions that the run has not met.
+  const auto is_beside_a_saved_one = [&](Table<int> statements) {
+    return manifest.loops.empty() || std::ranges::any_of(manifest.loops, [&](const checkpoint::CutLoop& loop) {
+             return leads_through(loop.path, {statements.items, statements.count - 1});
+           });
+  };
+  const Table<int>* const first = std::ranges::find_if(growth.loops, is_beside_a_saved_one);
+  Path start;
+  for (const int statement : first != growth.loops.end() ? *first : growth.loops[0])
+    start.insert(start.end(), {statement, 0});
+  start.back() = INT64_MIN;
+  manifest.output.lines_out = std::min(manifest.output.lines_out, start);
+  for (checkpoint::PathAndText& save : manifest.output.saves) {
+    const auto skips = [&](const checkpoint::CutLoop& loop) {
+      return save.path.size() > loop.path.size() && is_inside(save.path, loop.path) &&
+             loop.has_finished(save.path[loop.path.size()] - loop.origin);
+    };
+    if (save.path != start && std::ranges::none_of(manifest.loops, skips))
+      save.path = save.path < start ? Path() : start;
+  }
+  std::erase_if(manifest.chunks, [&](const checkpoint::Chunk& chunk) {
+    return std::ranges::any_of(growth.followers, [&](const Growth::Follower& follower) {
+      return saved < follower.least && leads_through(chunk.owner, follower.statements);
+    });
+  });
 }
 
 std::vector<Value> Resumption::bind(const std::vector<std::string>& words, std::vector<std::string>& warnings) {
@@ -129,19 +159,17 @@ std::vector<Value> Resumption::bind(const std::vector<std::string>& words, std::
                       {.ranks = saved.ranks, .workers = saved.workers, .cache_bytes = saved.cache_bytes}, warnings);
 
   std::vector<std::string> differences;
-  bool has_grown = false;
   for (int k = 0; k < parameters.count; ++k) {
     const std::string& before = saved.parameters[k].text;
     if (word_for(values[k]) == before) continue;
     const std::optional<Int> number = parameters[k].type == Value::Kind::integer ? parse_integer(before) : std::nullopt;
-    if (number && values[k].integer() > *number && may_grow(k, *number)) {
-      has_grown = true;
+    if (const Growth* const growth = number && values[k].integer() > *number ? growth_of(k, *number) : nullptr) {
+      forget_the_end(*growth, *number);
     } else {
       differences.push_back(fmt::format("{}={} (here {})", parameters[k].name, before, word_for(values[k])));
     }
   }
   if (!differences.empty()) refuse(fmt::format("it was saved with {}", fmt::join(differences, ", ")));
-  if (has_grown) forget_the_end();
   return values;
 }
 // NOLINTEND(bugprone-unchecked-optional-access)

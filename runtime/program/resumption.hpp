@@ -29,8 +29,9 @@ class Resumption {
  private:
   /// Returns why it cannot be used, or nothing.
   std::string open(int number);
-  [[nodiscard]] bool may_grow(int parameter, Int saved) const;
-  void forget_the_end();
+  /// Null unless the parameter may be raised from that value.
+  [[nodiscard]] const Growth* growth_of(int parameter, Int saved) const;
+  void forget_the_end(const Growth& growth, Int saved);
   [[noreturn]] void refuse(const std::string& cause) const;
 
   const Program& program_;

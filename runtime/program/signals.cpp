@@ -262,6 +262,8 @@ __attribute__((constructor(103))) void watch_exit() { on_exit(on_exit_during_run
 
 void ignore_status_requests() { std::signal(SIGUSR1, SIG_IGN); }
 
+void note_requests_to_save() { handle({SIGUSR2}, on_request); }
+
 void end_if_interrupted() { watcher.end_if_interrupted(); }
 
 Outcome run_with_signals(const Program& program, const Context& context, const Settings& settings,
@@ -277,7 +279,6 @@ Outcome run_with_signals(const Program& program, const Context& context, const S
   watcher.start(watched);
   for (const auto& [signal, words] : kCrashes) handle({signal}, on_crash);
   handle({SIGHUP, SIGINT, SIGTERM, SIGUSR1}, on_request);
-  if (settings.options.checkpoints != nullptr) handle({SIGUSR2}, on_request);
   const std::unique_ptr<ProcessWatcher, void (*)(ProcessWatcher*)> stopper(&watcher, [](auto* done) { done->stop(); });
   Outcome outcome = run(program, context, watched, transport);
   errno = 0;

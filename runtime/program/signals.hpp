@@ -17,6 +17,8 @@ Outcome run_with_signals(const Program& program, const Context& context, const S
 
 /// Until a run begins. By default SIGUSR1 would end the process.
 void ignore_status_requests();
+/// From now on, SIGUSR2 makes the run save and stop as soon as it can.
+void note_requests_to_save();
 
 /// If a signal has stopped the run, ends the process by it, so that a shell's loop stops too.
 void end_if_interrupted();

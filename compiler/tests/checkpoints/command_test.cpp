@@ -79,6 +79,35 @@ TEST_F(Checkpoints, LetTheEndOfEachKindOfLoopGrow) {
   }
 }
 
+TEST_F(Checkpoints, RepeatAfterGrowthWhatDependsOnTheEnd) {
+  EXPECT_EQ(go("program=epilogue steps=2").output, "final = 3 2\n1\n2\n");
+  // The new process counts its tickets from 1 again.
+  EXPECT_EQ(go("program=epilogue steps=4", {2, 1}).output, "final = 5 1\n3\n4\n");
+
+  fs::remove_all(folder_);
+  go("steps=0 program=team team=2");
+  EXPECT_THAT(go("steps=0 program=team team=3").errors, HasSubstr("saved with team=2 (here 3)"));
+  EXPECT_EQ(go("steps=10 program=team team=2").output, "end = 20\n");
+
+  fs::remove_all(folder_);
+  go("steps=10 program=halfway");
+  EXPECT_THAT(go("steps=12 program=halfway").errors, HasSubstr("saved with steps=10 (here 12)"));
+}
+
+TEST_F(Checkpoints, DoNotKeepTheStepsThatALaterLoopHasRead) {
+  const harness::Run whole = go("program=readers length=250000 steps=300");  // 600 MB in all.
+  EXPECT_EQ(whole.status, 0);
+  EXPECT_LT(whole.peak_resident_bytes, 300e6);
+  EXPECT_LT(fs::file_size(folder_ + "/checkpoint-1/rank-0"), 5'000'000);
+}
+
+TEST_F(Checkpoints, AreNotMadeOnceLinesAreLost) {
+  const harness::Run full = run(Words{"sh", "-c", R"(exec "$0" "$@" >/dev/full)"} + command(""));
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.errors, HasSubstr("printed lines have been lost"));
+  EXPECT_EQ(go("").output, ring_lines(0, 24, 5));
+}
+
 TEST_F(Checkpoints, KeepTunablesAndWhatHasFollowedTheMachine) {
   step("m=3 steps=5000 program=team", {1, 3});
   EXPECT_EQ(go("steps=5000 program=team", {2, 1}).output, "end = 15000\n");
@@ -108,7 +137,8 @@ TEST_F(Checkpoints, SurviveOtherCppAndLayoutButNoOtherStatement) {
   };
   EXPECT_EQ(build_and_run(program("\n", "2", ""), "n=5").output, "10\n");
   EXPECT_EQ(build_and_run(program("\r\n\r\n// Twice.\r\n", "2", "(void)x;"), "n=6").output, "12\n");
-  EXPECT_THAT(build_and_run(program("\n", "3", ""), "n=7").errors, HasSubstr("statements or parameters differ"));
+  EXPECT_THAT(build_and_run(program("\n", "3", ""), "n=7").errors,
+              HasSubstr("statements, parameters or registrations differ"));
 }
 
 TEST_F(Checkpoints, AreMadeOnASignalAndSurviveAKill) {

@@ -28,6 +28,9 @@ void add_into(Int micros, frag::In<Int> other, frag::InOut<Int> block) {
 }
 
 void first_of(frag::In<Int> block, frag::Out<Int> number) { number = block[0]; }
+void copy_doubled(frag::In<Int> block, frag::Out<Int> next) {
+  std::ranges::fill(next.allocate(block.size()), 2 * block[0] % kModulus);
+}
 void lengthen(Int t, frag::In<Int> block, frag::Out<Int> longer) {
   std::ranges::fill(longer.allocate(block.size() + t), t);
 }
@@ -50,6 +53,7 @@ void others_of(Int m, Int j, frag::Out<Int> list) {
 FRAG_REGISTER(fill);
 FRAG_REGISTER(add_into);
 FRAG_REGISTER(first_of);
+FRAG_REGISTER(copy_doubled);
 FRAG_REGISTER(lengthen);
 FRAG_REGISTER(length_of);
 FRAG_REGISTER(new_diary);

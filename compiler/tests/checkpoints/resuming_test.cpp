@@ -58,6 +58,10 @@ TEST_P(Resumed, KeepsHistoriesAndPickedSteps) {
   expect_lines(lines + end((doubled(kSteps) - kFirstTotal + kModulus) % kModulus), "history");
 }
 
+TEST_P(Resumed, FeedsALaterLoopOverTheSteps) {
+  expect_lines(end((doubled(kSteps, 1) - 1 + kModulus) % kModulus), "readers");
+}
+
 TEST_P(Resumed, GoesFromOneLoopToTheNext) {
   expect_lines(fmt::format("middle = {}\n", doubled(kSteps)) + end(doubled(2 * kSteps)), "two_loops");
 }

@@ -62,15 +62,17 @@ std::string fault_under_kills(const Workload& workload, int kills, std::uint64_t
 
   std::mt19937_64 random(seed);
   std::size_t printed = 0;  // Of the expected output. A kill may repeat some.
+  std::size_t last_start = 0;
   std::vector<double> megabytes;
   int killed = 0;
   for (;; ++killed) {
-    const std::jthread killer = killed < kills ? kill_later(folder, random() % 25'000 * 1us) : std::jthread();
-    const char* const period = killed < kills ? "0.01s" : "0.2s";
+    const std::jthread killer = killed < kills ? kill_later(folder, random() % 10'000 * 1us) : std::jthread();
+    const char* const period = killed < kills ? "0.005s" : "0.5s";
     const harness::Run run =
         run_in(folder, workload, layout_of(killed), {"--checkpoint", "run", "--checkpoint-every", period});
     const std::size_t start = expected.output.rfind(run.output, printed);
-    if (start == std::string::npos) return fmt::format("after {} kills, prints\n{}{}", killed, run.output, run.errors);
+    if (start == std::string::npos || start < std::exchange(last_start, run.output.empty() ? last_start : start))
+      return fmt::format("after {} kills, prints\n{}{}", killed, run.output, run.errors);
     printed = std::max(printed, start + run.output.size());
     if (layout_of(killed).ranks == 1) megabytes.push_back(run.peak_resident_bytes / 1e6);
     if (run.errors.find("warning: checkpoint") != std::string::npos || (run.status != 0 && run.status != 128 + SIGKILL))
@@ -79,7 +81,7 @@ std::string fault_under_kills(const Workload& workload, int kills, std::uint64_t
   }
   fmt::print("{}: {} kills; MB on one rank: {:.1f}\n", std::filesystem::path(workload.program).filename().string(),
              killed, fmt::join(megabytes, ", "));
-  if (killed == 0) return "has ended before its first kill\n";
+  if (killed < kills) return "has ended before its last kill\n";
   if (megabytes.size() > 2 && megabytes.back() > 1.25 * std::max(megabytes[0], megabytes[1]))
     return "takes more memory after many restarts\n";
   if (printed != expected.output.size()) return "never prints\n" + expected.output.substr(printed);

@@ -138,6 +138,19 @@ struct GrowingEnd {
   Int least;
 };
 
+/// What comes again when such a parameter has grown. Statements are given by their numbers, from `main` down.
+struct Growth {
+  /// A call outside the cut loops that is not otherwise repeated. It depends on the parameter, unless that was `least`.
+  struct Follower {
+    Table<int> statements;
+    Int least;
+  };
+
+  int parameter;
+  Table<Table<int>> loops;  ///< Those that it ends, in order.
+  Table<Follower> followers;
+};
+
 /// A loop between whose iterations a checkpoint can cut the run: see runtime/checkpoints/checkpoints.hpp.
 struct CutInfo {
   bool nests;        ///< It has such loops inside.
@@ -276,6 +289,7 @@ struct Program {
   /// Of all that the values and the paths of statements depend on, but for the C++ and the values of the parameters.
   std::uint64_t fingerprint;
   const char* why_uncut;  ///< Null if it can make checkpoints.
+  Table<Growth> growths;
 };
 
 /// Defined by the control program.
