@@ -57,6 +57,12 @@ std::vector<fs::path> entries_of(const fs::path& folder, std::error_code& error)
   return {fs::directory_iterator(folder, error), fs::directory_iterator()};
 }
 
+void refuse_single_checkpoint(const fs::path& folder) {
+  const fs::path named = (folder / "").parent_path();
+  if (std::error_code ignored; number_in(named.filename().string(), kPrefix) && fs::exists(named / kManifest, ignored))
+    throw std::runtime_error(fmt::format("`{}` is one checkpoint; name the folder that it is in", named.string()));
+}
+
 void remove_files(const fs::path& checkpoint) {
   std::error_code ignored;
   for (const fs::path& file : entries_of(checkpoint, ignored)) {
@@ -88,6 +94,7 @@ fs::path Folder::data_file(const fs::path& checkpoint, int rank) {
 Descriptor Folder::lock() const {
   constexpr int kTries = 150;
   constexpr std::chrono::milliseconds kPause{20};
+  refuse_single_checkpoint(path_);
   std::error_code error;
   fs::create_directories(path_, error);
   check(error, "make", path_);
@@ -103,6 +110,7 @@ Descriptor Folder::lock() const {
 }
 
 std::vector<int> Folder::numbers() const {
+  refuse_single_checkpoint(path_);
   std::error_code error;
   std::vector<int> numbers;
   for (const fs::path& entry : entries_of(path_, error)) {

@@ -32,13 +32,12 @@ double seconds_of_a_plain_write(const harness::ScratchFolder& folder, std::size_
 }
 
 Table measure_saves(int rounds) {
-  constexpr double kCells = 256.0 * 256 * 256;
-  constexpr double kLiveBytes = 2 * kCells * sizeof(double);  // Two time levels, without their halos.
-  Table table{"Checkpoints of wave, n=256", "the cells, a plain synced write, and a run without"};
+  Table table{"Checkpoints of wave, n=256", "the live data, a plain synced write, and a run without"};
   for (const auto layout : {on_two_threads, on_two_ranks}) {
     Contender plain = layout("wave", words("n=256 steps=160"));
     Contender saving = plain;
     Samples megabytes;
+    Samples live;
     Samples stalls;
     Samples writes;
     for (int round = 0; round < rounds; ++round) {
@@ -50,10 +49,11 @@ Table measure_saves(int rounds) {
       const int saves = checkpoints.numbers().front();
       const double bytes = bytes_in(checkpoints.whole(saves - 1));
       megabytes.push_back(bytes / kMegabyte);
+      live.push_back(plain.statistics.totals.at("peak_live_bytes") / kMegabyte);
       stalls.push_back((saving.figures[kSeconds].back() - plain.figures[kSeconds].back()) / saves);
       writes.push_back(seconds_of_a_plain_write(folder, static_cast<std::size_t>(bytes), saves));
     }
-    table.add(plain.name, "MB", megabytes, Samples(rounds, kLiveBytes / kMegabyte));
+    table.add(plain.name, "MB", megabytes, live);
     table.add(plain.name, "seconds a save", stalls, writes);
     table.add(plain.name, kMemory, saving.figures[kMemory], plain.figures[kMemory]);
   }

@@ -63,6 +63,7 @@ class Growth {
     Influences* loop = nullptr;  ///< Of the outermost cut loop around it.
     bool is_in_loop = false;
     Statements statements;
+    std::vector<Instance> signals;  ///< Of the gates around it.
   };
 
   /// A statement outside the cut loops that a resumed run would not simply run again.
@@ -139,7 +140,7 @@ class Growth {
   void add_end(ExprId id, Place& place) {
     const Expr& expr = e_[id];
     last_steps_.insert(e_.split_offset(id).base);
-    if (expr.kind == Expr::Kind::parameter && expr.type == Type::integer) {
+    if (expr.kind == Expr::Kind::parameter && expr.type != Type::string) {
       ends_[expr.id].insert(outermost_statements_);
     } else if (expr.is(Op::add) || expr.is(Op::subtract) || expr.is(Op::divide)) {
       add_end(expr.operands[0], place);
@@ -157,6 +158,9 @@ class Growth {
     } else if (expr.is(Op::less) || expr.is(Op::less_equal)) {
       add_uses(expr.operands[0], place.control);
       add_end(expr.operands[1], place);
+    } else if (expr.is(Op::greater) || expr.is(Op::greater_equal)) {
+      add_end(expr.operands[0], place);
+      add_uses(expr.operands[1], place.control);
     } else {
       add_uses(id, place.control);
     }
@@ -186,17 +190,11 @@ class Growth {
     const bool improves = is(Kind::improve) || takes(lang::Passing::monotonic);
     const bool does_both =
         takes(lang::Passing::monotonic) || takes(lang::Passing::state) || is(Kind::insert, Kind::erase);
-    if (does_both || is(Kind::gather, Kind::read, Kind::find)) {
-      place.control.add(shared_changes_);
-      if (place.loop == nullptr) place.control.add(shared_ends_);
-    }
+    if (does_both || is(Kind::gather, Kind::read, Kind::find)) place.control.add(shared_changes_);
     if (!does_both && !improves && !graph_.accumulates(node)) return;
     shared_changes_.add(place.control);
-    if (place.loop == nullptr) {
-      if (improves) outsiders_.push_back({Outsider::Kind::improvement, place.statements, place.control});
-      return;
-    }
-    for (const auto& [parameter, loops] : ends_) shared_ends_.add_parameter(parameter, kAlways);
+    if (place.loop == nullptr && improves)
+      outsiders_.push_back({Outsider::Kind::improvement, place.statements, place.control});
   }
 
   void add_outsider(const Node& node, const Place& place) {
@@ -256,6 +254,11 @@ class Growth {
     std::vector<Instance> written;
     for (const Access& output : node.outputs) written.push_back(add_access(output, inlining, causes));
     for (const Instance& name : written) writers_[name].add(causes);
+    for (const Instance& signal : place.signals) {
+      writers_[signal].add(causes);
+      for (const ExprId end : {node.bounds.last, node.condition}) add_uses(inlining(end), writers_[signal]);
+    }
+    if (node.kind == NodeKind::gate) place.signals.insert(place.signals.end(), written.begin(), written.end());
     if (place.loop == nullptr) {
       add_outsider(node, place);
     } else {
@@ -296,7 +299,6 @@ class Growth {
   std::map<Instance, Influences> picks_;
   std::vector<Outsider> outsiders_;
   Influences shared_changes_;
-  Influences shared_ends_;  ///< Of the loops that make such changes.
   Statements outermost_statements_;
   std::vector<Instance> counts_;  ///< Of the `while`s around the node.
   NodeId outermost_ = kNone;

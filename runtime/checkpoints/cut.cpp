@@ -10,14 +10,20 @@
 namespace frag::rt::checkpoints {
 namespace {
 
-void add_own_unfinished(const Stage& stage, std::vector<Range>& unfinished) {
+void add_own_unfinished(const Stage& stage, const checkpoint::CutLoop* saved, std::vector<Range>& unfinished) {
   const Loop* const loop = stage.loop;
   if (loop == nullptr || !stage.is_ensemble()) return unfinished.push_back({stage.oldest(), INT64_MAX});
   for (Int position = loop->oldest; position < loop->cursor; ++position) {
     if (const Region* const open = loop->at(position); open != nullptr && open->pending > 0)
       unfinished.push_back({position, position});
   }
-  if (loop->cursor < loop->end) unfinished.push_back({loop->cursor, loop->end - 1});
+  Int next = loop->cursor;
+  for (const auto& [first, last] :
+       saved != nullptr ? std::span(saved->also_finished) : std::span<const std::array<Int, 2>>()) {
+    if (next < std::min(first, loop->end)) unfinished.push_back({next, std::min(first, loop->end) - 1});
+    next = std::max(next, last + 1);
+  }
+  if (next < loop->end) unfinished.push_back({next, loop->end - 1});
   unfinished.push_back({stage.count, INT64_MAX});
 }
 
@@ -99,7 +105,7 @@ Cut::Cut(Rank& rank, std::span<const checkpoint::CutLoop> resumed) {
 /// A worker that has yet to begin the loop says so with the position -1.
 void Cut::add_unfinished(Halting& worker, const Path& path, std::vector<Range>& unfinished) {
   for (const auto& [id, stage] : worker.ledger().stages()) {
-    if (stage->path == path) return add_own_unfinished(*stage, unfinished);
+    if (stage->path == path) return add_own_unfinished(*stage, worker.saved_loop(path), unfinished);
   }
   if (follow(*worker.unfolder().root(), std::span(path).first(path.size() - 1)).obstacle != nullptr)
     unfinished.push_back({-1, INT64_MAX});

@@ -163,6 +163,10 @@ bool Halting::intercept(NodeState& fragment) {
   return true;
 }
 
+Int Halting::time_to_spare() const {
+  return std::min(alarm_.due() - now_in_nanoseconds(), unfolder_.settings.tuning.longest_before_halt);
+}
+
 void Halting::receive(MessagePtr message) {
   HaltMessages::visit(
       *message, [&](const Halt&) { halt(); }, [&](const Restore& body) { restore_loop(**body.loop); });

@@ -18,6 +18,7 @@ class Alarm {
   void set(Int earliest, Int due);
   /// True once for each `set`.
   bool rings();
+  [[nodiscard]] Int due() const { return due_; }
   [[nodiscard]] bool has_rung() const { return earliest_ == INT64_MAX; }
   [[nodiscard]] bool is_asked_to_stop() const { return watcher_ != nullptr && watcher_->is_asked_to_save; }
 
@@ -43,6 +44,7 @@ class Halting final : public Checkpointer {
   bool intercept(NodeState& fragment) override;
   void begin_outputs(const NodeState& fragment, bool is_repeatable) override;
   void end_outputs() override { ledger_.end_call(); }
+  [[nodiscard]] Int time_to_spare() const override;
 
   void receive(MessagePtr message) override;
   void tick(Int work) override;
@@ -52,6 +54,8 @@ class Halting final : public Checkpointer {
   Ledger& ledger() { return ledger_; }
   /// After a change to the `finish` or `admit` of its stages, or to `Ledger::is_halting`.
   void go_on();
+  /// How far the earlier run has come in that loop, or null.
+  [[nodiscard]] const checkpoint::CutLoop* saved_loop(const Path& path) const;
   /// The earlier run's calls and shared variables that it has taken up.
   [[nodiscard]] Int taken_up() const { return taken_up_; }
   /// The handles of the shared variables around cut loops that it has opened, by the path of that step.
@@ -59,7 +63,6 @@ class Halting final : public Checkpointer {
 
  private:
   [[nodiscard]] std::span<const checkpoint::Chunk> chunks_of(const Path& owner) const;
-  [[nodiscard]] const checkpoint::CutLoop* saved_loop(const Path& path) const;
   void read(const checkpoint::Chunk& chunk, const std::function<void(const SavedElement&)>& take) const;
   void restore(const SavedElement& saved, Region& inside, const Step& writer, const std::shared_ptr<const Path>& call);
   void restore_loop(Loop& loop);

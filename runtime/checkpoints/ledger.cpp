@@ -121,6 +121,14 @@ void Ledger::write(const Step& writer, const std::shared_ptr<const Path>& call, 
   needs_.clear();
   unfolder_.probe(element, value);
 
+  const auto saved = [&] {
+    return SavedElement{
+        element.name->id, statement, scope_depth, {element.index, element.index + element.count}, value};
+  };
+  if (History::takes(value) && !is_from_call_ && writer_.stage->around.stage == root_ &&
+      std::ranges::count(needs_, Step{root_}) > 0)
+    return writer_.stage->history.add(writer_.position, saved());
+
   std::shared_ptr<const Holding> holding;
   for (const Step& need : needs_) {
     Stage::Needs* const needs = choose_needs(need);
@@ -128,12 +136,8 @@ void Ledger::write(const Step& writer, const std::shared_ptr<const Path>& call, 
       let_go_of(need);
       continue;
     }
-    if (holding == nullptr) {
-      SavedElement saved{
-          element.name->id, statement, scope_depth, {element.index, element.index + element.count}, value};
-      holding =
-          std::make_shared<Holding>(Holding{writer_, is_from_call_ ? call : nullptr, std::move(saved), ++serial_});
-    }
+    if (holding == nullptr)
+      holding = std::make_shared<Holding>(Holding{writer_, is_from_call_ ? call : nullptr, saved(), ++serial_});
     (*needs)[need.position].push_back(holding);
     if (needs == &need.stage->foreign) foreign_bytes_ += bytes_of(*holding);
   }

@@ -15,7 +15,7 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/checkpoints/chunks.hpp"
+#include "runtime/checkpoints/history.hpp"
 #include "runtime/dataflow/unfolder.hpp"
 
 namespace frag::rt::checkpoints {
@@ -52,9 +52,10 @@ struct Stage {
   Int let_go = -1;  ///< The last position that needs something that is not held.
   bool has_written = false;
 
-  Needs brief;    ///< Held until a test has passed, or a halt is over.
-  Needs lasting;  ///< Until this worker has finished that iteration.
-  Needs foreign;  ///< Written outside the loop. Only at a cut does the worker learn that they have been read.
+  Needs brief;      ///< Held until a test has passed, or a halt is over.
+  Needs lasting;    ///< Until this worker has finished that iteration.
+  Needs foreign;    ///< Written outside the loop. Only at a cut does the worker learn that they have been read.
+  History history;  ///< Of an outermost loop.
 
   // While the run halts.
   Int finish = 0;  ///< The iterations before it run to their end.

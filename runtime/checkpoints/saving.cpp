@@ -253,7 +253,17 @@ std::string Saver::write_data(const Cut& cut, const std::map<Path, Int>& variabl
     names[spelling].bytes += writer.add(element);
   };
   for (Worker& worker : rank_.workers()) {
-    for (const auto& [owner, holdings] : choose(halting_of(worker).ledger(), cut)) {
+    const Ledger& ledger = halting_of(worker).ledger();
+    for (const auto& entry : ledger.stages()) {
+      const std::shared_ptr<Stage>& stage = entry.second;
+      bool has_begun = false;
+      stage->history.for_each([&](Int position, const SavedElement& element) {
+        if (cut.skipper_of(Step{stage, position}) == nullptr) return;
+        if (!std::exchange(has_begun, true)) writer.begin(stage->path, /*may_be_dealt=*/true);
+        add(rank_.program.names[element.name].spelling, element);
+      });
+    }
+    for (const auto& [owner, holdings] : choose(ledger, cut)) {
       writer.begin(owner, /*may_be_dealt=*/cut.has_loop(owner));
       for (const auto& [serial, holding] : holdings) {
         if (holding->element) add(rank_.program.names[holding->element->name].spelling, *holding->element);

@@ -34,6 +34,9 @@ class Checkpointer : public Service {
   /// Before the outputs of a fragment that `is_not_repeated` or accumulates are written, and after.
   virtual void begin_outputs(const NodeState& fragment, bool is_repeatable) = 0;
   virtual void end_outputs() = 0;
+
+  /// The nanoseconds for which work may go on that cannot be halted. They may be negative.
+  [[nodiscard]] virtual Int time_to_spare() const = 0;
 };
 
 }  // namespace frag::rt

@@ -1,6 +1,7 @@
 #include "runtime/program/resumption.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,6 +14,19 @@ namespace {
 
 /// As on a command line. A real keeps all its bits.
 std::string word_for(const Value& value) { return value.kind() == Value::Kind::string ? value.text() : spell(value); }
+
+/// The saved number, rounded down, if the value is greater.
+std::optional<Int> floor_if_less(const std::string& saved, const Value& value) {
+  if (value.kind() == Value::Kind::string) return std::nullopt;
+  if (value.kind() == Value::Kind::integer) {
+    const std::optional<Int> number = parse_integer(saved);
+    return number && *number < value.integer() ? number : std::nullopt;
+  }
+  constexpr double kLargest = 0x1p62;
+  const std::optional<double> number = parse_real(saved);
+  if (!number || !(*number < value.real())) return std::nullopt;
+  return static_cast<Int>(std::clamp(std::floor(*number), -kLargest, kLargest));
+}
 
 bool leads_through(const Path& path, Table<int> statements) {
   for (std::size_t level = 0; const int statement : statements) {
@@ -162,8 +176,8 @@ std::vector<Value> Resumption::bind(const std::vector<std::string>& words, std::
   for (int k = 0; k < parameters.count; ++k) {
     const std::string& before = saved.parameters[k].text;
     if (word_for(values[k]) == before) continue;
-    const std::optional<Int> number = parameters[k].type == Value::Kind::integer ? parse_integer(before) : std::nullopt;
-    if (const Growth* const growth = number && values[k].integer() > *number ? growth_of(k, *number) : nullptr) {
+    const std::optional<Int> number = floor_if_less(before, values[k]);
+    if (const Growth* const growth = number ? growth_of(k, *number) : nullptr) {
       forget_the_end(*growth, *number);
     } else {
       differences.push_back(fmt::format("{}={} (here {})", parameters[k].name, before, word_for(values[k])));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/dataflow/checkpointer.hpp"
 #include "runtime/machine/clock.hpp"
 #include "runtime/records/record.hpp"
 
@@ -160,7 +161,10 @@ Int Director::longest_replay(const Profile& profile) const {
   if (unfolder_.settings.options.repeatable) return kWithoutAClock;
   const Int of_bands =
       uneven_time_ > 0 ? 0 : std::min(bands * profile.band, tuning_.audit_period / (iteration_time_ + 1));
-  const Int length = std::max({duration_ / (iteration_time_ + 1), of_bands, Int{2}});
+  Int length = std::max(duration_ / (iteration_time_ + 1), of_bands);
+  if (unfolder_.checkpointer != nullptr)
+    length = std::min(length, unfolder_.checkpointer->time_to_spare() / (iteration_time_ + 1));
+  length = std::max<Int>(length, 2);
   return length > profile.band ? length - length % profile.band : length;
 }
 

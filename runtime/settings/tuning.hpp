@@ -88,6 +88,7 @@ struct Tuning {
   /// An iteration that lasts for a whole period is also cut in the loops inside it, within these bounds.
   Int shortest_cut_inside = 100 * kMillisecond;
   Int always_cut_inside = 2 * kSecond;
+  Int longest_before_halt = kSecond;  ///< Of a replay, which a signal to stop must wait for.
 
   // Output.
   Int before_overtaking = kSecond;  ///< See output/sequencer.hpp.

@@ -90,6 +90,15 @@ TEST_F(Checkpoints, RepeatAfterGrowthWhatDependsOnTheEnd) {
   EXPECT_EQ(go("steps=10 program=team team=2").output, "end = 20\n");
 
   fs::remove_all(folder_);
+  go("steps=3 program=saving_and_loading file=u.npy");
+  EXPECT_EQ(go("steps=8 program=saving_and_loading file=u.npy").output, closed_forms::end(closed_forms::doubled(8)));
+
+  fs::remove_all(folder_);
+  EXPECT_EQ(go("program=timed last=2.4").output, "end = 10\n");
+  EXPECT_EQ(go("program=timed last=2.6", {2, 1}).output, "end = 11\n");
+  EXPECT_THAT(go("program=timed last=2.5").errors, HasSubstr("saved with last=2.6 (here 2.5)"));
+
+  fs::remove_all(folder_);
   go("steps=10 program=halfway");
   EXPECT_THAT(go("steps=12 program=halfway").errors, HasSubstr("saved with steps=10 (here 12)"));
 }
@@ -248,6 +257,10 @@ TEST_F(Checkpoints, OfVersionOneOpen) {
 TEST_F(Checkpoints, RefuseWrongOptions) {
   EXPECT_THAT(go("--checkpoint-every 10").errors, HasSubstr("must be a number with s, m, h or d"));
   EXPECT_THAT(run({RESUMING_PROGRAM, "--time-limit", "2h"}).errors, HasSubstr("--time-limit needs --checkpoint"));
+  step("");
+  EXPECT_THAT(run({RESUMING_PROGRAM, "--checkpoint", folder_ + "/checkpoint-1/"}).errors,
+              HasSubstr("checkpoint-1` is one checkpoint; name the folder that it is in"));
+  fs::remove_all(folder_);
   write_file(folder_, "a file");
   EXPECT_THAT(go("").errors, HasSubstr("error: cannot make `" + folder_ + "`"));
 }

@@ -98,7 +98,7 @@ std::vector<Workload> long_examples(int length) {
   add("iade", fmt::format("M=100000 steps={} variant=rb save={}", 40 * length, kSavedFile));
   add("luna-heat", fmt::format("2000 6 {}", 100 * length));
   add("md", fmt::format("n=12 steps={}", 150 * length));
-  add("nas_cg", length > 5 ? "class=B" : "class=A");
+  add("nas_cg", "class=A");
   add("nas_mg", fmt::format("class=W cycles={}", 8 * length));
   add("nbody", fmt::format("N=1000 steps={} save={}", 200 * length, kSavedFile));
   add("poisson", fmt::format("N=512 sweeps={}", 1000 * length));
