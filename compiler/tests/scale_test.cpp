@@ -60,9 +60,10 @@ TEST(Scale, SubsThatReadAlikeShareTheirRoutes) {
 
 TEST(Scale, ALoopsCodeDiffersOnlyInItsBound) {
   const auto chain_to = [](const std::string& bound) {
-    return compiled("import step(value, name);\nsub main() {\n  df x;\n  x[0] = 0;\n  for t = 1.." + bound +
-                        "\n    step(x[t-1], x[t]);\n  print(x[" + bound + "]);\n}\n",
-                    "--emit=cpp");
+    const std::string code = compiled("import step(value, name);\nsub main() {\n  df x;\n  x[0] = 0;\n  for t = 1.." +
+                                          bound + "\n    step(x[t-1], x[t]);\n  print(x[" + bound + "]);\n}\n",
+                                      "--emit=cpp");
+    return code.substr(0, code.find(".fingerprint"));
   };
   const std::string billion = "1000000000";
   std::string code = chain_to(billion);

@@ -42,7 +42,7 @@ std::vector<std::string> lines_of(const std::string& text) {
 /// Whether the output is what a page shows, where `...` stands for more digits.
 bool is_shown(std::string_view output, std::string_view shown) {
   const std::size_t dots = shown.find("...");
-  if (dots == std::string_view::npos) return output == shown;
+  if (dots == std::string_view::npos || output == shown) return output == shown;
   if (!output.starts_with(shown.substr(0, dots))) return false;
   const std::size_t end = output.find_first_not_of("0123456789", dots);
   return end != std::string_view::npos && is_shown(output.substr(end), shown.substr(dots + 3));

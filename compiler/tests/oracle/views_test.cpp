@@ -93,6 +93,7 @@ TEST(Explain, DescribesAStencilOnTheFastPath) {
     because:    its iterations wait for each other through x
     arcs:       all on the fast path
     recorded:   yes
+    checkpoint: cut between its iterations, saving what is still needed of d, worst, x
   a.fa:8: for j = 0..m - 1
     placed:     spread over the workers in blocks of 0..m - 1
     because:    its iterations do not form a chain
@@ -177,13 +178,15 @@ TEST(Explain, HasAnOutlineOfAFewLines) {
   EXPECT_EQ(show(outline, kHeat), R"(Loops spread over the workers: a.fa:6, a.fa:8, a.fa:9
 Loops that they go through together: a.fa:7
 Time loops that are recorded: a.fa:7
+Checkpoints cut these loops:
+  a.fa:7, saving what is still needed of d, worst, x
 --explain-all goes through each loop and name.
 4 loops and 5 names: all on the fast path.
 )");
   EXPECT_THAT(show(outline, kPermute),
               AllOf(HasSubstr("general path:\n  x[order[k]] at a.fa:3: its index is read from data"),
                     HasSubstr("whole block travels: y[k]{k} at a.fa:10\n"), HasSubstr("says otherwise: save\n")));
-  EXPECT_LT(std::ranges::count(show(outline, oracle::generate_programs(1, 20)), '\n'), 25);
+  EXPECT_LT(std::ranges::count(show(outline, oracle::generate_programs(1, 20)), '\n'), 30);
 }
 
 TEST(Explain, LeavesOutSubsWithNothingToSay) {

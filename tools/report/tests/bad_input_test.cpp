@@ -97,7 +97,7 @@ TEST(BadInput, Paths) {
   const harness::ScratchFolder folder;
   const std::string trace = folder.write("trace.json", small_trace().text());
   EXPECT_THAT(error_from({folder / "no\x1B.json"}), HasSubstr("no\uFFFD.json: No such file"));
-  EXPECT_THAT(error_from({folder.path()}), HasSubstr("Is a directory"));
+  EXPECT_THAT(error_from({folder.path()}), HasSubstr("holds no checkpoint"));
   EXPECT_THAT(error_from({trace, folder / "no/page.html"}), HasSubstr("cannot write " + folder / "no/page.html"));
   EXPECT_THAT(error_from({trace, folder / "./trace.json"}), HasSubstr("would replace its own input"));
   EXPECT_EQ(folder.read("trace.json"), small_trace().text());
