@@ -50,13 +50,16 @@ Halting::Halting(Worker& worker, const CheckpointOptions& options, Alarm& alarm,
 
 std::span<const checkpoint::Chunk> Halting::chunks_of(const Path& owner) const {
   if (!options_.resumed) return {};
-  return std::ranges::equal_range(options_.resumed->manifest.chunks, owner, {}, &checkpoint::Chunk::owner);
+  const std::vector<checkpoint::Chunk>& chunks = options_.resumed->manifest.chunks;
+  return {std::ranges::lower_bound(chunks, owner, {}, &checkpoint::Chunk::owner),
+          std::ranges::upper_bound(chunks, owner, {}, &checkpoint::Chunk::owner)};
 }
 
 const checkpoint::CutLoop* Halting::saved_loop(const Path& path) const {
   if (!options_.resumed) return nullptr;
-  const auto found = std::ranges::equal_range(options_.resumed->manifest.loops, path, {}, &checkpoint::CutLoop::path);
-  return found.empty() ? nullptr : &found.front();
+  const std::vector<checkpoint::CutLoop>& loops = options_.resumed->manifest.loops;
+  const auto found = std::ranges::lower_bound(loops, path, {}, &checkpoint::CutLoop::path);
+  return found != loops.end() && found->path == path ? &*found : nullptr;
 }
 
 Checkpointer::Start Halting::begin(Loop& loop) {
