@@ -8,6 +8,9 @@ set(MDLFRAG_PROGRAM_FLAGS ${MDLFRAG_PORTABLE_FLAGS} ${MDLFRAG_HOST_FLAG})
 # The files behind mdlfrag_runtime and mdlfrag_fragments. A shared library goes by its soname, which outlasts the
 # upgrades that keep its interface.
 set(MDLFRAG_SYSTEM_LIBRARIES ${MPI_CXX_LIBRARIES} ${MDLFRAG_HWLOC})
+if(MDLFRAG_HDF5)
+  list(APPEND MDLFRAG_SYSTEM_LIBRARIES ${MDLFRAG_HDF5_LIBRARY})
+endif()
 foreach(target TBB::tbb fmt::fmt Boost::context)
   get_target_property(library ${target} LOCATION)
   get_target_property(configurations ${target} IMPORTED_CONFIGURATIONS)

@@ -8,8 +8,8 @@ function(add_example name)
                       OPTIONS ${ARG_OPTIONS})
 endfunction()
 
-set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson sharing
-             tsp vlasov wave)
+set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson
+             shallow_water sharing tsp vlasov wave)
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
 endforeach()
@@ -20,6 +20,7 @@ if(MDLFRAG_TESTS)
   mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness amr_kernels ensemble_kernels)
   target_compile_definitions(examples_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
                                                    PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+                                                   PYTHON_PROGRAM="${MDLFRAG_PYTHON}"
                                                    HABITS_PROGRAM="${MDLFRAG_TEST_FOLDER}/test-habits")
   add_dependencies(examples_test mdl-fragc mdl-frag test-habits)
   foreach(example IN LISTS examples)

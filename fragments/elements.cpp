@@ -4,7 +4,9 @@
 
 #include <frag/detail/elements.hpp>
 
+#include "runtime/values/conversion.hpp"
 #include "runtime/values/failure.hpp"
+#include "runtime/values/known_parameters.hpp"
 
 namespace frag::detail {
 namespace {
@@ -28,6 +30,8 @@ std::string spelling(rt::ElementType type) {
       return "int" + std::to_string(8 * type.size) + "_t";
     case ElementKind::unsigned_integer:
       return "uint" + std::to_string(8 * type.size) + "_t";
+    case ElementKind::complex:
+      return "std::complex<" + spelling({ElementKind::floating, type.size / 2}) + '>';
     case ElementKind::floating:
       break;
   }
@@ -52,8 +56,33 @@ std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool w
     // An empty block has no type either: the standard modules cannot always know that of the vector's other blocks.
     const bool is_untyped = buffer.element.kind == ElementKind::bytes || buffer.size == 0;
     if (wants_bytes || (is_untyped && buffer.size % wanted.size == 0)) return {buffer.data(), buffer.size};
+    const auto is_record = [](rt::ElementType type) {
+      return type.kind == ElementKind::structure || type.kind == ElementKind::complex;
+    };
+    if (is_record(wanted) && is_record(buffer.element) && wanted.size == buffer.element.size)
+      return {buffer.data(), buffer.size};
   }
   fail_type(source, wanted);
+}
+
+std::span<std::byte> converted_bytes(Source source, rt::ElementType wanted, bool wants_text, rt::Value& converted) {
+  const rt::Value& value = *source.value;
+  if (value.kind() != Kind::block || !rt::is_number(value.buffer().element) || value.buffer().size == 0)
+    return untyped_bytes(source, wanted, wants_text);
+  rt::Conversion conversion = rt::convert_exactly(value, wanted);
+  if (!conversion.refusal.empty()) {
+    rt::fail("%s holds %s, but the C++ function reads it as %s, and %s", place(source).c_str(), rt::describe(value),
+             spelling(wanted).c_str(), conversion.refusal.c_str());
+  }
+  converted = std::move(conversion.block);
+  return {converted.buffer().data(), converted.buffer().size};
+}
+
+const rt::Value& parameter_value(const char* name, bool wants_text) {
+  const rt::Value& value = rt::parameter_named(name);
+  if ((value.kind() == Kind::string) == wants_text) return value;
+  rt::fail("the parameter `%s` is %s, but the C++ reads it as %s", name, rt::describe(value),
+           wants_text ? "a string" : "a number");
 }
 
 void* object_in(Source source, const rt::ObjectType& wanted) {

@@ -7,10 +7,11 @@ add_library(mdlfrag_lang STATIC
   medley/check_collective.cpp medley/check_content.cpp medley/check_data.cpp medley/check_matching.cpp
   medley/check_task.cpp medley/conditions.cpp medley/explain.cpp medley/fingerprint.cpp medley/layout.cpp
   medley/parse_file.cpp medley/parse_interaction.cpp medley/sizes.cpp medley/tokens.cpp
-  expand/collective.cpp expand/expansion.cpp expand/illustrate.cpp expand/instances.cpp expand/interactions.cpp
-  expand/library_main.cpp expand/sharing.cpp
+  expand/collective.cpp expand/early_checks.cpp expand/expansion.cpp expand/illustrate.cpp expand/instances.cpp
+  expand/interactions.cpp expand/library_main.cpp expand/sharing.cpp
   check/call.cpp check/exchange.cpp check/export.cpp check/file.cpp check/front_end.cpp check/locator.cpp
-  check/recommendation.cpp check/sharing.cpp check/specification.cpp check/statement.cpp check/write_check.cpp)
+  check/range.cpp check/recommendation.cpp check/reduction.cpp check/sharing.cpp check/specification.cpp
+  check/statement.cpp check/write_check.cpp)
 target_include_directories(mdlfrag_lang PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(mdlfrag_lang PUBLIC fmt::fmt)
 

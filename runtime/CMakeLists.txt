@@ -58,6 +58,7 @@ add_library(
   transport/ring.cpp
   values/arithmetic.cpp
   values/blocks.cpp
+  values/conversion.cpp
   values/failure.cpp
   values/image.cpp
   values/impure_turn.cpp
@@ -83,10 +84,12 @@ set_source_files_properties(library/call.cpp PROPERTIES COMPILE_DEFINITIONS MDLF
 add_library(
   mdlfrag_runtime_program OBJECT
   parameters/arguments.cpp
+  parameter_files/parameter_file.cpp
   program/console.cpp
   program/help.cpp
   formats/capture_file.cpp
   formats/description.cpp
+  formats/series_row.cpp
   formats/stats.cpp
   formats/trace_file.cpp
   formats/tuning_file.cpp
@@ -99,6 +102,7 @@ add_library(
   program/tuned.cpp
   program/worker_plan.cpp)
 target_include_directories(mdlfrag_runtime_program PRIVATE include)
+target_include_directories(mdlfrag_runtime_program SYSTEM PRIVATE ${MDLFRAG_TOML_FOLDER})
 target_link_libraries(mdlfrag_runtime_program PRIVATE fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_options(mdlfrag_runtime_program PRIVATE -O1)
 mdlfrag_join_by_folder(mdlfrag_runtime_program)

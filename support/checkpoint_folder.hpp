@@ -44,15 +44,38 @@ struct PathAndText {
   std::string text;
 };
 
+/// A file of `append`: a head, then rows, and then a tail.
+struct Series {
+  struct Position {
+    std::uint64_t bytes = 0;
+    std::uint64_t rows = 0;
+  };
+  /// The rows of one outermost loop, or one row outside any loop.
+  struct Part {
+    Path path;  ///< Of the first of them.
+    Position start;
+  };
+
+  std::string path;  ///< As the program has given it.
+  std::string head;
+  std::string tail;
+  std::uint64_t count_at = 0;  ///< Where the head has room for the number of rows, or 0.
+  Position end;                ///< Of the rows.
+  std::vector<Part> parts;
+};
+
 struct Output {
   Path lines_out;                  ///< The lines before it have been printed.
   std::vector<PathAndText> lines;  ///< Of finished iterations, still waiting for their turn.
+  std::vector<PathAndText> rows;   ///< Likewise, of `append`.
+  std::vector<Series> series;
   std::vector<PathAndText> saves;  ///< Each file that has been written, with the first path that may replace it.
 };
 
 struct Parameter {
   std::string name;
   std::string text;  ///< As on a command line.
+  bool is_read_by_cpp = false;
 };
 
 struct SavedName {

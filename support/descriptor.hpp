@@ -20,6 +20,8 @@ class Descriptor {
   }
 
   [[nodiscard]] int get() const { return number_; }
+  /// The caller must close it.
+  [[nodiscard]] int release() { return std::exchange(number_, -1); }
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
 
  private:

@@ -71,6 +71,14 @@ std::error_code sync_path(const char* path, int flags) {
   return close_after(descriptor, fsync(descriptor) != 0 && errno != EINVAL ? system_cause() : std::error_code());
 }
 
+/// A run's snapshots would otherwise fill the machine's memory with pages that nobody reads, and fresh pages are slow
+/// to get in a virtual machine. The file must be on the disk.
+void uncache_if_large(const std::string& path) {
+  constexpr off_t kLarge = off_t{4} << 20;
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (file.is_open() && lseek(file.get(), 0, SEEK_END) >= kLarge) posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
 /// These fail only where this user may not give the file away, or where files have no permissions to keep.
 void copy_access(const struct stat& earlier, int descriptor, FileKind kind) {
   [[maybe_unused]] const bool has_group = fchown(descriptor, earlier.st_uid, earlier.st_gid) == 0 ||
@@ -124,19 +132,44 @@ std::error_code create_draft(const std::string& path, std::string& draft, FileKi
   return {};
 }
 
-std::error_code write_draft(const std::string& draft, std::uint64_t offset, std::span<const std::byte> bytes) {
+std::error_code DraftWriter::open(const std::string& draft) {
   // Without O_DSYNC, an NFS client widens a write to whole pages, and overwrites another client's bytes with zeros.
   // Nor could the process that publishes the draft sync what other machines hold in their caches.
-  const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | (is_on_local_disk(draft) ? 0 : O_DSYNC));
-  if (descriptor < 0) return errno == ENOENT ? refuse(Refusal::unseen_draft) : system_cause();
-  const bool is_placed = lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) >= 0;
-  return close_after(descriptor, is_placed ? write_all(descriptor, bytes) : system_cause());
+  file_ = Descriptor(::open(draft.c_str(), O_WRONLY | O_CLOEXEC | (is_on_local_disk(draft) ? 0 : O_DSYNC)));
+  if (file_.is_open()) return {};
+  return errno == ENOENT ? refuse(Refusal::unseen_draft) : system_cause();
 }
+
+std::error_code DraftWriter::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  constexpr std::uint64_t kMostWaiting = std::uint64_t{8} << 20;
+  first_ = std::min(first_, offset);
+  end_ = std::max(end_, offset + bytes.size());
+  waiting_ += bytes.size();
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno != EINTR) return system_cause();
+    offset += static_cast<std::uint64_t>(std::max<ssize_t>(written, 0));
+    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  if (waiting_ >= kMostWaiting) start_writeback();
+  return {};
+}
+
+/// So the sync at the end has less to wait for. Pages with gaps are left alone, since others have yet to fill them.
+void DraftWriter::start_writeback() {
+  if (waiting_ == end_ - first_)
+    sync_file_range(file_.get(), static_cast<off_t>(first_), static_cast<off_t>(waiting_), SYNC_FILE_RANGE_WRITE);
+  first_ = UINT64_MAX;
+  end_ = waiting_ = 0;
+}
+
+std::error_code DraftWriter::close() { return close_after(file_.release(), {}); }
 
 std::error_code publish_draft(const std::string& draft, const std::string& path) {
   std::error_code error;
   const fs::path target = target_of(path, error);
   if (!error) error = sync_path(draft.c_str(), O_WRONLY);
+  if (!error) uncache_if_large(draft);
   if (!error) fs::rename(draft, target, error);
   if (error) {
     discard_draft(draft);

@@ -12,6 +12,7 @@
 #include <string>
 #include <system_error>
 
+#include "support/descriptor.hpp"
 #include "support/drafts.hpp"
 
 namespace frag {
@@ -27,8 +28,23 @@ std::error_code check_target(const std::string& path);
 /// Makes an empty draft, with the permissions of the earlier file if there is one, and gives its path.
 std::error_code create_draft(const std::string& path, std::string& draft, FileKind kind = FileKind::data);
 
-/// Threads, processes and machines may write different bytes of one draft at once.
-std::error_code write_draft(const std::string& draft, std::uint64_t offset, std::span<const std::byte> bytes);
+/// Threads, processes and machines may write different bytes of one draft at once, each through one of these.
+class DraftWriter {
+ public:
+  std::error_code open(const std::string& draft);
+  std::error_code write(std::uint64_t offset, std::span<const std::byte> bytes);
+  /// A network file system may report a failed write only now.
+  std::error_code close();
+
+ private:
+  void start_writeback();
+
+  Descriptor file_;
+  // The part of the file that has been written since the disk was last set to work, and how many of its bytes.
+  std::uint64_t first_ = UINT64_MAX;
+  std::uint64_t end_ = 0;
+  std::uint64_t waiting_ = 0;
+};
 
 /// Syncs the draft, renames it to the target of `path`, and syncs the folder. After an error there is no draft either.
 std::error_code publish_draft(const std::string& draft, const std::string& path);

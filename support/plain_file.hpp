@@ -16,11 +16,17 @@ namespace frag {
 
 class PlainFile {
  public:
-  enum class Mode : std::uint8_t { read, write };
+  /// To `update` is to write into a file that exists, with one system call for each write.
+  enum class Mode : std::uint8_t { read, write, update };
 
   PlainFile(std::filesystem::path path, Mode mode)
-      : path_(std::move(path)), mode_(mode), stream_(std::fopen(path_.c_str(), mode == Mode::read ? "re" : "we")) {
+      : path_(std::move(path)),
+        mode_(mode),
+        stream_(std::fopen(path_.c_str(), mode == Mode::read    ? "re"
+                                          : mode == Mode::write ? "we"
+                                                                : "r+e")) {
     check(stream_ != nullptr);
+    if (mode == Mode::update) std::setvbuf(stream_.get(), nullptr, _IONBF, 0);
   }
 
   void seek(std::uint64_t offset) { check(fseeko(stream_.get(), static_cast<off_t>(offset), SEEK_SET) == 0); }

@@ -25,6 +25,7 @@ add_executable(
   build.cpp
   cache.cpp
   definitions.cpp
+  file_record.cpp
   files.cpp
   inline_code.cpp
   jobs.cpp
@@ -34,6 +35,7 @@ add_executable(
   options.cpp
   plain_call.cpp
   signatures.cpp
+  step_cache.cpp
   toolchain.cpp
   user_code.cpp)
 target_compile_options(mdl-fragc PRIVATE -O1) # It mostly waits for other programs.
@@ -44,7 +46,7 @@ add_dependencies(mdl-fragc mdlfrag_staged_files mdlfrag_main mdlfrag_fragments m
 
 if(MDLFRAG_TESTS)
   mdlfrag_add_test(driver_test SOURCES tests/driver_test.cpp tests/library_test.cpp tests/luna_test.cpp
-                   tests/medley_test.cpp tests/run_test.cpp LIBRARIES mdlfrag_harness)
+                   tests/medley_test.cpp tests/parameters_test.cpp tests/run_test.cpp LIBRARIES mdlfrag_harness)
   # A host without MPI is linked without it.
   set(host_flags ${MDLFRAG_SYSTEM_LINK_FLAGS} ${MDLFRAG_SANITIZE_FLAGS})
   list(REMOVE_ITEM host_flags ${MPI_CXX_LIBRARIES})

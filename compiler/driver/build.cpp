@@ -16,7 +16,7 @@ namespace frag::driver {
 Build::Build(const Options& options)
     : options_(options),
       folder_(temporary_root()),
-      jobs_(signals_, folder_, options.verbose),
+      jobs_(signals_, folder_, options),
       user_code_(options, folder_, jobs_) {}
 
 std::vector<std::string> Build::cpu_features() {
@@ -29,7 +29,8 @@ std::vector<fs::path> Build::compile_all(std::string_view control_program) {
   const fs::path source = folder_ / "control.cpp";
   std::vector<fs::path> objects = {folder_ / "control.o"};
   write_file(source, control_program);
-  jobs_.start("compile the control program", compile_control_program(options_, source, objects.front()));
+  jobs_.start("compile the control program", compile_control_program(options_, source, objects.front()),
+              Products{rule_file(objects.front()), objects.front()});
   jobs_.finish();
   std::ranges::copy(user_code_.objects(), std::back_inserter(objects));
   return objects;

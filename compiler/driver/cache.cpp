@@ -1,5 +1,6 @@
-// An entry is a folder, named by a hash of what is known before a build. It holds a lock, the program, and a record of
-// the files that the build read. The record is removed first and written last, so an interrupted build leaves no entry.
+// An entry is a folder, named by a hash of what is known before a build. It holds a lock, the program, a record of the
+// files that the build read, and the steps of step_cache.hpp. The record is removed first and written last, so an
+// interrupted build leaves no program.
 #include "compiler/driver/cache.hpp"
 
 #include <fcntl.h>
@@ -10,15 +11,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <set>
-#include <sstream>
 #include <system_error>
-#include <thread>
 #include <utility>
 
+#include "compiler/driver/file_record.hpp"
 #include "compiler/driver/files.hpp"
 #include "compiler/driver/jobs.hpp"
 #include "compiler/driver/make_rules.hpp"
@@ -27,22 +26,11 @@
 namespace frag::driver {
 namespace {
 
-using Clock = std::chrono::system_clock;
-
 constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
-/// Some file systems count time in seconds, so the status of a younger file may stay the same through a change.
-constexpr std::chrono::seconds kSettlingTime{2};
-/// The kernel stamps files from a clock that lags by up to one tick of its timer.
-constexpr std::chrono::milliseconds kLongestTick{20};
-constexpr std::size_t kKeyDigits = 16;
 
 std::string variable(const char* name) {
   const char* text = std::getenv(name);
   return text != nullptr ? text : "";
-}
-
-std::string hash(std::string_view bytes) {
-  return fmt::format("{:0{}x}", std::hash<std::string_view>()(bytes), kKeyDigits);
 }
 
 fs::path cache_folder() {
@@ -73,79 +61,6 @@ std::string key_of(const Options& options) {
   std::string joined;
   for (const std::string& fact : facts) joined += fact + '\0';
   return hash(joined);
-}
-
-/// While its status is the same, a file need not be read again.
-struct FileState {
-  explicit FileState(const fs::path& path) {
-    struct stat facts {};
-    if (stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return;
-    changed =
-        Clock::time_point(std::chrono::seconds(facts.st_ctim.tv_sec) + std::chrono::nanoseconds(facts.st_ctim.tv_nsec));
-    status = fmt::format("{}:{}:{}", facts.st_ino, facts.st_size, changed.time_since_epoch().count());
-  }
-
-  [[nodiscard]] bool exists() const { return status != "absent"; }
-
-  std::string status = "absent";
-  Clock::time_point changed;
-};
-
-std::string contents_hash(const fs::path& path, const FileState& state) {
-  return state.exists() ? hash(read_file(path)) : state.status;
-}
-
-/// The files that were read, and the places where a new file would be found before one of them.
-std::set<fs::path> files_that_matter(const Options& options, const std::vector<std::string>& read) {
-  std::set<fs::path> folders = {fs::path(options.program).parent_path()};
-  for (const fs::path source : options.cpp_sources) folders.insert(source.parent_path());
-  folders.insert(options.include_folders.begin(), options.include_folders.end());
-
-  const std::vector<fs::path> tools = tool_files();
-  std::set<fs::path> files(tools.begin(), tools.end());
-  for (const fs::path file : read) {
-    files.insert(file);
-    // The `#include` may have named it by any tail of its path.
-    const fs::path parts = file.relative_path();
-    fs::path tail;
-    for (auto part = parts.end(); part != parts.begin();) {
-      --part;
-      tail = tail.empty() ? *part : *part / tail;
-      for (const fs::path& folder : folders) files.insert(folder / tail);
-    }
-  }
-  for (const fs::path folder : options.library_folders) {
-    for (const std::string& name : options.libraries) {
-      for (const char* extension : {"so", "a"}) files.insert(folder / fmt::format("lib{}.{}", name, extension));
-    }
-  }
-  return files;
-}
-
-/// A line for each file. Empty if the program may be stale already, because a file has changed since `start`.
-std::string record_of(const Options& options, Clock::time_point start) {
-  std::vector<std::string> read = prerequisites_in(read_file(options.depfile));
-  if (!std::ranges::all_of(read, [](const std::string& path) { return FileState(path).exists(); })) return "";
-  std::ostringstream record;
-  for (const fs::path& path : files_that_matter(options, read)) {
-    const std::string contents = contents_hash(path, FileState(path));
-    const FileState state(path);
-    if (state.changed > start) return "";
-    record << contents << ' ' << (state.changed < start - kSettlingTime ? state.status : "young") << ' ' << path
-           << '\n';
-  }
-  return record.str();
-}
-
-bool is_up_to_date(const fs::path& record_file) {
-  std::ifstream record(record_file);
-  std::string contents;
-  std::string status;
-  for (fs::path path; record >> contents >> status >> path;) {
-    const FileState state(path);
-    if (state.status != status && contents_hash(path, state) != contents) return false;
-  }
-  return record.eof();
 }
 
 /// Shared by those who start an entry's program; exclusive to build or remove it. `exec` releases it.
@@ -200,15 +115,17 @@ void trim(const fs::path& cache) {
   std::set<std::pair<fs::file_time_type, fs::path>, std::greater<>> newest_first;
   for (const auto& entry : fs::directory_iterator(cache)) {
     const std::string name = entry.path().filename();
-    if (name.size() != kKeyDigits || name.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+    if (name.size() != kHashDigits || name.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
     newest_first.emplace(fs::last_write_time(entry.path() / "lock", gone), entry);
   }
   constexpr std::uintmax_t kLeastBytes = 64 << 10;  // So that the entries of failed builds count too.
   std::uintmax_t bytes = 0;
   for (const auto& [used, entry] : newest_first) {
     bytes += kLeastBytes;
-    for (const auto& file : fs::directory_iterator(entry / "bin", gone)) {
-      if (const std::uintmax_t size = file.file_size(gone); !gone) bytes += size;
+    for (const char* const folder : {"bin", "steps"}) {
+      for (const auto& file : fs::directory_iterator(entry / folder, gone)) {
+        if (const std::uintmax_t size = file.file_size(gone); !gone) bytes += size;
+      }
     }
     if (EntryLock lock(entry); bytes > kMostBytes && lock.take(LOCK_EX | LOCK_NB)) {
       lock.clear_entry();
@@ -235,12 +152,13 @@ void build_and_execute(Options options, const std::function<bool(const Options&)
   }
 
   fs::remove(record);
-  lock.clear_entry();
+  fs::remove_all(entry / "bin");
   fs::create_directory(entry / "bin");
-  const Clock::time_point start = Clock::now();
-  std::this_thread::sleep_for(kLongestTick);  // So that a file that changes once it is read is younger than `start`.
+  fs::create_directory(options.step_folder = entry / "steps");
+  const FileClock::time_point start = options.start = begin_reading();
   if (!build(options)) return;
-  if (const std::string text = record_of(options, start); !text.empty()) publish(text, record);
+  if (const std::string text = record_of(options, prerequisites_in(read_file(options.depfile)), start); !text.empty())
+    publish(text, record);
   trim(entry.parent_path());
   replace_process(program);
 }

@@ -21,16 +21,22 @@ Jobs::~Jobs() {
   for (const Job& job : running_) waitpid(job.pid, nullptr, 0);
 }
 
-fs::path Jobs::start(std::string purpose, Command command) {
-  return add(std::move(purpose), std::move(command)).output;
+fs::path Jobs::start(std::string purpose, Command command, std::optional<Products> products) {
+  return add(std::move(purpose), std::move(command), std::move(products)).output;
 }
 
-const Attempt& Jobs::attempt(Command command) { return add("", std::move(command)); }
+const Attempt& Jobs::attempt(Command command, std::optional<Products> products) {
+  return add("", std::move(command), std::move(products));
+}
 
-const Attempt& Jobs::add(std::string purpose, Command command) {
+const Attempt& Jobs::add(std::string purpose, Command command, std::optional<Products> products) {
   const std::size_t number = results_.size();
   Attempt& result = results_.emplace_back(Attempt{.output = folder_ / fmt::format("{}.out", number)});
-  waiting_.push_back({std::move(purpose), std::move(command), &result, folder_ / fmt::format("{}.err", number)});
+  if (products && products->rule.empty()) products->rule = result.output;
+  if (const std::optional<std::string> messages = products ? cache_.restore(command, *products) : std::nullopt)
+    return result = {true, result.output, *messages};
+  waiting_.push_back(
+      {std::move(purpose), std::move(command), &result, folder_ / fmt::format("{}.err", number), std::move(products)});
   launch_waiting();
   return result;
 }
@@ -74,6 +80,7 @@ void Jobs::reap_one() {
   result.succeeded = status == 0;
   result.messages = read_file(job.messages);
   if (WIFSIGNALED(status)) result.messages += fmt::format("{}: {}\n", job.command[0], strsignal(WTERMSIG(status)));
+  if (result.succeeded && job.products) cache_.keep(job.command, *job.products, result.messages);
   if (job.purpose.empty()) return;
   fmt::print(stderr, "{}", result.messages);
   if (!result.succeeded && first_failure_.empty()) first_failure_ = "cannot " + job.purpose;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/driver/files.hpp"
+#include "compiler/driver/step_cache.hpp"
 #include "support/process.hpp"
 
 namespace frag::driver {
@@ -23,16 +24,18 @@ struct Attempt {
 /// The destructor stops whatever still runs.
 class Jobs {
  public:
-  Jobs(const DeferredSignals& signals, const TemporaryFolder& folder, bool verbose)
-      : signals_(signals), folder_(folder), verbose_(verbose) {}
+  Jobs(const DeferredSignals& signals, const TemporaryFolder& folder, const Options& options)
+      : signals_(signals), folder_(folder), verbose_(options.verbose), cache_(options, folder) {}
   Jobs(const Jobs&) = delete;
   Jobs& operator=(const Jobs&) = delete;
   ~Jobs();
 
   /// `purpose` completes "cannot ...". Returns the file that receives the command's standard output.
-  fs::path start(std::string purpose, Command command);
+  ///
+  /// With `products`, the cache may stand in for the command. If they have no rule, that is its standard output.
+  fs::path start(std::string purpose, Command command, std::optional<Products> products = {});
   /// Starts a command that may fail. Its messages are not shown.
-  const Attempt& attempt(Command command);
+  const Attempt& attempt(Command command, std::optional<Products> products = {});
   /// Waits for every job. Throws if any failed, but only after the others have shown their errors too.
   void finish();
 
@@ -42,16 +45,18 @@ class Jobs {
     Command command;
     Attempt* result;
     fs::path messages;
+    std::optional<Products> products;
     pid_t pid = 0;
   };
 
-  const Attempt& add(std::string purpose, Command command);
+  const Attempt& add(std::string purpose, Command command, std::optional<Products> products);
   void launch_waiting();
   void reap_one();
 
   const DeferredSignals& signals_;
   const TemporaryFolder& folder_;
   bool verbose_;
+  StepCache cache_;
   std::deque<Attempt> results_;
   std::deque<Job> waiting_;
   std::vector<Job> running_;

@@ -79,10 +79,29 @@ lang::LoadOptions load_options(const Options& options) {
   return load;
 }
 
-std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources) {
+lang::CppFunctions survey_cpp(UserCode& code, const std::set<std::string>& names,
+                              const lang::Specifications& specifications) {
+  compiler::Graph tasks;
+  tasks.specifications.assign(specifications.begin(), specifications.end());
+  const Definitions found = code.survey(names, compiler::emit_headers(tasks));
+  lang::CppFunctions functions;
+  for (const auto& [name, registration] : found.registered)
+    functions.registered[name] = {registration.parameters, registration.place};
+  for (const std::string& name : names) {
+    if (found.plain.contains(name) || found.cpp_only.contains(name)) functions.others.insert(name);
+  }
+  return functions;
+}
+
+/// Begins the `build` if the program has left imports out.
+std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources, std::optional<Build>& build) {
   lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
-  std::optional<lang::Program> program = lang::load_program(root, load_options(options), sources, diagnostics);
+  lang::LoadOptions load = load_options(options);
+  load.ask_cpp = [&](const std::set<std::string>& names, const lang::Specifications& specifications) {
+    return survey_cpp(build.emplace(options).user_code(), names, specifications);
+  };
+  std::optional<lang::Program> program = lang::load_program(root, load, sources, diagnostics);
   if (!report(diagnostics) || !program) return std::nullopt;
   for (std::uint32_t file = 0; file < sources.size(); ++file) refuse_to_overwrite(sources.path(file), options);
   if (const std::string& task = options.foreign_task;
@@ -104,10 +123,10 @@ std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources&
   return report(faults) ? std::optional(std::move(graph)) : std::nullopt;
 }
 
-/// Without C++ on the command line, only a build needs any to be compiled.
-bool compiles_cpp(const Options& options) {
-  return options.action == Action::build || !options.cpp_sources.empty() || !options.binaries.empty() ||
-         !options.libraries.empty();
+/// Without C++ on the command line, only a build needs any to be compiled, or a program that leaves imports out.
+bool compiles_cpp(const Options& options, Build& build) {
+  return build.user_code().has_started() || options.action == Action::build || !options.cpp_sources.empty() ||
+         !options.binaries.empty() || !options.libraries.empty();
 }
 
 bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Options& options, Build& build) {
@@ -118,7 +137,7 @@ bool link_imports(compiler::Graph& graph, const lang::Sources& sources, const Op
   if (options.action == Action::build && std::ranges::all_of(graph.functions, is_inline)) return true;
 
   Unseen unseen = options.libraries.empty() ? Unseen::missing : Unseen::in_library;
-  if (!compiles_cpp(options)) unseen = Unseen::registered;
+  if (!compiles_cpp(options, build)) unseen = Unseen::registered;
   lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   UserCode& code = build.user_code();
   resolve_imports(graph, code.definitions(), unseen, std::bind_front(&UserCode::never_uses, &code), diagnostics);
@@ -165,8 +184,8 @@ std::string translate(compiler::Graph& graph, const lang::Sources& sources, cons
 }
 
 /// Does what needs the temporary folder. Returns the text for standard output, or nothing after reporting errors.
-std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& sources, const Options& options) {
-  Build build(options);
+std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& sources, const Options& options,
+                                   Build& build) {
   const std::map<std::string, std::string> headers = compiler::emit_headers(graph);
   if (options.action == Action::emit_headers) {
     if (headers.empty()) throw UsageError("--emit=headers needs a MeDLey specification");
@@ -175,7 +194,7 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   }
   std::vector<std::string> cpu_features;
   if (options.action == Action::build || options.action == Action::emit_cpp) cpu_features = build.cpu_features();
-  if (compiles_cpp(options)) build.user_code().start(inline_code(graph, sources), headers, needs_of(graph));
+  if (compiles_cpp(options, build)) build.user_code().start(inline_code(graph, sources), headers, needs_of(graph));
   if (!link_imports(graph, sources, options, build)) return std::nullopt;
   if (options.distribute) distribute(graph);
 
@@ -195,8 +214,11 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
 bool run(const Options& options) {
   check_files(options);
   lang::Sources sources;
-  std::optional<compiler::Graph> graph = load_graph(options, sources);
-  const std::optional<std::string> text = graph ? produce(*graph, sources, options) : std::nullopt;
+  std::optional<Build> build;
+  std::optional<compiler::Graph> graph = load_graph(options, sources, build);
+  if (!graph) return false;
+  const std::optional<std::string> text = produce(*graph, sources, options, build ? *build : build.emplace(options));
+  build.reset();  // It defers signals.
   if (!text) return false;
   print_output(*text);
   return true;

@@ -267,7 +267,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     throw UsageError("--run goes with none of -o, --depfile, --check, --explain, --emit and --dump-after");
   }
   no_auto_sources |= options.library;  // Its host may well lie beside it.
-  if (options.action == Action::build && !no_auto_sources && options.cpp_sources.empty() && options.binaries.empty()) {
+  if (!no_auto_sources && options.cpp_sources.empty() && options.binaries.empty()) {
     options.sources_beside = sources_beside(options.program);
   }
   if (options.library) name_library(options);

@@ -1,6 +1,7 @@
 // The command line of mdl-fragc.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -29,7 +30,7 @@ struct Options {
   std::string program;                      ///< The .fa or .mdl file.
   std::vector<std::string> cpp_sources;     ///< In command-line order, like every list here.
   std::vector<std::string> binaries;        ///< Objects, archives and shared libraries.
-  std::vector<std::string> sources_beside;  ///< For a build that names no C++: the .cpp files in the program's folder.
+  std::vector<std::string> sources_beside;  ///< If no C++ is named: the .cpp files in the program's folder.
   std::string output;                       ///< Empty for standard output.
   std::string depfile;
   std::string foreign_task;  ///< To build instead of the program.
@@ -53,6 +54,8 @@ struct Options {
   bool run = false;                      ///< The build goes to the cache, which sets `output` and `depfile`.
   std::vector<std::string> build_words;  ///< The command line without the program's arguments.
   std::vector<std::string> run_arguments;
+  std::string step_folder;  ///< The cache sets these too: see step_cache.hpp.
+  std::chrono::system_clock::time_point start;
 };
 
 /// Empty if the command line asked for the help or the version, which has then been printed.

@@ -186,6 +186,7 @@ Command compile_control_program(const Options& options, const fs::path& source, 
     return flag.starts_with("-g") || flag.starts_with("-fsanitize") || flag.starts_with("-fno-sanitize");
   });
   append(command, {installed(configuration::kIncludeFolder)}, "-I");
+  if (options.run) append(command, {"-MD", "-MF", rule_file(object)});
   append(command, {"-c", source, "-o", object});
   return command;
 }

@@ -48,25 +48,52 @@ UserCode::UserCode(const Options& options, const TemporaryFolder& folder, Jobs& 
   in_libraries_.add_registrations(read_file(fragments_library()));
 }
 
-void UserCode::start(std::string_view inline_code, const std::map<std::string, std::string>& headers,
-                     const Needs& needs) {
+void UserCode::start_sources(const std::map<std::string, std::string>& headers, bool with_those_beside) {
   if (!headers.empty()) {
     fs::create_directory(folder_ / "headers");
     header_flags_ = {"-iquote", folder_ / "headers"};
   }
   for (const auto& [name, text] : headers) write_file(folder_ / "headers" / name, text);
-  needs_ = needs;
-  std::erase_if(needs_.imports, [&](const std::string& name) { return in_libraries_.has(name); });
   for (const std::string& source : options_.cpp_sources) add_unit(Origin::named, source);
-  if (!needs_.imports.empty() || needs_.has_head) {
+  if (with_those_beside) {
     for (const std::string& source : options_.sources_beside) add_unit(Origin::beside, source);
   }
   choose_dialects();
-  if (!inline_code.empty()) {
-    add_unit(Origin::inline_code, folder_ / "inline.cpp");
-    write_file(units_.back().source, inline_code);
-  }
   for (Unit& unit : units_) unit.compiled = &compile(unit, unit.dialect, true);
+  has_started_ = true;
+}
+
+void UserCode::start(std::string_view inline_code, const std::map<std::string, std::string>& headers,
+                     const Needs& needs) {
+  needs_ = needs;
+  std::erase_if(needs_.imports, [&](const std::string& name) { return in_libraries_.has(name); });
+  if (!has_started_) start_sources(headers, !needs_.imports.empty() || needs_.has_head);
+  if (inline_code.empty()) return;
+  add_unit(Origin::inline_code, folder_ / "inline.cpp");
+  write_file(units_.back().source, inline_code);
+  units_.back().compiled = &compile(units_.back(), Dialect::luna, true);
+}
+
+Definitions UserCode::survey(const std::set<std::string>& names, const std::map<std::string, std::string>& headers) {
+  start_sources(headers, /*with_those_beside=*/true);
+  read_objects();
+  std::vector<const Unit*> nearest_first;
+  for (const Unit& unit : units_) nearest_first.push_back(&unit);
+  std::ranges::stable_sort(nearest_first, {},
+                           [&](const Unit* unit) { return unit->origin == Origin::beside ? distance(*unit) : 0; });
+  Definitions all;
+  for (const Unit* unit : nearest_first) all.add(unit->definitions);
+  all.add(in_binaries_);
+  all.add(in_libraries_);
+  const auto may_define_a_name = [&](const Unit& unit) {
+    return std::ranges::any_of(
+        names, [&](const std::string& name) { return !all.has(name) && has_word(read_file(unit.source), name); });
+  };
+  if (std::ranges::any_of(units_, [&](const Unit& unit) {
+        return !unit.compiled->succeeded && (unit.origin == Origin::named || may_define_a_name(unit));
+      }))
+    report_compilations(/*all_needed=*/true);
+  return all;
 }
 
 void UserCode::add_unit(Origin origin, const fs::path& source) {
@@ -78,7 +105,7 @@ void UserCode::add_unit(Origin origin, const fs::path& source) {
 void UserCode::choose_dialects() {
   std::vector<const Attempt*> listings;  // What goes wrong in one, the compilation will report.
   for (const Unit& unit : units_)
-    listings.push_back(&jobs_.attempt(list_headers(options_, header_flags_, unit.source)));
+    listings.push_back(&jobs_.attempt(list_headers(options_, header_flags_, unit.source), Products{}));
   jobs_.finish();
   std::vector<std::optional<Dialect>> implied;
   for (const Attempt* listing : listings) implied.push_back(dialect_by_headers(*listing));
@@ -96,7 +123,7 @@ const Attempt& UserCode::compile(const Unit& unit, Dialect dialect, bool with_ma
   }
   if (for_signatures) extra.insert(extra.end(), {"-g", "-fno-var-tracking"});
   const Command command = compile_user_code(options_, dialect, extra, unit.source, unit.object);
-  const Attempt& attempt = jobs_.attempt(command);
+  const Attempt& attempt = jobs_.attempt(command, Products{rule_file(unit.object), unit.object});
   commands_[&attempt] = command;
   return attempt;
 }
@@ -113,12 +140,8 @@ const std::vector<fs::path>& UserCode::objects() {
 
 void UserCode::finish() {
   if (std::exchange(finished_, true)) return;
-  jobs_.finish();
-  // LuNA keeps `-D` from C++, so its programs may have an `N` in both. And their C++ may be newer than LuNA's default.
-  if (!options_.macros.empty()) retry(Dialect::luna, false);
-  if (!has_flag(options_, "-std=")) retry(Dialect::luna_as_cpp20, true);
-  if (!has_flag(options_, "-std=") && !options_.macros.empty()) retry(Dialect::luna_as_cpp20, false);
-  read_definitions();
+  read_objects();
+  take_named();
   choose_beside();
   definitions_.add(in_libraries_);
   report_compilations(!std::ranges::all_of(needs_.imports, [&](const auto& name) { return definitions_.has(name); }));
@@ -129,7 +152,7 @@ void UserCode::finish() {
 void UserCode::retry(Dialect dialect, bool with_macros) {
   std::vector<std::pair<Unit*, const Attempt*>> retries;
   for (Unit& unit : units_) {
-    if (unit.compiled->succeeded || unit.dialect != Dialect::luna) continue;
+    if (unit.compiled->succeeded || unit.is_read || unit.dialect != Dialect::luna) continue;
     retries.emplace_back(&unit, &compile(unit, dialect, with_macros));
   }
   jobs_.finish();
@@ -138,14 +161,22 @@ void UserCode::retry(Dialect dialect, bool with_macros) {
   }
 }
 
-/// Takes in everything but the files beside the program.
-void UserCode::read_definitions() {
+/// Waits for the compilations that have been started since the last call, and finds what they define.
+void UserCode::read_objects() {
+  jobs_.finish();
+  // LuNA keeps `-D` from C++, so its programs may have an `N` in both. And their C++ may be newer than LuNA's default.
+  if (!options_.macros.empty()) retry(Dialect::luna, false);
+  if (!has_flag(options_, "-std=")) retry(Dialect::luna_as_cpp20, true);
+  if (!has_flag(options_, "-std=") && !options_.macros.empty()) retry(Dialect::luna_as_cpp20, false);
+
   std::vector<std::pair<fs::path, Definitions*>> binaries;
   for (Unit& unit : units_) {
-    if (unit.compiled->succeeded) binaries.emplace_back(unit.object, &unit.definitions);
+    if (!std::exchange(unit.is_read, true) && unit.compiled->succeeded)
+      binaries.emplace_back(unit.object, &unit.definitions);
   }
-  Definitions in_binaries;
-  for (const std::string& binary : options_.binaries) binaries.emplace_back(binary, &in_binaries);
+  if (!std::exchange(has_read_binaries_, true)) {
+    for (const std::string& binary : options_.binaries) binaries.emplace_back(binary, &in_binaries_);
+  }
 
   std::vector<fs::path> listings;
   for (const auto& [binary, found] : binaries) {
@@ -156,7 +187,10 @@ void UserCode::read_definitions() {
   for (std::size_t k = 0; k < binaries.size(); ++k) {
     binaries[k].second->add_symbols(read_file(listings[k]), binaries[k].first);
   }
+}
 
+/// Takes in everything but the files beside the program.
+void UserCode::take_named() {
   for (const Unit& unit : units_) {
     // LuNA never calls a `main` in the user's files.
     if (unit.definitions.has("main") && (unit.origin == Origin::beside || unit.dialect == Dialect::luna)) {
@@ -167,7 +201,7 @@ void UserCode::read_definitions() {
     definitions_.add(unit.definitions);
     objects_.push_back(unit.object);
   }
-  definitions_.add(in_binaries);
+  definitions_.add(in_binaries_);
   jobs_.finish();
 }
 

@@ -22,6 +22,11 @@ class UserCode {
   /// Starts to compile. `inline_code` may be empty. Every source can include the `headers`, which are by name.
   void start(std::string_view inline_code, const std::map<std::string, std::string>& headers, const Needs& needs);
 
+  /// Before `start`, for a program that calls these `names` without importing them: all that its C++ defines. Throws if
+  /// a source that may have one of them does not compile.
+  Definitions survey(const std::set<std::string>& names, const std::map<std::string, std::string>& headers);
+  [[nodiscard]] bool has_started() const { return has_started_; }
+
   // These two wait for every job, and throw if a source that the program needs does not compile.
   /// The functions in the sources, in the other inputs and in the standard library.
   const Definitions& definitions();
@@ -49,17 +54,20 @@ class UserCode {
     Dialect dialect = Dialect::luna;
     const Attempt* compiled = nullptr;
     Definitions definitions;
+    bool is_read = false;    ///< Its compilation is over, and `definitions` are known.
     bool is_chosen = false;  ///< Beside the program, and needed for an import.
     const Attempt* unused_parameters = nullptr;
   };
 
+  void start_sources(const std::map<std::string, std::string>& headers, bool with_those_beside);
   void add_unit(Origin origin, const fs::path& source);
   void choose_dialects();
   const Attempt& compile(const Unit& unit, Dialect dialect, bool with_macros);
 
   void finish();
   void retry(Dialect dialect, bool with_macros);
-  void read_definitions();
+  void read_objects();
+  void take_named();
   void choose_beside();
   [[nodiscard]] int distance(const Unit& unit) const;
   [[nodiscard]] bool may_be_meant(const Unit& broken) const;
@@ -73,6 +81,9 @@ class UserCode {
   std::vector<Unit> units_;
   std::map<const Attempt*, Command> commands_;  ///< Of the compilations.
   Definitions in_libraries_;
+  Definitions in_binaries_;
+  bool has_started_ = false;
+  bool has_read_binaries_ = false;
   bool finished_ = false;
   Definitions definitions_;
   std::vector<fs::path> objects_;

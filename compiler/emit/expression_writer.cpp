@@ -56,6 +56,10 @@ constexpr Spelling kSpellings[] = {
     {Op::list_size, "rt::list_size({})", "lenient::list_size({})", nullptr, nullptr},
     {Op::list_at, "rt::list_at({}, {})", "lenient::list_at({}, {})", nullptr, nullptr},
     {Op::value_at, "rt::value_at({}, {})", nullptr, nullptr, nullptr},
+    {Op::format, nullptr, nullptr, nullptr, "rt::format_number({}, {})"},
+    {Op::no_term, "rt::no_term()", nullptr, nullptr, nullptr},
+    {Op::term_or, nullptr, nullptr, nullptr, "rt::term_or({}, {})"},
+    {Op::check_series, nullptr, nullptr, nullptr, "rt::check_series({})"},
 };
 
 const Spelling& spelling_of(Op op) { return *std::ranges::find(kSpellings, op, &Spelling::op); }
@@ -63,6 +67,10 @@ const Spelling& spelling_of(Op op) { return *std::ranges::find(kSpellings, op, &
 std::string fill(const char* format, const std::array<std::string, 3>& operands) {
   if (format == nullptr) throw std::logic_error("an operation has operands of a type that it does not take");
   return fmt::format(fmt::runtime(format), operands[0], operands[1], operands[2]);
+}
+
+std::string real_function(Op op, const std::array<std::string, 3>& operands) {
+  return fmt::format("__builtin_{}({}{}{})", name_of(op), operands[0], operands[1].empty() ? "" : ", ", operands[1]);
 }
 
 bool is_boxed(Type type) { return type == Type::string || type == Type::dynamic; }
@@ -86,6 +94,7 @@ std::string quoted(std::string_view text) {
 std::string any_local(const Expr& any) { return fmt::format("any{}", any.id); }
 
 std::string lenient_operation(Op op, const std::array<std::string, 3>& operands) {
+  if (lang::is_real_function(op)) return real_function(op, operands);
   const Spelling& spelling = spelling_of(op);
   return fill(spelling.lenient != nullptr ? spelling.lenient : spelling.integers, operands);
 }
@@ -187,6 +196,7 @@ std::string ExpressionWriter::checked(ExprId id) {
     if (lang::is_comparison(expr.op) && must_not_be_nan(operand))
       operands.at(k) = fmt::format("rt::not_nan({}, {})", operands.at(k), quoted(expression_text(graph_, operand)));
   }
+  if (lang::is_real_function(expr.op)) return real_function(expr.op, operands);
   const Spelling& spelling = spelling_of(expr.op);
   if (is_boxed(type)) return fill(spelling.values, operands);
   return fill(type == Type::integer ? spelling.integers : spelling.reals, operands);

@@ -137,8 +137,8 @@ class EvaluateWriter {
     std::vector<std::string> items;
     items.reserve(node_.operands.size());
     for (const ExprId item : node_.operands) items.push_back(writer_.value(item));
-    return fmt::format("const Value items[] = {{{}}}; {} = rt::join(items, {})", fmt::join(items, ", "), line,
-                       items.size());
+    return fmt::format("const Value items[] = {{{}}}; {} = rt::{}(items, {})", fmt::join(items, ", "), line,
+                       node_.is_row ? "series_row" : "join", items.size());
   }
 
   void add_action() {

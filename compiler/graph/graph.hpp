@@ -185,6 +185,7 @@ struct Node {
   FunctionId function = kNone;  ///< Of `code`, and of a `fold` with `Combiner::function`.
   lang::Combiner combiner = lang::Combiner::sum;
   SubId sub = kNone;
+  bool is_row = false;        ///< Of a `print`: see `lang::Print`.
   bool refuses_nan = false;   ///< Set by `find-verdicts`: the run ends if one of its comparisons meets a NaN.
   bool links_levels = false;  ///< Made by `loop-tail-calls`.
 

@@ -176,7 +176,8 @@ class Lowering {
   void lower_form(const lang::Print& print, const lang::Statement& statement) {
     Steering steering;
     for (const lang::Expr& item : print.items) steering.add_indices_in(item);
-    Node node = start_fragment(NodeKind::print, statement, steering, "print", 1);
+    Node node = start_fragment(NodeKind::print, statement, steering, print.is_row ? "append" : "print", 1);
+    node.is_row = print.is_row;
     node.operands = items(print.items, &node);
     add_fragment(std::move(node), statement);
   }
@@ -185,7 +186,8 @@ class Lowering {
     Steering steering;
     steering.add_indices_in(requirement.condition);
     for (const lang::Expr& item : requirement.items) steering.add_indices_in(item);
-    Node node = start_fragment(NodeKind::require, statement, steering, "require", 0);
+    const bool is_of_series = requirement.condition.op == Op::check_series;
+    Node node = start_fragment(NodeKind::require, statement, steering, is_of_series ? "append" : "require", 0);
     node.condition = builder_.expression(requirement.condition, &node);
     node.operands = items(requirement.items, &node);
     add_fragment(std::move(node), statement);
@@ -248,7 +250,7 @@ class Lowering {
     begin_structure(statement, steering, "if");
     {
       const Builder::Nesting nesting(builder_);
-      open_condition(NodeKind::gate, choice.condition, statement.span, "if");
+      open_condition(NodeKind::gate, choice.condition, statement.span, choice.is_in_source ? "if" : "guard");
       lower_block(choice.then_body);
     }
     if (!choice.else_body) return;

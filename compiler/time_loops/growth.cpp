@@ -124,12 +124,21 @@ class Growth {
     }
   }
 
+  /// Of a parameter that stands for a constant.
+  [[nodiscard]] ExprId formula_of(const Expr& expr) const {
+    const Parameter& parameter = graph_.parameters[expr.id];
+    return parameter.declaration.role == lang::Parameter::Role::constant ? parameter.default_value : ExprId(kNone);
+  }
+
   void add_uses(ExprId id, Influences& causes) const {
     if (id == kNone) return;
     const Expr& expr = e_[id];
-    if (expr.kind == Expr::Kind::parameter) return causes.add_parameter(expr.id, kAlways);
+    if (expr.kind == Expr::Kind::parameter) {
+      add_uses(formula_of(expr), causes);
+      return causes.add_parameter(expr.id, kAlways);
+    }
     if (expr.kind == Expr::Kind::operation && expr.op >= Op::less && expr.op <= Op::not_equal &&
-        e_[expr.operands[0]].kind == Expr::Kind::parameter) {
+        e_[expr.operands[0]].kind == Expr::Kind::parameter && formula_of(e_[expr.operands[0]]) == kNone) {
       if (const std::optional<std::int64_t> limit = e_.as_constant(expr.operands[1]); limit && *limit < kAlways)
         return causes.add_parameter(e_[expr.operands[0]].id, *limit + 1);
     }
@@ -142,6 +151,10 @@ class Growth {
     last_steps_.insert(e_.split_offset(id).base);
     if (expr.kind == Expr::Kind::parameter && expr.type != Type::string) {
       ends_[expr.id].insert(outermost_statements_);
+      if (formula_of(expr) != kNone) add_end(formula_of(expr), place);
+    } else if (expr.kind == Expr::Kind::operation && (lang::converts_to_integer(expr.op) || expr.is(Op::to_real) ||
+                                                      expr.is(Op::floor) || expr.is(Op::ceil))) {
+      add_end(expr.operands[0], place);
     } else if (expr.is(Op::add) || expr.is(Op::subtract) || expr.is(Op::divide)) {
       add_end(expr.operands[0], place);
       expr.is(Op::add) ? add_end(expr.operands[1], place) : add_uses(expr.operands[1], place.control);

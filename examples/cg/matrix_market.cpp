@@ -161,7 +161,7 @@ Banner read_banner(Lines& lines) {
   };
   choice(1, "object", {"matrix"});
   const Banner banner{choice(2, "format", {"coordinate", "array"}) == "array",
-                      choice(3, "field", {"real", "double", "integer", "pattern"}) == "pattern",
+                      choice(3, "field", {"real", "double", "integer", "unsigned-integer", "pattern"}) == "pattern",
                       choice(4, "symmetry", {"general", "symmetric", "hermitian"}) != "general"};
   if (banner.is_array && banner.is_pattern) lines.reject("a pattern needs the coordinate format");
   return banner;

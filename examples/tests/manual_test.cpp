@@ -1,7 +1,8 @@
 // Follows the README, the lessons and the cluster page as a reader would, and checks the manual's links.
 //
-// A listing whose first line is `// NAME` is saved under that name. In a `console` listing each line after `$ ` is a
-// command. It must succeed unless the page shows an error, and print what the page shows below it, if anything.
+// A listing whose first line is `// NAME` or `# NAME` is saved under that name. In a `console` listing each line after
+// `$ ` is a command. It must succeed unless the page shows an error, and print what the page shows below it, if
+// anything.
 #include "harness/manual.hpp"
 
 #include <gmock/gmock.h>
@@ -58,20 +59,22 @@ class Reader : public testing::Test {
   Reader() {
     for (const char* name : {"mpirun", "srun"}) fs::permissions(folder_.write(name, kLauncher), fs::perms::owner_all);
     fs::permissions(folder_.write("scontrol", "#!/bin/sh\necho \"$@\"\n"), fs::perms::owner_all);
+    fs::permissions(folder_.write("python3", "#!/bin/sh\nexec '" PYTHON_PROGRAM "' \"$@\"\n"), fs::perms::owner_all);
   }
 
   /// Messages count as output, as on a terminal.
   [[nodiscard]] harness::Run type(const std::string& command) const {
     const std::string path = folder_.path().string() + ":" PROGRAM_FOLDER ":" + std::getenv("PATH");
-    return run({"env", "PATH=" + path, "LOCAL_MPIRUN=" MPIRUN_PROGRAM, "sh", "-c", "exec 2>&1; " + command},
+    return run({"env", "PATH=" + path, "LOCAL_MPIRUN=" MPIRUN_PROGRAM, "XDG_CACHE_HOME=" + folder_ / "cache", "sh",
+                "-c", "exec 2>&1; " + command},
                folder_.path());
   }
 
   void follow(const std::string& page) const {
-    for (const char* language : {"fa", "cpp"}) {
+    for (const char* language : {"fa", "cpp", "toml", "python"}) {
       for (const std::string& listing : listings(page, language)) {
-        ASSERT_THAT(listing, testing::StartsWith("// "));
-        folder_.write(lines_of(listing).front().substr(3), listing);
+        ASSERT_THAT(listing, testing::AnyOf(testing::StartsWith("// "), testing::StartsWith("# ")));
+        folder_.write(lines_of(listing).front().substr(listing.find(' ') + 1), listing);
       }
     }
     const std::vector<std::string> sessions = listings(page, "console");
@@ -178,10 +181,33 @@ TEST_F(Reader, FollowsTheLessonsOntoACluster) {
 }
 
 TEST_F(Reader, RunsTheExamplesOfTheReference) {
-  for (const std::string page : {"language", "output", "npy", "chare", "sparse", "standard-library"}) {
+  for (const std::string page : {"language", "output", "npy", "chare", "sparse", "grids", "particles"}) {
     SCOPED_TRACE(page);
     ASSERT_NO_FATAL_FAILURE(follow(read_file(kRoot / "docs" / (page + ".md"))));
   }
+}
+
+TEST_F(Reader, GoesFromAnEmptyFolderToTheReadmesPicture) {
+  ASSERT_NO_FATAL_FAILURE(follow(lesson("8-a-whole-simulation")));
+  fs::copy_file(kRoot / "docs/images/ripples.png", folder_ / "shown.png");
+  const std::string compare =
+      "from matplotlib.image import imread as r; print('distance =', abs(r('shown.png') - r('ripples.png')).max())";
+  EXPECT_LT(type("python3 -c \"" + compare + '"').printed("distance"), 0.03);
+}
+
+TEST(Examples, GiveNoWarnings) {
+  int programs = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(kRoot / "examples")) {
+    const fs::path& path = entry.path();
+    if (path.extension() != ".fa" || path.stem() != path.parent_path().filename()) continue;
+    Words command{PROGRAM_FOLDER "/mdl-fragc", "--check", path};
+    const std::string text = read_file(path);
+    const fs::path fragments = path.parent_path() / "fragments.cpp";
+    if (text.find("import ") == std::string::npos && fs::exists(fragments)) command.push_back(fragments);
+    EXPECT_EQ(run(command).errors, "");
+    ++programs;
+  }
+  EXPECT_GE(programs, 10);
 }
 
 /// As GitHub names them.

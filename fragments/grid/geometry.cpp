@@ -1,18 +1,12 @@
 #include "fragments/grid/geometry.hpp"
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstdio>
-#include <limits>
 #include <utility>
 
 #include <frag/detail/patterns.hpp>
-#include <frag/detail/value.hpp>
 
 namespace frag::grid {
 namespace {
-
-constexpr std::array kAxes{&GridBlock::x, &GridBlock::y, &GridBlock::z};
 
 struct Interval {
   Int first;
@@ -35,8 +29,6 @@ Interval intersection(Interval a, Interval b) { return {std::max(a.first, b.firs
 Interval shifted(Interval a, Int shift) { return {a.first + shift, a.end + shift}; }
 
 std::array<Int, 3> extents_of(const GridBlock& cut) { return {cut.x.blocks, cut.y.blocks, cut.z.blocks}; }
-Int first_of_block(const GridAxis& axis, Int position) { return axis.cells * position / axis.blocks; }
-Int block_of_cell(const GridAxis& axis, Int cell) { return ((cell + 1) * axis.blocks - 1) / axis.cells; }
 
 /// The blocks of `cut` that own a cell with one of these coordinates, which may lie one period outside the grid.
 std::vector<Int> owners(const GridAxis& cut, Interval coordinates) {
@@ -58,7 +50,7 @@ std::vector<Int> owners(const GridBlock& cut, const Box& box) {
   std::vector<Int> numbers;
   for (const Int i : owners(cut.x, box[0])) {
     for (const Int j : along_y) {
-      for (const Int k : along_z) numbers.push_back(patterns::number_of({i, j, k}, extents_of(cut)));
+      for (const Int k : along_z) numbers.push_back(number_at(cut, {i, j, k}));
     }
   }
   return numbers;
@@ -75,13 +67,15 @@ void for_each_image(const GridAxis& source, const GridAxis& target, Visit visit)
 }
 
 /// The own cells of `source` that it sends to the halo of `target`.
-std::vector<Overlap> borders(const GridBlock& source, const GridBlock& target) {
+std::vector<Overlap> borders(const GridBlock& source, const GridBlock& target, bool with_corners) {
   std::vector<Overlap> overlaps;
   for_each_image(source.x, target.x, [&](Interval x, Int dx) {
     for_each_image(source.y, target.y, [&](Interval y, Int dy) {
       for_each_image(source.z, target.z, [&](Interval z, Int dz) {
-        const bool is_own = x.first == target.x.first && y.first == target.y.first && z.first == target.z.first;
-        if (!is_own) overlaps.push_back({{shifted(x, -dx), shifted(y, -dy), shifted(z, -dz)}, {x, y, z}});
+        const auto outside = std::ranges::count(
+            std::array{x.first != target.x.first, y.first != target.y.first, z.first != target.z.first}, true);
+        if (outside == 1 || (outside > 1 && with_corners))
+          overlaps.push_back({{shifted(x, -dx), shifted(y, -dy), shifted(z, -dz)}, {x, y, z}});
       });
     });
   });
@@ -99,98 +93,26 @@ Piece piece_of(const GridBlock& block, Int partner, const Box& box) {
   return piece;
 }
 
-/// Infinite if a block would be empty, or thinner than the halo.
-double cost_of_borders(int dimensions, const std::array<Int, 3>& cells, Int halo, const std::array<Int, 3>& blocks) {
-  // A border across the last axis uses only `halo` cells of each cache line. However wide it is, its rows are short.
-  constexpr double kCellsInCacheLine = 8;
-  const double last_axis_weight = kCellsInCacheLine / static_cast<double>(std::clamp<Int>(halo, 1, 4));
-  double cost = 0;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (cells[axis] / blocks[axis] < std::max<Int>(halo, 1)) return std::numeric_limits<double>::infinity();
-    const double share = static_cast<double>(blocks[axis] - 1) / static_cast<double>(cells[axis]);
-    cost += axis == dimensions - 1 ? last_axis_weight * share : share;
-  }
-  return cost;
-}
-
-/// A stencil in three dimensions uses a plane again for each of its neighbours along x. This is what it costs that a
-/// core's cache cannot hold so many, in the units of `cost_of_borders`. It is the same on all machines, as the cut is.
-double cost_of_planes(const std::array<Int, 3>& cells, Int halo, const std::array<Int, 3>& blocks) {
-  constexpr double kCellsInCache = 65536;
-  constexpr double kCostOfNoReuse = 0.05;
-  const Int rows = cells[1] / blocks[1] + 2 * halo;
-  const Int length = cells[2] / blocks[2] + 2 * halo;
-  const double in_use = static_cast<double>(2 * halo + 1) * static_cast<double>(rows) * static_cast<double>(length);
-  return kCostOfNoReuse * std::clamp((in_use - kCellsInCache) / (2 * kCellsInCache), 0.0, 1.0);
-}
-
-/// All zero if no cut is possible.
-std::array<Int, 3> blocks_along_axes(Int blocks, int dimensions, const std::array<Int, 3>& cells, Int halo) {
-  std::array<Int, 3> best{};
-  double least = std::numeric_limits<double>::infinity();
-  for (Int z = 1; z <= std::min(blocks, cells[2]); ++z) {
-    if (blocks % z != 0) continue;
-    for (Int y = 1; y <= std::min(blocks / z, cells[1]); ++y) {
-      if (blocks / z % y != 0) continue;
-      const std::array along{blocks / z / y, y, z};
-      const double cost = cost_of_borders(dimensions, cells, halo, along) +
-                          (dimensions == 3 && halo > 0 ? cost_of_planes(cells, halo, along) : 0);
-      if (cost < least) {
-        least = cost;
-        best = along;
-      }
-    }
-  }
-  return best;
-}
-
-[[noreturn]] void fail_cut(Int blocks, int dimensions, const std::array<Int, 3>& cells, Int halo, const char* why) {
-  std::array<char, 80> extents{};
-  int length = 0;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    length +=
-        std::snprintf(&extents[length], extents.size() - length, "%s%" PRId64, axis == 0 ? "" : " x ", cells[axis]);
-  }
-  rt::fail("cannot cut a grid of %s cells into %" PRId64 " blocks with a halo of %" PRId64 ": %s", extents.data(),
-           blocks, halo, why);
-}
-
-/// Whether an index, a count of bytes, or a coordinate times a number of blocks could overflow.
-bool is_too_large(Int blocks, const std::array<Int, 3>& cells) {
-  constexpr double kMost = 0x1p52;
-  double total = 1;
-  for (const Int along : cells) total *= static_cast<double>(along);
-  return total > kMost || static_cast<double>(std::ranges::max(cells)) * static_cast<double>(blocks) > 0x1p62;
-}
-
 }  // namespace
 
-GridBlock choose_cut(Int blocks, int dimensions, std::array<Int, 3> cells, Int halo, std::string_view periodic) {
-  const std::string_view names = std::string_view("xyz").substr(0, dimensions);
-  if (periodic.find_first_not_of(names) != std::string_view::npos) {
-    rt::fail("`periodic` is \"%.*s\", but may hold only letters of \"%.*s\"", static_cast<int>(periodic.size()),
-             periodic.data(), dimensions, names.data());
-  }
-  const auto require = [&](bool condition, const char* why) {
-    if (!condition) fail_cut(blocks, dimensions, cells, halo, why);
-  };
-  require(blocks >= 1 && std::ranges::min(cells) >= 1, "there must be at least one cell and one block");
-  require(halo >= 0, "the halo must not be negative");
-  require(!is_too_large(blocks, cells), "it is too large");
-  const std::array<Int, 3> along = blocks_along_axes(blocks, dimensions, cells, halo);
-  require(along[0] != 0, "a block would be empty or thinner than its halo; try fewer, or a number with small factors");
-
-  GridBlock cut;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    const bool wraps = periodic.find(names[axis]) != std::string_view::npos;
-    cut.*kAxes[axis] = {.halo = halo, .cells = cells[axis], .blocks = along[axis], .period = wraps ? cells[axis] : 0};
-  }
-  return block_of(cut, 0);
+Int first_of_block(const GridAxis& axis, Int position) { return axis.cells * position / axis.blocks; }
+Int block_of_cell(const GridAxis& axis, Int cell) { return ((cell + 1) * axis.blocks - 1) / axis.cells; }
+Int number_at(const GridBlock& cut, const std::array<Int, 3>& position) {
+  return patterns::number_of(position, extents_of(cut));
 }
+
+Int own_cells(const GridBlock& block) { return own(block.x).size() * own(block.y).size() * own(block.z).size(); }
 
 Int block_count(const GridBlock& cut) { return cut.x.blocks * cut.y.blocks * cut.z.blocks; }
 
 GridBlock block_of(GridBlock cut, Int number) {
+  if (number >= block_count(cut)) {  // At -1 it touches no edge of the grid.
+    for (const auto axis : kAxes) {
+      const bool is_flat = axis != kAxes[0] && (cut.*axis).cells == 1 && (cut.*axis).halo == 0;  // Or is lacking.
+      if (!is_flat) (cut.*axis).first = (cut.*axis).end = -1;
+    }
+    return cut;
+  }
   const std::array<Int, 3> position = patterns::point_of(number, extents_of(cut));
   for (std::size_t k = 0; k < kAxes.size(); ++k) {
     GridAxis& axis = cut.*kAxes[k];
@@ -200,32 +122,37 @@ GridBlock block_of(GridBlock cut, Int number) {
   return cut;
 }
 
-GridBlock slabs_of(const GridBlock& cut) {
-  return block_of({.x = {.cells = cut.x.cells, .blocks = block_count(cut)},
-                   .y = {.cells = cut.y.cells},
-                   .z = {.cells = cut.z.cells}},
-                  0);
+GridBlock slabs_of(const GridBlock& cut, Int blocks) {
+  return block_of(
+      {.x = {.cells = cut.x.cells, .blocks = blocks}, .y = {.cells = cut.y.cells}, .z = {.cells = cut.z.cells}}, 0);
 }
 
-std::vector<Int> neighbours(const GridBlock& block) {
+std::vector<Int> blocks_around(const GridBlock& block) {
+  if (is_spare(block)) return {};
+  const auto widened = [](const GridAxis& axis) { return Interval{axis.first - 1, axis.end + 1}; };
+  return owners(block, {widened(block.x), widened(block.y), widened(block.z)});
+}
+
+std::vector<Int> neighbours(const GridBlock& block, bool with_corners) {
+  if (is_spare(block)) return {};
   std::vector<Int> numbers = owners(block, {stored(block.x), stored(block.y), stored(block.z)});
-  std::erase_if(numbers, [&](Int number) { return borders(block_of(block, number), block).empty(); });
+  std::erase_if(numbers, [&](Int number) { return borders(block_of(block, number), block, with_corners).empty(); });
   return numbers;
 }
 
-std::vector<Piece> border_pieces(const GridBlock& block) {
+std::vector<Piece> border_pieces(const GridBlock& block, bool with_corners) {
   std::vector<Piece> pieces;
-  for (const Int target : neighbours(block)) {
-    for (const Overlap& overlap : borders(block, block_of(block, target)))
+  for (const Int target : neighbours(block, with_corners)) {
+    for (const Overlap& overlap : borders(block, block_of(block, target), with_corners))
       pieces.push_back(piece_of(block, target, overlap.in_source));
   }
   return pieces;
 }
 
-std::vector<Piece> halo_pieces(const GridBlock& block) {
+std::vector<Piece> halo_pieces(const GridBlock& block, bool with_corners) {
   std::vector<Piece> pieces;
-  for (const Int source : neighbours(block)) {
-    for (const Overlap& overlap : borders(block_of(block, source), block))
+  for (const Int source : neighbours(block, with_corners)) {
+    for (const Overlap& overlap : borders(block_of(block, source), block, with_corners))
       pieces.push_back(piece_of(block, source, overlap.in_target));
   }
   return pieces;

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include <frag/grid.hpp>
@@ -29,22 +28,41 @@ struct Piece {
   [[nodiscard]] Int cells() const { return planes * rows * length; }
 };
 
-/// Block 0 of the cut whose borders cost least. Fails if there is none, or if the arguments describe no grid.
-GridBlock choose_cut(Int blocks, int dimensions, std::array<Int, 3> cells, Int halo, std::string_view periodic);
+inline constexpr std::array kAxes{&GridBlock::x, &GridBlock::y, &GridBlock::z};
+inline constexpr std::array kDomainAxes{&GridDomain::x, &GridDomain::y, &GridDomain::z};
 
+/// What all blocks of a grid have in common. The module keeps it in `shape[-1]`.
+struct Cut {
+  GridBlock first;
+  GridDomain domain;
+  Int has_corners = 1;  ///< An exchange fills the edges and corners of a halo, and not only its faces.
+};
+
+/// Of those that have cells. Any later ones are spare: they are empty, and have no neighbours.
 Int block_count(const GridBlock& cut);
 GridBlock block_of(GridBlock cut, Int number);
+inline bool is_spare(const GridBlock& block) { return block.x.first < 0; }
+Int own_cells(const GridBlock& block);
 
-/// The same grid in as many blocks, cut along x alone and with no halo. Some of these may be empty.
-GridBlock slabs_of(const GridBlock& cut);
+/// Along an axis, from 0.
+Int block_of_cell(const GridAxis& axis, Int cell);
+Int first_of_block(const GridAxis& axis, Int position);
+/// Of the block at these positions along the axes.
+Int number_at(const GridBlock& cut, const std::array<Int, 3>& position);
+
+/// The same grid in so many blocks, cut along x alone and with no halo. Some of these may be empty.
+GridBlock slabs_of(const GridBlock& cut, Int blocks);
+
+/// The blocks that touch this one at a face, an edge or a corner, and itself, in ascending order.
+std::vector<Int> blocks_around(const GridBlock& block);
 
 /// The other blocks of the same cut that this one exchanges borders with, in ascending order. Borders cross only the
 /// axes that are cut. Along any other, a block has all the cells that its halo repeats, or gets them with the borders.
-std::vector<Int> neighbours(const GridBlock& block);
+std::vector<Int> neighbours(const GridBlock& block, bool with_corners = true);
 /// The own cells that it gives them.
-std::vector<Piece> border_pieces(const GridBlock& block);
+std::vector<Piece> border_pieces(const GridBlock& block, bool with_corners = true);
 /// The cells of its halo that they give it.
-std::vector<Piece> halo_pieces(const GridBlock& block);
+std::vector<Piece> halo_pieces(const GridBlock& block, bool with_corners = true);
 
 /// The blocks of another cut that have own cells in common with this one, in ascending order.
 std::vector<Int> blocks_meeting(const GridBlock& block, const GridBlock& other_cut);

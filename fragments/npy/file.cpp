@@ -11,9 +11,6 @@
 
 #include <frag/detail/value.hpp>
 
-#include "fragments/saving.hpp"
-#include "support/draft_file.hpp"
-
 namespace frag::npy {
 namespace {
 
@@ -51,14 +48,6 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     offset += static_cast<std::uint64_t>(moved);
     bytes = bytes.subspan(static_cast<std::size_t>(moved));
     if (!bytes.empty()) rt::progress();
-  }
-}
-
-void write_pieces(const char* path, const char* draft, std::uint64_t offset, std::span<const std::byte> bytes) {
-  for (std::size_t done = 0; done < bytes.size(); done += kPieceBytes) {
-    if (done != 0) rt::progress();
-    const std::span piece = bytes.subspan(done, std::min(bytes.size() - done, kPieceBytes));
-    require_written(path, write_draft(draft, offset + done, piece));
   }
 }
 

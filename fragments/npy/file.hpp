@@ -1,4 +1,4 @@
-// Files read and written at given offsets. Every failure ends the run with the path that the user gave.
+// Files that are read at given offsets. Every failure ends the run with the path that the user gave.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +26,5 @@ class InputFile {
   Descriptor descriptor_;
   std::uint64_t size_ = 0;
 };
-
-/// Writes into a draft for `path`, which any rank may have created.
-void write_pieces(const char* path, const char* draft, std::uint64_t offset, std::span<const std::byte> bytes);
 
 }  // namespace frag::npy

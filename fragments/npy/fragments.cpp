@@ -1,17 +1,16 @@
 // The code fragments of modules/npy.fa.
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
 #include <frag/fragment.hpp>
 
+#include "fragments/npy/box.hpp"
 #include "fragments/npy/file.hpp"
 #include "fragments/npy/header.hpp"
 #include "fragments/saving.hpp"
 #include "fragments/untyped.hpp"
-#include "runtime/output/drafts.hpp"
 #include "runtime/values/elements.hpp"
-#include "runtime/values/failure.hpp"
-#include "support/draft_file.hpp"
 
 namespace frag::npy {
 namespace {
@@ -23,25 +22,39 @@ void frag_npy_has_extension(const std::string& path, Out<int> answer) { answer =
 
 // Reading.
 
-void frag_npy_rows(const char* path, Out<std::uint64_t> rows) { rows = read_header(InputFile(path)).array.rows; }
+std::uint64_t rows_of(const Header& header) { return header.shape.empty() ? 1 : header.shape.front(); }
+
+void frag_npy_rows(const char* path, Out<std::uint64_t> rows) { rows = rows_of(read_header(InputFile(path))); }
 
 void frag_npy_columns(const char* path, Out<std::uint64_t> columns) {
-  columns = read_header(InputFile(path)).array.columns.value_or(0);
+  const std::vector<std::uint64_t> shape = read_header(InputFile(path)).shape;
+  columns = shape.size() < 2 ? 0 : Box{{}, {shape.begin() + 1, shape.end()}}.size();
+}
+
+void frag_npy_shape(const char* path, Out<Int> extents) {
+  const std::vector<std::uint64_t> shape = read_header(InputFile(path)).shape;
+  std::ranges::copy(shape, extents.allocate(shape.size()).begin());
+}
+
+/// A record with names is read as a structure of its size.
+Field whole_record(const InputFile& file, const Header& header) {
+  if (!header.has_names()) return header.fields.front();
+  if (std::ranges::any_of(header.fields, &Field::is_big_endian)) file.fail("it holds records with big-endian fields");
+  return {.element = {rt::ElementKind::structure, static_cast<std::uint32_t>(header.record_bytes)}};
 }
 
 void frag_npy_read(const char* path, Int first_row, Int row_count, AnyOut block) {
   const InputFile file(path);
-  const auto [array, header_bytes] = read_header(file);
-  const auto first = static_cast<std::uint64_t>(first_row);
-  const auto count = static_cast<std::uint64_t>(row_count);
-  if (first_row < 0 || row_count < 0 || first + count > array.rows) {
-    file.fail("it has " + to_string(array.rows) + " rows, but the program asks for " + to_string(row_count) +
+  Header header = read_header(file);
+  if (header.shape.empty()) header.shape = {1};
+  Box box{std::vector<std::uint64_t>(header.shape.size()), header.shape};
+  box.first.front() = static_cast<std::uint64_t>(first_row);
+  box.extents.front() = static_cast<std::uint64_t>(row_count);
+  if (first_row < 0 || row_count < 0 || box.first.front() + box.extents.front() > rows_of(header)) {
+    file.fail("it has " + to_string(rows_of(header)) + " rows, but the program asks for " + to_string(row_count) +
               " from row " + to_string(first_row));
   }
-  const std::uint64_t width = array.columns.value_or(1);
-  block.value = rt::Value::block(count * width, array.element);
-  rt::Buffer& buffer = block.value.buffer();
-  file.read(header_bytes + first * width * array.element.size, {buffer.data(), buffer.size});
+  block.value = read_box(file, header, whole_record(file, header), std::move(box));
 }
 
 // Writing.
@@ -67,20 +80,13 @@ Extent extent_of(const char* path, Int k, const rt::Value& block) {
   using Kind = rt::Value::Kind;
   if (block.kind() == Kind::integer) return {1, {k, detail::element_type<Int>()}};
   if (block.kind() == Kind::real) return {1, {k, detail::element_type<double>()}};
-  if (block.kind() != Kind::block || block.buffer().element.kind == rt::ElementKind::structure) {
-    // Nothing tells what a structure's fields are, and a wrong guess would write nonsense silently.
-    fail_writing(path, "block " + to_string(k) + " is " + rt::describe(block) + ", not numbers");
-  }
+  if (block.kind() != Kind::block)
+    fail_writing(path, "block " + to_string(k) + " is " + rt::describe(block) + ", not numbers or structures");
   return {rt::element_count(block), {k, block.buffer().element}};
 }
 
-void frag_npy_check_target(const char* path, Out<int> nothing) {
-  try {
-    require_written(path, check_target(path));
-  } catch (const rt::Failure& failure) {
-    throw rt::Refusal(failure.what());
-  }
-  nothing = 0;
+void frag_npy_check_target(const char* path) {
+  refuse_unless([&] { require_written(path, check_target(path)); });
 }
 
 void frag_npy_measure(const char* path, Int k, AnyIn block, Out<std::uint64_t> bytes) {
@@ -88,17 +94,14 @@ void frag_npy_measure(const char* path, Int k, AnyIn block, Out<std::uint64_t> b
   bytes = extent.count * extent.first.size;
 }
 
-void frag_npy_create_draft(const char* path, Out<char> draft) {
-  std::string name;
-  require_written(path, create_draft(path, name));
-  rt::adopt_draft(name.c_str());
-  draft = name;
-}
+void frag_npy_create_draft(const char* path, Out<char> draft) { draft = begin_draft(path); }
 
 void frag_npy_write(const char* path, const char* draft, Int k, std::uint64_t before, AnyIn block, Out<Extent> extent) {
   extent = extent_of(path, k, block.value);
-  write_pieces(path, draft, rt::kNumpyHeaderBytes + before,
+  PartWriter writer(path, draft);
+  writer.write(rt::kNumpyHeaderBytes + before,
                detail::untyped_bytes({&block.value}, detail::element_type<std::byte>(), false));
+  writer.finish();
 }
 
 void frag_npy_append(InOut<Extent> left, In<Extent> right) {
@@ -120,10 +123,11 @@ void frag_npy_publish(const char* path, const char* draft, In<Extent> total, std
   if (columns != 0 && count % columns != 0) {
     fail_writing(path, to_string(count) + " elements do not make whole rows of " + to_string(columns));
   }
-  const rt::NumpyType& type = *rt::numpy_type(first.element());
-  const std::string header =
-      columns == 0 ? rt::numpy_header(type, count) : rt::numpy_header(type, count / columns, columns);
-  write_pieces(path, draft, 0, std::as_bytes(std::span(header)));
+  const std::string header = rt::numpy_header(
+      rt::numpy_descr(first.element()), columns == 0 ? std::vector{count} : std::vector{count / columns, columns});
+  PartWriter writer(path, draft);
+  writer.write(0, std::as_bytes(std::span(header)));
+  writer.finish();
   commit_draft(draft, path);
 }
 
@@ -133,6 +137,7 @@ void frag_npy_publish(const char* path, const char* draft, In<Extent> total, std
 FRAG_REGISTER(frag_npy_has_extension);
 FRAG_REGISTER_READER(frag_npy_rows);
 FRAG_REGISTER_READER(frag_npy_columns);
+FRAG_REGISTER_READER(frag_npy_shape);
 FRAG_REGISTER_READER(frag_npy_read);
 FRAG_REGISTER(frag_npy_check_target);
 FRAG_REGISTER(frag_npy_measure);

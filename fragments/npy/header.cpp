@@ -4,7 +4,9 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace frag::npy {
@@ -18,22 +20,39 @@ constexpr std::size_t kLengthOffset = rt::kNumpyMagic.size() + 2;  // After the 
 constexpr std::uint32_t kMaxDictionaryBytes = 1 << 20;
 
 struct Dictionary {
-  std::optional<std::string_view> descr;
+  std::vector<Field> fields;
+  std::uint64_t record_bytes = 0;
   std::optional<bool> fortran_order;
   std::optional<std::vector<std::uint64_t>> shape;
 };
+
+Field field_of(const InputFile& file, std::string_view descr) {
+  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  if (code.starts_with('O')) file.fail("it holds Python objects, not numbers");
+  Field field{.element = {rt::ElementKind::floating, 2}, .is_big_endian = descr.starts_with('>')};
+  if (const auto* const type = std::ranges::find(rt::kNumpyTypes, code, &rt::NumpyType::code);
+      type != std::end(rt::kNumpyTypes)) {
+    field.element = type->element;
+  } else if (int size = 0; code.starts_with('V') &&
+                           std::from_chars(code.begin() + 1, code.end(), size).ptr == code.end() && size > 0) {
+    field.element = {rt::ElementKind::structure, static_cast<std::uint32_t>(size)};
+  } else if (code != "f2") {
+    file.fail("its element type is '" + std::string(descr) + "', which is no number");
+  }
+  return field;
+}
 
 /// Parses the Python literal in a header. Keys may come in any order, with either kind of quote.
 class DictionaryParser {
  public:
   DictionaryParser(const InputFile& file, std::string_view text) : file_(file), rest_(text) {}
 
-  /// The result has all three members, and points into the text.
+  /// The result has all its members.
   Dictionary parse() {
     Dictionary dictionary;
     sequence("{", "}", [&] { entry(dictionary); });
     skip_space();
-    expect(rest_.empty() && dictionary.descr && dictionary.fortran_order && dictionary.shape);
+    expect(rest_.empty() && !dictionary.fields.empty() && dictionary.fortran_order && dictionary.shape);
     return dictionary;
   }
 
@@ -42,8 +61,10 @@ class DictionaryParser {
     const std::string_view key = string();
     expect(accept(":"));
     if (key == "descr") {
-      if (accept("[")) file_.fail("it holds records with named fields, not numbers");
-      dictionary.descr = string();
+      dictionary = {{}, 0, dictionary.fortran_order, dictionary.shape};
+      skip_space();
+      if (rest_.starts_with('[')) return sequence("[", "]", [&] { named_field(dictionary); });
+      dictionary.record_bytes = dictionary.fields.emplace_back(field_of(file_, string())).element.size;
     } else if (key == "fortran_order") {
       dictionary.fortran_order = accept("True");
       expect(*dictionary.fortran_order || accept("False"));
@@ -52,6 +73,21 @@ class DictionaryParser {
       dictionary.shape.emplace();
       sequence("(", ")", [&] { dictionary.shape->push_back(extent()); });
     }
+  }
+
+  /// `(name, descr)` or `(name, descr, shape)`. One without a name is padding.
+  void named_field(Dictionary& dictionary) {
+    expect(accept("("));
+    const std::string_view name = string();
+    expect(accept(","));
+    if (accept("[")) file_.fail("it holds records inside records");
+    Field field = field_of(file_, string());
+    if (accept(",")) sequence("(", ")", [&] { expect(!__builtin_mul_overflow(field.count, extent(), &field.count)); });
+    expect(accept(")") && field.count <= INT32_MAX);
+    field.name = name;
+    field.offset = std::exchange(dictionary.record_bytes, dictionary.record_bytes + field.count * field.element.size);
+    expect(dictionary.record_bytes <= INT32_MAX);
+    if (!name.empty()) dictionary.fields.push_back(std::move(field));
   }
 
   /// Items with commas between them, and perhaps one after the last.
@@ -102,35 +138,13 @@ class DictionaryParser {
   std::string_view rest_;
 };
 
-rt::ElementType element_type(const InputFile& file, std::string_view descr) {
-  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  if (code.starts_with('O')) file.fail("it holds Python objects, not numbers");
-  const rt::NumpyType* type = std::ranges::find(rt::kNumpyTypes, code, &rt::NumpyType::code);
-  if (type == std::end(rt::kNumpyTypes)) {
-    file.fail("its element type is '" + std::string(descr) + "', not an integer, bool, float32 or float64");
-  }
-  if (descr.starts_with('>') && type->element.size > 1) {
-    file.fail("it is big-endian; in NumPy, save a.astype('<" + std::string(code) + "')");
-  }
-  return type->element;
-}
-
-Array to_array(const InputFile& file, const Dictionary& dictionary) {
-  const rt::ElementType element = element_type(file, *dictionary.descr);
-  const std::vector<std::uint64_t>& shape = *dictionary.shape;
-  if (shape.size() == 1) return {element, shape[0], std::nullopt};  // The two orders are the same here.
-  if (shape.size() != 2) file.fail("it has " + std::to_string(shape.size()) + " dimensions, not 1 or 2");
-  if (*dictionary.fortran_order) file.fail("it is in Fortran order; in NumPy, save numpy.ascontiguousarray(a)");
-  return {element, shape[0], shape[1]};
-}
-
 void check_complete(const InputFile& file, const Header& header) {
-  const Array& array = header.array;
-  std::uint64_t needed = 0;
-  if (__builtin_mul_overflow(array.rows, array.columns.value_or(1), &needed) ||
-      __builtin_mul_overflow(needed, array.element.size, &needed)) {
-    file.fail("its header is damaged");
+  std::uint64_t room = header.record_bytes;  // As if no extent were 0, so that no product of the others overflows.
+  for (const std::uint64_t extent : header.shape) {
+    if (__builtin_mul_overflow(room, std::max<std::uint64_t>(extent, 1), &room) || room > INT64_MAX)
+      file.fail("its header is damaged");
   }
+  const std::uint64_t needed = std::ranges::count(header.shape, 0) > 0 ? 0 : room;
   if (const std::uint64_t present = file.size() - header.size; present < needed) {
     file.fail("the file is truncated: it has " + std::to_string(present) + " of " + std::to_string(needed) +
               " bytes of data");
@@ -156,18 +170,22 @@ Header read_header(const InputFile& file) {
     file.fail("its format version is " + std::to_string(major) + '.' + std::to_string(minor) + ", not 1.0, 2.0 or 3.0");
   }
 
-  // Versions 2 and 3 differ only in the encoding of field names, which arrays of numbers lack.
+  // Versions 2 and 3 differ only in the encoding of field names, and we take only those in ASCII.
   const std::size_t length_bytes = major == 1 ? 2 : 4;
   std::uint32_t length = 0;
   file.read(kLengthOffset, std::as_writable_bytes(std::span(&length, 1)).first(length_bytes));
   if (length > kMaxDictionaryBytes) file.fail("its header is damaged");
 
   const std::string text = read_text(file, kLengthOffset + length_bytes, length);
-  const Header header{to_array(file, DictionaryParser(file, text).parse()), kLengthOffset + length_bytes + length};
+  const auto [fields, record_bytes, fortran_order, shape] = DictionaryParser(file, text).parse();
+  Header header{fields, record_bytes, *shape, *fortran_order, kLengthOffset + length_bytes + length};
   check_complete(file, header);
   return header;
 }
 
-std::string type_name(rt::ElementType element) { return std::string(rt::numpy_type(element)->name); }
+std::string type_name(rt::ElementType element) {
+  const rt::NumpyType* const type = rt::numpy_type(element);
+  return type != nullptr ? std::string(type->name) : "records of " + std::to_string(element.size) + " bytes";
+}
 
 }  // namespace frag::npy

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include <frag/detail/value.hpp>
 
@@ -13,22 +13,29 @@
 
 namespace frag::npy {
 
-/// Little-endian numbers in C order.
-struct Array {
-  rt::ElementType element;
-  std::uint64_t rows = 0;
-  std::optional<std::uint64_t> columns;  ///< Of an array with two dimensions.
+/// What is stored of each element of an array: the element itself, or a named field of its record.
+struct Field {
+  std::string name;
+  rt::ElementType element;  ///< A real of two bytes is a float16, and a structure is a record without names.
+  bool is_big_endian = false;
+  std::uint64_t count = 1;   ///< Of elements.
+  std::uint64_t offset = 0;  ///< In the record.
 };
 
 struct Header {
-  Array array;
+  std::vector<Field> fields;  ///< One without a name, or any number with names.
+  std::uint64_t record_bytes = 0;
+  std::vector<std::uint64_t> shape;
+  bool is_in_fortran_order = false;
   std::uint64_t size = 0;  ///< The data start here.
+
+  [[nodiscard]] bool has_names() const { return !fields.front().name.empty(); }
 };
 
 /// Fails unless the file holds an array that we can read, with all of its data.
 Header read_header(const InputFile& file);
 
-/// NumPy's name for a number type, such as "float64". Untyped bytes are "uint8".
+/// NumPy's name for an element type, such as "float64". Untyped bytes are "uint8".
 std::string type_name(rt::ElementType element);
 
 }  // namespace frag::npy

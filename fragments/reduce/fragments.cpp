@@ -1,6 +1,7 @@
 // The code fragments of modules/reduce.fa that combine the elements of a vector.
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -44,6 +45,13 @@ Total plus(Total total, T term) {
 }
 
 void frag_reduce_sum(AnyIn x, AnyOut part) {
+  const auto sum_complex = [&](auto parts) {
+    std::complex<double> total;
+    for (std::size_t k = 0; k < parts.size(); k += 2)
+      total += std::complex(static_cast<double>(parts[k]), static_cast<double>(parts[k + 1]));
+    part.value = detail::to_value(total);
+  };
+  if (rt::visit_complex_parts(x.value, sum_complex)) return;
   visit_elements(x.value, [&]<class T>(std::span<const T> elements) {
     Sum<T> total = 0;
     for (const T element : elements) total = plus(total, element);
@@ -51,7 +59,10 @@ void frag_reduce_sum(AnyIn x, AnyOut part) {
   });
 }
 
-void frag_reduce_add(AnyIn left, AnyIn right, AnyOut total) { total.value = rt::add(left.value, right.value); }
+void frag_reduce_add(AnyIn left, AnyIn right, AnyOut total) {
+  total.value = left.value;
+  rt::combine(rt::Combiner::sum, total.value, right.value);
+}
 
 /// The block's own sum starts from 0, as in frag_reduce_sum. So rounding cannot make the sums of positive numbers
 /// fall where the next block begins.

@@ -8,6 +8,7 @@
 #include <frag/fragment.hpp>
 
 #include "fragments/untyped.hpp"
+#include "runtime/values/conversion.hpp"
 #include "runtime/values/elements.hpp"
 
 namespace frag::reduce {
@@ -64,7 +65,8 @@ Value joined(std::span<const Value> pieces) {
 }
 
 void frag_reduce_check_term(Int n, Int j, AnyIn x, AnyOut share) {
-  if (!rt::visit_numbers(x.value, [](auto /*elements*/) {}) || static_cast<Int>(rt::element_count(x.value)) != n) {
+  if (x.value.kind() != Value::Kind::block || !rt::is_number(x.value.buffer().element) ||
+      static_cast<Int>(rt::element_count(x.value)) != n) {
     rt::fail("expected a block of %" PRId64 " numbers, but block %" PRId64 " is %s", n, j, rt::describe(x.value));
   }
   share.value = x.value;

@@ -1,3 +1,4 @@
+mdlfrag_add_test_program(test-fields SOURCES programs/fields.fa programs/fields.cpp)
 mdlfrag_add_test_program(test-luna SOURCES programs/luna.fa programs/luna.cpp)
 mdlfrag_add_test_program(test-modules SOURCES programs/modules.fa programs/modules.cpp)
 mdlfrag_add_test_program(test-objects SOURCES programs/objects.fa programs/objects.cpp OPTIONS -Wno-never-written -Wno-take-over-copies)
@@ -20,3 +21,16 @@ target_compile_definitions(fragments_test PRIVATE
   RECUT="${MDLFRAG_TEST_FOLDER}/test-recut"
   SCATTERED="${MDLFRAG_TEST_FOLDER}/test-scattered"
   TREES="${MDLFRAG_TEST_FOLDER}/test-trees")
+
+set(suites Npy Grids Particles Series)
+if(MDLFRAG_HDF5)
+  list(APPEND suites Hdf5)
+endif()
+if(MDLFRAG_EXAMPLES)
+  list(APPEND suites Scipy)
+endif()
+foreach(suite IN LISTS suites)
+  add_test(NAME Readers.${suite} COMMAND ${MDLFRAG_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fields_test.py ${suite})
+  set_tests_properties(Readers.${suite} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "PROGRAM=${MDLFRAG_TEST_FOLDER}/test-fields;LAUNCHER=${MDLFRAG_MPIRUN};CG=${PROJECT_BINARY_DIR}/bin/cg")
+endforeach()

@@ -131,10 +131,10 @@ TEST(Fragment, SaysWhatAnArgumentHoldsAndWhatWasExpected) {
     Value input;
     std::string expected;
   } cases[] = {
-      {frag_call_copy_double, block<float>(kFloat, {1, 2}), "double"},
       {frag_call_copy_double, block<int>(kBytes, {1, 2, 3}), "double"},
       {frag_call_copy_double, text("1234567"), "double"},
-      {frag_call_copy_float, block<int>(kInt32, {1}), "float"},
+      {frag_call_copy_float, block<int>(kInt32, {1, 16777217}), "float, and element 1 is 16777217"},
+      {frag_call_copy_int, block<float>(kFloat, {0.5}), "int32_t, and element 0 is 0.5"},
       {frag_call_copy_int, Value(1.0), "int32_t"},
       {frag_call_copy_point, doubles({1, 2}), "a structure of 16 bytes"},
       {frag_call_copy_point, Value(1.0), "a structure of 16 bytes"},

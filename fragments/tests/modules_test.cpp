@@ -7,7 +7,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "fragments/grid/geometry.hpp"
+#include "fragments/grid/cutting.hpp"
 #include "fragments/tests/listing.hpp"
 #include "harness/run.hpp"
 
@@ -94,18 +94,41 @@ TEST(Grid, FillsEveryHaloCellAndConvertsToVectors) {
 
 TEST(Grid, WrapsABlockAroundToItself) { expect_grids(run_modules("module=grid blocks=1 n=2 ny=2 nz=2"), 8); }
 
-TEST(Grid, CutsTheLastAxisSoonerIfTheHaloIsWide) {
+GridBlock cut_of(int blocks, const std::array<grid::Int, 3>& cells, int halo, const char* periodic,
+                 grid::Spares spares = grid::Spares::if_needed) {
+  return grid::choose_cut(blocks, grid::make_domain(3, cells, {}, {1, 1, 1}, periodic), halo, spares);
+}
+
+TEST(Grid, LeavesBlocksSpareWhereTheyWouldBeTooThin) {
+  expect_grids(run_everywhere("module=grid blocks=11 n=7 ny=5 nz=4"), 7 * 5 * 4);
+  expect_grids(run_modules("module=grid n=3 ny=3 nz=3 blocks=40"), 27);
+  for (int blocks = 1; blocks <= 300; ++blocks) {
+    const GridBlock cut = cut_of(blocks, {256, 256, 256}, 4, "", grid::Spares::if_faster);
+    EXPECT_GE(grid::block_count(cut), 0.85 * blocks);
+    EXPECT_GE(cut.x.end, 2 * cut.x.halo) << blocks;
+  }
+  EXPECT_EQ(grid::block_count(cut_of(61, {256, 256, 256}, 4, "")), 61);
+}
+
+TEST(Grid, ExchangesFacesWithSixNeighbours) {
+  const GridBlock block = grid::cut_along({3, 3, 3}, grid::make_domain(3, {9, 9, 9}, {}, {1, 1, 1}, "xyz"), 1);
+  EXPECT_THAT(grid::neighbours(block, /*with_corners=*/false), testing::ElementsAre(1, 2, 3, 6, 9, 18));
+  EXPECT_THAT(grid::neighbours(block), testing::SizeIs(26));
+}
+
+TEST(Grid, CutsTheLastAxisLast) {
   const auto along_axes = [](int blocks, int halo) {
-    const GridBlock cut = grid::choose_cut(blocks, 3, {256, 256, 256}, halo, "");
+    const GridBlock cut = cut_of(blocks, {256, 256, 256}, halo, "");
     return std::tuple(cut.x.blocks, cut.y.blocks, cut.z.blocks);
   };
   EXPECT_EQ(along_axes(256, 1), std::tuple(16, 16, 1));
-  EXPECT_EQ(along_axes(256, 4), std::tuple(8, 8, 4));
+  EXPECT_EQ(along_axes(8, 4), std::tuple(1, 8, 1));
+  EXPECT_GT(std::get<2>(along_axes(4096, 4)), 1);
   EXPECT_EQ(along_axes(4, 16), std::tuple(2, 2, 1));
 }
 
 TEST(Grid, SendsNothingAlongAnAxisThatIsNotCut) {
-  const GridBlock slab = grid::choose_cut(2, 3, {20, 10, 10}, 3, "xyz");
+  const GridBlock slab = cut_of(2, {20, 10, 10}, 3, "xyz");
   EXPECT_THAT(grid::neighbours(slab), testing::ElementsAre(1));
   const auto is_face = testing::Property(&grid::Piece::cells, 3 * 10 * 10);
   EXPECT_THAT(grid::border_pieces(slab), testing::ElementsAre(is_face, is_face));
@@ -119,7 +142,8 @@ TEST(Modules, NameWhatIsWrongWithTheirArguments) {
       {"module=reduce type=huge", "integer overflow"},
       {"module=reduce type=shapes", "expected numbers, but found a block of 1 144-byte structure"},
       {"module=grid n=0", "there must be at least one cell"},
-      {"module=grid n=3 ny=3 nz=3 blocks=2", "a grid of 3 x 3 x 3 cells into 2 blocks with a halo of 2: a block would"},
+      {"module=grid n=3 ny=3 nz=1 blocks=2",
+       "3 x 3 x 1 cells into 2 blocks with a halo of 2: the whole grid is thinner"},
       {"module=grid fault=axis", "but may hold only letters of \"x"},
       {"module=grid fault=size", "expected a block with an element for each of "},
       {"module=grid fault=type blocks=2", "the blocks differ in their element type"},
@@ -134,8 +158,8 @@ TEST(Modules, NameWhatIsWrongWithTheirArguments) {
 
 // The sine is an eigenvector of the step.
 TEST(Modules, RunTheManualsProgram) {
-  const harness::Run run = run_listing("standard-library.md");
-  const double factor = (1 + std::cos(std::numbers::pi / 100) + 1 + 1) / 4;
+  const harness::Run run = run_listing("grids.md");
+  const double factor = (1 + std::cos(std::numbers::pi / 99) + 1 + 1) / 4;
   EXPECT_NEAR(run.printed("peak"), std::pow(factor, 100), 1e-13);
 }
 

@@ -33,7 +33,7 @@ Value read(const std::string& path, rt::Int first_row, rt::Int row_count) {
 /// The calls that `npy.save` makes, with the blocks written and appended last to first.
 void save(const std::string& file, const std::vector<Value>& blocks, rt::Int columns) {
   const Value path = text(file);
-  result(frag_call_frag_npy_check_target, {path});
+  call(frag_call_frag_npy_check_target, {path});
   std::vector<rt::Int> before{0};
   for (const Value& next : blocks) {
     const Value k = integer(std::ssize(before) - 1);
@@ -66,6 +66,9 @@ TEST(Npy, WritesWhatNumPyWrites) {
       {{integer(-1), integer(2)}, 0, npy_file("<i8", "(2,)", bytes_of<std::int64_t>({-1, 2}))},
       {{doubles({}), block<float>(kFloat, {1}), doubles({})}, 1, npy_file("<f4", "(1, 1)", bytes_of<float>({1}))},
       {{block<char>(kBytes, {'a', 'b'})}, 0, npy_file("|u1", "(2,)", "ab")},
+      {{block<double>({rt::ElementKind::structure, 16}, {1, 2})},
+       0,
+       npy_file("|V16", "(1,)", bytes_of<double>({1, 2}))},
       {{block<int>(kInt32, {})}, 3, npy_file("<i4", "(0, 3)", "")},
   };
   const harness::ScratchFolder folder;
@@ -86,7 +89,6 @@ TEST(Npy, RefusedSaveKeepsTheEarlierFile) {
       {{doubles({1}), integer(1)}, 0, "block 1 holds int64, but those before it hold float64"},
       {{doubles({}), integer(1), integer(2), doubles({}), doubles({1}), integer(3)}, 0, "block 4 holds float64, but"},
       {{text("a")}, 0, "block 0 is a string"},
-      {{block<double>({rt::ElementKind::structure, 16}, {1, 2})}, 2, ", not numbers"},
   };
   const harness::ScratchFolder folder;
   const std::string path = folder.write("a.npy", "earlier");
@@ -154,16 +156,12 @@ TEST(Npy, SaysWhyAFileCannotBeRead) {
       {"", "it is not a .npy file"},
       {"1.0, 2.0, 3.0\n", "it is not a .npy file"},
       {npy_file("<f8", "(9,)", data), "the file is truncated: it has 64 of 72 bytes of data"},
-      {npy_file(">f8", "(8,)", data), "it is big-endian"},
       {npy_file("|O", "(8,)", data), "it holds Python objects"},
-      {npy_file("<c16", "(4,)", data), "its element type is '<c16'"},
+      {npy_file("<U4", "(4,)", data), "its element type is '<U4'"},
       {npy_file("", "(4,)", data), "its element type is ''"},
-      {npy_file("<f8", "()", data), "it has 0 dimensions"},
-      {npy_file("<f8", "(2, 2, 2)", data), "it has 3 dimensions"},
       {npy_file("<f8", "(-1,)", data), "its header is damaged"},
       {npy_file("<f8", "(4294967296, 4294967296)", data), "its header is damaged"},
-      {with_header(1, "{'descr': '<f8', 'fortran_order': True, 'shape': (2, 4)}"), "it is in Fortran order"},
-      {with_header(1, "{'descr': [('x', '<f8')], 'fortran_order': False, 'shape': (8,)}"), "it holds records"},
+      {with_header(1, "{'descr': [('x', [('y', '<f8')])], 'fortran_order': False, 'shape': (8,)}"), "it holds records"},
       {with_header(1, "{'descr': '<f8', 'shape': (8,)}"), "its header is damaged"},
       {with_header(4, "{}"), "its format version is 4.0"},
   };

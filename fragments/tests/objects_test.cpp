@@ -86,7 +86,7 @@ Value object_value(T object) {
 
 template <class T>
 T& object_at(const Value& value) {
-  char unused = 0;
+  detail::Converted<T> unused;
   return detail::elements_of<T>({&value, 1}, unused).front();
 }
 

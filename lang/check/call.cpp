@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "lang/check/checker.hpp"
+#include "lang/program/generate.hpp"
 #include "lang/program/typing.hpp"
 #include "lang/text/suggestion.hpp"
 
@@ -15,19 +16,20 @@ bool is_set(Passing passing) { return passing == Passing::input_set || passing =
 std::string_view shape_error(const syntax::Argument& argument, Passing passing, bool of_sub) {
   if (passing == Passing::in_place && !argument.output) return "write `input -> output`";
   if (passing != Passing::in_place && argument.output) return "it cannot be taken over with `->`";
-  if (is_set(passing) && !argument.each) return "write a set such as `x[k] for k = 0..9`";
-  if (!is_set(passing) && argument.each) return "it cannot be a set";
+  if (is_set(passing) && argument.ranges.empty()) return "write a set such as `x[k] for k = 0..9`";
+  if (!is_set(passing) && !argument.ranges.empty()) return "it cannot be a set";
   if (argument.slice && passing != Passing::input && passing != Passing::input_set) return "it cannot be a slice";
   if (argument.when && (passing != Passing::input || of_sub)) return "it cannot be left out with `if`";
   return {};
 }
 
-bool uses_variable(const Expr& expr, int variable) {
-  return (expr.kind == Expr::Kind::variable && expr.id == variable) ||
-         std::ranges::any_of(expr.operands, [&](const Expr& operand) { return uses_variable(operand, variable); });
-}
+bool uses_variable(const Expr& expr, int variable) { return uses_variables(expr, variable, variable); }
 
 }  // namespace
+
+void cite(Diagnostic& diagnostic, const syntax::Routine& routine, Span span) {
+  diagnostic.note(span, "{}", routine.registration.empty() ? "declared here" : routine.registration);
+}
 
 const Expr* read_that_varies(const Expr& expr, int counter) {
   if (expr.kind == Expr::Kind::read) return uses_variable(expr, counter) ? &expr : nullptr;
@@ -62,7 +64,8 @@ const Checker::Callable* Checker::find_callable(const syntax::Callee& callee) co
 void Checker::report_unknown(const syntax::Callee& callee) {
   if (!callee.module) {
     diagnostics_.error(Diag::unknown_name, callee.span, "there is no sub or import named `{}`{}", callee.name.text,
-                       suggestion(callee.name.text, callables_.at(unit_)));
+                       unit_->advice.contains(callee.name.text) ? unit_->advice.at(callee.name.text)
+                                                                : suggestion(callee.name.text, callables_.at(unit_)));
   } else if (tasks_.contains(callee.module->text)) {
     diagnostics_.error(Diag::bad_exchange, callee.span,
                        "`{}` is a task, so each argument names one of its variables, as in `variable: x -> y`",
@@ -82,7 +85,7 @@ Checker::Form Checker::form(const syntax::Call& call, const syntax::Statement& s
   if (variable != nullptr && variable->kind == Symbol::Kind::shared) return method_call(call, *variable, scope);
   const Callable* callee = find_callable(call.callee);
   const std::string_view name = call.callee.name.text;
-  if (callee == nullptr && (call.callee.module || (name != "print" && name != "require"))) {
+  if (callee == nullptr && (call.callee.module || (name != "print" && name != "append" && name != "require"))) {
     report_unknown(call.callee);
     return Block{};
   }
@@ -90,10 +93,9 @@ Checker::Form Checker::form(const syntax::Call& call, const syntax::Statement& s
 
   const syntax::Routine& routine = *callee->routine;
   if (call.arguments.size() != routine.parameters.size()) {
-    diagnostics_
-        .error(Diag::argument_count, call.callee.span, "`{}` takes {}, but is given {}", name,
-               counted(routine.parameters.size(), "argument"), call.arguments.size())
-        .note(routine.name.span, "declared here");
+    cite(diagnostics_.error(Diag::argument_count, call.callee.span, "`{}` takes {}, but is given {}", name,
+                            counted(routine.parameters.size(), "argument"), call.arguments.size()),
+         routine, routine.name.span);
     return Block{};
   }
   return callee->is_sub() ? sub_call(call, *callee, source, scope) : fragment_call(call, *callee, scope);
@@ -107,11 +109,12 @@ Checker::Form Checker::built_in_call(const syntax::Call& call, const Scope& scop
                          "`{0}` cannot take a slice; assign it first, as in `y = x{{0}}; {0}(y);`", name);
       return Block{};
     }
-    if (item.output || item.when || item.each || item.marker == syntax::Marker::out) {
+    if (item.output || item.when || !item.ranges.empty() || item.marker == syntax::Marker::out) {
       diagnostics_.error(Diag::argument_kind, item.span, "`{}` takes plain expressions only", name);
       return Block{};
     }
   }
+  if (name == "append") return append_row(call, scope);
   if (name == "print") {
     Print print;
     for (const syntax::Argument& item : call.arguments) print.items.push_back(expression(item.expr, scope));
@@ -124,6 +127,34 @@ Checker::Form Checker::built_in_call(const syntax::Call& call, const Scope& scop
   syntax::Requirement required{call.callee.span, call.arguments[0].expr, {}};
   for (std::size_t i = 1; i < call.arguments.size(); ++i) required.items.push_back(call.arguments[i].expr);
   return requirement(required, scope);
+}
+
+Checker::Form Checker::append_row(const syntax::Call& call, const Scope& scope) {
+  const Span span = call.callee.span;
+  if (call.arguments.size() < 3 || call.arguments.size() % 2 == 0) {
+    diagnostics_.error(Diag::argument_count, span,
+                       "`append` takes a path, and then a name and a value for each column");
+    return Block{};
+  }
+  Print row{{typed(call.arguments[0].expr, Type::string, scope)}, /*is_row=*/true};
+  std::unordered_set<std::string_view> names;
+  for (std::size_t k = 1; k < call.arguments.size(); k += 2) {
+    const syntax::Expr& heading = call.arguments[k].expr;
+    const auto* const name = std::get_if<std::string>(&heading.literal);
+    if (name == nullptr || name->empty() || leading_word(*name) != *name) {
+      diagnostics_.error(Diag::argument_kind, heading.span,
+                         "the name of a column is one word of letters, digits and `_`, in double quotes");
+    } else if (!names.insert(*name).second) {
+      diagnostics_.error(Diag::repeated_name, heading.span, "another column is already named `{}`", *name);
+    }
+    row.items.push_back(make_constant(heading.literal, heading.span));
+    row.items.push_back(expression(call.arguments[k + 1].expr, scope));
+  }
+  Block both;  // The path is checked without waiting for the values.
+  const Requirement check{make_operation(Op::check_series, span, {row.items.front()}), {}, span};
+  both.statements.push_back({.span = span, .form = check, .is_early = true});
+  both.statements.push_back({.span = span, .form = std::move(row)});
+  return both;
 }
 
 Checker::Form Checker::fragment_call(const syntax::Call& call, const Callable& callee, const Scope& scope) {
@@ -180,18 +211,16 @@ bool Checker::fits(const syntax::Argument& source, const syntax::Routine& callee
   const syntax::Routine::Parameter& parameter = callee.parameters[position];
   const std::string_view advice = shape_error(source, parameter.passing, callee.kind == syntax::Routine::Kind::sub);
   if (!advice.empty()) {
-    diagnostics_
-        .error(Diag::argument_kind, source.span, "argument {} of `{}` is declared `{}`, so {}", position + 1,
-               callee.name.text, spelling_of(parameter.passing), advice)
-        .note(parameter.name.span, "declared here");
+    cite(diagnostics_.error(Diag::argument_kind, source.span, "argument {} of `{}` is declared `{}`, so {}",
+                            position + 1, callee.name.text, spelling_of(parameter.passing), advice),
+         callee, parameter.name.span);
     return false;
   }
   if (!allows_marker(callee, parameter, source.marker)) {
     const bool is_in = source.marker == syntax::Marker::in;
-    diagnostics_
-        .error(Diag::marker_mismatch, source.span, "`{}` holds here, but argument {} of `{}` is an {}",
-               is_in ? "#in" : "#out", position + 1, callee.name.text, is_in ? "output" : "input")
-        .note(parameter.name.span, "declared here");
+    cite(diagnostics_.error(Diag::marker_mismatch, source.span, "`{}` holds here, but argument {} of `{}` is an {}",
+                            is_in ? "#in" : "#out", position + 1, callee.name.text, is_in ? "output" : "input"),
+         callee, parameter.name.span);
     return false;
   }
   return true;
@@ -212,7 +241,7 @@ Argument Checker::argument(const syntax::Argument& source, Passing passing, cons
     result.output = written(*source.output, outer);
   } else {
     Scope inner{&outer};
-    Each range = each(*source.each, inner);
+    Each range = members(source.ranges, inner);
     if (std::optional<Reference> member = reference(source.expr, inner)) {
       if (passing == Passing::output_set) {
         writes_.write(*member);

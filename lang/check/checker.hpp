@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,6 +34,7 @@ struct Unit {
   syntax::File tree;
   std::shared_ptr<const medley::syntax::File> specification;  ///< Instead of `tree`.
   std::unordered_map<std::string, const Unit*> modules;
+  std::unordered_map<std::string_view, std::string> advice;  ///< For a name that it calls, and that nothing defines.
   std::vector<std::pair<const Unit*, Span>> specifications;  ///< With their `use`.
 };
 
@@ -63,7 +65,24 @@ class Checker : ExpressionChecker {
     [[nodiscard]] bool is_sub() const { return routine->kind == syntax::Routine::Kind::sub; }
   };
 
+  /// The values of a range, which need not be those of the loop that runs over it.
+  struct Range {
+    Bounds positions;
+    std::function<Expr(Expr position)> value_at;  ///< Empty if the positions are the values.
+  };
+
+  /// The statements that compute the reductions inside another one's expressions. They go beside that statement.
+  struct Hoisted {
+    Block block;
+    int first_variable = 0;  ///< They cannot see this one and the later ones.
+    /// While the test of a `while` is checked: its counter, and each reduction with the name that holds it by step.
+    std::optional<Expr> step;
+    std::vector<std::pair<const syntax::Expr*, Reference>> by_step;
+  };
+
   // file.cpp
+  void declare_globals(Scope& file);
+  void constant(const syntax::Constant& declared, Scope& scope);
   void declare_routines();
   void check_markers(const syntax::Routine& routine);
   int add_function(const syntax::Routine& routine);
@@ -85,7 +104,6 @@ class Checker : ExpressionChecker {
   Statement statement(const syntax::Statement& source, const Scope& scope);
   Block body(const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::Assignment& assignment, const syntax::Statement& source, const Scope& scope);
-  Form form(const syntax::Reduction& reduction, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::Requirement& required, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::For& loop, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::While& loop, const syntax::Statement& source, const Scope& scope);
@@ -93,10 +111,25 @@ class Checker : ExpressionChecker {
   Form form(const syntax::Let& let, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::Block& block, const syntax::Statement& source, const Scope& scope);
   Form form(const syntax::Placement& placement, const syntax::Statement& source, const Scope& scope);
+  Reference written(const syntax::Expr& source, const Scope& scope);
+
+  // range.cpp
+  Range range(const syntax::Each& source, const Scope& scope);
+  /// These check the ranges outside `inner`, and declare their counters in it.
+  Each each(const syntax::Each& source, Scope& inner);
+  Each members(std::span<const syntax::Each> ranges, Scope& inner);
+
+  // reduction.cpp
+  /// What `check` returns, in a block with the reductions of its expressions if they have any.
+  Statement with_reductions(const std::function<Statement()>& check);
+  Expr reduction(const syntax::Expr& source, const Scope& scope) override;
+  Form reduce(const syntax::Expr& source, const Reference& target, const Scope& scope);
+  Form reduce_ranges(const syntax::Expr& source, std::size_t level, Reduction whole, const Scope& scope,
+                     bool skips_rows);
+  void reduce_by_step(While& loop, const syntax::Identifier& counter, const Scope& scope);
+  Reference add_hoisted(const syntax::Expr& source);
   /// With the function, for `Combiner::function`.
   std::pair<Combiner, int> choose_combiner(const syntax::Callee& callee);
-  Each each(const syntax::Each& source, Scope& inner);
-  Reference written(const syntax::Expr& source, const Scope& scope);
 
   // sharing.cpp
   Form form(const syntax::Sharing& sharing, const syntax::Statement& source, const Scope& scope);
@@ -130,6 +163,7 @@ class Checker : ExpressionChecker {
   [[nodiscard]] const Callable* find_callable(const syntax::Callee& callee) const;
   void report_unknown(const syntax::Callee& callee);
   Form built_in_call(const syntax::Call& call, const Scope& scope);
+  Form append_row(const syntax::Call& call, const Scope& scope);
   Form fragment_call(const syntax::Call& call, const Callable& callee, const Scope& scope);
   Form sub_call(const syntax::Call& call, const Callable& callee, const syntax::Statement& statement,
                 const Scope& scope);
@@ -144,9 +178,16 @@ class Checker : ExpressionChecker {
   std::unordered_map<const Unit*, int> specifications_;
 
   std::unordered_set<const syntax::Statement*> while_bodies_;
+  Hoisted* hoisted_ = nullptr;  ///< Of the statement that is being checked.
   const Unit* unit_ = nullptr;
   std::unordered_map<std::string_view, TaskId> tasks_;  ///< Those that it sees.
 };
+
+/// Whether the language has a call or a combiner of this name, which needs no import.
+bool is_built_in(std::string_view name);
+
+/// Adds a note on where `routine` is declared, which for its text is at `span`.
+void cite(Diagnostic& diagnostic, const syntax::Routine& routine, Span span);
 
 /// The first read in `expr` whose indices use the counter, or null.
 const Expr* read_that_varies(const Expr& expr, int counter);

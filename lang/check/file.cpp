@@ -28,7 +28,7 @@ void Checker::add(const Unit& unit) {
   Scope file;
   tasks_.clear();
   for (const auto& [specification, span] : unit.specifications) use_specification(*specification, span, file);
-  for (const syntax::Parameter& declared : unit.tree.parameters) parameter(declared, file);
+  declare_globals(file);
   for (const syntax::Instances& declared : unit.tree.instances) instances(declared, file);
   for (const syntax::Requirement& required : unit.tree.requirements) {
     program_.requirements.push_back(requirement(required, file));
@@ -43,6 +43,27 @@ void Checker::add(const Unit& unit) {
   Scope functions;
   for (const syntax::Export& exported : unit.tree.exports) check_export(exported, functions);
   entry_point(file);
+}
+
+/// Parameters and constants may use those above them.
+void Checker::declare_globals(Scope& file) {
+  const syntax::File& tree = unit_->tree;
+  auto next = tree.constants.begin();
+  for (std::size_t k = 0; k <= tree.parameters.size(); ++k) {
+    for (; next != tree.constants.end() && next->parameters_before == k; ++next) constant(*next, file);
+    if (k == tree.parameters.size()) break;
+    const syntax::Identifier& name = tree.parameters[k].name;
+    if (const Symbol* const earlier = file.find(name.text); earlier != nullptr && earlier->binding)
+      declare(file, name, Symbol::Kind::parameter, 0);
+    parameter(tree.parameters[k], file);
+  }
+}
+
+void Checker::constant(const syntax::Constant& declared, Scope& scope) {
+  Expr value = declared.type ? typed(declared.value, *declared.type, scope) : expression(declared.value, scope);
+  declare(scope, declared.name, Symbol::Kind::binding, 0);
+  if (scope.outer == nullptr && unit_->prefix.empty()) value = computed_once(declared, std::move(value));
+  bind(scope, declared.name, std::move(value), /*is_constant=*/true);
 }
 
 Program Checker::finish() && {

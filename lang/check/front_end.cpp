@@ -5,7 +5,10 @@
 #include <filesystem>
 #include <map>
 
+#include <fmt/ranges.h>
+
 #include "lang/check/checker.hpp"
+#include "lang/expand/early_checks.hpp"
 #include "lang/medley/parser.hpp"
 #include "lang/parse/parser.hpp"
 #include "lang/source/file_finder.hpp"
@@ -13,9 +16,30 @@
 #include "lang/text/lexer.hpp"
 #include "lang/text/preprocessor.hpp"
 #include "lang/text/scan.hpp"
+#include "lang/text/suggestion.hpp"
 
 namespace frag::lang {
 namespace {
+
+/// The names that a file calls, and that neither it nor the language defines.
+std::map<std::string_view, Span> undefined_calls(const syntax::File& tree) {
+  std::map<std::string_view, Span> calls = tree.called;
+  for (const syntax::Routine& routine : tree.routines) calls.erase(routine.name.text);
+  std::erase_if(calls, [](const auto& call) { return is_built_in(call.first); });
+  return calls;
+}
+
+syntax::Routine import_of(const syntax::Identifier& name, const CppFunctions::Registered& function) {
+  syntax::Routine routine{.name = name, .symbol = name.text};
+  std::vector<std::string_view> forms;
+  for (const Passing passing : function.parameters) {
+    routine.parameters.push_back({.passing = passing, .name = {{}, name.span}});
+    forms.emplace_back(spelling_of(passing));
+  }
+  routine.registration =
+      fmt::format("it is registered at {} as `{}({})`", function.place, name.text, fmt::join(forms, ", "));
+  return routine;
+}
 
 /// Parses a file and, once each, the modules that it uses.
 class Loader {
@@ -42,6 +66,34 @@ class Loader {
 
   /// Every module before its users.
   [[nodiscard]] const std::vector<const Unit*>& order() const { return order_; }
+
+  /// Adds the imports that the files have left out.
+  void import_registered() {
+    std::set<std::string> names;
+    for (const Unit* unit : order_) {
+      for (const auto& [name, span] : undefined_calls(unit->tree)) names.emplace(name);
+    }
+    if (names.empty() || !options_.ask_cpp) return;
+    // The C++ may include their headers. Their errors are reported when the whole program is checked.
+    Diagnostics later(sources_);
+    Checker checker(sources_, later, /*as_library=*/false);
+    for (const Unit* unit : order_) {
+      if (unit->specification && !later.has_errors()) checker.add(*unit);
+    }
+    if (later.has_errors()) return;
+    const CppFunctions cpp = options_.ask_cpp(names, std::move(checker).finish().specifications);
+    for (auto& [file, unit] : units_) {
+      for (const auto& [name, span] : undefined_calls(unit.tree)) {
+        if (const auto found = cpp.registered.find(name); found != cpp.registered.end()) {
+          unit.tree.routines.push_back(import_of({name, span}, found->second));
+        } else if (cpp.others.contains(name)) {
+          unit.advice[name] = fmt::format("; the C++ function needs `FRAG_REGISTER({});`, or an `import`", name);
+        } else if (std::string like = suggestion(name, cpp.registered); !like.empty()) {
+          unit.advice[name] = std::move(like);
+        }
+      }
+    }
+  }
 
  private:
   void parse(Unit& unit) {
@@ -114,6 +166,7 @@ std::optional<Program> load_program(std::uint32_t file, const LoadOptions& optio
   Loader loader(file, options, sources, diagnostics);
   loader.load(file, "");
   if (diagnostics.has_errors()) return std::nullopt;  // A tree with holes would draw errors about what is missing.
+  loader.import_registered();
 
   Checker checker(sources, diagnostics, options.as_library);
   for (const Unit* unit : loader.order()) {
@@ -122,6 +175,7 @@ std::optional<Program> load_program(std::uint32_t file, const LoadOptions& optio
   }
   Program program = std::move(checker).finish();
   if (diagnostics.has_errors()) return std::nullopt;
+  add_early_checks(program);
   return program;
 }
 

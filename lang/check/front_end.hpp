@@ -1,7 +1,10 @@
 // The front end as one call: from a file to a checked program.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,10 +15,25 @@
 
 namespace frag::lang {
 
+/// What a program's C++ says of its functions.
+struct CppFunctions {
+  struct Registered {
+    std::vector<Passing> parameters;
+    std::string place;  ///< `file:line`.
+  };
+
+  std::map<std::string, Registered, std::less<>> registered;
+  std::set<std::string, std::less<>> others;
+};
+
+using Specifications = std::vector<std::shared_ptr<medley::Specification>>;
+
 struct LoadOptions {
   std::vector<std::string> search_folders;                  ///< For `#include` and `use`, after the file's own.
   std::vector<std::pair<std::string, std::string>> macros;  ///< From `-D`.
   bool as_library = false;                                  ///< A file with exports and no `main` is one anyway.
+  /// Is asked at most once, and only if the program calls names that it has not imported.
+  std::function<CppFunctions(const std::set<std::string>& names, const Specifications&)> ask_cpp;
 };
 
 /// In any letter case, as Windows may have saved it.

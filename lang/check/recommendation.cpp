@@ -24,6 +24,7 @@ void Checker::recommend(Statement& statement, const syntax::Statement& source, c
     const std::string_view word = item.word.text;
     if (word == "priority" && item.value && item.subjects.empty())
       statement.priority = convert(number(expression(*item.value, scope)), Type::real);
+    statement.is_early |= word == "check_early" && call != nullptr;
     if (word == "run_ahead" && !while_bodies_.contains(&source)) {
       diagnostics_.warning(Diag::misplaced_recommendation, item.word.span,
                            "`run_ahead` has no effect here; it belongs after the body of a `while`");

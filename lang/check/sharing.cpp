@@ -103,7 +103,8 @@ Checker::Form Checker::method_call(const syntax::Call& call, const Symbol& varia
   result.arguments.push_back({call.callee.span, variable.binding->value});
   for (std::size_t k = 0; k < call.arguments.size(); ++k) {
     const syntax::Argument& source = call.arguments[k];
-    if (source.output || source.when || source.each || (source.slice && method->parameters[k + 1] != Passing::input)) {
+    if (source.output || source.when || !source.ranges.empty() ||
+        (source.slice && method->parameters[k + 1] != Passing::input)) {
       diagnostics_.error(Diag::argument_kind, source.span,
                          "`{}` takes no `->`, `if` or set, and a slice only for a value", spelling);
       return Block{};

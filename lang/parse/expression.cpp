@@ -89,10 +89,6 @@ void Parser::too_deep(Span span) {
            kMaxExpressionDepth);
 }
 
-void Parser::misplaced_reduction(Span span) {
-  in_.fail(Diag::bad_reduction, span, "a reduction must be the whole right side of an assignment");
-}
-
 Expr Parser::expression() {
   Expr left = binary(0);
   for (int links = 0; in_.at("?"); ++links) {
@@ -126,7 +122,8 @@ Expr Parser::binary(int lowest_level) {
                            "this `{}` compares the 0 or 1 of the comparison before it; join the two with `&&`",
                            next->text);
     } else if (looks_like_power(left, next->op)) {
-      diagnostics_.warning(Diag::xor_as_power, mark, "`^` is an exclusive or; for a power, write `1 << k` or `1e6`");
+      diagnostics_.warning(Diag::xor_as_power, mark,
+                           "`^` is an exclusive or; for a power, write `pow(a, b)`, `1 << k` or `1e6`");
     }
     Expr right = binary(next->level + 1);
     const Span start = left.span;
@@ -134,8 +131,6 @@ Expr Parser::binary(int lowest_level) {
   }
   return left;
 }
-
-bool Parser::at_binary_operator() const { return find_operator(in_.peek()) != nullptr; }
 
 /// Stops before the `>>` that closes the pragma.
 Expr Parser::pragma_operand() { return binary(kAdditiveLevel); }
@@ -151,7 +146,8 @@ Expr Parser::unary() {
 
 Expr Parser::primary() {
   const Span start = in_.peek().span;
-  if (in_.at(Token::Kind::identifier)) return in_.at("(", 1) ? function_call() : reference();
+  if (in_.at(Token::Kind::identifier))
+    return in_.at("(", 1) || (in_.at(".", 1) && in_.at("(", 3)) ? function_call() : reference();
   if (in_.at(Token::Kind::number) || in_.at(Token::Kind::string)) {
     return {.span = start, .literal = literal_value(in_.take(), diagnostics_)};
   }
@@ -173,13 +169,25 @@ Expr Parser::primary() {
 }
 
 Expr Parser::function_call() {
-  Expr expr{.kind = Expr::Kind::call, .span = in_.peek().span, .name = identifier("a function")};
+  const Callee function = callee();
+  Expr expr{.kind = Expr::Kind::call, .span = function.span, .name = function.name};
   in_.expect("(");
   if (!in_.at(")")) {
     do expr.operands.push_back(expression());
     while (in_.accept(","));
   }
-  if (in_.at("for")) misplaced_reduction(expr.span);
+  if (expr.operands.size() == 1 && in_.at("for")) {
+    expr.kind = Expr::Kind::reduction;
+    expr.module = function.module.value_or(Identifier{});
+    if (!function.module) file_.called.emplace(function.name.text, function.span);
+    const Nesting nesting(expression_depth_);
+    expr.ranges = ranges();
+    if (in_.at(",") && in_.at("=", 2))
+      in_.fail(Diag::bad_reduction, in_.peek().span, "each range begins with `for`, and has no comma before it");
+  } else if (function.module) {
+    in_.fail(Diag::syntax, function.module->span,
+             "a call returns nothing; pass the name for its result as an argument");
+  }
   in_.expect(")");
   return finish(std::move(expr));
 }
@@ -216,6 +224,12 @@ Callee Parser::callee() {
   return {first, second, in_.since(first.span)};
 }
 
+Callee Parser::called() {
+  const Callee result = callee();
+  if (!result.module) file_.called.emplace(result.name.text, result.span);
+  return result;
+}
+
 Bounds Parser::bounds() {
   Expr first = expression();
   in_.expect("..");
@@ -227,7 +241,19 @@ Each Parser::each() {
   const Identifier counter = identifier("the name of a counter");
   if (in_.accept("in")) return {counter, reference()};
   if (!in_.accept("=")) in_.expected("`=` or `in`");
-  return {counter, bounds()};
+  Each result{counter, bounds()};
+  if (!at_call_of("by") && in_.accept("by")) result.stride = expression();
+  return result;
+}
+
+std::vector<Each> Parser::ranges() {
+  std::vector<Each> list;
+  while (in_.accept("for")) {
+    if (list.size() == kMaxRanges)
+      in_.fail(Diag::limit_exceeded, in_.previous().span, "a set or a reduction has at most {} ranges", kMaxRanges);
+    list.push_back(each());
+  }
+  return list;
 }
 
 /// `first..last` or one index, and then `closer`.
@@ -246,7 +272,7 @@ Argument Parser::argument() {
   Argument result{.expr = expression(), .slice = slice()};
   if (in_.accept("->")) result.output = std::make_unique<Expr>(reference());
   if (in_.accept("if")) result.when = std::make_unique<Expr>(expression());
-  if (in_.accept("for")) result.each = std::make_unique<Each>(each());
+  result.ranges = ranges();
   result.span = in_.since(result.expr.span);
   return result;
 }

@@ -50,6 +50,8 @@ void Parser::definition() {
     file_.instances.push_back(instances());
   } else if (in_.at("param") || in_.at("tunable")) {
     file_.parameters.push_back(parameter());
+  } else if (at_constants()) {
+    constants(file_.constants);
   } else if (in_.at("require")) {
     file_.requirements.push_back(requirement());
     in_.expect(";");

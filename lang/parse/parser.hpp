@@ -62,15 +62,19 @@ class Parser {
   Statement statement();
   Statement::Form simple_statement();
   Block block();
+  void declarations(Block& block);
+  [[nodiscard]] bool at_constants() const;
+  void constants(std::vector<Constant>& list);
   While while_loop();
   Let let();
   [[nodiscard]] std::optional<Passing> at_shared_kind() const;
   Sharing sharing(Passing kind);
   Placement placement();
   Call call();
-  Statement::Form assignment();
+  Assignment assignment(Expr target);
   [[nodiscard]] bool at_requirement() const;
-  [[nodiscard]] bool at_reduction() const;
+  [[nodiscard]] bool at_call_of(std::string_view word) const;
+  [[nodiscard]] bool at_signalling_reduction() const;
   void skip_pragma();
   void recommendations(std::vector<Recommendation>& list);
 
@@ -89,13 +93,14 @@ class Parser {
   Expr reference();
   Expr finish(Expr expr);
   Expr pragma_operand();
-  [[nodiscard]] bool at_binary_operator() const;
   [[noreturn]] void too_deep(Span span);
-  [[noreturn]] void misplaced_reduction(Span span);
   Callee callee();
+  /// Of a statement or a combiner, which `File::called` must know of.
+  Callee called();
   Bounds bounds();
   Bounds range_until(std::string_view closer);
   Each each();
+  std::vector<Each> ranges();
   Argument argument();
   std::unique_ptr<Bounds> slice();
   std::vector<Expr> reference_list();

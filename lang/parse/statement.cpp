@@ -93,7 +93,7 @@ Statement::Form Parser::simple_statement() {
   if (at_requirement()) return requirement();
   if (at_exchange()) return exchange();
   if (in_.at("(", 1) || in_.at(".", 1)) return call();
-  if (in_.at("=", 1) || in_.at("[", 1)) return assignment();
+  if (in_.at("=", 1) || in_.at("[", 1)) return assignment(reference());
   in_.fail(Diag::syntax, in_.peek().span, "expected `(` or `=` after `{}`", in_.peek().text);
 }
 
@@ -108,11 +108,9 @@ Block Parser::block() {
     const std::size_t start = in_.position();
     try {
       if (in_.accept("df")) {
-        do result.names.push_back(identifier("the name of a data fragment"));
-        while (in_.accept(","));
-        if (in_.at("["))
-          in_.fail(Diag::syntax, in_.peek().span, "a data fragment is declared without a size, and takes any indices");
-        in_.expect(";");
+        declarations(result);
+      } else if (at_constants()) {
+        constants(result.constants);
       } else if (!in_.accept(";")) {
         result.statements.push_back(statement());
       }
@@ -122,6 +120,37 @@ Block Parser::block() {
     }
   }
   return result;
+}
+
+/// What follows `df`.
+void Parser::declarations(Block& block) {
+  do {
+    const Identifier name = block.names.emplace_back(identifier("the name of a data fragment"));
+    if (in_.at("["))
+      in_.fail(Diag::syntax, in_.peek().span, "a data fragment is declared without a size, and takes any indices");
+    if (!in_.at("=")) continue;
+    block.statements.push_back(
+        {.span = name.span, .form = assignment({.kind = Expr::Kind::name, .span = name.span, .name = name})});
+  } while (in_.accept(","));
+  in_.expect(";");
+}
+
+bool Parser::at_constants() const {
+  return in_.at("const") &&
+         (in_.at(Token::Kind::identifier, 1) || in_.at("int", 1) || in_.at("real", 1) || in_.at("string", 1));
+}
+
+void Parser::constants(std::vector<Constant>& list) {
+  in_.take();
+  const std::optional<Type> type = scalar_type();
+  do {
+    const Identifier name = identifier("the name of a constant");
+    if (in_.at(Token::Kind::identifier))
+      in_.fail(Diag::syntax, name.span, "the type of a constant is `int`, `real` or `string`, or is left out");
+    in_.expect("=");
+    list.push_back({type, name, expression(), file_.parameters.size()});
+  } while (in_.accept(","));
+  in_.expect(";");
 }
 
 While Parser::while_loop() {
@@ -165,7 +194,7 @@ Sharing Parser::sharing(Passing kind) {
   }
   if (kind == Passing::state ? in_.at("by") && in_.at(Token::Kind::identifier, 1) : kind != Passing::table) {
     in_.expect("by");
-    result.combiner = callee();
+    result.combiner = called();
     if (kind != Passing::monotonic || in_.at("out")) {
       in_.expect("out");
       result.result = reference();
@@ -185,8 +214,7 @@ Placement Parser::placement() {
 }
 
 Call Parser::call() {
-  Call result{.callee = callee()};
-  if (!result.callee.module) file_.called.insert(result.callee.name.text);
+  Call result{.callee = called()};
   in_.expect("(");
   if (!in_.at(")")) {
     Marker current = Marker::none;
@@ -199,43 +227,33 @@ Call Parser::call() {
   return result;
 }
 
-Statement::Form Parser::assignment() {
-  Expr target = reference();
+Assignment Parser::assignment(Expr target) {
   in_.expect("=");
-  if (!at_reduction()) {
-    if (in_.at(Token::Kind::identifier) && in_.at(".", 1) && in_.at("(", 3))
-      in_.fail(Diag::syntax, in_.peek().span, "a call returns nothing; pass the name for its result as an argument");
-    Argument source{.expr = expression(), .slice = slice()};
-    source.span = in_.since(source.expr.span);
-    return Assignment{std::move(target), std::move(source)};
-  }
-  Reduction reduction{.target = std::move(target), .combiner = callee()};
-  in_.expect("(");
-  reduction.term = expression();
-  in_.expect("for");
-  reduction.each = each();
-  if (in_.at("for") || (in_.at(",") && in_.at("=", 2))) {
-    in_.fail(Diag::bad_reduction, in_.peek().span,
-             "a reduction has one range; reduce each row in a `for` loop, then reduce the rows' results");
-  }
-  in_.expect(")");
-  if (at_binary_operator()) misplaced_reduction(reduction.combiner.span);
-  return reduction;
+  Argument source{.expr = at_signalling_reduction() ? primary() : expression(), .slice = slice()};
+  source.span = in_.since(source.expr.span);
+  return {std::move(target), std::move(source)};
 }
 
-bool Parser::at_reduction() const {
+/// In `sum(x[k] for k = a..b) >> (done)`, the `>>` is no shift.
+bool Parser::at_signalling_reduction() const {
   const std::size_t open = in_.at(".", 1) ? 3 : 1;
-  return in_.at(Token::Kind::identifier) && in_.at("(", open) && in_.at("for", find_in_parentheses(in_, open, "for"));
+  if (!in_.at(Token::Kind::identifier) || !in_.at("(", open) || !in_.at("for", find_in_parentheses(in_, open, "for")))
+    return false;
+  const std::size_t after = find_in_parentheses(in_, open, ")") + 1;
+  return in_.at(">>", after) && in_.at("(", after + 1);
 }
 
-/// `require` is an ordinary name wherever the statement reads as a call or an assignment.
-bool Parser::at_requirement() const {
-  if (!in_.at("require") || in_.at("=", 1) || in_.at("[", 1) || in_.at(".", 1)) return false;
-  if (!in_.at("(", 1)) return true;
+/// A keyword is an ordinary name wherever it begins what reads as a call or an assignment.
+bool Parser::at_call_of(std::string_view word) const {
+  if (!in_.at(word)) return false;
+  if (in_.at("=", 1) || in_.at("[", 1) || in_.at(".", 1)) return true;
+  if (!in_.at("(", 1)) return false;
   const std::size_t after = find_in_parentheses(in_, 1, ")") + 1;
-  return !(in_.at(";", after) || in_.at("@", after) || in_.at("-->", after) ||
-           (in_.at(">>", after) && in_.at("(", after + 1)));
+  return in_.at(";", after) || in_.at("@", after) || in_.at("-->", after) ||
+         (in_.at(">>", after) && in_.at("(", after + 1));
 }
+
+bool Parser::at_requirement() const { return in_.at("require") && !at_call_of("require"); }
 
 Requirement Parser::requirement() {
   Requirement result{.span = in_.take().span, .condition = expression()};

@@ -4,11 +4,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -22,12 +22,15 @@ struct Identifier {
   Span span;
 };
 
+struct Each;
+
 struct Expr {
   enum class Kind : std::uint8_t {
     literal,
     name,       ///< `name[operands]...`
     operation,  ///< An operator or a cast.
     call,       ///< `name(operands)`
+    reduction,  ///< `module.name(operand ranges)`
   };
 
   Kind kind = Kind::literal;
@@ -38,6 +41,8 @@ struct Expr {
   Identifier name;
   Literal literal;
   std::vector<Expr> operands;
+  Identifier module;  ///< May be empty.
+  std::vector<Each> ranges;
 };
 
 struct Bounds {
@@ -45,16 +50,17 @@ struct Bounds {
   Expr last;
 };
 
-/// `for counter = first..last` or `for counter in list`
+/// `for counter = first..last by stride`, where the stride may be left out, or `for counter in list`
 struct Each {
   Identifier counter;
   std::variant<Bounds, Expr> values;
+  std::optional<Expr> stride;
 };
 
 /// The `#in` or `#out` that is in force.
 enum class Marker : std::uint8_t { none, in, out };
 
-/// `expr{slice} -> output if when for each`, where all but `expr` may be left out.
+/// `expr{slice} -> output if when ranges`, where all but `expr` may be left out.
 struct Argument {
   Span span;
   Marker marker = Marker::none;
@@ -62,7 +68,7 @@ struct Argument {
   std::unique_ptr<Bounds> slice;
   std::unique_ptr<Expr> output;
   std::unique_ptr<Expr> when;
-  std::unique_ptr<Each> each;
+  std::vector<Each> ranges;
 };
 
 /// `word;`, `word: value;`, `word a, b;`, `word a = value;` or `word a => value;`. `--> (a, b)` is `delete a, b;`.
@@ -82,8 +88,8 @@ struct Callee {
 struct Statement;
 using Body = std::unique_ptr<Statement>;
 
-/// Also `print(...)`, `require(...)` and `variable.method(...)`, since only the checker knows whether the user has
-/// taken those names.
+/// Also `print(...)`, `append(...)`, `require(...)` and `variable.method(...)`, since only the checker knows whether
+/// the user has taken those names.
 struct Call {
   Callee callee;
   std::vector<Argument> arguments;
@@ -92,13 +98,6 @@ struct Call {
 struct Assignment {
   Expr target;
   Argument source;
-};
-
-struct Reduction {
-  Expr target;
-  Callee combiner;
-  Expr term;
-  Each each;
 };
 
 /// `task[counters].{operations}(bindings)`
@@ -180,14 +179,22 @@ struct Placement {
   Body body;
 };
 
+/// `const type name = value;`
+struct Constant {
+  std::optional<Type> type;
+  Identifier name;
+  Expr value;
+  std::size_t parameters_before = 0;  ///< Outside any sub.
+};
+
 struct Block {
   std::vector<Identifier> names;  ///< From all its `df` lines.
+  std::vector<Constant> constants;
   std::vector<Statement> statements;
 };
 
 struct Statement {
-  using Form =
-      std::variant<Call, Assignment, Reduction, Exchange, Requirement, For, While, If, Let, Sharing, Placement, Block>;
+  using Form = std::variant<Call, Assignment, Exchange, Requirement, For, While, If, Let, Sharing, Placement, Block>;
 
   Span span;
   std::optional<Expr> label;
@@ -212,6 +219,8 @@ struct Routine {
   std::vector<Parameter> parameters;
   InlineHead cpp;  ///< The text of a `C++ sub`, with an opening brace.
   Body body;       ///< Of a structured sub.
+  /// Of an import that the file has left out: what the C++ says. Its spans are those of the first call.
+  std::string registration;
 };
 
 /// `export solve(int n, double[n] b, #out double[n] x);`
@@ -254,11 +263,12 @@ struct File {
   std::vector<Use> uses;
   std::vector<Instances> instances;
   std::vector<Parameter> parameters;
+  std::vector<Constant> constants;
   std::vector<Requirement> requirements;
   std::vector<Routine> routines;
   std::vector<Export> exports;
   std::vector<InlineHead> heads;
-  std::unordered_set<std::string_view> called;  ///< Every name that a call uses without a module.
+  std::map<std::string_view, Span> called;  ///< Each name without a module that is called or combines, and where first.
 };
 
 }  // namespace frag::lang::syntax

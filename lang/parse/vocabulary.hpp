@@ -56,7 +56,31 @@ enum class Op : std::uint8_t {
   list_at,  ///< The element at an integer position.
   // Only the compiler writes it. The value at an integer position of a set of values.
   value_at,
+  // Reals only, as in C.
+  sqrt,
+  pow,
+  exp,
+  log,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  sinh,
+  cosh,
+  tanh,
+  floor,
+  ceil,
+  format,  ///< A number as a string, by the string after it.
+  // Only the front end writes the rest. <frag/detail/operations.hpp> explains them.
+  no_term,
+  term_or,
+  check_series,
 };
+
+inline bool is_real_function(Op op) { return op >= Op::sqrt && op <= Op::ceil; }
 
 inline bool converts_to_integer(Op op) {
   return op == Op::to_integer || (op >= Op::as_integer && op <= Op::to_condition);

@@ -67,6 +67,13 @@ bool is_below_one(const Expr& expr) {
 }
 
 /// Whether a number has no fraction, if its data fragments have none: `2 * 1e6`.
+bool is_negated(const Expr& expr) {
+  if (const auto* const real = std::get_if<double>(&expr.constant); expr.kind == Expr::Kind::constant)
+    return real != nullptr ? *real < 0 : expr.constant < decltype(expr.constant){std::int64_t{0}};
+  return expr.kind == Expr::Kind::operation &&
+         (expr.op == Op::negate || (expr.op == Op::to_real && is_negated(expr.operands[0])));
+}
+
 bool is_whole(const Expr& expr) {
   if (expr.type == Type::integer || expr.kind == Expr::Kind::read) return true;
   if (expr.kind == Expr::Kind::constant) {
@@ -75,6 +82,8 @@ bool is_whole(const Expr& expr) {
   }
   if (expr.kind != Expr::Kind::operation) return false;
   if (expr.op == Op::to_real) return expr.operands[0].type == Type::integer;
+  if (expr.op == Op::pow) return std::ranges::all_of(expr.operands, is_whole) && !is_negated(expr.operands[1]);
+  if (is_real_function(expr.op)) return expr.op == Op::floor || expr.op == Op::ceil;
   return expr.type == Type::real && expr.op != Op::divide && std::ranges::all_of(carried_operands(expr), is_whole);
 }
 
@@ -84,7 +93,8 @@ void ConversionCheck::operation(Op op, std::span<const Expr> operands) {
   if (op == Op::conditional) operands = operands.subspan(1);
   const auto has = [&](Type type) { return std::ranges::find(operands, type, &Expr::type) != operands.end(); };
   const bool unifies = op <= Op::abs || is_comparison(op) || op == Op::conditional;
-  if (op == Op::to_real || (unifies && !has(Type::string) && std::ranges::any_of(operands, is_surely_real))) {
+  if (op == Op::to_real || (is_real_function(op) && op != Op::floor) ||
+      (unifies && !has(Type::string) && std::ranges::any_of(operands, is_surely_real))) {
     for (const Expr& operand : operands) as_real(operand);
   } else if (is_comparison(op) && has(Type::dynamic)) {
     for (const Expr& operand : operands) as_value(operand);

@@ -3,7 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <utility>
+
+#include <fmt/ranges.h>
+
+#include <frag/detail/number_format.hpp>
 
 #include "lang/program/typing.hpp"
 #include "lang/source/limits.hpp"
@@ -24,11 +29,14 @@ struct BuiltInFunction {
   std::size_t operands;
 };
 
-constexpr auto kBuiltInFunctions = std::to_array<BuiltInFunction>({{"min", Op::min, 2},
-                                                                   {"max", Op::max, 2},
-                                                                   {"abs", Op::abs, 1},
-                                                                   {"size", Op::list_size, 1},
-                                                                   {"at", Op::list_at, 2}});
+constexpr auto kBuiltInFunctions = std::to_array<BuiltInFunction>({
+    {"min", Op::min, 2},     {"max", Op::max, 2},       {"abs", Op::abs, 1},   {"size", Op::list_size, 1},
+    {"at", Op::list_at, 2},  {"format", Op::format, 2}, {"sqrt", Op::sqrt, 1}, {"pow", Op::pow, 2},
+    {"exp", Op::exp, 1},     {"log", Op::log, 1},       {"sin", Op::sin, 1},   {"cos", Op::cos, 1},
+    {"tan", Op::tan, 1},     {"asin", Op::asin, 1},     {"acos", Op::acos, 1}, {"atan", Op::atan, 1},
+    {"atan2", Op::atan2, 2}, {"sinh", Op::sinh, 1},     {"cosh", Op::cosh, 1}, {"tanh", Op::tanh, 1},
+    {"floor", Op::floor, 1}, {"ceil", Op::ceil, 1},
+});
 
 /// Returns the depth of `expr`, and adds its size to `terms`.
 int measure(const Expr& expr, std::size_t& terms) {
@@ -62,6 +70,8 @@ Expr ExpressionChecker::expression(const syntax::Expr& source, const Scope& scop
     result = named(source, scope);
   } else if (source.kind == syntax::Expr::Kind::call) {
     result = function_call(source, scope);
+  } else if (source.kind == syntax::Expr::Kind::reduction) {
+    result = reduction(source, scope);
   } else {
     std::vector<Expr> operands;
     operands.reserve(source.operands.size());
@@ -70,6 +80,11 @@ Expr ExpressionChecker::expression(const syntax::Expr& source, const Scope& scop
   }
   --expression_depth_;
   return result;
+}
+
+Expr ExpressionChecker::reduction(const syntax::Expr& source, const Scope& /*scope*/) {
+  diagnostics_.error(Diag::bad_reduction, source.span, "a reduction can stand only inside a sub");
+  return invalid_expr(source.span);
 }
 
 Expr ExpressionChecker::named(const syntax::Expr& source, const Scope& scope) {
@@ -111,14 +126,17 @@ Expr ExpressionChecker::undeclared(const syntax::Identifier& name) {
   const auto& parameters = tree_->parameters;
   const std::optional<Fact> fact = find_fact(name.text);
   if (fact && in_parameter_) return {.kind = Expr::Kind::fact, .id = static_cast<int>(*fact)};
+  const bool is_parameter =
+      std::ranges::any_of(parameters, [&](const syntax::Parameter& p) { return p.name.text == name.text; });
+  if (name.text == "pi" && !is_parameter) return make_constant(std::numbers::pi, name.span);
   if (diagnostics_.full() || !reported_.insert(name.text).second) return invalid_expr(name.span);
 
   if (fact) {
     diagnostics_.error(Diag::misused_name, name.span, "`{}` can be used only in the default or range of a parameter",
                        name.text);
-  } else if (std::ranges::any_of(parameters, [&](const syntax::Parameter& p) { return p.name.text == name.text; })) {
-    diagnostics_.error(Diag::bad_parameter, name.span,
-                       "a default or range can use only earlier parameters, and `{}` is not one", name.text);
+  } else if (is_parameter) {
+    diagnostics_.error(Diag::bad_parameter, name.span, "{} can use only earlier parameters, and `{}` is not one",
+                       in_parameter_ ? "a default or range" : "a constant", name.text);
   } else if (is_routine(name.text)) {
     diagnostics_.error(Diag::misused_name, name.span, "`{}` is a sub or an import, and has no value", name.text);
   } else if (text_->has_macro(name.text)) {
@@ -137,8 +155,10 @@ Expr ExpressionChecker::function_call(const syntax::Expr& source, const Scope& s
       diagnostics_.error(Diag::bad_reduction, source.name.span,
                          "`{0}` needs a range, as in `s = {0}(x[k] for k = 0..9);`", name);
     } else {
+      std::vector<std::string_view> names;
+      for (const BuiltInFunction& known : kBuiltInFunctions) names.push_back(known.name);
       diagnostics_.error(is_routine(name) ? Diag::misused_name : Diag::unknown_name, source.name.span,
-                         "an expression can call `min`, `max`, `abs`, `size` and `at`, but not `{}`", name);
+                         "an expression cannot call `{}`, but only {}", name, fmt::join(names, ", "));
     }
     return invalid_expr(source.span);
   }
@@ -174,6 +194,11 @@ Expr ExpressionChecker::operation(Op op, Span span, std::vector<Expr> operands) 
                          op == Op::conditional ? "choice" : "side", describe(left.type));
       return invalid_expr(span);
     }
+  } else if (op == Op::format) {
+    operands[0] = number(std::move(operands[0]));
+    const auto* const text = std::get_if<std::string>(&operands[1].constant);
+    if (is_number(operands[1]) || (text != nullptr && !rt::is_number_format(*text)))
+      diagnostics_.error(Diag::type_mismatch, operands[1].span, "{}", rt::kNumberFormatAdvice);
   } else if (takes_integers_only(op)) {
     for (Expr& operand : operands) {
       if (operand.type != Type::real && operand.type != Type::string) continue;
@@ -236,8 +261,8 @@ std::optional<Reference> ExpressionChecker::reference(const syntax::Expr& source
   return std::nullopt;
 }
 
-void ExpressionChecker::bind(Scope& scope, const syntax::Identifier& name, Expr value) {
-  Binding binding;
+void ExpressionChecker::bind(Scope& scope, const syntax::Identifier& name, Expr value, bool is_constant) {
+  Binding binding{.is_constant = is_constant};
   binding.depth = measure(value, binding.terms);
   binding.value = std::move(value);
   if (binding.terms > kMaxBindingTerms) {

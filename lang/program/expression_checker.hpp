@@ -17,11 +17,15 @@ namespace frag::lang {
 /// Goes on after an error, with stand-ins that cause no further ones; the program is then of no use.
 class ExpressionChecker {
  public:
+  ExpressionChecker(const ExpressionChecker&) = delete;
+  ExpressionChecker& operator=(const ExpressionChecker&) = delete;
+  virtual ~ExpressionChecker() = default;
+
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return program_.parameters; }
   void parameter(const syntax::Parameter& declared, Scope& file);
   Requirement requirement(const syntax::Requirement& required, const Scope& scope);
   Expr expression(const syntax::Expr& source, const Scope& scope);
-  void bind(Scope& scope, const syntax::Identifier& name, Expr value);
+  void bind(Scope& scope, const syntax::Identifier& name, Expr value, bool is_constant = false);
 
  protected:
   ExpressionChecker(const Sources& sources, Diagnostics& diagnostics) : diagnostics_(diagnostics), sources_(sources) {}
@@ -29,6 +33,10 @@ class ExpressionChecker {
   /// What follows is of this file, which helps to explain a name that is not declared.
   void enter(const syntax::File& tree, const ExpandedText& text);
   int add_parameter(Parameter parameter);
+  /// For a constant outside any sub: its value, or else a new parameter of `Parameter::Role::constant` that has it.
+  Expr computed_once(const syntax::Constant& declared, Expr value);
+  /// Refuses it. Only a statement has room for one.
+  virtual Expr reduction(const syntax::Expr& source, const Scope& scope);
   Expr undeclared(const syntax::Identifier& name);
   Expr list(const syntax::Expr& source, const Scope& scope);
   Expr operation(Op op, Span span, std::vector<Expr> operands);

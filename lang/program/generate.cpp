@@ -1,5 +1,6 @@
 #include "lang/program/generate.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "lang/program/typing.hpp"
@@ -23,6 +24,11 @@ Expr apply(Op op, Expr left, Expr right) {
   operands.push_back(std::move(left));
   operands.push_back(std::move(right));
   return make_operation(op, span, std::move(operands));
+}
+
+bool uses_variables(const Expr& expr, int first, int last) {
+  return (expr.kind == Expr::Kind::variable && first <= expr.id && expr.id <= last) ||
+         std::ranges::any_of(expr.operands, [&](const Expr& operand) { return uses_variables(operand, first, last); });
 }
 
 Reference add_local(Program& program, Block& block, std::string spelling, Span span) {

@@ -21,6 +21,9 @@ inline Expr operator*(Expr left, Expr right) { return apply(Op::multiply, std::m
 inline Expr operator/(Expr left, Expr right) { return apply(Op::divide, std::move(left), std::move(right)); }
 inline Expr operator%(Expr left, Expr right) { return apply(Op::remainder, std::move(left), std::move(right)); }
 
+/// Whether `expr` uses one of the variables `first` to `last`.
+bool uses_variables(const Expr& expr, int first, int last);
+
 /// A new name, which `block` declares.
 Reference add_local(Program& program, Block& block, std::string spelling, Span span);
 /// A new counter, and the expression for it.

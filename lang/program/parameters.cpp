@@ -24,6 +24,14 @@ bool exceeds(const Expr& low, const Expr& high) {
   return is_constant(low) && is_constant(high) && low.constant > high.constant;
 }
 
+/// Whether it makes a whole number of a real, other than by a comparison.
+bool is_rounded(const Expr& expr) {
+  if (expr.kind != Expr::Kind::operation) return false;
+  if (expr.op == Op::floor || expr.op == Op::ceil) return true;
+  if (converts_to_integer(expr.op) && expr.operands[0].type == Type::real) return true;
+  return expr.type == Type::integer && std::ranges::any_of(expr.operands, is_rounded);
+}
+
 }  // namespace
 
 int ExpressionChecker::add_parameter(Parameter parameter) {
@@ -57,6 +65,18 @@ void ExpressionChecker::parameter(const syntax::Parameter& declared, Scope& file
   }
   check_default(result);
   file.symbols[declared.name.text] = {Symbol::Kind::parameter, add_parameter(std::move(result)), declared.name.span};
+}
+
+Expr ExpressionChecker::computed_once(const syntax::Constant& declared, Expr value) {
+  if (!is_rounded(value)) return value;
+  Expr parameter{.kind = Expr::Kind::parameter, .type = value.type, .span = value.span};
+  parameter.id = add_parameter({.spelling = std::string(declared.name.text),
+                                .type = value.type,
+                                .role = Parameter::Role::constant,
+                                .span = declared.name.span,
+                                .default_value = std::move(value),
+                                .default_text = std::string(sources_.text(declared.value.span))});
+  return parameter;
 }
 
 /// Only constants are judged here; the program checks the rest when it starts.

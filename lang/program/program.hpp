@@ -130,6 +130,7 @@ struct Reduction {
 /// `print(a, b);` writes its items, of any type, as one line.
 struct Print {
   std::vector<Expr> items;
+  bool is_row = false;  ///< It is an `append`. The items are a path, and then a name and a value for each column.
 };
 
 /// `require condition, items;` ends the run with the items as its message unless the integer condition holds.
@@ -168,6 +169,7 @@ struct If {
   Expr condition;  ///< An integer.
   Block then_body;
   std::optional<Block> else_body;
+  bool is_in_source = true;  ///< Otherwise no warning speaks of its condition.
 };
 
 /// `place counter = first..last on worker body`
@@ -195,6 +197,7 @@ struct Statement {
   std::vector<FreeingHint> hints;
   std::optional<Expr> priority;    ///< A real.
   std::vector<Reference> signals;  ///< From `>>`, on anything but a `FragmentCall`.
+  bool is_early = false;           ///< A check that lang/expand/early_checks.hpp may repeat at the start.
 
   [[nodiscard]] bool has_recommendations() const {
     return locator || !awaited.empty() || !hints.empty() || priority || !signals.empty();
@@ -266,7 +269,8 @@ struct Sub {
 /// A `param`, a `tunable`, or a parameter of `main`. Its expressions read no data fragments, and use only
 /// parameters that come before it in `Program::parameters`.
 struct Parameter {
-  enum class Role : std::uint8_t { named, tunable, positional };
+  /// A `constant` always has its default. It is a whole number that comes from reals, which indices could not use else.
+  enum class Role : std::uint8_t { named, tunable, positional, constant };
 
   std::string spelling;
   Type type = Type::integer;

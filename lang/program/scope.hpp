@@ -13,11 +13,12 @@
 
 namespace frag::lang {
 
-/// The value of a `let`, or of a locator's pattern variable.
+/// The value of a `let` or a `const`, or of a locator's pattern variable.
 struct Binding {
   Expr value;
   int depth = 0;
   std::size_t terms = 0;
+  bool is_constant = false;
 };
 
 struct Symbol {

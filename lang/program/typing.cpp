@@ -119,8 +119,16 @@ Expr make_operation(Op op, Span span, std::vector<Expr> operands) {
   }
 
   Type type = Type::integer;
-  if (is_list_operation(op)) return node(op, type, span, std::move(operands));
-  if (op == Op::logical_not || op == Op::logical_and || op == Op::logical_or) {
+  if (is_list_operation(op) || op == Op::check_series) return node(op, type, span, std::move(operands));
+  if (is_real_function(op)) {
+    type = Type::real;
+    for (Expr& operand : operands) operand = convert(std::move(operand), type);
+  } else if (op == Op::format) {
+    type = Type::string;
+    operands[1] = convert(std::move(operands[1]), type);
+  } else if (op == Op::no_term || op == Op::term_or) {
+    type = Type::dynamic;
+  } else if (op == Op::logical_not || op == Op::logical_and || op == Op::logical_or) {
     for (Expr& operand : operands) operand = truth(std::move(operand));
   } else if (op == Op::conditional) {
     operands[0] = truth(std::move(operands[0]));

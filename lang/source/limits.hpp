@@ -31,4 +31,7 @@ inline constexpr std::size_t kMaxBindingTerms = 10'000;
 /// Operators and operands that `let` and the locators of labels may copy in a whole program.
 inline constexpr std::size_t kMaxCopiedTerms = 4'000'000;
 
+/// Of one set or reduction.
+inline constexpr std::size_t kMaxRanges = 8;
+
 }  // namespace frag::lang

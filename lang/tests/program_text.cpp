@@ -11,9 +11,12 @@ namespace frag::lang::test {
 namespace {
 
 /// Indexed by `Op`.
-constexpr std::array kOperators{"-",  "+",  "-", "*",         "/",    "min",    "max", "abs",   "%",     "<<",   ">>",
-                                "&",  "|",  "^", "bit_width", "<",    "<=",     ">",   ">=",    "==",    "!=",   "!",
-                                "&&", "||", "?", "int",       "real", "string", "!",   "whole", "truth", "size", "at"};
+constexpr std::array kOperators{
+    "-",        "+",    "-",    "*",         "/",     "min",    "max",    "abs",     "%",       "<<",          ">>",
+    "&",        "|",    "^",    "bit_width", "<",     "<=",     ">",      ">=",      "==",      "!=",          "!",
+    "&&",       "||",   "?",    "int",       "real",  "string", "!",      "whole",   "truth",   "size",        "at",
+    "value_at", "sqrt", "pow",  "exp",       "log",   "sin",    "cos",    "tan",     "asin",    "acos",        "atan",
+    "atan2",    "sinh", "cosh", "tanh",      "floor", "ceil",   "format", "no_term", "term_or", "check_series"};
 
 void promise(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);
@@ -36,7 +39,12 @@ Type result_type(Op op, std::span<const Expr> operands) {
     promise(op == Op::list_size || operands[1].type == Type::integer, "a position is an integer");
     return Type::integer;
   }
+  if (op >= Op::format) return op == Op::format ? Type::string : op == Op::check_series ? Type::integer : Type::dynamic;
   const Type type = common_type(operands);
+  if (is_real_function(op)) {
+    promise(type == Type::real, "this function takes reals");
+    return type;
+  }
   if (op >= Op::to_integer) {
     promise(op < Op::as_integer || type == Type::dynamic, "a checked conversion takes a dynamic value");
     return op == Op::to_real ? Type::real : op == Op::to_string ? Type::string : Type::integer;

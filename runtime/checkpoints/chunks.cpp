@@ -68,7 +68,7 @@ class ChunkReader {
       return set;
     }
     if (kind < Kind::string) return kind == Kind::absent ? Value::absent() : Value();
-    const ElementType type{number<ElementKind>(), number<std::uint32_t>()};
+    const ElementType type{number<ElementKind>(), number<std::uint32_t>(), number<Makeup>()};
     Value block = Value::uninitialised(kind, number<std::size_t>(), type);
     get(block.buffer().data(), block.buffer().size);
     return block;
@@ -144,8 +144,8 @@ void ChunkWriter::put_value(const Value& value) {
     return;
   }
   const Buffer& buffer = value.buffer();
-  for (const Int number :
-       {static_cast<Int>(buffer.element.kind), Int{buffer.element.size}, static_cast<Int>(buffer.size)})
+  for (const Int number : {static_cast<Int>(buffer.element.kind), Int{buffer.element.size},
+                           static_cast<Int>(buffer.element.makeup), static_cast<Int>(buffer.size)})
     put_number(number);
   put(buffer.data(), buffer.size);
 }

@@ -149,7 +149,7 @@ bool Ledger::is_at_start(const Step& need) const {
     return entry.second != root_ && entry.second->path < need.stage->path;
   };
   return !need.stage->nests() && !need.stage->is_ensemble() && need.position <= kMostStepsBack &&
-         std::ranges::none_of(stages_, is_earlier);
+         need.position < need.stage->count && std::ranges::none_of(stages_, is_earlier);
 }
 
 /// Null if the value is not to be held.
@@ -185,7 +185,8 @@ void Ledger::find_reader(const Region& region) { add_need(step_of(region)); }
 void Ledger::find_reader(const Loop& loop, Range counters) {
   const std::shared_ptr<Stage> stage = stage_of(loop);
   if (stage == nullptr) return find_reader(*loop.region);
-  if (counters.last > loop.counters.last && stage->around.stage == root_ && enclosing(*stage) != nullptr)
+  const bool is_lost_otherwise = enclosing(*stage) != nullptr || (is_from_call_ && loop.plan->cut->growing.count > 0);
+  if (counters.last > loop.counters.last && stage->around.stage == root_ && is_lost_otherwise)
     add_need({stage, stage->count});
   range::narrow(counters, loop.counters.first, loop.counters.last);
   if (counters.empty()) return;

@@ -10,6 +10,7 @@
 #include "runtime/output/sequencer.hpp"
 #include "runtime/transport/exchange.hpp"
 #include "runtime/values/failure.hpp"
+#include "runtime/values/known_parameters.hpp"
 
 namespace frag::rt::checkpoints {
 namespace {
@@ -79,6 +80,14 @@ std::string share_text(const std::vector<Chunk>& chunks,
       writer.put(std::array{name.elements, name.bytes});
     }
   });
+}
+
+void note_parameters_read(Transport& transport, std::vector<checkpoint::Parameter>& parameters) {
+  const KnownParameters* const known = KnownParameters::current;
+  std::vector<Int> readers(parameters.size());
+  for (std::size_t k = 0; k < readers.size(); ++k) readers[k] = known != nullptr && known->is_read(k) ? 1 : 0;
+  transport.reduce(readers, Reduction::sum);
+  for (std::size_t k = 0; k < readers.size(); ++k) parameters[k].is_read_by_cpp |= readers[k] > 0;
 }
 
 }  // namespace
@@ -285,8 +294,10 @@ std::string Saver::save(const Cut& cut, Manifest manifest) {
   const bool leads = transport_.rank() == 0;
   std::fflush(nullptr);  // What the finished steps' own C++ has written will not be written again.
   const std::map<Path, Int> variables = variables_around(cut);
+  note_parameters_read(transport_, manifest.identity.parameters);
   const auto begin = [&] {
     if (!options_.sync_lines()) throw std::runtime_error("printed lines have been lost");
+    sequencer_of(rank_.workers().front()).sync_series();
     folder.begin(next_number_);
   };
   std::string failure = first_text(transport_, leads ? failure_of(begin) : "");

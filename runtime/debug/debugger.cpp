@@ -112,6 +112,8 @@ void Debugger::capture(const Context& context, const NodeState& fragment) {
                   place_text(fragment),
                   node_text(program_, fragment),
                   {slots.begin(), slots.end()}};
+  for (const Value* value = context.parameters; const ParameterInfo& parameter : program_.parameters.parameters)
+    capture.parameters.push_back({parameter.name, *value++});
   for_each_output(context, fragment, [&](const AccessPlan& output, Int member, const Value&) {
     const Int position =
         (output.flags & AccessInfo::kSet) != 0 ? member - members_of(context, fragment, output.number).first : -1;

@@ -24,7 +24,9 @@ class Filler final : public AllocationHook {
     if (outer_ != nullptr) outer_->before(bytes);
   }
   void after(Buffer& buffer) override {
-    const bool has_no_padding = buffer.element.kind > ElementKind::structure && buffer.element.size <= sizeof(double);
+    const bool has_no_padding =
+        buffer.element.kind > ElementKind::structure &&
+        buffer.element.size <= sizeof(double) * (buffer.element.kind == ElementKind::complex ? 2 : 1);
     std::memset(buffer.data(), has_no_padding ? byte_ : 0, buffer.size);
   }
 

@@ -31,6 +31,7 @@ const FunctionInfo& function_of(const Program& program, const Capture& capture) 
 
 Replayed replay(const Program& program, Capture capture, const std::optional<std::string>& folder) {
   const FunctionInfo& function = function_of(program, capture);
+  const KnownParameters known(capture.parameters);
   Replayed result;
   try {
     function.call(capture.slots.data());

@@ -33,21 +33,22 @@ void save_numpy(const std::string& path, const Value& value) {
   if (!value.has_buffer()) {
     const bool is_real = value.kind() == Value::Kind::real;
     const void* const number = is_real ? static_cast<const void*>(&value.real()) : &value.integer();
-    return save_file(path, {numpy_header(*numpy_type(is_real ? kNumberType<double> : kNumberType<Int>), 1),
+    return save_file(path, {numpy_header(numpy_descr(is_real ? kNumberType<double> : kNumberType<Int>), {1}),
                             {static_cast<const char*>(number), sizeof(Int)}});
   }
   if (value.kind() == Value::Kind::object) {
     const Value image = image_of(value);
     const std::string_view bytes = whole_parts_of(image).bytes;
-    return save_file(path, {numpy_header(*numpy_type({}), bytes.size()), bytes});
+    return save_file(path, {numpy_header(numpy_descr({}), {bytes.size()}), bytes});
   }
   const std::string_view data =
       value.kind() == Value::Kind::string ? text_of(value) : std::string_view(value.text(), value.buffer().size);
   const ElementType element = value.buffer().element;
   const NumpyType* const type = numpy_type(element);
   const std::size_t count = data.size() / element.size;
-  save_file(path,
-            {type != nullptr ? numpy_header(*type, count) : numpy_header(*numpy_type({}), count, element.size), data});
+  save_file(path, {type != nullptr ? numpy_header(numpy_descr(element), {count})
+                                   : numpy_header(numpy_descr({}), {count, element.size}),
+                   data});
 }
 
 }  // namespace

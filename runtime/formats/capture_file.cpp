@@ -26,7 +26,8 @@ constexpr std::string_view kCaptureStart =
 // In the order of their enumerations.
 constexpr std::array<std::string_view, 8> kValueKinds{"unset",  "absent", "int", "real",
                                                       "string", "block",  "set", "object"};
-constexpr std::array<std::string_view, 5> kElementKinds{"bytes", "structure", "signed", "unsigned", "floating"};
+constexpr std::array<std::string_view, 6> kElementKinds{"bytes",    "structure", "signed",
+                                                        "unsigned", "floating",  "complex"};
 
 template <class Kind, std::size_t kCount>
 Kind kind_named(const std::array<std::string_view, kCount>& names, const std::string& name) {
@@ -100,6 +101,8 @@ std::string capture_bytes(const Capture& capture) {
   for (const auto& [slot, member, element] : capture.outputs)
     json["outputs"].push_back({{"slot", slot}, {"member", member}, {"element", element}});
   for (const Value& slot : capture.slots) json["slots"].push_back(slot_json(slot));
+  for (const KnownParameter& parameter : capture.parameters)
+    json["parameters"].push_back({{"name", parameter.name}, {"value", slot_json(parameter.value)}});
   std::string bytes;
   Json::to_cbor(json, bytes);
   return bytes;
@@ -118,6 +121,8 @@ Capture parse_capture(const std::string& path, const std::string& bytes) {
     Capture capture{json.at("program"), json.at("signature"), json.at("place"), json.at("fragment")};
     for (const Json& slot : json.at("slots")) capture.slots.push_back(slot_in(slot));
     for (const Json& output : json.at("outputs")) capture.outputs.push_back(output_in(output, capture.slots));
+    for (const Json& parameter : json.value("parameters", Json::array()))
+      capture.parameters.push_back({parameter.at("name"), slot_in(parameter.at("value"))});
     return capture;
   } catch (const UsageError&) {
     throw;

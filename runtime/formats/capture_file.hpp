@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <frag/detail/value.hpp>
+#include "runtime/values/known_parameters.hpp"
 
 namespace frag::rt {
 
@@ -21,6 +21,7 @@ struct Capture {
   std::string fragment;  ///< "`relax` (t = 2, j = 1)".
   std::vector<Value> slots;
   std::vector<Output> outputs;
+  std::vector<KnownParameter> parameters;
 };
 
 std::string capture_bytes(const Capture& capture);

@@ -40,11 +40,11 @@ Lines::Chapter& Lines::chapter_of(const Region& start) {
   return *outer;
 }
 
-std::size_t Lines::add(const NodeState& print, std::string text, Int arrival) {
+std::size_t Lines::add(const NodeState& print, std::string text, Int arrival, bool is_row) {
   Path path;
   Chapter& chapter = chapter_of(lead_from_start(*print.region, {print.plan->number}, path));
-  const auto line =
-      chapter.entries.emplace_hint(chapter.entries.end(), std::move(path), Entry{std::move(text), arrival});
+  const auto line = chapter.entries.emplace_hint(chapter.entries.end(), std::move(path),
+                                                 Entry{std::move(text), arrival, is_row ? path_of(print) : Path()});
   return chapter.depth + line->first.size();
 }
 
@@ -75,13 +75,14 @@ std::optional<Lines::Found> Lines::first_from(std::span<const Int> path) {
   Place place = find(path);
   if (place.chapter == nullptr) return std::nullopt;
   Found found{Path(place.chapter->depth + place.entry->first.size()), place.entry->second.arrival,
-              place.entry->second.text};
+              place.entry->second.text, !place.entry->second.row.empty()};
   for (; place.chapter != nullptr; place = place.chapter->place)
     std::ranges::copy(place.entry->first, found.path.data() + place.chapter->depth);
   return found;
 }
 
-std::string Lines::take_before(std::span<const Int> path) {
+std::string Lines::take_before(std::span<const Int> path,
+                               const std::function<bool(std::string_view row, const Path& statement)>& take_row) {
   const Place end = find(path);
   std::string text;
   for (Chapter* chapter = &book_; !empty();) {
@@ -96,7 +97,12 @@ std::string Lines::take_before(std::span<const Int> path) {
     } else if (chapter == end.chapter && first == end.entry) {
       break;
     } else {
-      text.append(first->second.text).push_back('\n');
+      const Entry& entry = first->second;
+      if (entry.row.empty()) {
+        text.append(entry.text).push_back('\n');
+      } else if (!take_row(entry.text, entry.row)) {
+        break;
+      }
       chapter->entries.erase(first);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/machine/clock.hpp"
+#include "runtime/regions/blame.hpp"
 #include "runtime/regions/element.hpp"
 
 namespace frag::rt {
@@ -31,7 +32,8 @@ void Sequencer::take(NodeState& fragment) {
   if (resumes_ && path_of(fragment) < lines_out_) return unfolder_.complete(fragment);
   const Int time = now_in_nanoseconds();
   const Value& line = slots_of(fragment).front();
-  depth_ = std::max(depth_, lines_.add(fragment, {line.text(), line.buffer().size - 1}, time));
+  const bool is_row = line.kind() == Value::Kind::block;
+  depth_ = std::max(depth_, lines_.add(fragment, {line.text(), line.buffer().size - (is_row ? 0 : 1)}, time, is_row));
   if ((!std::exchange(has_noted_a_line_, true) || delay_for_depth() == 0) && is_held_up(time))
     note_arrival(path_of(fragment), time);
   unfolder_.complete(fragment);
@@ -172,14 +174,34 @@ Path Sequencer::first_line(const Path& from) {
   return line ? std::move(line->path) : end_of_program();
 }
 
+bool Sequencer::try_series(const Path& statement, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::runtime_error& error) {
+    const Location& place = node_at(unfolder_.program, statement).location;
+    const Fault fault{statement, fmt::format("{}: error: in `append`: {}\n", place_text(place), error.what())};
+    wind_down_.add(fault, unfolder_.id, /*is_refusal=*/true);
+    unfolder_.faults().report(fault);
+    return false;
+  }
+}
+
 void Sequencer::write_lines(const Path& up_to, const Path& before) {
   Path end = std::min({just_after(up_to), before, end_of_output()});
   // The statement at `up_to` may be a `print` that has yet to run.
   if (unfolder_.checkpointer != nullptr && end > up_to && first_line(up_to) != up_to) end = up_to;
-  const std::string text = lines_.take_before(end);
+  Path last_row;
+  const std::string text = lines_.take_before(end, [&](std::string_view row, const Path& statement) {
+    last_row = statement;
+    return try_series(statement, [&] {
+      series_.add(SeriesRow::decode(row), written_, statement, outermost_loop(unfolder_.program, statement));
+    });
+  });
   if (lines_.empty() && files_.empty()) depth_ = 0;
-  if (text.empty()) return;
-  unfolder_.settings.hooks.print(text);
+  if (text.empty() && last_row.empty()) return;
+  if (!last_row.empty()) try_series(last_row, [&] { series_.flush(); });
+  if (!text.empty()) unfolder_.settings.hooks.print(text);
   if (end > lines_out_) lines_out_ = std::move(end);
 }
 
@@ -192,9 +214,10 @@ bool Sequencer::release_files(const Skips& is_skipped) {
 }
 
 checkpoint::Output Sequencer::output(const Skips& is_skipped) {
-  checkpoint::Output output{lines_out_};
+  checkpoint::Output output{.lines_out = lines_out_, .series = series_.state()};
   for (auto line = lines_.first_from(); line; line = lines_.first_from(just_after(line->path))) {
-    if (is_skipped(line->path)) output.lines.push_back({line->path, std::string(line->text)});
+    if (is_skipped(line->path))
+      (line->is_row ? output.rows : output.lines).push_back({line->path, std::string(line->text)});
   }
   // Only the earlier run's paths have an even size.
   for (const auto& [target, path] : written_)
@@ -205,10 +228,13 @@ checkpoint::Output Sequencer::output(const Skips& is_skipped) {
 void Sequencer::resume(const checkpoint::Output& earlier) {
   resumes_ = true;
   lines_out_ = earlier.lines_out;
-  for (const auto& [path, text] : earlier.lines) {
-    lines_.add(path, text, now_in_nanoseconds());
-    depth_ = std::max(depth_, path.size());
+  for (const bool is_row : {false, true}) {
+    for (const auto& [path, text] : is_row ? earlier.rows : earlier.lines) {
+      lines_.add(path, text, now_in_nanoseconds(), is_row);
+      depth_ = std::max(depth_, path.size());
+    }
   }
+  series_.resume(earlier.series);
   for (const auto& [path, target] : earlier.saves) written_[target] = path;
 }
 

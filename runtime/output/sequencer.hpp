@@ -13,6 +13,7 @@
 #include "runtime/output/filing.hpp"
 #include "runtime/output/lines.hpp"
 #include "runtime/output/roll_call.hpp"
+#include "runtime/output/series.hpp"
 #include "runtime/output/wind_down.hpp"
 #include "support/checkpoint_folder.hpp"
 
@@ -52,6 +53,8 @@ class Sequencer final : public Service {
   using Skips = std::function<bool(const Path&)>;
   /// Lets their files out, and those before them. Returns whether there are any.
   bool release_files(const Skips& is_skipped);
+  /// Throws if the rows that have come out cannot be put on the disk.
+  void sync_series() { series_.sync(); }
   checkpoint::Output output(const Skips& is_skipped);
   /// Before the run: what has come out is not to come again.
   void resume(const checkpoint::Output& earlier);
@@ -89,6 +92,8 @@ class Sequencer final : public Service {
   void release_overtakers();
   Files::iterator next_file_of(const Path& loop, Overtaker& overtaker);
   void write_lines(const Path& up_to, const Path& before);
+  /// Returns whether it has worked. Otherwise the `append` at that path has failed.
+  bool try_series(const Path& statement, const std::function<void()>& action);
   void publish(Files::iterator file);
   void dismiss(Files::iterator file, bool is_discarded);
   bool ask_in_order();
@@ -108,6 +113,7 @@ class Sequencer final : public Service {
   WindDown wind_down_;
 
   Lines lines_;
+  SeriesFiles series_;
   Path lines_out_;  ///< Those before it have been written, perhaps by an earlier run.
   bool resumes_ = false;
   Files files_;

@@ -55,12 +55,7 @@ std::size_t find_parameter(Table<ParameterInfo> parameters, std::string_view nam
     throw UsageError(fmt::format("`{}` is an option, not a parameter; write --{} {}", name,
                                  name == "max_open" ? "max-open" : name, text));
   }
-  const auto distance = [&](const ParameterInfo& parameter) { return edit_distance(name, parameter.name); };
-  const auto* const nearest = std::ranges::min_element(parameters, {}, distance);
-  if (nearest != parameters.end() && distance(*nearest) <= (name.size() + 1) / 3) {
-    throw UsageError(fmt::format("unknown parameter `{}`; did you mean `{}`?", name, nearest->name));
-  }
-  throw UsageError(fmt::format("unknown parameter `{}`; --help lists the parameters", name));
+  throw UsageError(unknown_parameter(parameters, name));
 }
 
 /// The part before the `=` of a word that looks like `name=value`; otherwise empty.
@@ -152,6 +147,9 @@ std::string unmet_condition(const ParameterInfo& parameter, const Value& value, 
 
 Value bind_one(const ParameterInfo& parameter, std::optional<std::string_view> given, const Context& context,
                std::vector<std::string>& warnings) {
+  if (given && parameter.role == ParameterInfo::Role::constant)
+    throw UsageError(
+        fmt::format("`{}` cannot be set, since it is the constant `{}`", parameter.name, parameter.default_text));
   if (!given && parameter.default_value == nullptr) {
     throw UsageError(fmt::format("`{0}` needs a value: write {0}=<{1}>", parameter.name, spell_type(parameter)));
   }
@@ -169,7 +167,12 @@ void bind_in_order(Table<ParameterInfo> parameters, const GivenTexts& given, Con
                    std::vector<Value>& values, std::vector<std::string>& warnings) {
   for (int index = 0; index < parameters.count; ++index) {
     context.parameters = values.data();
-    values.push_back(bind_one(parameters[index], given[index], context, warnings));
+    try {
+      values.push_back(bind_one(parameters[index], given[index], context, warnings));
+    } catch (UsageError& error) {
+      if (!error.location) error.parameter = index;
+      throw;
+    }
   }
 }
 
@@ -191,6 +194,16 @@ std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vec
   machine.parameters = values.data();
   for (const RequirementInfo& requirement : tables.requirements) check(requirement, machine);
   return values;
+}
+
+std::string unknown_parameter(Table<ParameterInfo> parameters, std::string_view name, bool names_any_nearest) {
+  const auto distance = [&](const ParameterInfo& parameter) { return edit_distance(name, parameter.name); };
+  const auto* const nearest = std::ranges::min_element(parameters, {}, distance);
+  if (nearest != parameters.end() && distance(*nearest) <= (name.size() + 1) / 3)
+    return fmt::format("unknown parameter `{}`; did you mean `{}`?", name, nearest->name);
+  if (nearest != parameters.end() && names_any_nearest)
+    return fmt::format("unknown parameter `{}`; the nearest is `{}`, and --help lists them all", name, nearest->name);
+  return fmt::format("unknown parameter `{}`; --help lists the parameters", name);
 }
 
 std::vector<bool> given_parameters(Table<ParameterInfo> parameters, const std::vector<std::string>& words) {

@@ -21,6 +21,7 @@ class UsageError : public std::runtime_error {
       : std::runtime_error(cause), location(place) {}
 
   std::optional<Location> location;  ///< Empty if the fault lies in the command line alone.
+  int parameter = -1;                ///< Whose given value is at fault, if any.
 };
 
 /// The value of each parameter, in the order of the table, with all ranges, choices and requirements checked.
@@ -29,6 +30,9 @@ class UsageError : public std::runtime_error {
 /// no value yet. After the word `--` all are bare. `machine.parameters` is not read. Throws UsageError.
 std::vector<Value> bind_parameters(const ParameterTables& tables, const std::vector<std::string>& words,
                                    Context machine, std::vector<std::string>& warnings);
+
+/// The complaint about a name that no parameter has. It names the nearest if that is near, or if asked to.
+std::string unknown_parameter(Table<ParameterInfo> parameters, std::string_view name, bool names_any_nearest = false);
 
 /// By parameter, whether a word sets it. Throws UsageError.
 std::vector<bool> given_parameters(Table<ParameterInfo> parameters, const std::vector<std::string>& words);

@@ -17,6 +17,8 @@ using Role = ParameterInfo::Role;
 
 constexpr std::string_view kOptions = R"(
 Options:
+  --parameters FILE     Read parameters from a TOML file. Those on the command line win.
+  --save-parameters FILE  Write the file that repeats this run.
   --threads N           Workers in each rank (default here: {}).
   --tuned FILE          Take tunables and threads from a result of `mdl-frag tune`.
   --stats FILE          Write the run's counters to FILE, as JSON.
@@ -62,6 +64,7 @@ std::string spell_default(const ParameterInfo& parameter, const Context* context
 
 /// `context` is null where an earlier parameter has no value, so that no formula can be evaluated.
 std::string summary(const ParameterInfo& parameter, const Context* context) {
+  if (parameter.role == Role::constant) return fmt::format("const, which is {}", parameter.default_text);
   std::string text = fmt::format("{}{}", parameter.role == Role::tunable ? "tunable " : "", spell_type(parameter));
   try {
     if (parameter.choices.count != 0) text += " in " + spell_choices(parameter);

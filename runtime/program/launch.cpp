@@ -12,6 +12,7 @@
 #include "runtime/debug/debugger.hpp"
 #include "runtime/debug/replay.hpp"
 #include "runtime/formats/stats.hpp"
+#include "runtime/parameter_files/parameter_file.hpp"
 #include "runtime/parameters/arguments.hpp"
 #include "runtime/program/console.hpp"
 #include "runtime/program/help.hpp"
@@ -39,6 +40,7 @@ class Launch {
   int perform(const Runner& runner) {
     if (process_.command_line.error) throw UsageError(*process_.command_line.error);
     plan(options_.help ? std::nullopt : options_.threads);
+    if (options_.parameters_path) read_parameters(*options_.parameters_path);
     if (options_.help) {
       console_.print(help_text(process_.name, program_.parameters, options_.words, context_));
       return output_status();
@@ -65,6 +67,7 @@ class Launch {
       return kExitSuccess;
     }
     if (!can_write(options_.stats_path) || !can_write(options_.trace_path)) return kExitFailure;
+    if (options_.saved_parameters_path && !save_parameters(*options_.saved_parameters_path)) return kExitFailure;
     if (!plan_.warning.empty()) warnings_.push_back(plan_.warning);
     for (const std::string& warning : warnings_) console_.say("warning", warning);
     if (!options_.describe) return run(runner);
@@ -73,8 +76,9 @@ class Launch {
   }
 
   void report(const UsageError& error) {
-    console_.complain(
-        fmt::format("{}: error: {}\n", error.location ? place_text(*error.location) : process_.name, error.what()));
+    const auto setting = std::ranges::find(from_file_, error.parameter, &FileSetting::parameter);
+    const std::optional<Location> place = setting != from_file_.end() ? setting->location : error.location;
+    console_.complain(fmt::format("{}: error: {}\n", place ? place_text(*place) : process_.name, error.what()));
   }
 
  private:
@@ -118,6 +122,31 @@ class Launch {
     if (failure = shared(failure); !failure.empty())
       throw UsageError(fmt::format("cannot read `{}`: {}", path, failure));
     return shared(std::move(text).str());
+  }
+
+  /// What the file alone sets becomes words of the command line.
+  void read_parameters(const std::string& path) {
+    const Table<ParameterInfo> parameters = program_.parameters.parameters;
+    from_file_ = read_parameter_file(path.c_str(), read_shared(path), parameters);
+    const std::vector<bool> is_given = given_parameters(parameters, options_.words);
+    std::erase_if(from_file_, [&](const FileSetting& setting) { return is_given[setting.parameter]; });
+    for (const FileSetting& setting : from_file_)
+      options_.words.insert(options_.words.begin(),
+                            fmt::format("{}={}", parameters[setting.parameter].name, setting.text));
+  }
+
+  bool save_parameters(const std::string& path) {
+    const std::string text = parameter_file_text(program_.parameters.parameters, context_.parameters);
+    const bool has_failed = speaks() && !console_.wrote(fmt::format("`{}`", path), replace_file(path, text));
+    return shared(has_failed ? "failed" : "").empty();
+  }
+
+  [[nodiscard]] std::vector<KnownParameter> parameters_for_cpp() const {
+    std::vector<KnownParameter> known;
+    for (int k = 0; const ParameterInfo& parameter : program_.parameters.parameters) {
+      known.push_back({parameter.name, parameters_[k++]});
+    }
+    return known;
   }
 
   void apply_tuning(const std::string& path) {
@@ -190,6 +219,9 @@ class Launch {
     std::optional<TraceOutput> trace;
     if (options_.trace_path) trace.emplace(program_, describe(), options_, transport_).attach(settings);
 
+    const std::vector<KnownParameter> parameters = parameters_for_cpp();
+    std::optional<KnownParameters> known;
+    if (process_.is_real) known.emplace(parameters);
     const Outcome outcome = runner(sockets_.program(), context_, settings, transport_);
     sockets_.close(outcome.error.empty());
     console_.complain(outcome.error);
@@ -233,6 +265,7 @@ class Launch {
   WorkerPlanner planner_{transport_, process_.machine};
   WorkerPlan plan_;
   std::optional<Resumption> resumption_;
+  std::vector<FileSetting> from_file_;
   std::vector<Value> parameters_;
   Context context_;
   std::vector<std::string> warnings_;

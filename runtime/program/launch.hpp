@@ -43,6 +43,7 @@ struct Process {
   std::FILE* err = stderr;
   const medley::Opening* opening = nullptr;  ///< If the program has foreign tasks, or is one.
   Int start = now_in_nanoseconds();
+  bool is_real = false;  ///< Unlike a test's, it is the only one in its address space.
 };
 
 /// run(), or a test's stand-in for it.

@@ -62,7 +62,8 @@ int run_process(int argc, char** argv) {
                         .launcher = job.launcher,
                         .machine = inspect_machine(),
                         .start_worker = limited ? start_limited_worker : escape_openmp_binding,
-                        .opening = medley::opening()};
+                        .opening = medley::opening(),
+                        .is_real = true};
   if (process.command_line.options.checkpoint_path) note_requests_to_save();
   if (job.launcher != Launcher::none) return run_with_mpi(job, process);
   // Starting MPI for one process would cost a quarter of a second.

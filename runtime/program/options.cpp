@@ -110,15 +110,19 @@ void check_checkpoints(const Options& options) {
 }
 
 void refuse_to_overwrite(const Options& options) {
-  const std::pair<const char*, std::optional<std::string>> files[] = {{"--trace", options.trace_path},
-                                                                      {"--stats", options.stats_path},
-                                                                      {"the file of --tuned", options.tuned_path},
-                                                                      {"the program itself", "/proc/self/exe"}};
-  for (const auto* output : {&files[0], &files[1]}) {
+  constexpr std::size_t kOutputs = 3;
+  const std::pair<const char*, std::optional<std::string>> files[] = {
+      {"--trace", options.trace_path},
+      {"--stats", options.stats_path},
+      {"--save-parameters", options.saved_parameters_path},
+      {"the file of --tuned", options.tuned_path},
+      {"the file of --parameters", options.parameters_path},
+      {"the program itself", "/proc/self/exe"}};
+  for (const auto* output = files; output != files + kOutputs; ++output) {
     for (const auto* other = output + 1; output->second && other != std::end(files); ++other) {
       if (other->second && is_same_file(*output->second, *other->second))
         throw UsageError(fmt::format("{} would replace `{}`, which is {}{}", output->first, *output->second,
-                                     other == &files[1] ? "also the file of " : "", other->first));
+                                     other < files + kOutputs ? "also the file of " : "", other->first));
     }
   }
 }
@@ -167,6 +171,8 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   add_text(app, "--max-open", max_open);
   add_text(app, "--stats", options.stats_path);
   add_text(app, "--tuned", options.tuned_path);
+  app.add_option("--parameters", options.parameters_path)->type_name("value");
+  add_text(app, "--save-parameters", options.saved_parameters_path);
   add_text(app, "--trace", options.trace_path);
   add_text(app, "--trace-range", trace_range);
   add_text(app, "--trace-limit", trace_limit);

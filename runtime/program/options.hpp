@@ -36,6 +36,8 @@ struct Options {
   std::optional<std::size_t> stack_bytes;
   std::optional<std::string> stats_path;
   std::optional<std::string> tuned_path;
+  std::optional<std::string> parameters_path;
+  std::optional<std::string> saved_parameters_path;
   std::optional<std::string> trace_path;
   std::size_t trace_limit = std::size_t{256} << 20;
   TraceRange trace_range;  ///< Empty for the whole run.

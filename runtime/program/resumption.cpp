@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "runtime/output/series.hpp"
 #include "runtime/regions/paths.hpp"
 #include "runtime/transport/exchange.hpp"
 
@@ -144,13 +145,22 @@ void Resumption::forget_the_end(const Growth& growth, Int saved) {
     start.insert(start.end(), {statement, 0});
   start.back() = INT64_MIN;
   manifest.output.lines_out = std::min(manifest.output.lines_out, start);
+  const auto is_skipped = [&](const Path& path) {
+    return std::ranges::any_of(manifest.loops, [&](const checkpoint::CutLoop& loop) {
+      return path.size() > loop.path.size() && is_inside(path, loop.path) &&
+             loop.has_finished(path[loop.path.size()] - loop.origin);
+    });
+  };
   for (checkpoint::PathAndText& save : manifest.output.saves) {
-    const auto skips = [&](const checkpoint::CutLoop& loop) {
-      return save.path.size() > loop.path.size() && is_inside(save.path, loop.path) &&
-             loop.has_finished(save.path[loop.path.size()] - loop.origin);
-    };
-    if (save.path != start && std::ranges::none_of(manifest.loops, skips))
-      save.path = save.path < start ? Path() : start;
+    if (save.path != start && !is_skipped(save.path)) save.path = save.path < start ? Path() : start;
+  }
+  for (checkpoint::Series& series : manifest.output.series) {
+    const auto repeated = std::ranges::find_if(series.parts, [&](const checkpoint::Series::Part& part) {
+      return part.path >= start && !is_skipped(part.path);
+    });
+    if (repeated == series.parts.end()) continue;
+    series.end = repeated->start;
+    series.parts.erase(repeated, series.parts.end());
   }
   std::erase_if(manifest.chunks, [&](const checkpoint::Chunk& chunk) {
     return std::ranges::any_of(growth.followers, [&](const Growth::Follower& follower) {
@@ -177,10 +187,12 @@ std::vector<Value> Resumption::bind(const std::vector<std::string>& words, std::
     const std::string& before = saved.parameters[k].text;
     if (word_for(values[k]) == before) continue;
     const std::optional<Int> number = floor_if_less(before, values[k]);
-    if (const Growth* const growth = number ? growth_of(k, *number) : nullptr) {
+    const Growth* const growth = number ? growth_of(k, *number) : nullptr;
+    if (growth != nullptr && !saved.parameters[k].is_read_by_cpp) {
       forget_the_end(*growth, *number);
     } else {
-      differences.push_back(fmt::format("{}={} (here {})", parameters[k].name, before, word_for(values[k])));
+      differences.push_back(fmt::format("{}={} (here {}{})", parameters[k].name, before, word_for(values[k]),
+                                        growth != nullptr ? ", but C++ has read it" : ""));
     }
   }
   if (!differences.empty()) refuse(fmt::format("it was saved with {}", fmt::join(differences, ", ")));
@@ -192,14 +204,24 @@ const CheckpointOptions& Resumption::begin(const std::string& name, const Contex
   checkpoint::Identity& identity = options_.identity;
   identity = {name, program_.fingerprint, {}, context.ranks, context.workers, context.cache_bytes};
   if (options_.resumed) {
-    const checkpoint::Manifest& manifest = options_.resumed->manifest;
+    checkpoint::Manifest& manifest = options_.resumed->manifest;
     identity = manifest.identity;
+    const std::string failure = shared_failure(transport_, transport_.rank() == 0, [&] {
+      std::erase_if(manifest.output.series, [&](const checkpoint::Series& series) {
+        if (cut_back(series)) return false;
+        console_.say("warning", fmt::format("`{}` is gone, so it will have only the rows from here on", series.path));
+        return true;
+      });
+    });
+    if (!failure.empty()) refuse(failure);
     console_.say("note", fmt::format("resuming from {}, in `{}`", manifest.position_text(),
                                      options_.folder.whole(options_.resumed->number).string()));
   }
-  identity.parameters.clear();
-  for (const Value* value = context.parameters; const ParameterInfo& parameter : program_.parameters.parameters)
-    identity.parameters.push_back({parameter.name, word_for(*value++)});
+  const Table<ParameterInfo> parameters = program_.parameters.parameters;
+  identity.parameters.resize(parameters.count);
+  for (int k = 0; k < parameters.count; ++k)
+    identity.parameters[k] = {parameters[k].name, word_for(context.parameters[k]),
+                              identity.parameters[k].is_read_by_cpp};
   return options_;
 }
 

@@ -35,8 +35,9 @@ std::string Sockets::attach(const std::string& path, std::vector<std::string>& w
 
 std::string Sockets::open(const Options& options, const Context& context, bool is_first_rank) {
   std::vector<std::string> words;
-  for (const ParameterInfo& parameter : program_.parameters.parameters) {
-    const Value& value = context.parameters[words.size()];
+  for (const Value* next = context.parameters; const ParameterInfo& parameter : program_.parameters.parameters) {
+    const Value& value = *next++;
+    if (parameter.role == ParameterInfo::Role::constant) continue;
     words.push_back(fmt::format("{}={}", parameter.name, value.has_buffer() ? value.text() : spell(value)));
   }
   const medley::Terms terms{context.ranks, context.workers, context.cache_bytes, options.open_backlog};

@@ -13,7 +13,8 @@ struct Shape {
   std::uint32_t element_size;
   ElementKind element_kind;
   Value::Kind kind;
-  std::uint16_t unused = 0;  ///< So that no uninitialised byte is sent.
+  Makeup makeup;
+  std::uint8_t unused = 0;  ///< So that no uninitialised byte is sent.
 };
 
 }  // namespace
@@ -22,7 +23,7 @@ void frame(Packet& packet) {
   WireWriter writer(packet);
   for (const Value& attachment : packet.attachments) {
     const Buffer& buffer = attachment.buffer();
-    writer.put(Shape{buffer.size, buffer.element.size, buffer.element.kind, attachment.kind()});
+    writer.put(Shape{buffer.size, buffer.element.size, buffer.element.kind, attachment.kind(), buffer.element.makeup});
   }
   writer.put_array(packet.loans.data(), packet.loans.size());
   writer.put(Footer{packet.bytes.size(), static_cast<std::uint32_t>(packet.attachments.size()),
@@ -42,7 +43,8 @@ void unframe(Packet& packet, const Footer& footer) {
   for (std::size_t index = 0; index < attachments.size(); ++index) {
     Shape shape{};
     std::memcpy(&shape, packet.bytes.data() + own_bytes + index * sizeof shape, sizeof shape);
-    attachments[index] = Value::uninitialised(shape.kind, shape.bytes, {shape.element_kind, shape.element_size});
+    attachments[index] =
+        Value::uninitialised(shape.kind, shape.bytes, {shape.element_kind, shape.element_size, shape.makeup});
   }
   packet.loans.resize(footer.loans);
   if (footer.loans > 0)

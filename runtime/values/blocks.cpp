@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cinttypes>
+#include <complex>
 #include <cstring>
 #include <string>
 #include <utility>
@@ -71,7 +72,15 @@ void combine_blocks(Combiner combiner, Value& left, const Value& right) {
   const bool numbers = visit_numbers(left, [&]<class T>(std::span<T> elements) {
     combine_elements(combiner, elements, elements_of<T>(right).data(), elements_of<T>(result).data());
   });
-  if (!numbers) fail_combine(left, right);
+  const bool is_ordering = combiner == Combiner::min || combiner == Combiner::max;
+  const auto combine_parts = [&]<class T>(std::span<T> parts) {
+    using Complex = std::complex<T>;
+    if (combiner == Combiner::sum)
+      return combine_elements(combiner, parts, elements_of<T>(right).data(), elements_of<T>(result).data());
+    std::ranges::transform(elements_of<Complex>(left), elements_of<Complex>(right),
+                           elements_of<Complex>(result).begin(), std::multiplies());
+  };
+  if (!numbers && (is_ordering || !visit_complex_parts(left, combine_parts))) fail_combine(left, right);
   if (fresh.has_buffer()) left = std::move(fresh);
 }
 
@@ -88,6 +97,11 @@ Value combine_numbers(Combiner combiner, const Value& left, const Value& right) 
   }
   return max(left, right);
 }
+
+/// No C++ type is so large.
+constexpr ElementType kNoTerm{ElementKind::structure, UINT32_MAX};
+
+bool is_no_term(const Value& value) { return value.kind() == Kind::block && value.buffer().element == kNoTerm; }
 
 bool is_one_element(const Value& value) {
   return value.kind() == Kind::integer || value.kind() == Kind::real ||
@@ -116,11 +130,25 @@ Value slice(const Value& block, Int first, Int last) {
 
 void combine(Combiner combiner, Value& left, const Value& right) {
   if (left.kind() == Kind::block && right.kind() == Kind::block) return combine_blocks(combiner, left, right);
+  // The sum of no terms is the integer 0, with which an accumulator of complex numbers may also start.
+  const auto is_zero = [](const Value& value) { return value.kind() == Kind::integer && value.integer() == 0; };
+  if (combiner == Combiner::sum && is_complex(left) && is_zero(right)) return;
+  if (combiner == Combiner::sum && is_complex(right) && is_zero(left)) return (void)(left = right);
   if (!is_one_element(left) || !is_one_element(right)) fail_combine(left, right);
   left = combine_numbers(combiner, left, right);
 }
 
+Value no_term() { return Value::block(0, kNoTerm); }
+
+Value term_or(const Value& result, const Value& otherwise) {
+  if (!is_no_term(result)) return result;
+  if (is_no_term(otherwise)) fail("the ranges of the reduction are empty, so it has no value");
+  return otherwise;
+}
+
 void combine(const Operator& by, Value& left, Value right) {
+  if (is_no_term(right)) return;
+  if (is_no_term(left)) return (void)(left = std::move(right));
   if (by.function == nullptr) return combine(by.built_in, left, right);
   std::array<Value, 3> arguments{std::move(left), std::move(right)};
   by.function(arguments.data());

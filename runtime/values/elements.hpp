@@ -41,6 +41,20 @@ bool visit_numbers(const Value& value, Visit visit) {
                       std::uint32_t{}, std::uint16_t{}, std::uint8_t{});
 }
 
+inline bool is_complex(const Value& value) {
+  return value.kind() == Value::Kind::block && value.buffer().element.kind == ElementKind::complex;
+}
+
+/// If `value` is a block of complex numbers, calls `visit` with a span of their real and imaginary parts in turn, and
+/// returns true.
+template <class Visit>
+bool visit_complex_parts(const Value& value, Visit visit) {
+  const auto visit_one_of = [&]<class... T>(T...) {
+    return ((value.buffer().element.size == 2 * sizeof(T) && (visit(elements_of<T>(value)), true)) || ...);
+  };
+  return is_complex(value) && visit_one_of(0.0, 0.0F, 0.0L);
+}
+
 /// Bit for bit; of objects, what their hooks save. Neither is a set.
 bool is_same(const Value& a, const Value& b);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace frag::rt {
 
@@ -12,15 +13,27 @@ const NumpyType* numpy_type(ElementType element) {
   return found == std::end(kNumpyTypes) ? nullptr : found;
 }
 
-std::string numpy_header(const NumpyType& type, std::uint64_t rows, std::optional<std::uint64_t> columns) {
-  constexpr char kLength = kNumpyHeaderBytes - kNumpyMagic.size() - 4;
-  std::string header(kNumpyMagic);
-  header += {1, 0, kLength, 0};
-  header +=
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},{}), }}", type.element.size == 1 ? '|' : '<',
-                  type.code, rows, columns ? ' ' + std::to_string(*columns) : "");
-  header.resize(kNumpyHeaderBytes - 1, ' ');  // Two extents of 20 digits would still leave room.
-  return header + '\n';
+std::string numpy_descr(ElementType element) {
+  const NumpyType* const type = numpy_type(element);
+  if (type == nullptr) return fmt::format("'|V{}'", element.size);
+  return fmt::format("'{}{}'", element.size == 1 ? '|' : '<', type->code);
+}
+
+std::string numpy_field(std::string_view name, ElementType element, std::optional<std::size_t> count) {
+  return fmt::format("('{}', {}{}), ", name, numpy_descr(element), count ? fmt::format(", ({},)", *count) : "");
+}
+
+std::string numpy_header(std::string_view descr, const std::vector<std::uint64_t>& shape) {
+  constexpr std::size_t kAlignment = 64;
+  constexpr std::size_t kPrelude = kNumpyMagic.size() + 4;
+  std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", descr,
+                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const std::size_t length =
+      std::max(kNumpyHeaderBytes, (kPrelude + text.size()) / kAlignment * kAlignment + kAlignment) - kPrelude;
+  if (length > UINT16_MAX) fail("there are too many names for the header of a .npy file");
+  text.resize(length - 1, ' ');
+  return std::string(kNumpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
+         text + '\n';
 }
 
 }  // namespace frag::rt

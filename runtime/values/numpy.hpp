@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <frag/detail/value.hpp>
 
@@ -12,7 +13,8 @@ namespace frag::rt {
 
 inline constexpr std::string_view kNumpyMagic = "\x93NUMPY";
 
-/// Of every header that we write, so that blocks can be placed before the shape is known.
+/// Of the header of any array of one or two dimensions without names, so that blocks can be placed before its shape is
+/// known.
 inline constexpr std::size_t kNumpyHeaderBytes = 128;
 
 struct NumpyType {
@@ -27,13 +29,21 @@ inline constexpr NumpyType kNumpyTypes[] = {
     {"i2", "int16", {ElementKind::signed_integer, 2}},    {"i1", "int8", {ElementKind::signed_integer, 1}},
     {"u8", "uint64", {ElementKind::unsigned_integer, 8}}, {"u4", "uint32", {ElementKind::unsigned_integer, 4}},
     {"u2", "uint16", {ElementKind::unsigned_integer, 2}}, {"u1", "uint8", {ElementKind::unsigned_integer, 1}},
-    {"b1", "bool", {ElementKind::unsigned_integer, 1}},
+    {"b1", "bool", {ElementKind::unsigned_integer, 1}},   {"c16", "complex128", {ElementKind::complex, 16}},
+    {"c8", "complex64", {ElementKind::complex, 8}},       {"f16", "longdouble", {ElementKind::floating, 16}},
+    {"c32", "clongdouble", {ElementKind::complex, 32}},
 };
 
 /// Null if NumPy has no such type. Untyped bytes are "uint8".
 const NumpyType* numpy_type(ElementType element);
 
-/// Version 1.0, for little-endian numbers in C order.
-std::string numpy_header(const NumpyType& type, std::uint64_t rows, std::optional<std::uint64_t> columns = {});
+/// The Python text for such elements, as `'<f8'`. A structure is a record without names, as `'|V24'`.
+std::string numpy_descr(ElementType element);
+
+/// Likewise for one of a record's fields, with a comma after it. Without a `count` it is a single element.
+std::string numpy_field(std::string_view name, ElementType element, std::optional<std::size_t> count);
+
+/// Version 1.0, for an array in C order.
+std::string numpy_header(std::string_view descr, const std::vector<std::uint64_t>& shape);
 
 }  // namespace frag::rt

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <frag/detail/number_format.hpp>
+
 #include "runtime/values/elements.hpp"
 #include "runtime/values/objects.hpp"
 
@@ -40,6 +42,12 @@ void append(std::string& line, const Value& item) {
     const char* separator = "";
     for (const auto& element : elements) append(line += std::exchange(separator, " "), element);
   };
+  const auto append_complex = [&](auto parts) {
+    for (std::size_t k = 0; k < parts.size(); k += 2) {
+      append(line += k == 0 ? "" : " ", parts[k]);
+      fmt::format_to(std::back_inserter(line), "{:+.17g}j", without_nan_sign(static_cast<double>(parts[k + 1])));
+    }
+  };
   switch (item.kind()) {
     case Kind::integer:
       return append(line, item.integer());
@@ -51,7 +59,8 @@ void append(std::string& line, const Value& item) {
     case Kind::set:
       return append_all(elements_of<Value>(item));
     default:
-      if (!visit_numbers(item, append_all)) fail("cannot print %s", describe(item));
+      if (!visit_numbers(item, append_all) && !visit_complex_parts(item, append_complex))
+        fail("cannot print %s", describe(item));
   }
 }
 
@@ -67,6 +76,8 @@ std::string element_noun(ElementType element) {
     case ElementKind::floating:
       if (element.size == sizeof(float)) return "float";
       return element.size == sizeof(double) ? "double" : "long double";
+    case ElementKind::complex:
+      return "complex " + element_noun({ElementKind::floating, element.size / 2});
     case ElementKind::bytes:
       break;
   }
@@ -89,6 +100,15 @@ Value to_string(const Value& a) {
   if (a.kind() == Kind::string) return a;
   const Value number = as_number(a);
   return string_value(number.kind() == Kind::integer ? std::to_string(number.integer()) : real_text(number.real()));
+}
+
+Value format_number(const Value& number, const Value& text) {
+  std::string_view form = text_of(text);
+  if (!is_number_format(form)) fail("cannot format with \"%s\": %s", text.text(), kNumberFormatAdvice);
+  form.remove_prefix(form.starts_with('%') ? 1 : 0);
+  const std::string field = fmt::format("{{:{}}}", form);
+  return string_value(form.ends_with('d') ? fmt::format(fmt::runtime(field), to_whole(number))
+                                          : fmt::format(fmt::runtime(field), without_nan_sign(to_real(number))));
 }
 
 Value join(const Value* items, int count) {

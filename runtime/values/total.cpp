@@ -41,28 +41,30 @@ T rounded_sum(std::vector<T>& terms) {
 }
 
 bool holds_reals(const Value& value) {
-  return value.kind() == Value::Kind::real ||
+  return value.kind() == Value::Kind::real || is_complex(value) ||
          (value.kind() == Value::Kind::block && value.buffer().element.kind == ElementKind::floating);
 }
 
 template <class Visit>
 void visit_reals(const Value& block, const Visit& visit) {
-  visit_numbers(block, [&]<class T>(std::span<T> elements) {
+  const auto visit_span = [&]<class T>(std::span<T> elements) {
     if constexpr (std::is_floating_point_v<T>) visit(std::span<const T>(elements));
-  });
+  };
+  if (!visit_numbers(block, visit_span)) visit_complex_parts(block, visit_span);
 }
 
 }  // namespace
 
 template <class T>
-void Total::add_exactly(std::span<const T> term) {
+void Total::add_exactly(std::span<const T> term, ElementType element) {
+  const std::size_t count = term.size_bytes() / element.size;
   const auto add_layer = [&] {
-    std::ranges::fill(elements_of<T>(layers_.emplace_back(Value::block(term.size(), kNumberType<T>))), T{0});
+    std::ranges::fill(elements_of<T>(layers_.emplace_back(Value::block(count, element))), T{0});
   };
   if (layers_.empty()) add_layer();
-  if (layers_[0].buffer().element != kNumberType<T> || element_count(layers_[0]) != term.size()) {
+  if (layers_[0].buffer().element != element || element_count(layers_[0]) != count) {
     const std::string total = describe(layers_[0]);
-    fail("cannot add %s to %s", describe(Value::block(term.size(), kNumberType<T>)), total.c_str());
+    fail("cannot add %s to %s", describe(Value::block(count, element)), total.c_str());
   }
   for (std::size_t k = 0; k < term.size(); ++k) {
     T rest = term[k];
@@ -80,11 +82,11 @@ void Total::add(const Value& term) {
   } else if (!sums || !holds_reals(term)) {
     if (others_.kind() != Value::Kind::unset) return combine(by_, others_, term);
     others_ = by_.in_place && term.has_buffer() ? duplicate(term) : term;
-  } else if (term.kind() == Value::Kind::real || element_count(term) == 1) {
+  } else if (term.kind() == Value::Kind::real || (element_count(term) == 1 && !is_complex(term))) {
     const double number = to_real(term);
     add_exactly(std::span(&number, 1));
   } else {
-    visit_reals(term, [&](auto elements) { add_exactly(elements); });
+    visit_reals(term, [&](auto elements) { add_exactly(elements, term.buffer().element); });
   }
 }
 
@@ -100,7 +102,7 @@ void Total::append_terms(std::vector<Value>& terms) && {
 
 void Total::settle_integers() {
   Wide rest = *integers_;
-  if (!layers_.empty() && element_count(layers_[0]) == 1) {
+  if (!layers_.empty() && element_count(layers_[0]) == 1 && !is_complex(layers_[0])) {
     while (rest != 0) {
       const auto part = static_cast<double>(rest);
       add_exactly(std::span(&part, 1));
@@ -124,7 +126,7 @@ Value Total::result() && {
       elements_of<T>(layers_[0])[k] = rounded_sum(terms);
     }
   });
-  Value sum = element_count(layers_[0]) == 1 ? as_number(layers_[0]) : std::move(layers_[0]);
+  Value sum = element_count(layers_[0]) == 1 && !is_complex(layers_[0]) ? as_number(layers_[0]) : std::move(layers_[0]);
   if (others_.kind() != Value::Kind::unset) combine(Combiner::sum, sum, others_);
   return sum;
 }

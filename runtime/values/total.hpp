@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <frag/detail/number_type.hpp>
 #include <frag/detail/operations.hpp>
 
 namespace frag::rt {
@@ -27,7 +28,7 @@ class Total {
 
  private:
   template <class T>
-  void add_exactly(std::span<const T> term);
+  void add_exactly(std::span<const T> term, ElementType element = kNumberType<T>);
 
   void settle_integers();
 

@@ -10,7 +10,8 @@ namespace {
 
 std::string contents_text(const checkpoint::Manifest& manifest) {
   std::string text = fmt::format("  Program     {}", manifest.identity.program);
-  for (const auto& [name, value] : manifest.identity.parameters) text += fmt::format(" {}={}", name, value);
+  for (const checkpoint::Parameter& each : manifest.identity.parameters)
+    text += fmt::format(" {}={}", each.name, each.text);
   text += fmt::format("\n  Resumes at  {}{}\n", manifest.position_text(),
                       manifest.is_finished ? ", where the run has finished" : "");
   const char* heading = "Holds";

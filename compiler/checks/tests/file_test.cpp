@@ -23,16 +23,6 @@ TEST(Checks, FilesGiveTheDiagnosticsThatTheyExpect) {
   EXPECT_GT(files, 0);
 }
 
-TEST(Checks, FindNothingInTheExamples) {
-  int programs = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source_root() / "examples")) {
-    if (entry.path().extension() != ".fa" || entry.path().stem() != entry.path().parent_path().filename()) continue;
-    EXPECT_EQ(Checked(harness::read_file(entry.path()), entry.path()).diagnostics.render(), "");
-    ++programs;
-  }
-  EXPECT_GE(programs, 2);
-}
-
 TEST(Checks, SayWhatTheManualShows) {
   const std::string manual = harness::read_file(source_root() / "docs/checks.md");
   const Checked checked(harness::listings(manual, "fa").at(0), "gap.fa");

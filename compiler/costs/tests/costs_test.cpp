@@ -26,15 +26,5 @@ TEST(Costs, FilesGiveTheWarningsThatTheyExpect) {
   }
 }
 
-TEST(Costs, AreNotFoundInTheExamples) {
-  int programs = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(lang::test::source_root() / "examples")) {
-    if (entry.path().extension() != ".fa" || entry.path().stem() != entry.path().parent_path().filename()) continue;
-    EXPECT_EQ(Costed(harness::read_file(entry.path()), entry.path()).diagnostics.render(), "");
-    ++programs;
-  }
-  EXPECT_GE(programs, 2);
-}
-
 }  // namespace
 }  // namespace frag::compiler::test

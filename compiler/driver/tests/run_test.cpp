@@ -73,6 +73,37 @@ TEST_F(Running, RebuildsWhenAndOnlyWhenSomethingThatMattersChanges) {
   expect_after("notes.txt", "", "a4", true);
 }
 
+TEST_F(Running, AnEditOfOneFileCompilesThatFileAlone) {
+  write_file(
+      "cxx.sh",
+      "for word; do case $word in -MM) break;; *.cpp) basename \"$word\" >>compiled;; esac; done\nexec " CXX_COMPILER
+      " \"$@\"\n");
+  const auto code = [](const std::string& name, const std::string& result) {
+    return "#include <frag/fragment.hpp>\nvoid " + name + "(frag::Out<long> x) { x = " + result +
+           "; }\nFRAG_REGISTER(" + name + ");\n";
+  };
+  const auto program = [](const std::string& sign) {
+    return "sub main() { df x, y; f(x); g(y); print(x " + sign + " y); }\n";
+  };
+  const auto compiled_after = [&](const char* file, const std::string& text, const char* output) {
+    write_file(file, text);
+    write_file("compiled", "");
+    EXPECT_EQ(output_of("mdl-fragc -O0 a.fa f.cpp g.cpp --run"), output) << file;
+    return read_file("compiled");
+  };
+  write_file("f.cpp", code("f", "1"));
+  write_file("g.hpp", "constexpr long kValue = 20;\n");
+  write_file("g.cpp", "#include \"g.hpp\"\n" + code("g", "kValue"));
+  compiled_after("a.fa", program("+"), "21\n");
+  EXPECT_EQ(compiled_after("f.cpp", code("f", "2"), "22\n"), "f.cpp\n");
+  EXPECT_EQ(compiled_after("g.hpp", "constexpr long kValue = 30;\n", "32\n"), "g.cpp\n");
+  EXPECT_THAT(compiled_after("a.fa", program("*"), "60\n"), testing::Not(testing::ContainsRegex("(^|\n)[fg].cpp")));
+
+  // The import that is left out follows the C++.
+  write_file("f.cpp", "#include <frag/fragment.hpp>\nvoid f(long, frag::Out<long>) {}\nFRAG_REGISTER(f);\n");
+  EXPECT_THAT(errors_of("mdl-fragc -O0 a.fa f.cpp g.cpp --run"), testing::HasSubstr("a.fa:1:"));
+}
+
 TEST_F(Running, NoticesAFileThatHidesOneInASubfolderOrALibrary) {
   write_file("a.fa", "#include \"parts/size.fa\"\nsub main() { print($N); }\n");
   write_file("far/parts/size.fa", "#define N 1\n");

@@ -80,6 +80,7 @@ std::vector<Workload> draw_examples(std::mt19937_64& random) {
   add("nbody", "N=20..300 steps=1..4 blocks=1..12" + save);
   add("poisson", "N=8..200 sweeps=1..20 px=1..5 py=1..4");
   add("poisson_spmd", "N=8..200 sweeps=1..20 px=1..5 py=1..4", false);
+  add("shallow_water", "n=8..60 dam=round blocks=1..12" + save);
   add("sieve", "n=2..500");
   add("tsp", fmt::format("file=cities.tsp best={} grain=1..40", kShortestTour));
   add("vlasov", "Nx=16 Nv=16..40 steps=100 parts=1..6");
@@ -103,6 +104,7 @@ std::vector<Workload> long_examples(int length) {
   add("nbody", fmt::format("N=1000 steps={} save={}", 200 * length, kSavedFile));
   add("poisson", fmt::format("N=512 sweeps={}", 1000 * length));
   add("poisson", fmt::format("N=512 case=cubic eps={}", 1e-3 / length));
+  add("shallow_water", fmt::format("n=128 dam=round duration={} save={}", 3 * length, kSavedFile));
   add("vlasov", fmt::format("steps={}", 2500 * length));
   add("wave", fmt::format("n=64 steps={} every=50 save={}", 200 * length, kSavedFile));
   return examples;

@@ -159,6 +159,22 @@ class OutSet {
   int argument_;
 };
 
+/// The value of one of the program's parameters, as an integer type, `float`, `double`, std::string or
+/// std::string_view.
+template <class T>
+requires detail::Number<T> || detail::StringClass<T> T parameter(const char* name) {
+  const rt::Value& value = detail::parameter_value(name, detail::StringClass<T>);
+  if constexpr (detail::StringClass<T>) {
+    return T(value.text(), value.buffer().size - 1);
+  } else {
+    if constexpr (detail::Integer<T>) {
+      if (value.kind() != rt::Value::Kind::integer || !detail::fits<T>(value.integer()))
+        rt::fail("the parameter `%s` does not fit the integer type that the C++ reads it as", name);
+    }
+    return detail::to_number<T>({&value});
+  }
+}
+
 /// Lets messages move. A fragment that runs for long can call it now and then, so that other ranks need not wait.
 inline void progress() { rt::progress(); }
 

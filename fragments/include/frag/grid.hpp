@@ -36,4 +36,27 @@ struct GridBlock {
   }
 };
 
+/// The interval that a grid's cells fill along one axis.
+struct DomainAxis {
+  std::int64_t cells = 1;
+  std::int64_t is_periodic = 0;
+  double low = 0;
+  double high = 1;
+
+  [[nodiscard]] double spacing() const { return (high - low) / static_cast<double>(cells); }
+  /// Where cell `i` begins, and the one before it ends.
+  [[nodiscard]] double edge(std::int64_t i) const {
+    return i == cells ? high : low + static_cast<double>(i) * spacing();
+  }
+  [[nodiscard]] double centre(std::int64_t i) const { return low + (static_cast<double>(i) + 0.5) * spacing(); }
+};
+
+/// The box that a grid fills.
+struct GridDomain {
+  DomainAxis x;
+  DomainAxis y;
+  DomainAxis z;
+  std::int64_t dimensions = 3;
+};
+
 }  // namespace frag

@@ -95,7 +95,7 @@ void count_wrong_cells(In<GridBlock> shape, std::string_view periodic, Int halo,
     const Int k = source(b.z, 'z', z);
     count += u[b.index(x, y, z)] == (i < 0 || j < 0 || k < 0 ? Label{} : label(i, j, k)) ? 0 : 1;
   });
-  wrong = count;
+  wrong = b.x.first < 0 ? 0 : count;  // A spare block's halo is never read.
 }
 
 void count_wrong_elements(Int blocks, Int j, In<GridBlock> shape, In<Label> v, Out<Int> wrong) {

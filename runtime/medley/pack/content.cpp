@@ -205,7 +205,7 @@ void Selection::put(const Value& block) const {
 std::byte* Selection::address() const { return is_dense() ? start(scope_.variables.read(variable_)) : nullptr; }
 
 Int Selection::integer(Int position) const {
-  const auto [kind, size] = variable().element;
+  const auto [kind, makeup, size] = variable().element;
   std::uint64_t bits = 0;
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
   read(position, 1, reinterpret_cast<std::byte*>(&bits));

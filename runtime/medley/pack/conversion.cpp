@@ -30,7 +30,8 @@ bool store(const Value& scalar, const Value& block) {
   if (!value.has_buffer()) {
     block = Value::block(1, wanted);
     if (!store(value, block)) block.reset();
-  } else if (value.buffer().element.kind == ElementKind::bytes && value.buffer().size % wanted.size == 0) {
+  } else if ((value.buffer().element.kind == ElementKind::bytes && value.buffer().size % wanted.size == 0) ||
+             (is_complex(value) && wanted == ElementType{ElementKind::structure, value.buffer().element.size})) {
     block = Value::block(value.buffer().size / wanted.size, wanted);
     std::memcpy(block.buffer().data(), value.buffer().data(), value.buffer().size);
   }

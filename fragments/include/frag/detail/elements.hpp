@@ -21,6 +21,12 @@ concept Integer = std::is_integral_v<T> && sizeof(T) <= sizeof(rt::Int);
 template <class T>
 concept Number = Integer<T> || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// std::complex, recognised without its header.
+template <class T>
+concept Complex = Standard<T> && std::is_floating_point_v<typename T::value_type> && requires(const T& number) {
+  number.imag();
+};
+
 /// A type of which a data fragment holds one object, which only its hook turns into bytes.
 template <class T>
 concept Object = std::is_class_v<T> && std::is_same_v<T, std::decay_t<T>> &&
@@ -53,11 +59,37 @@ concept StringClass = std::is_same_v<typename T::traits_type::char_type, char> &
   T(text, length).data();
 };
 
+template <class N, std::size_t kPosition>
+struct Exactly {
+  template <class Member>
+  requires std::is_same_v<Member, N>
+  operator Member() const;  // NOLINT(google-explicit-constructor)
+};
+
+/// Braces may be left out around arrays and inner aggregates, so a list of numbers reaches all their members.
+template <class T, class N, std::size_t... kPositions>
+consteval bool is_filled_by(std::index_sequence<kPositions...> /*positions*/) {
+  return sizeof(T) == sizeof...(kPositions) * sizeof(N) && requires { T{Exactly<N, kPositions>{}...}; };
+}
+
+template <class T>
+consteval rt::Makeup makeup_of() {
+  constexpr std::size_t kLargestExamined = 512;
+  if constexpr (std::is_aggregate_v<T> && sizeof(T) <= kLargestExamined) {
+    if (is_filled_by<T, double>(std::make_index_sequence<sizeof(T) / sizeof(double)>())) return rt::Makeup::doubles;
+    if (is_filled_by<T, float>(std::make_index_sequence<sizeof(T) / sizeof(float)>())) return rt::Makeup::floats;
+    return rt::Makeup::other;
+  } else {
+    return alignof(T) < alignof(double) ? rt::Makeup::other : rt::Makeup::unknown;
+  }
+}
+
 template <class T>
 consteval rt::ElementType element_type() {
   using enum rt::ElementKind;
   if (std::is_same_v<T, std::byte>) return {bytes, 1};
-  if (!Number<T>) return {structure, sizeof(T)};
+  if (Complex<T>) return {complex, sizeof(T)};
+  if (!Number<T>) return {structure, sizeof(T), makeup_of<T>()};
   return rt::kNumberType<T>;
 }
 
@@ -99,6 +131,12 @@ class View : public Span<T> {
 /// and otherwise those of an untyped or empty block, a string, or anything that is read as bytes. Fails on the rest.
 std::span<std::byte> untyped_bytes(Source source, rt::ElementType wanted, bool wants_text);
 
+/// Likewise, but a block of other numbers is converted into `converted`, provided that no value changes.
+std::span<std::byte> converted_bytes(Source source, rt::ElementType wanted, bool wants_text, rt::Value& converted);
+
+/// Fails unless the program has a parameter of that name, which is a string or not as wanted.
+const rt::Value& parameter_value(const char* name, bool wants_text);
+
 /// Null if the input is absent. Fails unless it is an object of that type.
 void* object_in(Source source, const rt::ObjectType& wanted);
 
@@ -135,11 +173,18 @@ rt::Value to_scalar(T number) {
   }
 }
 
-/// Room for a scalar that has been converted to T. Structures need none.
+/// Room for an input that has been converted to T. Structures need none.
 template <class T>
-using Converted = std::conditional_t<Number<T>, T, char>;
+struct Converted {};
 
-/// The elements of an input. A scalar is converted into `converted`, which the result then points at.
+template <class T>
+requires Number<T> || Complex<T>
+struct Converted<T> {
+  T scalar{};
+  rt::Value block;
+};
+
+/// The elements of an input. Other numbers are converted into `converted`, which the result then points at.
 template <Element T>
 [[gnu::always_inline]] inline std::span<T> elements_of(Source source, Converted<T>& converted) {
   const rt::Value& value = *source.value;
@@ -148,11 +193,16 @@ template <Element T>
   }
   if constexpr (Number<T>) {
     if (is_scalar(value)) {
-      converted = to_number<T>(source);
-      return {&converted, 1};
+      converted.scalar = to_number<T>(source);
+      return {&converted.scalar, 1};
     }
   }
-  const std::span<std::byte> bytes = untyped_bytes(source, element_type<T>(), std::is_same_v<T, char>);
+  std::span<std::byte> bytes;
+  if constexpr (Number<T> || Complex<T>) {
+    bytes = converted_bytes(source, element_type<T>(), std::is_same_v<T, char>, converted.block);
+  } else {
+    bytes = untyped_bytes(source, element_type<T>(), false);
+  }
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
@@ -164,9 +214,12 @@ std::span<T> elements_of(Source source, Converted<T>& /*converted*/) {
 
 /// Ends the change of a value whose elements were got with `converted`.
 template <class T>
-[[gnu::always_inline]] inline void store_change(rt::Value& value, [[maybe_unused]] const Converted<T>& converted) {
+[[gnu::always_inline]] inline void store_change(rt::Value& value, [[maybe_unused]] Converted<T>& converted) {
+  if constexpr (Number<T> || Complex<T>) {
+    if (converted.block.has_buffer()) value = std::move(converted.block);
+  }
   if constexpr (Number<T>) {
-    if (is_scalar(value)) value = to_scalar(converted);
+    if (is_scalar(value)) value = to_scalar(converted.scalar);
   } else if constexpr (Object<T>) {
     rt::note_change(value);
   }

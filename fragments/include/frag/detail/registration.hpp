@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -138,15 +139,19 @@ class Argument<InOut<T>> {
   InOut<T> view_;
 };
 
-/// Uninitialised elements, of which a few need no allocation.
+/// Default elements, of which a few need no allocation.
 template <class T>
 class Scratch {
  public:
   explicit Scratch(std::size_t count)
-      : elements(count <= kFew ? std::span(reinterpret_cast<T*>(few_), count) : allocate<T>(many_, count)) {}
+      : elements(count <= kFew ? std::span(reinterpret_cast<T*>(few_), count) : allocate<T>(many_, count)) {
+    for (T& element : elements) new (&element) T();
+  }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() = default;
+  ~Scratch() {
+    for (T& element : elements) element.~T();
+  }
 
  private:
   static constexpr std::size_t kFew = 16;

@@ -196,7 +196,7 @@ struct NodeInfo {
   /// Into `Program::steering`: for each output its indices, and if it is a set the bounds of that; then a loop's
   /// bounds, a call's value arguments, or the condition of a gate or test.
   int first_steering;
-  /// Fragment: calls the code, with its own slots as `out`. Print: leaves the line in `out[0]`. Gate and test:
+  /// Fragment: calls the code, with its own slots as `out`. Print: leaves the line or row in `out[0]`. Gate and test:
   /// returns the condition, and sets `out` to the range of a `map`. Call: sets the value parameters in `out`. Loop:
   /// sets `out` to the first and last counter values, then to those of the range that is spread. Null where there is
   /// nothing to do.

@@ -68,9 +68,17 @@ double to_real(const Value& a);
 Value to_string(const Value& a);
 int to_int32(Int a);  ///< For the `int` parameter of a plain C++ function.
 
+/// `format(number, text)`: see number_format.hpp.
+Value format_number(const Value& number, const Value& text);
+
 /// The line that `print` makes of its items, without a line end: a real has 17 significant digits (`%.17g`), and a
 /// block of numbers is its elements with spaces between them.
 Value join(const Value* items, int count);
+
+/// What `append` makes of a path, and then a name and a value for each column: a block that holds a `SeriesRow`.
+Value series_row(const Value* items, int count);
+/// Gives 1, unless `append` could not write there.
+Int check_series(const Value& path);
 
 /// A copy of elements `first` to `last` of a block; a negative position counts from the end. It is empty when `last`
 /// is just before `first`. An absent value stays absent.
@@ -90,7 +98,12 @@ struct Operator {
   bool is_impure = false;  ///< Registered so.
 };
 
-/// Likewise for any operator. If that works in place, `left` must have no other holder.
+/// What an empty row of a reduction over several ranges gives. Combining it with a value leaves that value.
+Value no_term();
+/// `result`, unless that is no term. Fails if both are none.
+Value term_or(const Value& result, const Value& otherwise);
+
+/// Like the first `combine`, for any operator. If that works in place, `left` must have no other holder.
 void combine(const Operator& by, Value& left, Value right);
 
 }  // namespace frag::rt

@@ -43,8 +43,9 @@ struct Context {
 using Formula = Value (*)(const Context&);
 
 struct ParameterInfo {
-  /// A positional parameter belongs to `main`: bare words fill those in order, and `name=value` works too.
-  enum class Role : std::uint8_t { named, tunable, positional };
+  /// A positional parameter belongs to `main`: bare words fill those in order, and `name=value` works too. A
+  /// constant cannot be set.
+  enum class Role : std::uint8_t { named, tunable, positional, constant };
 
   const char* name;
   Value::Kind type;  ///< integer, real or string.

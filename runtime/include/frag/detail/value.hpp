@@ -15,14 +15,23 @@ using Int = std::int64_t;
 /// Ends the run. The runtime adds the statement at fault and its indices to the message.
 [[noreturn]] __attribute__((format(printf, 1, 2), cold)) void fail(const char* format, ...);
 
-/// What a block's elements are. `bytes` may be read as anything; `structure` as any structure of the same size.
-enum class ElementKind : std::uint8_t { bytes, structure, signed_integer, unsigned_integer, floating };
+/// What a block's elements are. `bytes` may be read as anything; `structure` as any structure of the same size,
+/// which `complex` also counts as.
+enum class ElementKind : std::uint8_t { bytes, structure, signed_integer, unsigned_integer, floating, complex };
+
+/// What a structure consists of. It does not restrict how that may be read.
+enum class Makeup : std::uint8_t { unknown, doubles, floats, other };
 
 struct ElementType {
+  constexpr ElementType() = default;
+  constexpr ElementType(ElementKind its_kind, std::uint32_t its_size, Makeup its_makeup = Makeup::unknown)
+      : kind(its_kind), makeup(its_makeup), size(its_size) {}
+
   ElementKind kind = ElementKind::bytes;
+  Makeup makeup = Makeup::unknown;
   std::uint32_t size = 1;
 
-  friend bool operator==(ElementType, ElementType) = default;
+  friend constexpr bool operator==(ElementType a, ElementType b) { return a.kind == b.kind && a.size == b.size; }
 };
 
 /// A counted allocation: this header, then `size` bytes aligned to 64, unless those are borrowed from a library's host.
