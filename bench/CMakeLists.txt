@@ -26,12 +26,15 @@ function(add_peer name)
 endfunction()
 
 # They link the examples' own kernel objects.
-foreach(example amr ensemble fem_heat iade md nas_cg nas_mg nbody poisson wave)
+foreach(example amr ensemble fem_heat iade md nas_cg nas_mg nbody poisson shallow_water wave)
   add_peer(${example}-mpi SOURCES twins/${example}_mpi.cpp LIBRARIES ${example}_kernels mdlfrag_twin)
 endforeach()
 target_link_libraries(fem_heat-mpi PRIVATE mdlfrag_module_kernels)
 target_link_libraries(nas_cg-mpi PRIVATE mdlfrag_module_kernels)
 target_sources(nbody-mpi PRIVATE twins/nbody_ring_gravity.cpp)
+foreach(twin shallow_water-mpi wave-mpi)
+  target_compile_options(${twin} PRIVATE -ffp-contract=off) # As in the expressions of a .fa program.
+endforeach()
 add_peer(nbody-plain-mpi SOURCES twins/nbody_mpi.cpp twins/nbody_plain_gravity.cpp LIBRARIES nbody_kernels mdlfrag_twin)
 add_peer(messages-mpi SOURCES twins/messages_mpi.cpp LIBRARIES mdlfrag_twin)
 add_peer(matmul-blas SOURCES twins/matmul_blas.cpp LIBRARIES ${MDLFRAG_OPENBLAS} OpenMP::OpenMP_CXX)
@@ -74,15 +77,16 @@ target_link_libraries(bench-micro PRIVATE mdlfrag_runtime benchmark::benchmark T
 
 add_executable(bench-compare
   compare/balancing.cpp compare/checkpoints.cpp compare/compilation.cpp compare/contender.cpp compare/delay.cpp compare/examples.cpp
-  compare/fragment_cost.cpp compare/granularity.cpp compare/library_call.cpp compare/main.cpp compare/scaling.cpp compare/table.cpp
-  compare/tracing.cpp $<TARGET_OBJECTS:mdlfrag_checkpoint_folder> $<TARGET_OBJECTS:mdlfrag_checksum>)
+  compare/fragment_cost.cpp compare/granularity.cpp compare/library_call.cpp compare/main.cpp compare/lines.cpp compare/scaling.cpp
+  compare/snapshots.cpp compare/table.cpp compare/tracing.cpp $<TARGET_OBJECTS:mdlfrag_checkpoint_folder> $<TARGET_OBJECTS:mdlfrag_checksum>)
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}"
-                                                 EXAMPLES_FOLDER="${PROJECT_SOURCE_DIR}/examples")
+                                                 EXAMPLES_FOLDER="${PROJECT_SOURCE_DIR}/examples"
+                                                 TWINS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/twins")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness mdlfrag_support CLI11::CLI11 fmt::fmt
                                             nlohmann_json::nlohmann_json)
 add_dependencies(bench-compare ${peers} amr cholesky ensemble fem_heat iade matmul md nas_cg nas_mg nbody poisson poisson_spmd tsp vlasov
-                 wave bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven library-calls mdl-fragc
+                 shallow_water wave bench-fragments bench-graphs bench-iade bench-messages bench-poisson bench-spin bench-uneven library-calls mdl-fragc
                  mdl-frag)
 
 if(MDLFRAG_TESTS)

@@ -44,6 +44,12 @@ Tables measure_tracing(int rounds);
 /// The size of a checkpoint, the time and memory of a save, and what it costs to be ready for one.
 Tables measure_checkpoints(int rounds);
 
+/// The time and memory of saving a field, against MPI-IO.
+Tables measure_snapshots(int rounds);
+
+/// The length of whole simulations, against their twins'.
+Tables measure_lines(int rounds);
+
 /// mdl-fragc, as a user waits for it.
 Tables measure_compilation(int rounds);
 

@@ -20,6 +20,7 @@ struct Comparison {
   Words results;        ///< The names of the printed numbers that must agree,
   double tolerance;     ///< and how closely.
   Words own_arguments;  ///< Further ones, which the peers do not get.
+  Words files;          ///< Further ones for all, each a parameter and a file's name. The files go to a scratch folder.
 };
 
 Contenders twin(const std::string& program) { return {mpi_peer("MPI twin", program + "-mpi", {})}; }
@@ -46,6 +47,30 @@ std::vector<Comparison> comparisons() {
           {"poisson-spmd", "poisson_spmd", small_grid, twin("poisson"), poisson, 0},
           {"wave", "wave", words("n=256 steps=160"), twin("wave"), wave, 0},
           {"wave-small", "wave", words("n=64 steps=12000"), twin("wave"), wave, 0},
+          {"wave-survey",
+           "wave",
+           words("n=192 steps=400 frequency=0.05 receivers=15 every=100 ending=.npy"),
+           twin("wave"),
+           words("peak probe"),
+           0,
+           {},
+           words("traces=p.csv snapshots=u")},
+          {"shallow-water",
+           "shallow_water",
+           words("n=1024 dam=round duration=0.1 every=100 ending=.npy"),
+           twin("shallow_water"),
+           words("steps speed"),
+           0,
+           {},
+           words("series=s.csv snapshots=q")},
+          {"shallow-water-small",
+           "shallow_water",
+           words("n=128 dam=round duration=50"),
+           twin("shallow_water"),
+           words("steps speed"),
+           0,
+           {},
+           {"series=s.csv"}},
           {"iade-point", "iade", iade_point, twin("iade"), iade, 0},
           {"iade-rb", "iade", iade_rb, twin("iade"), iade, 0},
           {"iade-point-plain", "iade", iade_point, twin("iade"), iade, 0, {"ahead=0"}},
@@ -53,8 +78,8 @@ std::vector<Comparison> comparisons() {
           {"iade-small", "iade", words("M=100000 steps=2000"), twin("iade"), iade, 0},
           {"nbody", "nbody", bodies, twin("nbody"), nbody, 1e-12},
           {"nbody-plain", "nbody", bodies, twin("nbody-plain"), nbody, 1e-12},
+          {"md", "md", words("n=48 steps=24"), twin("md"), md, 1e-10},
           {"md-2x1x1", "md", words("n=48 steps=24 px=2 py=1 pz=1"), twin("md"), md, 1e-10},
-          {"md-1x1x2", "md", words("n=48 steps=24 px=1 py=1 pz=2"), twin("md"), md, 1e-10},
           {"md-8x8x8", "md", words("n=48 steps=24 px=8 py=8 pz=8"), twin("md"), md, 1e-10},
           {"matmul", "matmul", {"n=4096"}, {threaded_peer("OpenBLAS", "matmul-blas", {})}, words("error checksum"), 0},
           {"cholesky", "cholesky", words("n=8192 tile=512"), task_runtimes, {"error"}, 0},
@@ -69,9 +94,13 @@ std::vector<Comparison> comparisons() {
 
 Table compare(const Comparison& comparison, int rounds) {
   Contenders contenders = comparison.peers;
-  for (Contender& peer : contenders) peer.command = peer.command + comparison.arguments;
+  const harness::ScratchFolder folder;
+  Words files = comparison.files;
+  for (std::string& word : files) word.insert(word.find('=') + 1, folder / "");
+  for (Contender& peer : contenders) peer.command = peer.command + comparison.arguments + files;
   const Words arguments = comparison.arguments + comparison.own_arguments;
-  for (const auto layout : {on_two_threads, on_two_ranks}) contenders.push_back(layout(comparison.program, arguments));
+  for (const auto layout : {on_two_threads, on_two_ranks})
+    contenders.push_back(layout(comparison.program, arguments + files));
   race(contenders, rounds, comparison.results, comparison.tolerance);
 
   const Contender& best = best_of(std::span(contenders).first(comparison.peers.size()), kSeconds);

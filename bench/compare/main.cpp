@@ -25,6 +25,8 @@ std::vector<Case> all_cases() {
                              {"balancing", measure_balancing},
                              {"tracing", measure_tracing},
                              {"checkpoints", measure_checkpoints},
+                             {"snapshots", measure_snapshots},
+                             {"lines", measure_lines},
                              {"compile", measure_compilation}});
   return cases;
 }

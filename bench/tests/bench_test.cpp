@@ -58,6 +58,31 @@ TEST(Twins, WavePrintsTheExamplesLines) {
   }
 }
 
+/// Expects the same lines from both, and in each of these files the same bytes.
+void expect_same_output(const std::string& example, const std::string& arguments, const harness::Words& files) {
+  const harness::ScratchFolder ours;
+  const harness::ScratchFolder theirs;
+  const auto run = [&](const std::string& program, int ranks, const harness::ScratchFolder& folder) {
+    EXPECT_EQ(harness::run({PROGRAM_FOLDER "/wave", "n=16", "steps=0", "save=" + folder / "c.npy"}).status, 0);
+    const harness::Words command{PROGRAM_FOLDER "/" + program};
+    const std::string output =
+        harness::run(harness::on_ranks(ranks) + command + harness::words(arguments), folder.path()).output;
+    return output.substr(0, output.find("seconds = "));
+  };
+  EXPECT_EQ(run(example, 1, ours), run(example + "-mpi", 3, theirs));
+  for (const std::string& file : files) EXPECT_TRUE(ours.read(file) == theirs.read(file)) << file;
+}
+
+TEST(Twins, WaveWritesTheExamplesFiles) {
+  expect_same_output("wave", "n=16 steps=25 frequency=0.2 model=c.npy traces=p.csv every=10 snapshots=u ending=.npy",
+                     {"p.csv", "u000010.npy", "u000020.npy"});
+}
+
+TEST(Twins, ShallowWaterWritesTheExamplesFiles) {
+  expect_same_output("shallow_water", "n=25 dam=round duration=0.6 snapshots=q ending=.npy save=q.npy",
+                     {"q000050.npy", "q.npy"});
+}
+
 TEST(Twins, NasMgPrintsTheExamplesLine) {
   for (const char* arguments : {"class=S", "class=W cycles=1"}) {
     const double expected = run_program("nas_mg", arguments).printed("norm");

@@ -40,6 +40,11 @@ std::int64_t Arguments::integer(const std::string& name, std::int64_t fallback) 
 
 double Arguments::real(const std::string& name, double fallback) { return take_number(unread_, name, fallback); }
 
+std::string Arguments::text(const std::string& name) {
+  const auto word = unread_.extract(name);
+  return word.empty() ? "" : word.mapped();
+}
+
 std::string Arguments::choice(const std::string& name, const std::vector<std::string>& choices) {
   const auto word = unread_.extract(name);
   if (word.empty()) return choices.front();

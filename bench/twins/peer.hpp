@@ -21,6 +21,7 @@ class Arguments {
 
   std::int64_t integer(const std::string& name, std::int64_t fallback);
   double real(const std::string& name, double fallback);
+  std::string text(const std::string& name);  ///< Empty by default.
   /// The first choice is the default.
   std::string choice(const std::string& name, const std::vector<std::string>& choices);
 

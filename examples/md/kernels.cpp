@@ -1,7 +1,6 @@
 #include "kernels.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -24,34 +23,6 @@ using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
 using UnalignedLanes = double __attribute__((vector_size(sizeof(Lanes)), aligned(alignof(double)), may_alias));
 
 constexpr double kFarAway = 1e9;
-
-/// A zone is the set of faces that a position is near: two bits for each axis.
-constexpr int kZones = 64;
-
-int zone_of(const Shape& shape, const Vector& x) {
-  int zone = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool is_low = x[axis] < shape.cutoff;
-    const bool is_high = x[axis] >= shape.side[axis] - shape.cutoff;
-    zone |= (static_cast<int>(is_low) + 2 * static_cast<int>(is_high)) << 2 * axis;
-  }
-  return zone;
-}
-
-constexpr std::array<int, 3> offsets_of(int direction) {
-  return {direction / 9 - 1, direction / 3 % 3 - 1, direction % 3 - 1};
-}
-
-/// For each zone, a bit for each direction in which another block is near.
-constexpr std::array<std::uint32_t, kZones> kNearBlocks = [] {
-  std::array<std::uint32_t, kZones> near{};
-  for (int d = 0; d < kDirections; ++d) {
-    int faces = 0;
-    for (int axis = 0; axis < 3; ++axis) faces |= std::array{1, 0, 2}[offsets_of(d)[axis] + 1] << 2 * axis;
-    for (int zone = 0; zone < kZones; ++zone) near[zone] |= faces != 0 && (zone & faces) == faces ? 1U << d : 0;
-  }
-  return near;
-}();
 
 struct Pull {
   Vector force;
@@ -89,32 +60,31 @@ Pull pull_on(const Vector& x, const std::array<std::vector<double>, 3>& partners
 
 }  // namespace
 
-Shape::Shape(Int lattice_cells, double density, double range, Place block_counts)
-    : n(lattice_cells), cutoff(range), blocks(block_counts) {
-  for (int axis = 0; axis < 3; ++axis)
-    side[axis] = std::cbrt(4 / density) * static_cast<double>(n) / static_cast<double>(blocks[axis]);
-  if (std::ranges::min(side) < 1.1 * cutoff)
-    throw std::invalid_argument("a block must be a tenth wider than the cutoff: use fewer blocks, or a larger n");
-}
+Box::Box(const frag::GridBlock& block, const frag::GridDomain& cube)
+    : low{cube.x.edge(block.x.first), cube.y.edge(block.y.first), cube.z.edge(block.z.first)},
+      high{cube.x.edge(block.x.end), cube.y.edge(block.y.end), cube.z.edge(block.z.end)},
+      edge(cube.x.high) {}
 
-std::vector<Atom> start(const Shape& shape, double temperature, Place block) {
-  const Int sites = 2 * shape.n;  // Along an edge. Every other one has an atom.
-  const auto position = [&](int axis, Int site) {
-    return shape.side[axis] * static_cast<double>(site * shape.blocks[axis] - block[axis] * sites) /
-           static_cast<double>(sites);
-  };
+std::vector<Atom> start(const Box& box, Int n, double temperature) {
+  const Int sites = 2 * n;  // Along an edge. Every other one has an atom.
+  const auto position = [&](Int site) { return box.edge * static_cast<double>(site) / static_cast<double>(sites); };
   const auto owned = [&](int axis) {
-    const auto up = [&](Int part) { return (sites * part + shape.blocks[axis] - 1) / shape.blocks[axis]; };
-    return std::pair(up(block[axis]), up(block[axis] + 1));
+    const auto first_from = [&](double x) {
+      Int site = 0;
+      while (site < sites && position(site) < x) ++site;
+      return site;
+    };
+    return std::pair(first_from(box.low[axis]), first_from(box.high[axis]));
   };
+  const std::array ranges{owned(0), owned(1), owned(2)};
   const double spread = std::sqrt(12 * temperature);
   std::vector<Atom> atoms;
-  for (auto [i, i_end] = owned(0); i < i_end; ++i) {
-    for (auto [j, j_end] = owned(1); j < j_end; ++j) {
-      auto [k, k_end] = owned(2);
+  for (auto [i, i_end] = ranges[0]; i < i_end; ++i) {
+    for (auto [j, j_end] = ranges[1]; j < j_end; ++j) {
+      auto [k, k_end] = ranges[2];
       k += (i + j + k) % 2;
       for (nas::Random random(3 * (((i * sites + j) * sites + k) / 2)); k < k_end; k += 2) {
-        Atom& atom = atoms.emplace_back(Atom{.x = {position(0, i), position(1, j), position(2, k)}});
+        Atom& atom = atoms.emplace_back(Atom{.x = {position(i), position(j), position(k)}});
         for (double& v : atom.v) v = spread * (random.next() - 0.5);
       }
     }
@@ -122,46 +92,22 @@ std::vector<Atom> start(const Shape& shape, double temperature, Place block) {
   return atoms;
 }
 
-ByDirection<std::size_t> count_near(const Shape& shape, std::span<const Atom> atoms) {
-  std::array<std::size_t, kZones> in_zone{};
-  for (const Atom& atom : atoms) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool is_in_reach = std::abs(atom.x[axis] - shape.side[axis] / 2) < 1.5 * shape.side[axis] - shape.cutoff;
-      if (!is_in_reach) throw std::runtime_error("an atom has moved too far in one step: use a smaller dt");
-    }
-    ++in_zone[zone_of(shape, atom.x)];
-  }
-  ByDirection<std::size_t> counts{};
-  for (int zone = 0; zone < kZones; ++zone) {
-    for (std::uint32_t near = kNearBlocks[zone]; near != 0; near &= near - 1)
-      counts[std::countr_zero(near)] += in_zone[zone];
-  }
-  return counts;
-}
-
-void copy_near(const Shape& shape, std::span<const Atom> atoms, ByDirection<Atom*> targets) {
-  ByDirection<Vector> shifts{};
-  for (int d = 0; d < kDirections; ++d) {
-    for (int axis = 0; axis < 3; ++axis) shifts[d][axis] = offsets_of(d)[axis] * shape.side[axis];
-  }
-  for (const Atom& atom : atoms) {
-    for (std::uint32_t near = kNearBlocks[zone_of(shape, atom.x)]; near != 0; near &= near - 1) {
-      const int d = std::countr_zero(near);
-      *targets[d]++ = {{atom.x[0] - shifts[d][0], atom.x[1] - shifts[d][1], atom.x[2] - shifts[d][2]}, atom.v};
-    }
-  }
-}
-
-std::size_t CellList::sort(const Shape& shape, std::span<const std::span<const Atom>> sources) {
+std::size_t CellList::sort(const Box& box, double cutoff, std::span<const std::span<const Atom>> sources) {
+  cutoff_ = cutoff;
+  edge_ = box.edge;
   Vector cells_in_unit{};
   for (int axis = 0; axis < 3; ++axis) {
-    cells_[axis] = static_cast<Int>(shape.side[axis] / shape.cutoff);
-    cells_in_unit[axis] = static_cast<double>(cells_[axis]) / shape.side[axis];
+    const double side = box.high[axis] - box.low[axis];
+    if (side < 1.1 * cutoff)
+      throw std::invalid_argument("a block must be a tenth wider than the cutoff: use fewer blocks, or a larger n");
+    cells_[axis] = static_cast<Int>(side / cutoff);
+    cells_in_unit[axis] = static_cast<double>(cells_[axis]) / side;
   }
-  const auto layer = [&, last = cells_, side = shape.side](const Atom& atom, int axis) {
+  const auto layer = [&, last = cells_, low = box.low, high = box.high](const Atom& atom, int axis) {
     const double x = atom.x[axis];
-    const Int inside = std::max<Int>(1, std::min(1 + static_cast<Int>(x * cells_in_unit[axis]), last[axis]));
-    return static_cast<std::uint32_t>(inside - static_cast<Int>(x < 0) + static_cast<Int>(x >= side[axis]));
+    const Int inside =
+        std::max<Int>(1, std::min(1 + static_cast<Int>((x - low[axis]) * cells_in_unit[axis]), last[axis]));
+    return static_cast<std::uint32_t>(inside - static_cast<Int>(x < low[axis]) + static_cast<Int>(x >= high[axis]));
   };
   std::size_t count = 0;
   constexpr std::size_t kAhead = 64;  // The processor does not foresee so many short arrays.
@@ -215,7 +161,7 @@ void CellList::collect_partners(Int i, Int j, Int k) {
   }
 }
 
-Totals CellList::advance(const Shape& shape, double dt, bool is_first, Atom* next) {
+Totals CellList::advance(double dt, bool is_first, Atom* next) {
   const double lag = is_first ? 0 : dt / 2;
   Totals totals{};
   auto& [count, kinetic, potential] = totals;
@@ -226,15 +172,15 @@ Totals CellList::advance(const Shape& shape, double dt, bool is_first, Atom* nex
     collect_partners(i, j, k);
     for (std::size_t slot = starts_[cell_at(i, j, k)]; slot < starts_[cell_at(i, j, k) + 1]; ++slot, ++next) {
       const Atom& atom = *atoms_[slot];
-      const Pull pull = pull_on(atom.x, partners_, shape.cutoff);
+      const Pull pull = pull_on(atom.x, partners_, cutoff_);
       ++count;
       potential += pull.energy;
       for (int axis = 0; axis < 3; ++axis) {
         const double v = atom.v[axis] + lag * pull.force[axis];
         kinetic += v * v / 2;
         next->v[axis] = v + dt / 2 * pull.force[axis];
-        // Rounded as in the block before, or an atom just outside this one could fall between the two.
-        next->x[axis] = (atom.x[axis] + dt * next->v[axis] + shape.side[axis]) - shape.side[axis];
+        // Rounded so that its periodic images are exact.
+        next->x[axis] = (atom.x[axis] + dt * next->v[axis] + edge_) - edge_;
       }
     }
   }

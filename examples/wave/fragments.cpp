@@ -1,32 +1,25 @@
 // The code fragments of wave.fa. Each only allocates its outputs and calls a kernel.
 
 #include <frag/fragment.hpp>
-#include <frag/grid.hpp>
 
 #include "kernels.hpp"
 
-namespace {
+using namespace frag;
 
-using frag::GridBlock;
-using frag::In;
-using frag::Out;
-using wave::Int;
-
-void standing_wave(In<GridBlock> shape, double courant, Int t, Out<double> u) {
-  wave::standing_wave(shape.value(), courant, t, u.allocate(shape.value().size()).data());
+void start(In<GridBlock> shape, double courant, double height, Out<double> before, Out<double> now) {
+  wave::standing_wave(shape.value(), courant, height, -1, before.allocate(shape.value().size()).data());
+  wave::standing_wave(shape.value(), courant, height, 0, now.allocate(shape.value().size()).data());
 }
+FRAG_REGISTER(start);
 
-void advance(In<GridBlock> shape, double courant, In<double> now, frag::InOut<double> u) {
-  wave::advance(shape.value(), courant, now.data(), u.data());
+void advance(In<GridBlock> shape, double courant, In<double> speed, In<double> now, InOut<double> u) {
+  wave::advance(shape.value(), courant, speed.data(), now.data(), u.data());
 }
+FRAG_REGISTER(advance);
 
-void compare(In<GridBlock> shape, double courant, Int t, In<double> u, Out<double> error, Out<double> probe) {
-  error = wave::error(shape.value(), courant, t, u.data());
+void compare(In<GridBlock> shape, double courant, double height, long t, In<double> u, Out<double> error,
+             Out<double> probe) {
+  error = wave::error(shape.value(), courant, height, t, u.data());
   probe = wave::probe(shape.value(), u.data());
 }
-
-}  // namespace
-
-FRAG_REGISTER(standing_wave);
-FRAG_REGISTER(advance);
 FRAG_REGISTER(compare);

@@ -38,12 +38,12 @@ std::vector<double> cosines(const GridAxis& axis, int periods) {
 /// A product of cosines, with one period along x, two along y and three along z.
 class StandingWave {
  public:
-  StandingWave(const GridBlock& block, double courant, Int t)
+  StandingWave(const GridBlock& block, double courant, double height, Int t)
       : x_(cosines(block.x, 1)), y_(cosines(block.y, 2)), z_(cosines(block.z, 3)) {
     const double sum =
         eigenvalue(wavenumber(block.x, 1)) + eigenvalue(wavenumber(block.y, 2)) + eigenvalue(wavenumber(block.z, 3));
     const double frequency = 2 * std::asin(courant * std::sqrt(sum) / 2);  // Leapfrog's dispersion relation.
-    amplitude_ = std::cos(frequency * static_cast<double>(t));
+    amplitude_ = height * std::cos(frequency * static_cast<double>(t));
   }
 
   /// The indices count from the block's first stored cell.
@@ -56,24 +56,36 @@ class StandingWave {
   double amplitude_;
 };
 
-/// `weights` are those of `now` in the new value. `row` and `plane` are the strides along y and x. Inlined, it
-/// takes a tenth longer, since GCC then keeps more of its addresses on the stack.
+/// The sum of the cells at the distance `d` along each axis. `row` and `plane` are the strides along y and x.
+double six_around(const double* cell, Int d, Int row, Int plane) {
+  return (cell[-d] + cell[d]) + (cell[-d * row] + cell[d * row]) + (cell[-d * plane] + cell[d * plane]);
+}
+
+/// `weights` are those of `now` in the new value. Inlined, it takes a tenth longer, since GCC then keeps more of its
+/// addresses on the stack.
 [[gnu::noinline]] void advance_row(Int cells, Int row, Int plane, const std::array<double, kHalo + 1>& weights,
                                    const double* __restrict now, double* __restrict u) {
   for (Int k = 0; k < cells; ++k) {
     double next = weights[0] * now[k] - u[k];
-    for (Int d = 1; d <= kHalo; ++d) {
-      next += weights[d] * ((now[k - d] + now[k + d]) + (now[k - d * row] + now[k + d * row]) +
-                            (now[k - d * plane] + now[k + d * plane]));
-    }
+    for (Int d = 1; d <= kHalo; ++d) next += weights[d] * six_around(now + k, d, row, plane);
     u[k] = next;
+  }
+}
+
+[[gnu::noinline]] void advance_row_in_model(Int cells, Int row, Int plane, double courant,
+                                            const double* __restrict speed, const double* __restrict now,
+                                            double* __restrict u) {
+  for (Int k = 0; k < cells; ++k) {
+    double laplacian = 3 * kWeights[0] * now[k];
+    for (Int d = 1; d <= kHalo; ++d) laplacian += kWeights[d] * six_around(now + k, d, row, plane);
+    u[k] = 2 * now[k] - u[k] + (courant * speed[k]) * (courant * speed[k]) * laplacian;
   }
 }
 
 }  // namespace
 
-void standing_wave(const GridBlock& block, double courant, Int t, double* u) {
-  const StandingWave exact(block, courant, t);
+void standing_wave(const GridBlock& block, double courant, double height, Int t, double* u) {
+  const StandingWave exact(block, courant, height, t);
   for (Int i = 0; i < block.x.size(); ++i) {
     for (Int j = 0; j < block.y.size(); ++j) {
       for (Int k = 0; k < block.z.size(); ++k) *u++ = exact.at(i, j, k);
@@ -81,7 +93,7 @@ void standing_wave(const GridBlock& block, double courant, Int t, double* u) {
   }
 }
 
-void advance(const GridBlock& block, double courant, const double* now, double* u) {
+void advance(const GridBlock& block, double courant, const double* speed, const double* now, double* u) {
   std::array weights = kWeights;
   for (double& weight : weights) weight *= courant * courant;
   weights[0] = 2 + 3 * weights[0];
@@ -90,13 +102,17 @@ void advance(const GridBlock& block, double courant, const double* now, double* 
   for (Int x = block.x.first; x < block.x.end; ++x) {
     for (Int y = block.y.first; y < block.y.end; ++y) {
       const Int start = block.index(x, y, block.z.first);
-      advance_row(block.z.end - block.z.first, row, plane, weights, now + start, u + start);
+      if (speed == nullptr) {
+        advance_row(block.z.end - block.z.first, row, plane, weights, now + start, u + start);
+      } else {
+        advance_row_in_model(block.z.end - block.z.first, row, plane, courant, speed + start, now + start, u + start);
+      }
     }
   }
 }
 
-double error(const GridBlock& block, double courant, Int t, const double* u) {
-  const StandingWave exact(block, courant, t);
+double error(const GridBlock& block, double courant, double height, Int t, const double* u) {
+  const StandingWave exact(block, courant, height, t);
   double largest = 0;
   for (Int i = kHalo; i < block.x.size() - kHalo; ++i) {
     for (Int j = kHalo; j < block.y.size() - kHalo; ++j) {

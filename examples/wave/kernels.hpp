@@ -14,13 +14,14 @@ using Int = std::int64_t;
 inline constexpr Int kHalo = 4;
 
 /// A standing wave after `t` steps, which solves the scheme exactly. The halo is written too.
-void standing_wave(const frag::GridBlock& block, double courant, Int t, double* u);
+void standing_wave(const frag::GridBlock& block, double courant, double height, Int t, double* u);
 
 /// One step. `u` holds the field of the step before `now`, and gets that of the step after. Its halo is not used.
-void advance(const frag::GridBlock& block, double courant, const double* now, double* u);
+/// `speed` is a field, or null if it is 1 everywhere.
+void advance(const frag::GridBlock& block, double courant, const double* speed, const double* now, double* u);
 
 /// The largest distance from the standing wave after `t` steps.
-double error(const frag::GridBlock& block, double courant, Int t, const double* u);
+double error(const frag::GridBlock& block, double courant, double height, Int t, const double* u);
 
 /// The value in cell (0, 0, 0), or 0 if another block has that.
 double probe(const frag::GridBlock& block, const double* u);

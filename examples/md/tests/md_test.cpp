@@ -112,7 +112,7 @@ TEST(Md, GivesTwoRanksEqualSharesAndSendsOnlyTheirFaces) {
 
 TEST(Md, RefusesThinBlocksAndLongSteps) {
   expect_failure(kMd.run(words("n=6 px=4")), 1, "use fewer blocks");
-  expect_failure(kMd.run(words("n=4 dt=0.2")), 1, "use a smaller dt");
+  expect_failure(kMd.run(words("n=4 dt=0.2")), 1, "use shorter steps");
 }
 
 }  // namespace
