@@ -71,7 +71,7 @@ Expr ExpressionChecker::computed_once(const syntax::Constant& declared, Expr val
   if (!is_rounded(value)) return value;
   Expr parameter{.kind = Expr::Kind::parameter, .type = value.type, .span = value.span};
   parameter.id = add_parameter({.spelling = std::string(declared.name.text),
-                                .type = value.type,
+                                .type = parameter.type,
                                 .role = Parameter::Role::constant,
                                 .span = declared.name.span,
                                 .default_value = std::move(value),
