@@ -78,9 +78,9 @@ rt::Value read_npy(const std::string& path, const Member& member, bool is_only, 
 }
 
 /// A complex member comes as its parts.
-rt::Value read_hdf5(const std::string& path, const Member& member, rt::ElementType part, const GridBlock& block) {
+rt::Value read_hdf5(const std::string& path, const Member& member, const GridBlock& block) {
   const hdf5::Array array = hdf5::find_array(path, member.name);
-  const Match match(block, member.bytes() / part.size, array.has_x_last);
+  const Match match(block, member.bytes() / member.part().size, array.has_x_last);
   const rt::Value numbers = hdf5::read_box(path, member.name, match.box_in(array.shape, path, member.name));
   return array.has_x_last ? npy::transposed(numbers, match.extents()) : numbers;
 }
@@ -88,9 +88,8 @@ rt::Value read_hdf5(const std::string& path, const Member& member, rt::ElementTy
 /// That member of the block's own cells, in C order.
 rt::Value read_member(const std::string& path, const Member& member, bool is_only, const GridBlock& block) {
   const bool is_npy = format_of(path, "read") == Format::npy;
-  rt::ElementType wanted = member.element;
-  if (!is_npy && wanted.kind == rt::ElementKind::complex) wanted = {rt::ElementKind::floating, wanted.size / 2};
-  const rt::Value numbers = is_npy ? read_npy(path, member, is_only, block) : read_hdf5(path, member, wanted, block);
+  const rt::ElementType wanted = is_npy ? member.element : member.part();
+  const rt::Value numbers = is_npy ? read_npy(path, member, is_only, block) : read_hdf5(path, member, block);
   const rt::ElementType found = numbers.buffer().element;
   const rt::Conversion conversion = rt::is_number(found) ? rt::convert_exactly(numbers, wanted) : rt::Conversion{};
   if (conversion.block.has_buffer()) return conversion.block;

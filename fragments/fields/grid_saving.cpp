@@ -125,7 +125,7 @@ void write_cells(const RecordArray& array, PartWriter& writer, const GridBlock& 
     Int stride;  ///< In the block.
   };
   std::stable_partition(axes.begin(), axes.end(), [&](int axis) { return selection[axis].count == 1; });
-  const std::array<Int, 3> strides{block.y.size() * block.z.size(), block.z.size(), 1};
+  const std::array<Int, 3> strides = grid::strides_of(block);
   std::array<Walk, 3> walks{};
   std::ranges::transform(axes, walks.begin(), [&](int axis) {
     const auto [first, end] = selection[axis].within(block.*grid::kAxes[axis]);

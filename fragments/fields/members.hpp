@@ -25,9 +25,12 @@ struct Member {
   [[nodiscard]] bool is_saved() const { return name != "_"; }
   [[nodiscard]] std::size_t components() const { return count.value_or(1); }
   [[nodiscard]] std::size_t bytes() const { return components() * element.size; }
-  [[nodiscard]] std::size_t alignment() const {
-    return element.size / (element.kind == rt::ElementKind::complex ? 2 : 1);
+  /// The type of a complex number's two parts, or else `element`.
+  [[nodiscard]] rt::ElementType part() const {
+    return element.kind == rt::ElementKind::complex ? rt::ElementType{rt::ElementKind::floating, element.size / 2}
+                                                    : element;
   }
+  [[nodiscard]] std::size_t alignment() const { return part().size; }
 };
 
 inline std::size_t rounded_up(std::size_t size, std::size_t alignment) {

@@ -6,6 +6,25 @@
 #include "runtime/values/numpy.hpp"
 
 namespace frag::fields {
+namespace {
+
+/// NumPy's type of the records. Padding is a field without a name.
+std::string record_descr(const RecordArray& array) {
+  std::string descr = "[";
+  std::size_t end = 0;
+  const auto pad_to = [&](std::size_t place) {
+    if (place > end) descr += "('', '|V" + std::to_string(place - end) + "'), ";
+  };
+  for (const auto& [member, place] : array.members) {
+    pad_to(place);
+    descr += rt::numpy_field(member.name, member.element, member.count);
+    end = place + member.bytes();
+  }
+  pad_to(array.record_bytes);
+  return descr + ']';
+}
+
+}  // namespace
 
 Format format_of(const std::string& path, const char* verb) {
   const std::string ending = std::filesystem::path(path).extension();
@@ -20,25 +39,11 @@ Format format_of(const std::string& path, const char* verb) {
 
 std::vector<std::int64_t> lay_out_npy(const std::string& path, const std::string& draft,
                                       std::span<const Member> members, std::vector<std::uint64_t> shape) {
-  std::string descr = "[";
   const RecordArray array = arrays_of(Format::npy, members, std::array<std::int64_t, 1>{}).front();
-  std::size_t end = 0;
-  const auto pad_to = [&](std::size_t place) {
-    if (place > end) descr += "('', '|V" + std::to_string(place - end) + "'), ";
-  };
-  for (const auto& [member, place] : array.members) {
-    pad_to(place);
-    descr += rt::numpy_field(member.name, member.element, member.count);
-    end = place + member.bytes();
-  }
-  pad_to(array.record_bytes);
-  descr += ']';
-  if (std::ranges::count_if(members, &Member::is_saved) == 1) {
-    const Member& only = *std::ranges::find_if(members, &Member::is_saved);
-    descr = rt::numpy_descr(only.element);
-    if (only.count) shape.push_back(*only.count);
-  }
-  const std::string header = rt::numpy_header(descr, shape);
+  const bool is_lone = array.members.size() == 1;
+  const Member& first = array.members.front().first;
+  if (is_lone && first.count) shape.push_back(*first.count);
+  const std::string header = rt::numpy_header(is_lone ? rt::numpy_descr(first.element) : record_descr(array), shape);
   PartWriter writer(path, draft);
   writer.write(0, std::as_bytes(std::span(header)));
   writer.finish();
@@ -54,9 +59,7 @@ void add_point_data(hdf5::Contents& contents, std::span<const Member> members, c
     if (!member.is_saved()) continue;
     hdf5::Contents::Dataset& dataset = contents.datasets.emplace_back(model);
     dataset.name = "PointData/" + member.name;
-    dataset.element = member.element;
-    if (member.element.kind == rt::ElementKind::complex)
-      dataset.element = {rt::ElementKind::floating, member.element.size / 2};
+    dataset.element = member.part();
     if (member.bytes() == dataset.element.size) continue;
     dataset.shape.push_back(member.bytes() / dataset.element.size);
     if (!dataset.chunk.empty()) dataset.chunk.push_back(dataset.shape.back());

@@ -38,7 +38,7 @@ Sides sides_in(const std::string& text, const GridBlock& block) {
 /// that mirrors it. It takes whole layers, halos and all, so edges and corners are right once it has done every axis.
 template <class Visit>
 void for_each_layer(const GridBlock& block, const Sides& sides, Visit visit) {
-  const std::array<Int, 3> strides{block.y.size() * block.z.size(), block.z.size(), 1};
+  const std::array<Int, 3> strides = strides_of(block);
   for (std::size_t k = 0; k < kAxes.size(); ++k) {
     const GridAxis& axis = block.*kAxes[k];
     const bool has_low = sides[k][0] && axis.first == 0;

@@ -1,6 +1,7 @@
 // What the fragments of grid.fa need to know of a field's block.
 #pragma once
 
+#include <array>
 #include <cinttypes>
 #include <span>
 
@@ -16,6 +17,11 @@ inline void check_field(const GridBlock& shape, const rt::Value& field) {
   if (field.kind() == rt::Value::Kind::block && field.buffer().size == cells * field.buffer().element.size) return;
   rt::fail("expected a block with an element for each of %zu cells%s, but it is %s", cells,
            shape.x.halo > 0 ? ", the halo's included" : "", rt::describe(field));
+}
+
+/// By axis, the elements from one cell of a field to the next.
+inline std::array<Int, 3> strides_of(const GridBlock& block) {
+  return {block.y.size() * block.z.size(), block.z.size(), 1};
 }
 
 inline void check_count(Int blocks, const GridBlock& shape) {
