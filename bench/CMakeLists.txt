@@ -53,6 +53,11 @@ mdlfrag_add_program(bench-messages SOURCES messages/messages.mdl messages/messag
 mdlfrag_add_program(empty LIBRARY SOURCES library/empty.fa)
 add_executable(library-calls library/main.cpp)
 target_link_libraries(library-calls PRIVATE empty mdlfrag_twin)
+if(MDLFRAG_PYTHON_MODULES)
+  mdlfrag_add_program(empty_module PYTHON SOURCES library/empty.fa)
+  set_target_properties(empty_module PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${MDLFRAG_PYTHON_FOLDER})
+  add_dependencies(library-calls empty_module cg_solver)
+endif()
 add_library(spin_fragment OBJECT spin/spin.cpp)
 target_link_libraries(spin_fragment PRIVATE mdlfrag_fragments)
 mdlfrag_add_program(bench-spin SOURCES spin/spin.fa OBJECTS spin_fragment)
@@ -82,6 +87,8 @@ add_executable(bench-compare
 target_compile_options(bench-compare PRIVATE -O0) # It only waits for other programs, and CLI11 is slow to optimise.
 target_compile_definitions(bench-compare PRIVATE ${program_folder} MPIEXEC_PROGRAM="${MPIEXEC_EXECUTABLE}"
                                                  EXAMPLES_FOLDER="${PROJECT_SOURCE_DIR}/examples"
+                                                 PYTHON_PROGRAM="${MDLFRAG_PYTHON}" PYTHON_FOLDER="${MDLFRAG_PYTHON_FOLDER}"
+                                                 PYTHON_PEER="${CMAKE_CURRENT_SOURCE_DIR}/python/calls.py"
                                                  TWINS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/twins")
 target_link_libraries(bench-compare PRIVATE mdlfrag_harness mdlfrag_support CLI11::CLI11 fmt::fmt
                                             nlohmann_json::nlohmann_json)

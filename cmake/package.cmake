@@ -3,10 +3,12 @@
 # mdlfrag-config.cmake.in declares the same for an installed copy.
 add_executable(mdlfrag::mdl-fragc ALIAS mdl-fragc)
 add_executable(mdlfrag::mdl-frag ALIAS mdl-frag)
+add_library(mdlfrag_headers INTERFACE)
+target_compile_features(mdlfrag_headers INTERFACE cxx_std_20)
+target_include_directories(mdlfrag_headers INTERFACE ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_SOURCE_DIR}/fragments/include)
+target_link_options(mdlfrag_headers INTERFACE ${MDLFRAG_SANITIZE_FLAGS})
 add_library(mdlfrag_interface INTERFACE)
-target_compile_features(mdlfrag_interface INTERFACE cxx_std_20)
-target_link_libraries(mdlfrag_interface INTERFACE mdlfrag_fragments)
-target_link_options(mdlfrag_interface INTERFACE ${MDLFRAG_SANITIZE_FLAGS})
+target_link_libraries(mdlfrag_interface INTERFACE mdlfrag_headers ${MDLFRAG_HOSTS_RUNTIME})
 add_library(mdlfrag::mdlfrag ALIAS mdlfrag_interface)
 
 # Programs hold the runtime, so an enclosing project installs them alone.
@@ -15,10 +17,11 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 set_target_properties(mdl-fragc mdl-frag PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS mdl-fragc mdl-frag mdlfrag_main mdlfrag_fragments mdlfrag_runtime
+install(TARGETS mdl-fragc mdl-frag ${MDLFRAG_ARCHIVES}
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
 install(DIRECTORY runtime/include/ fragments/include/ DESTINATION ${MDLFRAG_INCLUDE_FOLDER})
 install(DIRECTORY fragments/modules/ DESTINATION ${MDLFRAG_MODULE_FOLDER})
+install(FILES bindings/fortran/frag_library.f90 bindings/python/support.py DESTINATION ${MDLFRAG_BINDINGS_FOLDER})
 install(FILES README.md DESTINATION share/doc/mdl-frag)
 install(DIRECTORY docs DESTINATION share/doc/mdl-frag)
 
@@ -32,8 +35,14 @@ install(FILES ${generated}/mdlfrag-config.cmake ${generated}/mdlfrag-config-vers
 set(pkg_config_flags ${MDLFRAG_SYSTEM_LINK_FLAGS} ${MDLFRAG_SANITIZE_FLAGS})
 list(TRANSFORM pkg_config_flags REPLACE " " "\\\\ ")
 list(JOIN pkg_config_flags " " pkg_config_flags)
-configure_file(cmake/mdlfrag.pc.in ${generated}/mdlfrag.pc @ONLY)
-install(FILES ${generated}/mdlfrag.pc DESTINATION lib/pkgconfig)
+function(mdlfrag_add_pc package archives)
+  configure_file(cmake/mdlfrag.pc.in lib/pkgconfig/${package}.pc @ONLY) # It serves the build folder too.
+  install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${package}.pc DESTINATION lib/pkgconfig)
+endfunction()
+mdlfrag_add_pc(mdlfrag "-lmdlfrag_fragments -lmdlfrag_runtime")
+if(MDLFRAG_SHARED)
+  mdlfrag_add_pc(mdlfrag-pic -lmdlfrag_pic)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "") # ./dev package asks git what the sources are.
@@ -46,7 +55,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), gdb, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.22), gdb, gfortran, pkgconf, python3-mpi4py, python3-numpy")
 set(CPACK_MDLFRAG_FILES_USED ${CMAKE_CXX_COMPILER} ${MPIEXEC_EXECUTABLE} ${MDLFRAG_SYSTEM_LIBRARIES})
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/debian_depends.cmake)
 set(CPACK_VERBATIM_VARIABLES ON)

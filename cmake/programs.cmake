@@ -5,6 +5,15 @@ set(MDLFRAG_PORTABLE_FLAGS -O3 -fno-math-errno)
 set(MDLFRAG_HOST_FLAG -march=native)
 set(MDLFRAG_PROGRAM_FLAGS ${MDLFRAG_PORTABLE_FLAGS} ${MDLFRAG_HOST_FLAG})
 
+# What mdl-fragc links with.
+set(MDLFRAG_ARCHIVES mdlfrag_main mdlfrag_fragments mdlfrag_runtime)
+if(MDLFRAG_SHARED)
+  list(APPEND MDLFRAG_ARCHIVES mdlfrag_pic)
+endif()
+if(MDLFRAG_PYTHON_MODULES)
+  list(APPEND MDLFRAG_ARCHIVES mdlfrag_python)
+endif()
+
 # The files behind mdlfrag_runtime and mdlfrag_fragments. A shared library goes by its soname, which outlasts the
 # upgrades that keep its interface.
 set(MDLFRAG_SYSTEM_LIBRARIES ${MPI_CXX_LIBRARIES} ${MDLFRAG_HWLOC})
@@ -34,6 +43,15 @@ foreach(library IN LISTS MDLFRAG_SYSTEM_LIBRARIES)
 endforeach()
 list(REMOVE_DUPLICATES MDLFRAG_SYSTEM_LINK_FLAGS)
 
+
+# What mdlfrag::mdlfrag links, by the type of the target that it ends in.
+set(MDLFRAG_HOSTS_RUNTIME mdlfrag_fragments)
+if(MDLFRAG_SHARED)
+  set(MDLFRAG_HOSTS_RUNTIME "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,mdlfrag_fragments,mdlfrag_pic>")
+endif()
+
+set_property(GLOBAL PROPERTY MDLFRAG_ARCHIVES ${MDLFRAG_ARCHIVES})
+set_property(GLOBAL PROPERTY MDLFRAG_FORTRAN_SOURCE ${PROJECT_SOURCE_DIR}/bindings/fortran/frag_library.f90)
 include(${CMAKE_CURRENT_LIST_DIR}/add_program.cmake)
 set(MDLFRAG_OPTIONS ${MDLFRAG_WARNINGS} --verify)
 

@@ -2,6 +2,7 @@
 
 option(MDLFRAG_TESTS "Build the tests, and the examples and benchmarks that they run" ${PROJECT_IS_TOP_LEVEL})
 option(MDLFRAG_EXAMPLES "Build the examples and benchmarks even without the tests" OFF)
+option(MDLFRAG_SHARED "Let libraries be shared objects, for which the runtime is compiled a second time" ON)
 option(MDLFRAG_WERROR "Treat warnings as errors" OFF)
 option(MDLFRAG_UNITY "Compile each target as one translation unit" ON)
 set(MDLFRAG_SANITIZE "" CACHE STRING "Sanitizers for everything, programs included: address,undefined or thread")
@@ -28,6 +29,8 @@ set(CMAKE_DEBUG_POSTFIX "")
 # Not include itself: in /usr they would be system headers, and mdl-fragc could not see which of them a source includes.
 set(MDLFRAG_INCLUDE_FOLDER include/mdl-frag)
 set(MDLFRAG_MODULE_FOLDER share/mdl-frag/modules)
+set(MDLFRAG_BINDINGS_FOLDER share/mdl-frag/bindings)
+set(MDLFRAG_PYTHON_FOLDER ${PROJECT_BINARY_DIR}/python) # For the modules of the examples and benchmarks.
 set(MDLFRAG_TEST_FOLDER ${PROJECT_BINARY_DIR}/tests) # For every program that only tests use.
 
 set(MDLFRAG_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
@@ -44,7 +47,7 @@ if(MDLFRAG_SANITIZE)
   set(MDLFRAG_SANITIZE_FLAGS -fsanitize=${MDLFRAG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
 endif()
 add_compile_options(${MDLFRAG_WARNINGS})
-string(JOIN $<SEMICOLON> compiler_targets mdlfrag_lang mdlfrag_compiler mdlfrag_checks mdlfrag_oracle mdl-fragc)
+string(JOIN $<SEMICOLON> compiler_targets mdlfrag_lang mdlfrag_compiler mdlfrag_bindings mdlfrag_checks mdlfrag_oracle mdl-fragc)
 set(is_compiler $<IN_LIST:$<TARGET_PROPERTY:NAME>,${compiler_targets}>)
 foreach(flag IN LISTS MDLFRAG_SANITIZE_FLAGS)
   add_compile_options($<$<OR:$<BOOL:${MDLFRAG_SANITIZE_COMPILER}>,$<NOT:${is_compiler}>>:${flag}>)
@@ -58,15 +61,12 @@ if(MDLFRAG_UNITY)
 endif()
 
 # Compiles each folder as one unit, which is quicker and lets its files inline each other. A program links those it needs.
-# Files with `mpi` as a word of their name form a unit of their own, since a host program may be linked without MPI.
 function(mdlfrag_join_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # It takes them for headers.
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    if(source MATCHES "[/_]mpi[._]")
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP mpi)
-    elseif(source MATCHES "^([a-z_]+)/")
+    if(source MATCHES "^([a-z_]+)/")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()

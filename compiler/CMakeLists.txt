@@ -1,4 +1,4 @@
-# A folder uses only those before it: graph, lower, time_loops, passes, checks, emit, views, costs, driver.
+# A folder uses only those before it: graph, lower, time_loops, passes, checks, emit, bindings, views, costs, driver.
 add_library(mdlfrag_compiler STATIC
   graph/assignments.cpp graph/components.cpp graph/expression.cpp graph/expression_text.cpp graph/patterns.cpp
   graph/index_uses.cpp graph/solver.cpp graph/verify.cpp
@@ -12,7 +12,7 @@ add_library(mdlfrag_compiler STATIC
   passes/hoist_sizes.cpp passes/hoister.cpp passes/join_lists.cpp passes/levels.cpp passes/list_families.cpp
   passes/loop_tail_calls.cpp passes/pipeline.cpp passes/place.cpp passes/place_beside_loops.cpp passes/place_hints.cpp
   passes/plan_inspections.cpp passes/shorten_routes.cpp passes/sizes.cpp passes/tail_calls.cpp passes/waiting.cpp
-  emit/control_program.cpp emit/debug_frame.cpp emit/expression_writer.cpp emit/inspection_code.cpp emit/library_header.cpp
+  emit/control_program.cpp emit/debug_frame.cpp emit/expression_writer.cpp emit/inspection_code.cpp emit/library_tables.cpp
   emit/medley_tables.cpp emit/node_code.cpp emit/route_code.cpp emit/source_file.cpp emit/task_headers.cpp
   emit/checkpoint_tables.cpp emit/term_table.cpp
   views/dot.cpp views/dump.cpp views/explain.cpp views/json.cpp views/name_flow.cpp views/node_text.cpp
@@ -20,7 +20,12 @@ add_library(mdlfrag_compiler STATIC
   costs/copies.cpp costs/flows.cpp costs/kept_steps.cpp costs/serial_loops.cpp
   $<TARGET_OBJECTS:mdlfrag_checksum>)
 target_link_libraries(mdlfrag_compiler PUBLIC mdlfrag_lang PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-set_source_files_properties(emit/inspection_code.cpp emit/library_header.cpp PROPERTIES COMPILE_DEFINITIONS MDLFRAG_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(emit/inspection_code.cpp emit/library_tables.cpp PROPERTIES COMPILE_DEFINITIONS MDLFRAG_VERSION="${PROJECT_VERSION}")
+
+add_library(mdlfrag_bindings STATIC
+  bindings/c.cpp bindings/common.cpp bindings/cpp.cpp bindings/fortran.cpp bindings/python.cpp)
+target_compile_options(mdlfrag_bindings PRIVATE -O1) # It writes a few pages of text.
+target_link_libraries(mdlfrag_bindings PUBLIC mdlfrag_compiler PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 add_subdirectory(checks)
 add_subdirectory(driver)

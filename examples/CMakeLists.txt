@@ -10,6 +10,9 @@ endfunction()
 
 set(examples amr cg cg_host cholesky ensemble fem_heat iade luna matmul md nas_cg nas_mg nbody poisson
              shallow_water sharing tsp vlasov wave)
+if(MDLFRAG_PYTHON_MODULES)
+  list(APPEND examples cg_python)
+endif()
 foreach(example IN LISTS examples)
   add_subdirectory(${example})
 endforeach()
@@ -18,9 +21,11 @@ endforeach()
 if(MDLFRAG_TESTS)
   mdlfrag_add_test_program(test-habits SOURCES luna/tests/habits.fa OPTIONS -Wno-constant-condition -Wno-all-steps-kept)
   mdlfrag_add_test(examples_test SOURCES tests/manual_test.cpp LIBRARIES mdlfrag_harness amr_kernels ensemble_kernels)
-  target_compile_definitions(examples_test PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
+  string(REGEX REPLACE "mpicc([^/]*)$" "mpif90\\1" mpif90 ${MPI_C_COMPILER})
+  target_compile_definitions(examples_test PRIVATE MPIF90_PROGRAM="${mpif90}"
+                                                   SOURCE_DIR="${PROJECT_SOURCE_DIR}" MPIRUN_PROGRAM="${MDLFRAG_MPIRUN}"
                                                    PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-                                                   PYTHON_PROGRAM="${MDLFRAG_PYTHON}"
+                                                   PYTHON_PROGRAM="${MDLFRAG_PYTHON}" PYTHON_FOLDER="${MDLFRAG_PYTHON_FOLDER}"
                                                    HABITS_PROGRAM="${MDLFRAG_TEST_FOLDER}/test-habits")
   add_dependencies(examples_test mdl-fragc mdl-frag test-habits)
   foreach(example IN LISTS examples)

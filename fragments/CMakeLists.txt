@@ -4,6 +4,7 @@ add_library(mdlfrag_module_kernels OBJECT sparse/course.cpp sparse/kernels.cpp s
 target_compile_options(mdlfrag_module_kernels PRIVATE ${MDLFRAG_PORTABLE_FLAGS} -ffp-contract=off)
 
 add_library(mdlfrag_fragments STATIC
+  c/fragment.cpp
   elements.cpp
   fields/grid_loading.cpp fields/grid_saving.cpp fields/members.cpp fields/particle_saving.cpp fields/records.cpp
   fields/selection.cpp
@@ -28,6 +29,9 @@ if(MDLFRAG_HDF5)
 else()
   target_sources(mdlfrag_fragments PRIVATE fields/without_hdf5.cpp)
 endif()
+
+mdlfrag_add_to_pic(mdlfrag_module_kernels)
+mdlfrag_add_to_pic(mdlfrag_fragments)
 
 if(MDLFRAG_TESTS)
   add_subdirectory(tests)

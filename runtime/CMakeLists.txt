@@ -8,8 +8,11 @@ add_library(
   debug/replay.cpp
   debug/showing.cpp
   library/call.cpp
+  library/call_options.cpp
+  library/interface.cpp
+  library/ports.cpp
   library/session.cpp
-  library/session_on_mpi.cpp
+  library/status.cpp
   machine/facts.cpp
   machine/launcher.cpp
   machine/nested_threads.cpp
@@ -77,14 +80,15 @@ add_library(
   $<TARGET_OBJECTS:mdlfrag_topology>)
 target_include_directories(mdlfrag_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(mdlfrag_runtime PRIVATE MPI::MPI_CXX TBB::tbb fmt::fmt hwloc::hwloc Boost::context
-                                              Threads::Threads ${CMAKE_DL_LIBS} rt)
-set_source_files_properties(library/call.cpp PROPERTIES COMPILE_DEFINITIONS MDLFRAG_VERSION="${PROJECT_VERSION}")
+                                              nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS} rt)
+target_compile_definitions(mdlfrag_runtime PRIVATE MDLFRAG_VERSION="${PROJECT_VERSION}")
 
 # A program's start and end run once, and every program's link copies their templates.
 add_library(
   mdlfrag_runtime_program OBJECT
   parameters/arguments.cpp
   parameter_files/parameter_file.cpp
+  program/common_files.cpp
   program/console.cpp
   program/help.cpp
   formats/capture_file.cpp
@@ -122,6 +126,9 @@ add_unit(core messages regions limits dataflow schedule)
 add_unit(records records)
 add_unit(checkpoints checkpoints)
 add_unit(services output balance shared inspect run)
+
+mdlfrag_add_to_pic(mdlfrag_runtime)
+mdlfrag_add_to_pic(mdlfrag_runtime_program)
 
 add_library(mdlfrag_main STATIC program/main.cpp program/signal_stack.cpp program/signals.cpp)
 target_link_libraries(mdlfrag_main PUBLIC mdlfrag_runtime PRIVATE fmt::fmt)

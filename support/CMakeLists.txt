@@ -14,3 +14,7 @@ add_library(mdlfrag_topology OBJECT topology.cpp)
 target_link_libraries(mdlfrag_topology PUBLIC hwloc::hwloc)
 
 add_library(mdlfrag_process STATIC process.cpp)
+
+foreach(target mdlfrag_support mdlfrag_checksum mdlfrag_checkpoint_folder mdlfrag_topology)
+  mdlfrag_add_to_pic(${target})
+endforeach()

@@ -26,6 +26,9 @@ Tables measure_fragment_cost(int rounds);
 /// What a host pays for each call of a library.
 Tables measure_library_call(int rounds);
 
+/// The example cg_python against SciPy, with the session and all conversions.
+Tables measure_python(int rounds);
+
 /// A rank's counts, as ranks are added with equal work.
 Tables measure_scaling(int rounds);
 

@@ -71,6 +71,13 @@ Contender threaded_peer(const std::string& name, const std::string& program, con
   return {name, Words{"env", "OMP_MAX_TASK_PRIORITY=1", built(program)} + arguments, true};
 }
 
+Contender in_python(const std::string& name, const Words& arguments, bool is_on_ranks) {
+  const Words script =
+      Words{"env", "PYTHONPATH=" PYTHON_FOLDER ":" EXAMPLES_FOLDER "/cg_python", PYTHON_PROGRAM, "-B", PYTHON_PEER} +
+      arguments;
+  return {name, is_on_ranks ? two_ranks() + script + Words{"mpi"} : script, true};
+}
+
 void take_turns(Contenders& contenders, int rounds, const std::function<void(Contender&)>& run) {
   for (int round = 0; round < rounds; ++round) {
     fmt::print(stderr, "round {} of {}\r", round + 1, rounds);

@@ -45,6 +45,8 @@ Contender on_two_threads(const std::string& program, const harness::Words& argum
 Contender on_two_ranks(const std::string& program, const harness::Words& arguments);
 Contender mpi_peer(const std::string& name, const std::string& program, const harness::Words& arguments);
 Contender threaded_peer(const std::string& name, const std::string& program, const harness::Words& arguments);
+/// python/calls.py, as one process or on two ranks.
+Contender in_python(const std::string& name, const harness::Words& arguments, bool is_on_ranks = false);
 
 /// Calls `run` for each contender in each round. They take turns to go first, so that a drift in the machine's speed
 /// favours none.

@@ -19,6 +19,7 @@ std::vector<Case> all_cases() {
   std::ranges::copy(granularity_cases(), std::back_inserter(cases));
   cases.insert(cases.end(), {{"fragment-cost", measure_fragment_cost},
                              {"library-call", measure_library_call},
+                             {"python", measure_python},
                              {"scaling", measure_scaling},
                              {"growth", measure_growth},
                              {"delay", measure_delay},

@@ -9,7 +9,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/sample.sh"
 setting() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 CXX=$(setting CMAKE_CXX_COMPILER)
 MPICXX=$(setting MPI_CXX_COMPILER)
-export CXX MPICXX
+MPIFC=${MPICXX/%mpicxx*/mpif90${MPICXX##*mpicxx}}
+export CXX MPICXX MPIFC
+python=$(setting MDLFRAG_PYTHON)
 same_libraries=("-DCMAKE_PREFIX_PATH=$(setting CMAKE_PREFIX_PATH)" --no-warn-unused-cli)
 
 MovedPrefixServesCMakeAndPkgConfig() {
@@ -25,7 +27,7 @@ MovedPrefixServesCMakeAndPkgConfig() {
   expect "mdl-fragc $version" "$prefix/bin/mdl-fragc" --version
   expect "mdl-frag $version" "$prefix/bin/mdl-frag" --version
 
-  build_with_cmake "by cmake" -DCMAKE_PREFIX_PATH="$prefix"
+  build_with_cmake "by cmake" -DCMAKE_PREFIX_PATH="$prefix" -DMPI_Fortran_COMPILER="$MPIFC"
   [[ $(cmake --build build) != *mdl-fragc* ]] || fail "a build without a change ran mdl-fragc"
   sed -i s/10/3/ count.fa
   cmake --build build --target squares
@@ -37,6 +39,7 @@ MovedPrefixServesCMakeAndPkgConfig() {
   build_with_pkg_config "by pkg-config"
   rm -r "$prefix"
   expect "28 on 1 ranks" "$work/own/bin/squares"
+  [[ ! -e $build/lib/libmdlfrag_python.a ]] || expect_python_module "$work/own/python"
 }
 
 # release_test.sh goes on to build it.

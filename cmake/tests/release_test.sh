@@ -22,6 +22,7 @@ rm -rf "$work/checkout"
   trap 'dpkg --purge mdl-frag' EXIT
   dpkg --install "$work"/*.deb
   build_with_cmake deb-cmake
+  expect_python_module build
   build_with_pkg_config deb-pkg-config
 )
 echo "PASSED: the .deb"

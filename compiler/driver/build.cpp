@@ -36,9 +36,9 @@ std::vector<fs::path> Build::compile_all(std::string_view control_program) {
   return objects;
 }
 
-void Build::finish_program(std::string_view control_program, const lang::Sources& sources) {
-  const fs::path executable = folder_ / "program";
-  const Attempt& link = jobs_.attempt(link_program(options_, compile_all(control_program), executable));
+fs::path Build::link(std::string_view control_program, const lang::Sources& sources) {
+  fs::path linked = folder_ / "program";
+  const Attempt& link = jobs_.attempt(link_objects(options_, compile_all(control_program), linked));
   jobs_.finish();
   const std::string suspects = link.succeeded ? "" : user_code_.show_left_out();
   fmt::print(stderr, "{}", link.messages);
@@ -47,24 +47,35 @@ void Build::finish_program(std::string_view control_program, const lang::Sources
                                          suspects.empty() ? "" : " without what does not compile: " + suspects));
   }
   write_depfile(sources, archives_in(read_file(link.output), options_));
-  publish(read_file(executable), options_.output, FileKind::program);
+  return linked;
 }
 
 // The objects become one, whose registrations are private. So two libraries may each register a static `init`.
-void Build::finish_library(std::string_view control_program, std::string_view header, const lang::Sources& sources) {
+fs::path Build::archive(std::string_view control_program, const lang::Sources& sources) {
   const fs::path whole = folder_ / "library.o";
-  const fs::path archive = folder_ / "library.a";
+  fs::path archive = folder_ / "library.a";
   const std::initializer_list<Command> steps = {
       join_objects(options_, compile_all(control_program), whole),
-      {"objcopy", "--wildcard", "--localize-symbol=frag_call_*", "--localize-symbol=frag_inline_*", whole},
+      {"objcopy", "--wildcard", "--localize-symbol=frag_call_*", "--localize-symbol=frag_inline_*",
+       "--localize-symbol=__frag_fragment_MOD_*", whole},
       {"ar", "rcs", archive, whole}};
   for (const Command& step : steps) {
     jobs_.start(fmt::format("make `{}`", options_.output), step);
     jobs_.finish();
   }
   write_depfile(sources);
-  publish(header, options_.header);
-  publish(read_file(archive), options_.output);
+  return archive;
+}
+
+void Build::finish_program(std::string_view control_program, const lang::Sources& sources) {
+  publish(read_file(link(control_program, sources)), options_.output, FileKind::program);
+}
+
+void Build::finish_library(std::string_view control_program, const std::map<std::string, std::string>& beside,
+                           const lang::Sources& sources) {
+  const fs::path library = options_.is_shared ? link(control_program, sources) : archive(control_program, sources);
+  for (const auto& [path, text] : beside) publish(text, path);
+  publish(read_file(library), options_.output, options_.is_shared ? FileKind::program : FileKind::data);
 }
 
 void Build::finish_text(std::string_view text) { publish(text, options_.output); }

@@ -25,8 +25,9 @@ class Build {
 
   /// Compiles the control program, links, and replaces the output and the depfile.
   void finish_program(std::string_view control_program, const lang::Sources& sources);
-  /// Likewise for an archive, and its header.
-  void finish_library(std::string_view control_program, std::string_view header, const lang::Sources& sources);
+  /// Likewise for a library, and the files beside it, which are by path.
+  void finish_library(std::string_view control_program, const std::map<std::string, std::string>& beside,
+                      const lang::Sources& sources);
   /// Replaces the output with a text.
   void finish_text(std::string_view text);
   /// Into the folder that is the output.
@@ -35,6 +36,9 @@ class Build {
  private:
   /// Returns every object to link.
   std::vector<fs::path> compile_all(std::string_view control_program);
+  /// Each returns the file that it has made in the temporary folder.
+  fs::path link(std::string_view control_program, const lang::Sources& sources);
+  fs::path archive(std::string_view control_program, const lang::Sources& sources);
   void write_depfile(const lang::Sources& sources, std::vector<std::string> files = {});
 
   const Options& options_;

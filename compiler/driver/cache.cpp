@@ -56,8 +56,9 @@ std::string key_of(const Options& options) {
   std::erase(facts, "--verbose");
   facts.insert(facts.end(), options.sources_beside.begin(), options.sources_beside.end());
   facts.insert(facts.end(), {fs::current_path(), processor()});
-  for (const fs::path& tool : tool_files()) facts.push_back(tool);
-  for (const char* name : {"CXX", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) facts.push_back(variable(name));
+  for (const fs::path& tool : tool_files(options)) facts.push_back(tool);
+  for (const char* name : {"CXX", "CC", "FC", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
+    facts.push_back(variable(name));
   std::string joined;
   for (const std::string& fact : facts) joined += fact + '\0';
   return hash(joined);

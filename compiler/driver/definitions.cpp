@@ -1,7 +1,7 @@
 #include "compiler/driver/definitions.hpp"
 
-#include <array>
 #include <sstream>
+#include <tuple>
 
 namespace frag::driver {
 namespace {
@@ -15,16 +15,24 @@ constexpr std::string_view kFunctionTypes = "TWi";
 
 }  // namespace
 
-void Definitions::add_registrations(std::string_view bytes) {
-  for (std::size_t at = bytes.find(kMarker); at != std::string_view::npos; at = bytes.find(kMarker, at)) {
-    at += kMarker.size();
+std::vector<std::vector<std::string>> marked_fields(std::string_view bytes, std::string_view marker,
+                                                    std::size_t count) {
+  std::vector<std::vector<std::string>> found;
+  for (std::size_t at = bytes.find(marker); at != std::string_view::npos; at = bytes.find(marker, at)) {
+    at += marker.size();
     std::istringstream text(std::string(bytes.substr(at, bytes.find('\0', at) - at)));
-    std::array<std::string, 4> fields;
-    for (std::string& field : fields) std::getline(text, field, '|');
-    const auto& [name, purity, kinds, line] = fields;
-    std::string file;
+    std::vector<std::string> fields(count);
+    for (std::string& field : fields) std::getline(text, field, &field == &fields.back() ? '\0' : '|');
+    if (text) found.push_back(std::move(fields));
+  }
+  return found;
+}
+
+void Definitions::add_registrations(std::string_view bytes) {
+  for (const std::vector<std::string>& fields : marked_fields(bytes, kMarker, 5)) {
+    const auto& [name, purity, kinds, line, file] = std::tie(fields[0], fields[1], fields[2], fields[3], fields[4]);
     // Debugging information can hold pieces of the macro's own text.
-    if (!std::getline(text, file, '\0') || kinds.find_first_not_of(kKindLetters) != std::string::npos) continue;
+    if (kinds.find_first_not_of(kKindLetters) != std::string::npos) continue;
 
     Registration registration{
         .pure = purity != "impure", .reads_files = purity == "reading", .place = file + ':' + line};
@@ -59,6 +67,7 @@ void Definitions::add_symbols(const std::string& listing, const fs::path& binary
 void Definitions::add(const Definitions& later) {
   registered.insert(later.registered.begin(), later.registered.end());
   plain.insert(later.plain.begin(), later.plain.end());
+  fortran_only.insert(later.fortran_only.begin(), later.fortran_only.end());
   task_mains.insert(later.task_mains.begin(), later.task_mains.end());
   cpp_only.insert(later.cpp_only.begin(), later.cpp_only.end());
 }

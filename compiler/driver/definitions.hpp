@@ -31,6 +31,7 @@ struct Definitions {
   std::map<std::string, Registration> registered;
   std::map<std::string, fs::path> plain;        ///< `extern "C"`; with the binary that has it.
   std::map<std::string, std::string> cpp_only;  ///< Mangled, so of no use; with the whole signature, for hints.
+  std::set<std::string> fortran_only;           ///< They take their numbers by address, so they cannot be plain.
   std::set<std::string> task_mains;             ///< Each `MDL_Main`, with its parameter.
 
   /// Finds the texts that FRAG_REGISTER leaves in the bytes of an object, an archive or a shared library.
@@ -43,6 +44,9 @@ struct Definitions {
     return registered.contains(name) || plain.contains(name) || task_mains.contains(name);
   }
 };
+
+/// The texts in `bytes` that begin with `marker` and end with a zero, each cut at `|` into so many fields.
+std::vector<std::vector<std::string>> marked_fields(std::string_view bytes, std::string_view marker, std::size_t count);
 
 /// For `Definitions::task_mains` and `Needs::imports`.
 inline std::string main_of(const std::string& task) { return "MDL_Main(" + task + "*)"; }

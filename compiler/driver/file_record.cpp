@@ -42,10 +42,10 @@ std::string contents_hash(const fs::path& path, const FileState& state) {
 /// The files that were read, and the places where a new file would be found before one of them.
 std::set<fs::path> files_that_matter(const Options& options, const std::vector<std::string>& read) {
   std::set<fs::path> folders = {fs::path(options.program).parent_path()};
-  for (const fs::path source : options.cpp_sources) folders.insert(source.parent_path());
+  for (const fs::path source : options.sources) folders.insert(source.parent_path());
   folders.insert(options.include_folders.begin(), options.include_folders.end());
 
-  const std::vector<fs::path> tools = tool_files();
+  const std::vector<fs::path> tools = tool_files(options);
   std::set<fs::path> files(tools.begin(), tools.end());
   for (const fs::path file : read) {
     files.insert(file);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/driver/options.hpp"
 #include "compiler/driver/plain_call.hpp"
 #include "compiler/driver/signatures.hpp"
 #include "lang/medley/specification.hpp"
@@ -23,6 +24,7 @@ using lang::Passing;
 struct Form {
   std::string_view in_cpp;
   bool plain;  ///< Whether a plain function can have it.
+  std::string_view in_c = in_cpp;
 };
 
 const Form& form(Passing passing) {
@@ -30,11 +32,11 @@ const Form& form(Passing passing) {
       {"an integer", true},
       {"a double", true},
       {"a string", true},
-      {"a frag::In", true},
-      {"a frag::Out", true},
-      {"a frag::InOut", false},
-      {"a frag::InSet", false},
-      {"a frag::OutSet", false},
+      {"a frag::In", true, "a frag_in"},
+      {"a frag::Out", true, "a frag_out"},
+      {"a frag::InOut", false, "a frag_inout"},
+      {"a frag::InSet", false, "a frag_in_set"},
+      {"a frag::OutSet", false, "a frag_out_set"},
       {"a frag::Accumulator", false},
       {"a frag::Monotonic", false},
       {"a frag::State", false},
@@ -54,11 +56,15 @@ std::string signature(std::string_view name, const std::vector<Passing>& paramet
   return fmt::format("{}({})", name, fmt::join(forms, ", "));
 }
 
-std::string first_difference(const std::vector<Passing>& imported, const std::vector<Passing>& registered) {
-  if (imported.size() != registered.size()) return count_difference(imported.size(), registered.size());
+std::string first_difference(const std::vector<Passing>& imported, const Registration& registration) {
+  const std::vector<Passing>& registered = registration.parameters;
+  const Language language =
+      language_of(registration.place.substr(0, registration.place.rfind(':'))).value_or(Language::cpp);
+  const char* const there_in = std::array{"C++", "C", "Fortran"}.at(static_cast<std::size_t>(language));
+  if (imported.size() != registered.size()) return count_difference(imported.size(), registered.size(), there_in);
   const auto [here, there] = std::ranges::mismatch(imported, registered);
-  return fmt::format("parameter {} is `{}` here, but {} in C++", here - imported.begin() + 1, spelling_of(*here),
-                     form(*there).in_cpp);
+  return fmt::format("parameter {} is `{}` here, but {} in {}", here - imported.begin() + 1, spelling_of(*here),
+                     language == Language::cpp ? form(*there).in_cpp : form(*there).in_c, there_in);
 }
 
 void check_signature(const lang::Function& function, const Registration& registration, lang::Diagnostics& diagnostics) {
@@ -66,7 +72,7 @@ void check_signature(const lang::Function& function, const Registration& registr
   if (imported == registration.parameters) return;
   diagnostics.error(Diag::signature_mismatch, function.span, "`{}` does not match `{}`, registered at {}: {}",
                     signature(function.symbol, imported), signature(function.symbol, registration.parameters),
-                    registration.place, first_difference(imported, registration.parameters));
+                    registration.place, first_difference(imported, registration));
 }
 
 /// The first form among the parameters that only a registered function can have.
@@ -115,6 +121,10 @@ std::string why_missing(const std::string& symbol, const Definitions& definition
         "`{}` is defined in C++, but not registered; add `FRAG_REGISTER({});` after it, or `extern \"C\"` "
         "before it if it takes LuNA's DF arguments",
         found->second, symbol);
+  }
+  if (definitions.fortran_only.contains(symbol) || definitions.fortran_only.contains(symbol + '_')) {
+    return fmt::format(
+        "`{0}` is defined in Fortran, but not registered; give it `bind(c)`, and add `!$frag register({0})`", symbol);
   }
   return fmt::format("no C++ file, object or library defines `{}`", symbol);
 }
@@ -166,8 +176,8 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
     if (function.inline_body || !function.is_users_code() || function.is_operator) continue;
 
     const std::string& symbol = function.symbol;
-    const bool may_be_in_library =
-        unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) && !registered_form(function);
+    const bool may_be_in_library = unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) &&
+                                   !definitions.fortran_only.contains(symbol) && !registered_form(function);
     if (const auto found = definitions.registered.find(symbol); found != definitions.registered.end()) {
       is_pure = found->second.pure;
       reads_files = found->second.reads_files;

@@ -11,11 +11,13 @@
 #include <system_error>
 #include <vector>
 
+#include "compiler/bindings/bindings.hpp"
 #include "compiler/checks/checks.hpp"
 #include "compiler/costs/costs.hpp"
 #include "compiler/driver/build.hpp"
 #include "compiler/driver/cache.hpp"
 #include "compiler/driver/inline_code.hpp"
+#include "compiler/driver/library_files.hpp"
 #include "compiler/driver/linkage.hpp"
 #include "compiler/driver/options.hpp"
 #include "compiler/driver/toolchain.hpp"
@@ -40,7 +42,7 @@ void refuse_to_overwrite(const fs::path& input, const Options& options) {
 }
 
 void check_files(const Options& options) {
-  for (const auto& inputs : {std::vector{options.program}, options.cpp_sources, options.binaries}) {
+  for (const auto& inputs : {std::vector{options.program}, options.sources, options.binaries}) {
     for (const std::string& input : inputs) {
       require_readable(input);
       refuse_to_overwrite(input, options);
@@ -50,11 +52,7 @@ void check_files(const Options& options) {
   for (const std::string& output : {options.output, options.depfile}) {
     if (!output.empty() && options.action != Action::emit_headers) require_writable(output);
   }
-  if (options.header.empty()) return;
-  require_writable(options.header);
-  if (fs::exists(options.header) && !read_file(options.header).starts_with(compiler::kLibraryHeaderStart))
-    throw UsageError(
-        fmt::format("the library's header would replace `{}`, which mdl-fragc has not written", options.header));
+  check_host_files(options);
 }
 
 lang::Diagnostics diagnostics_for(const lang::Sources& sources, const Options& options) {
@@ -125,7 +123,7 @@ std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources&
 
 /// Without C++ on the command line, only a build needs any to be compiled, or a program that leaves imports out.
 bool compiles_cpp(const Options& options, Build& build) {
-  return build.user_code().has_started() || options.action == Action::build || !options.cpp_sources.empty() ||
+  return build.user_code().has_started() || options.action == Action::build || !options.sources.empty() ||
          !options.binaries.empty() || !options.libraries.empty();
 }
 
@@ -201,7 +199,8 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   std::string text = translate(graph, sources, options, cpu_features);
   if (options.output.empty()) return text;
   if (options.action == Action::build && options.library) {
-    build.finish_library(text, compiler::emit_library_header(graph), sources);
+    if (options.for_python) text += compiler::python_module(graph, read_file(python_support()));
+    build.finish_library(text, host_files(graph, options), sources);
   } else if (options.action == Action::build) {
     build.finish_program(text, sources);
   } else {

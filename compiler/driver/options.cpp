@@ -11,11 +11,10 @@
 #include <string_view>
 
 #include "compiler/driver/files.hpp"
+#include "compiler/driver/library_files.hpp"
 #include "compiler/passes/passes.hpp"
 #include "configuration.hpp"
 #include "lang/check/front_end.hpp"
-#include "lang/text/cpp_names.hpp"
-#include "lang/text/scan.hpp"
 
 namespace frag::driver {
 namespace {
@@ -29,12 +28,15 @@ Passed on to the C++ compiler and the linker as written:
 
 Environment:
   CXX    The C++ compiler, with any arguments of its own.
+  CC     Likewise for C.
+  FC     Likewise for Fortran; it must be gfortran.
 
 Examples:
   mdl-fragc heat.fa kernels.cpp -o heat
   mdl-fragc --run heat.fa 1000 --threads 2
   mdl-fragc --explain heat.fa
   mdl-fragc --library solver.fa kernels.cpp -o libsolver.a
+  mdl-fragc --python solver.fa kernels.f90 -o solver.so
   mdl-fragc node.mdl main.cpp -o app)";
 
 constexpr std::array<std::string_view, 7> kPassedOn = {"-g", "-O", "-f", "-m", "-W", "-std=", "-pthread"};
@@ -65,10 +67,6 @@ void add_flag(const std::string& flag, Options& options) {
   }
 }
 
-bool is_cpp_source(const std::filesystem::path& path) {
-  return path.extension() == ".cpp" || path.extension() == ".cc" || path.extension() == ".cxx";
-}
-
 bool is_binary(const std::filesystem::path& path) {
   return path.extension() == ".o" || path.extension() == ".a" || path.extension() == ".so" ||
          path.filename().string().find(".so.") != std::string::npos;
@@ -84,14 +82,14 @@ bool is_script(const std::filesystem::path& path) {
 void add_input(std::string path, Options& options, std::vector<std::string>& specifications) {
   if (path.starts_with('@')) path.insert(0, "./");  // Or the C++ compiler would read options from it.
   const std::filesystem::path name = std::filesystem::path(path).filename();
-  if (is_cpp_source(name)) {
-    options.cpp_sources.push_back(path);
+  if (language_of(name)) {
+    options.sources.push_back(path);
   } else if (is_binary(name)) {
     options.binaries.push_back(path);
   } else if (lang::is_specification(path)) {
     specifications.push_back(path);
   } else if (!lang::has_extension(path, ".fa") && !is_script(path)) {
-    throw UsageError(fmt::format("`{}` is not a .fa, .mdl, .cpp, .cc, .cxx, .o, .a or .so file{}", path,
+    throw UsageError(fmt::format("`{}` is not a .fa, .mdl, .cpp, .cc, .cxx, .c, .f90, .o, .a or .so file{}", path,
                                  name.has_extension() ? "" : "; to run a program with arguments, put --run before it"));
   } else if (options.program.empty()) {
     options.program = path;
@@ -130,7 +128,7 @@ std::vector<std::string> take_run_words(const CLI::App& app, std::vector<std::st
       run = run || *word == "--run";
       const CLI::Option* option = app.get_option_no_throw(*word);
       if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end()) ++word;
-    } else if (program == words.end() && !is_cpp_source(*word) && !is_binary(*word)) {
+    } else if (program == words.end() && !language_of(*word) && !is_binary(*word)) {
       program = word;
     }
     if (!run || program == words.end()) continue;
@@ -157,21 +155,6 @@ std::vector<std::string> sources_beside(const std::filesystem::path& program) {
   return sources;
 }
 
-void name_library(Options& options) {
-  if (options.run || lang::is_specification(options.program))
-    throw UsageError("--library needs a .fa file, and no --run");
-  if (options.action != Action::build) return;
-  const std::filesystem::path archive = options.output;
-  const std::string stem = archive.stem();
-  const std::string name = stem.starts_with("lib") ? stem.substr(3) : "";
-  if (archive.extension() != ".a" || name.empty() || lang::leading_word(name) != name ||
-      lang::is_taken_globally(name) || name == "main") {
-    throw UsageError("--library needs -o libNAME.a, where NAME can be that of a C++ namespace");
-  }
-  options.library_name = name;
-  options.header = archive.parent_path() / (name + ".hpp");
-}
-
 std::vector<std::string> dump_points() {
   std::vector<std::string> points = {kLowering};
   for (const std::string_view pass : compiler::pass_names()) points.emplace_back(pass);
@@ -189,7 +172,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
 
   CLI::App app(
       "Compiles a fragmented program and its C++ into an executable or a library.\n\n"
-      "Inputs: one .fa or .mdl file, and any number of .cpp, .cc, .cxx, .o, .a and .so files.\n"
+      "Inputs: one .fa or .mdl file, and any number of .cpp, .cc, .cxx, .c, .f90, .o, .a and .so files.\n"
       "With none of those, the .cpp files beside the program are used.\n",
       "mdl-fragc");
   app.formatter_fn([](const CLI::App* self, const std::string&, CLI::AppFormatMode mode) {
@@ -210,7 +193,11 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   add("-l", options.libraries, "NAME", "Link with a library");
   app.add_flag("--run", options.run, "Build, with a cache, and run; the words after the program are its arguments");
   add("--foreign", options.foreign_task, "TASK", "Build this foreign task of a .mdl file, and not the program");
-  app.add_flag("--library", options.library, "Build the exported subs into -o libNAME.a, with NAME.hpp beside it");
+  app.add_flag("--library", options.library,
+               "Build the exported subs into -o libNAME.a or libNAME.so, with NAME.hpp beside it");
+  app.add_flag("--c", options.for_c, "Likewise, and write NAME.h for hosts in C");
+  app.add_flag("--fortran", options.for_fortran, "Likewise, and write NAME.f90 for hosts in Fortran");
+  app.add_flag("--python", options.for_python, "Build them into the Python module -o NAME.so, with NAME.pyi beside it");
   app.add_flag("--distribute", options.distribute, "Take extern \"C\" and inline functions with outputs to be pure");
   app.add_flag("--no-auto-sources", no_auto_sources, "Do not use the .cpp files beside the program unless named");
   app.add_flag("--portable", options.portable, "Do not optimise for this machine's processor");
@@ -266,13 +253,23 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   if (options.run && (options.action != Action::build || !options.output.empty() || !options.depfile.empty())) {
     throw UsageError("--run goes with none of -o, --depfile, --check, --explain, --emit and --dump-after");
   }
+  options.library |= options.for_c || options.for_fortran || options.for_python;
   no_auto_sources |= options.library;  // Its host may well lie beside it.
-  if (!no_auto_sources && options.cpp_sources.empty() && options.binaries.empty()) {
+  if (!no_auto_sources && options.sources.empty() && options.binaries.empty()) {
     options.sources_beside = sources_beside(options.program);
   }
   if (options.library) name_library(options);
   if (options.action == Action::build && options.output.empty() && !options.run) options.output = "a.out";
   return options;
+}
+
+std::optional<Language> language_of(const std::string& path) {
+  const auto is_one_of = [&](std::initializer_list<const char*> extensions) {
+    return std::ranges::count(extensions, std::filesystem::path(path).extension()) > 0;
+  };
+  if (is_one_of({".cpp", ".cc", ".cxx"})) return Language::cpp;
+  if (is_one_of({".f90", ".F90", ".f95", ".f03", ".f08", ".f", ".F"})) return Language::fortran;
+  return is_one_of({".c"}) ? std::optional(Language::c) : std::nullopt;
 }
 
 bool has_flag(const Options& options, std::string_view start) {

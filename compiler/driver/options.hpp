@@ -23,20 +23,27 @@ enum class Action : std::uint8_t { build, check, explain, emit_cpp, emit_dot, em
 /// For `--dump-after`: the graph before any pass.
 inline constexpr const char* kLowering = "lower";
 
+enum class Language : std::uint8_t { cpp, c, fortran };
+/// Of a source, by its extension.
+std::optional<Language> language_of(const std::string& path);
+
 struct Options {
   Action action = Action::build;
   std::string dump_after;
 
   std::string program;                      ///< The .fa or .mdl file.
-  std::vector<std::string> cpp_sources;     ///< In command-line order, like every list here.
+  std::vector<std::string> sources;         ///< In command-line order, like every list here.
   std::vector<std::string> binaries;        ///< Objects, archives and shared libraries.
-  std::vector<std::string> sources_beside;  ///< If no C++ is named: the .cpp files in the program's folder.
+  std::vector<std::string> sources_beside;  ///< If no code is named: the .cpp files in the program's folder.
   std::string output;                       ///< Empty for standard output.
   std::string depfile;
   std::string foreign_task;  ///< To build instead of the program.
   bool library = false;
-  std::string library_name;  ///< From `-o libNAME.a`, for a build.
-  std::string header;        ///< Beside that.
+  bool for_c = false;
+  bool for_fortran = false;
+  bool for_python = false;
+  std::string library_name;  ///< From `-o`, for a build,
+  bool is_shared = false;    ///< and so is this.
 
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;  ///< `NAME` or `NAME=TEXT`.

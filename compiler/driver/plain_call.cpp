@@ -15,7 +15,9 @@ using Carrier = CppType::Carrier;
 
 Objection object_to_type(Passing passing, const CppType& type) {
   using Kind = CppType::Kind;
-  if (type.kind == Kind::fragment_interface) return {"which needs FRAG_REGISTER instead of extern \"C\""};
+  if (type.kind == Kind::fragment_interface)
+    return {type.spelling.find("frag_") != std::string::npos ? "which needs FRAG_REGISTER"
+                                                             : "which needs FRAG_REGISTER instead of extern \"C\""};
   switch (passing) {
     case Passing::integer:
       if (type.kind == Kind::narrow_integer) return {"which drops the upper bits", false};
@@ -77,8 +79,8 @@ Objection object_to_count(std::span<const Passing> imported, std::span<const Cpp
 
 }  // namespace
 
-std::string count_difference(std::size_t imported, std::size_t defined) {
-  return fmt::format("it has {} here, but {} in C++", lang::counted(imported, "parameter"), defined);
+std::string count_difference(std::size_t imported, std::size_t defined, std::string_view language) {
+  return fmt::format("it has {} here, but {} in {}", lang::counted(imported, "parameter"), defined, language);
 }
 
 Objection object_to_call(std::span<const Passing> imported, const Signature& defined, const IsUnused& is_unused) {

@@ -23,6 +23,6 @@ using IsUnused = std::function<bool(const CppType&)>;
 /// The first fatal objection, or else the first.
 Objection object_to_call(std::span<const lang::Passing> imported, const Signature& defined, const IsUnused& is_unused);
 
-std::string count_difference(std::size_t imported, std::size_t defined);
+std::string count_difference(std::size_t imported, std::size_t defined, std::string_view language = "C++");
 
 }  // namespace frag::driver

@@ -116,7 +116,8 @@ std::string place_of_name(Die parameter) {
 }
 
 bool is_fragment_interface(std::string_view name) {
-  return std::ranges::count(std::initializer_list<std::string_view>{"In<", "Out<", "InOut<", "InSet<", "OutSet<"},
+  return name.starts_with("frag_in") || name.starts_with("frag_out") ||
+         std::ranges::count(std::initializer_list<std::string_view>{"In<", "Out<", "InOut<", "InSet<", "OutSet<"},
                             name.substr(0, name.find('<') + 1)) > 0;
 }
 
@@ -128,6 +129,7 @@ CppType describe(Die parameter) {
   Bare object = by_address ? Bare(type_of(declared.die)) : declared;
 
   CppType type{.is_const = object.is_const, .alias = object.alias, .spelling = spell(type_of(parameter))};
+  type.without_aliases = name_of(object.die) + (by_address ? "*" : "");
   if (object.is_class()) {
     if (name_of(object.die) == "DF") type.kind = by_address ? Kind::df_reference : Kind::df;
     if (is_fragment_interface(name_of(object.die))) type.kind = Kind::fragment_interface;

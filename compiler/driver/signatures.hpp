@@ -31,7 +31,8 @@ struct CppType {
   bool is_const = false;  ///< Of the DF.
   std::string alias;      ///< The name under which the DF is declared, such as `InputDF`.
   std::string spelling;
-  std::string declared_at;  ///< `file:line:column` of the parameter's name, without a folder. Empty if it has none.
+  std::string without_aliases;  ///< Likewise, and without `const`.
+  std::string declared_at;      ///< `file:line:column` of the parameter's name, without a folder. Empty if it has none.
 };
 
 struct Signature {

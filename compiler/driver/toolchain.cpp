@@ -63,13 +63,28 @@ void append_lines(Command& command, std::string_view lines) {
   for (std::string line; std::getline(stream, line);) command.push_back(line);
 }
 
-/// As in make, CXX may hold several words: `ccache g++`.
-Command compiler_words() {
-  const char* variable = std::getenv("CXX");
+/// As in make, a variable such as CXX may hold several words: `ccache g++`.
+Command compiler_words(Language language = Language::cpp) {
+  constexpr std::pair<const char*, std::string_view> kCompilers[] = {
+      {"CXX", configuration::kCompiler}, {"CC", configuration::kCCompiler}, {"FC", "gfortran"}};
+  const auto& [name, usual] = kCompilers[static_cast<int>(language)];
+  const char* variable = std::getenv(name);
   std::istringstream words(variable != nullptr ? variable : "");
   Command command(std::istream_iterator<std::string>(words), {});
-  if (command.empty()) command.emplace_back(configuration::kCompiler);
+  if (command.empty()) command.emplace_back(usual);
   return command;
+}
+
+bool has_source_in(Language language, const Options& options) {
+  return std::ranges::count(options.sources, language, language_of) > 0;
+}
+
+/// A library's archive may end in a shared object too.
+void append_library_flags(Command& command, const Options& options, Language language = Language::cpp) {
+  if (!options.library || !configuration::kHasSharedLibraries) return;
+  append(command, {"-fPIC", "-fno-semantic-interposition"});
+  // Or the loader would join the templates and inline variables of all libraries, though each has a runtime of its own.
+  if (language == Language::cpp) command.emplace_back("-fvisibility=hidden");
 }
 
 Command cpp_compiler() {
@@ -84,6 +99,7 @@ Command user_compiler(const Options& options, const Command& defaults = {}) {
   Command command = cpp_compiler();
   append_lines(command, configuration::kPortableFlags);
   if (!options.portable) command.emplace_back(configuration::kHostFlag);
+  append_library_flags(command, options);
   append(command, defaults);
   append(command, options.cpp_flags);
   return command;
@@ -110,6 +126,25 @@ void append_include_folders(Command& command, const Options& options) {
   append(command, {installed(configuration::kIncludeFolder)}, "-I");
 }
 
+/// For C and Fortran. It gets those of the user's flags that are not about C++.
+Command other_compiler(Language language, const Options& options, const Command& defaults) {
+  Command command = compiler_words(language);
+  append_lines(command, configuration::kSanitizeFlags);
+  append_lines(command, configuration::kPortableFlags);
+  if (!options.portable) command.emplace_back(configuration::kHostFlag);
+  append_library_flags(command, options, language);
+  append(command, {"-fstack-clash-protection", "-fexceptions"});  // A failure unwinds its frames.
+  append(command, defaults);
+  std::ranges::copy_if(options.cpp_flags, std::back_inserter(command), [](const std::string& flag) {
+    return flag.starts_with("-W") ? flag == "-Wall" || flag == "-Wextra" || flag == "-Werror"
+                                  : !flag.starts_with("-std=");
+  });
+  append(command, options.macros, "-D");
+  append(command, options.include_folders, "-I");
+  append(command, {installed(configuration::kIncludeFolder)}, "-I");
+  return command;
+}
+
 /// The file that a word names as a command; the word itself if there is none.
 fs::path find_command(const std::string& word) {
   const char* variable = std::getenv("PATH");
@@ -126,10 +161,17 @@ fs::path module_folder() { return installed(configuration::kModuleFolder); }
 
 fs::path fragments_library() { return installed(configuration::kFragmentsLibrary); }
 
-std::vector<fs::path> tool_files() {
+fs::path fortran_interface() { return installed(configuration::kIncludeFolder) / "frag/fragment.F90"; }
+
+fs::path python_support() { return installed(configuration::kBindingsFolder) / "support.py"; }
+
+std::vector<fs::path> tool_files(const Options& options) {
   std::vector<fs::path> files = {fs::read_symlink("/proc/self/exe"), installed(configuration::kMainLibrary),
                                  fragments_library(), installed(configuration::kRuntimeLibrary)};
-  std::ranges::transform(compiler_words(), std::back_inserter(files), find_command);
+  for (const Language language : {Language::cpp, Language::c, Language::fortran}) {
+    if (language == Language::cpp || has_source_in(language, options))
+      std::ranges::transform(compiler_words(language), std::back_inserter(files), find_command);
+  }
   return files;
 }
 
@@ -174,6 +216,27 @@ Command list_unused_parameters(Command compilation) {
 
 fs::path rule_file(const fs::path& object) { return fs::path(object).replace_extension(".d"); }
 
+Command compile_c(const Options& options, const fs::path& source, const fs::path& object) {
+  Command command = other_compiler(Language::c, options, {"-Werror=implicit-function-declaration"});
+  append(command, {"-g", "-fno-lto"});  // The parameters of its kernels are read from the object.
+  if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
+  append(command, {"-c", source, "-o", object});
+  return command;
+}
+
+Command compile_fortran(const Options& options, const fs::path& source, const fs::path& object) {
+  // Without -frecursive, all threads would share a large local array.
+  Command command = other_compiler(Language::fortran, options, {"-g", "-frecursive", "-ffree-line-length-none"});
+  append(command, {"-J", object.parent_path(), "-fc-prototypes", "-c", source, "-o", object});
+  return command;
+}
+
+Command list_fortran_includes(const Options& options, const fs::path& source, const fs::path& object) {
+  Command command = other_compiler(Language::fortran, options, {"-ffree-line-length-none"});
+  append(command, {"-J", object.parent_path(), "-w", "-cpp", "-MM", source});
+  return command;
+}
+
 Command compile_control_program(const Options& options, const fs::path& source, const fs::path& object) {
   const std::uintmax_t bytes = fs::file_size(source);
   Command command = cpp_compiler();
@@ -182,6 +245,7 @@ Command compile_control_program(const Options& options, const fs::path& source, 
   // It holds the processor check, so it is never built for the host; and no flag may change what a .fa expression
   // means.
   append(command, {"-fwrapv", "-ffp-contract=off"});
+  append_library_flags(command, options);
   std::ranges::copy_if(options.cpp_flags, std::back_inserter(command), [](const std::string& flag) {
     return flag.starts_with("-g") || flag.starts_with("-fsanitize") || flag.starts_with("-fno-sanitize");
   });
@@ -191,18 +255,30 @@ Command compile_control_program(const Options& options, const fs::path& source, 
   return command;
 }
 
-Command link_program(const Options& options, const std::vector<fs::path>& objects, const fs::path& executable) {
+Command link_objects(const Options& options, const std::vector<fs::path>& objects, const fs::path& linked) {
   Command command = user_compiler(options);
   keep_arithmetic_exact(command);
-  append(command, {"-o", executable, "-Wl,--gc-sections", "-Wl,--trace"});
+  append(command, {"-o", linked, "-Wl,--gc-sections", "-Wl,--trace"});
+  if (options.is_shared) {
+    // It is never unloaded, since its threads and results may outlive the host's use of it. Any one library gives the
+    // host all of <frag/library.h>.
+    append(command, {"-shared", "-Wl,-z,nodelete,-Bsymbolic-functions,--undefined=frag_session_create", "-Xlinker",
+                     "-soname=" + fs::path(options.output).filename().string()});
+    if (!options.for_python) command.emplace_back("-Wl,-z,defs");
+  }
   command.insert(command.end(), objects.begin(), objects.end());
   append(command, options.linker_flags);
   append(command, options.binaries);
   append(command, options.library_folders, "-L");
   append(command, options.libraries, "-l");
-  // After the user's code, which may have a `main` of its own.
-  append(command,
-         {installed(configuration::kMainLibrary), fragments_library(), installed(configuration::kRuntimeLibrary)});
+  if (has_source_in(Language::fortran, options)) command.emplace_back("-lgfortran");
+  if (options.for_python) command.push_back(installed(configuration::kPythonLibrary));
+  if (options.is_shared) {
+    command.push_back(installed(configuration::kPicLibrary));
+  } else {  // After the user's code, which may have a `main` of its own.
+    append(command,
+           {installed(configuration::kMainLibrary), fragments_library(), installed(configuration::kRuntimeLibrary)});
+  }
   append_lines(command, configuration::kSystemLibraries);
   return command;
 }

@@ -1,4 +1,4 @@
-// The commands that turn C++ into a program, and the files of mdl-frag that they need.
+// The commands that turn sources into a program or a library, and the files of mdl-frag that they need.
 #pragma once
 
 #include <cstdint>
@@ -16,9 +16,13 @@ namespace frag::driver {
 fs::path module_folder();
 /// Of the code fragments that the standard modules import.
 fs::path fragments_library();
+/// The source of the module `frag_fragment`.
+fs::path fortran_interface();
+/// The Python that every module carries.
+fs::path python_support();
 
-/// The executables and libraries that every build depends on: the C++ compiler's and mdl-frag's.
-std::vector<fs::path> tool_files();
+/// The executables and libraries that every build depends on: the compilers' and mdl-frag's.
+std::vector<fs::path> tool_files(const Options& options);
 
 /// Whose rules a source is compiled by. LuNA's give the results of `g++ -std=c++11 -O3`.
 enum class Dialect : std::uint8_t { native, luna, luna_as_cpp20 };
@@ -35,10 +39,16 @@ fs::path rule_file(const fs::path& object);
 /// From a command of `compile_user_code`, one that writes no object and warns of each parameter that is not used.
 Command list_unused_parameters(Command compilation);
 
+Command compile_c(const Options& options, const fs::path& source, const fs::path& object);
+/// Its modules go beside the object. Prints the prototypes in C of the procedures with `bind(c)`.
+Command compile_fortran(const Options& options, const fs::path& source, const fs::path& object);
+/// Afterwards: prints a make rule with the files that it includes.
+Command list_fortran_includes(const Options& options, const fs::path& source, const fs::path& object);
+
 Command compile_control_program(const Options& options, const fs::path& source, const fs::path& object);
 
-/// Prints the files that it reads.
-Command link_program(const Options& options, const std::vector<fs::path>& objects, const fs::path& executable);
+/// Into a program or a shared library. Prints the files that it reads.
+Command link_objects(const Options& options, const std::vector<fs::path>& objects, const fs::path& linked);
 /// Those of them that are the archives of `-l` libraries, in whichever folder.
 std::vector<std::string> archives_in(const std::string& trace, const Options& options);
 /// With the user's own objects and archives. Shared libraries are left to whoever links the result.

@@ -54,12 +54,17 @@ void UserCode::start_sources(const std::map<std::string, std::string>& headers, 
     header_flags_ = {"-iquote", folder_ / "headers"};
   }
   for (const auto& [name, text] : headers) write_file(folder_ / "headers" / name, text);
-  for (const std::string& source : options_.cpp_sources) add_unit(Origin::named, source);
+  if (std::ranges::count(options_.sources, Language::fortran, language_of) > 0)
+    add_unit(Origin::ours, fortran_interface());
+  for (const std::string& source : options_.sources) add_unit(Origin::named, source);
   if (with_those_beside) {
     for (const std::string& source : options_.sources_beside) add_unit(Origin::beside, source);
   }
   choose_dialects();
-  for (Unit& unit : units_) unit.compiled = &compile(unit, unit.dialect, true);
+  for (Unit& unit : units_) {
+    if (unit.language != Language::fortran) unit.compiled = &compile(unit, unit.dialect, true);
+  }
+  compile_fortran_in_order();
   has_started_ = true;
 }
 
@@ -98,17 +103,22 @@ Definitions UserCode::survey(const std::set<std::string>& names, const std::map<
 
 void UserCode::add_unit(Origin origin, const fs::path& source) {
   // The number tells apart files of one name; the name is for the linker's messages.
-  units_.push_back({origin, source, folder_ / fmt::format("{}-{}.o", units_.size(), source.stem().string())});
+  units_.push_back({origin, source, folder_ / fmt::format("{}-{}.o", units_.size(), source.stem().string()),
+                    language_of(source).value_or(Language::cpp)});
 }
 
 /// A source that includes neither interface is LuNA's unless another is native.
 void UserCode::choose_dialects() {
   std::vector<const Attempt*> listings;  // What goes wrong in one, the compilation will report.
-  for (const Unit& unit : units_)
-    listings.push_back(&jobs_.attempt(list_headers(options_, header_flags_, unit.source), Products{}));
+  for (const Unit& unit : units_) {
+    listings.push_back(unit.language != Language::cpp
+                           ? nullptr
+                           : &jobs_.attempt(list_headers(options_, header_flags_, unit.source), Products{}));
+  }
   jobs_.finish();
   std::vector<std::optional<Dialect>> implied;
-  for (const Attempt* listing : listings) implied.push_back(dialect_by_headers(*listing));
+  for (const Attempt* listing : listings)
+    implied.push_back(listing != nullptr ? dialect_by_headers(*listing) : Dialect::native);
   const Dialect otherwise =
       std::count(implied.begin(), implied.end(), Dialect::native) > 0 ? Dialect::native : Dialect::luna;
   for (std::size_t k = 0; k < units_.size(); ++k) units_[k].dialect = implied[k].value_or(otherwise);
@@ -116,16 +126,37 @@ void UserCode::choose_dialects() {
 
 const Attempt& UserCode::compile(const Unit& unit, Dialect dialect, bool with_macros) {
   // The signatures of plain functions are read from debugging information, whose costly part they do not need.
-  const bool for_signatures = unit.origin != Origin::inline_code && !has_flag(options_, "-g");
+  const bool for_signatures =
+      unit.origin != Origin::inline_code && unit.origin != Origin::ours && !has_flag(options_, "-g");
   Command extra = header_flags_;
   for (const std::string& macro : options_.macros) {
     if (with_macros) extra.push_back("-D" + macro);
   }
   if (for_signatures) extra.insert(extra.end(), {"-g", "-fno-var-tracking"});
-  const Command command = compile_user_code(options_, dialect, extra, unit.source, unit.object);
+  const Command command = unit.language == Language::c
+                              ? compile_c(options_, unit.source, unit.object)
+                              : compile_user_code(options_, dialect, extra, unit.source, unit.object);
   const Attempt& attempt = jobs_.attempt(command, Products{rule_file(unit.object), unit.object});
   commands_[&attempt] = command;
   return attempt;
+}
+
+/// A file may use the modules of those before it.
+void UserCode::compile_fortran_in_order() {
+  for (Unit& unit : units_) {
+    if (unit.language != Language::fortran) continue;
+    unit.compiled = &jobs_.attempt(compile_fortran(options_, unit.source, unit.object));
+    jobs_.finish();
+    if (!unit.compiled->succeeded) {
+      fmt::print(stderr, "{}", unit.compiled->messages);
+      throw std::runtime_error(fmt::format("cannot compile `{}`", unit.source.string()));
+    }
+    if (options_.depfile.empty()) continue;
+    // The listing needs the preprocessor, which a few texts do not survive.
+    const Attempt& listing = jobs_.attempt(list_fortran_includes(options_, unit.source, unit.object));
+    jobs_.finish();
+    write_file(rule_file(unit.object), listing.succeeded ? read_file(listing.output) : "none:\n");
+  }
 }
 
 const Definitions& UserCode::definitions() {
@@ -170,9 +201,12 @@ void UserCode::read_objects() {
   if (!has_flag(options_, "-std=") && !options_.macros.empty()) retry(Dialect::luna_as_cpp20, false);
 
   std::vector<std::pair<fs::path, Definitions*>> binaries;
+  std::vector<CKernel> kernels;
   for (Unit& unit : units_) {
-    if (!std::exchange(unit.is_read, true) && unit.compiled->succeeded)
-      binaries.emplace_back(unit.object, &unit.definitions);
+    if (std::exchange(unit.is_read, true) || !unit.compiled->succeeded) continue;
+    binaries.emplace_back(unit.object, &unit.definitions);
+    if (unit.language == Language::fortran && unit.origin == Origin::named)
+      std::ranges::move(kernels_in_fortran(unit.source, read_file(unit.compiled->output)), std::back_inserter(kernels));
   }
   if (!std::exchange(has_read_binaries_, true)) {
     for (const std::string& binary : options_.binaries) binaries.emplace_back(binary, &in_binaries_);
@@ -181,12 +215,29 @@ void UserCode::read_objects() {
   std::vector<fs::path> listings;
   for (const auto& [binary, found] : binaries) {
     listings.push_back(jobs_.start(fmt::format("list the symbols of `{}`", binary.string()), list_symbols(binary)));
-    found->add_registrations(read_file(binary));
+    const std::string bytes = read_file(binary);
+    found->add_registrations(bytes);
+    std::ranges::move(kernels_in_binary(binary, bytes), std::back_inserter(kernels));
   }
   jobs_.finish();
   for (std::size_t k = 0; k < binaries.size(); ++k) {
     binaries[k].second->add_symbols(read_file(listings[k]), binaries[k].first);
   }
+  for (Unit& unit : units_) {
+    if (unit.language != Language::fortran) continue;
+    for (const auto& [name, binary] : std::exchange(unit.definitions.plain, {}))
+      unit.definitions.fortran_only.insert(name);
+  }
+  if (!kernels.empty()) register_kernels(kernels);
+}
+
+void UserCode::register_kernels(const std::vector<CKernel>& kernels) {
+  add_unit(Origin::ours, folder_ / "registrations.cpp");
+  Unit& unit = units_.back();
+  write_file(unit.source, registrations_of(kernels));
+  unit.dialect = Dialect::native;
+  unit.compiled = &compile(unit, unit.dialect, /*with_macros=*/false);
+  read_objects();
 }
 
 /// Takes in everything but the files beside the program.

@@ -1,12 +1,14 @@
-// The user's C++ on its way to the linker: the named files, the inline C++, and the files beside the program.
+// The user's code on its way to the linker: the named files, the inline C++, and the files beside the program.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "compiler/driver/c_kernels.hpp"
 #include "compiler/driver/definitions.hpp"
 #include "compiler/driver/files.hpp"
 #include "compiler/driver/jobs.hpp"
@@ -45,12 +47,14 @@ class UserCode {
 
  private:
   /// A file beside the program may belong to another, so it is linked only if needed, and need not compile.
-  enum class Origin : std::uint8_t { named, beside, inline_code };
+  /// `ours` are those that C and Fortran need.
+  enum class Origin : std::uint8_t { named, beside, inline_code, ours };
 
   struct Unit {
     Origin origin;
     fs::path source;
     fs::path object;
+    Language language = Language::cpp;
     Dialect dialect = Dialect::luna;
     const Attempt* compiled = nullptr;
     Definitions definitions;
@@ -64,9 +68,12 @@ class UserCode {
   void choose_dialects();
   const Attempt& compile(const Unit& unit, Dialect dialect, bool with_macros);
 
+  void compile_fortran_in_order();
+
   void finish();
   void retry(Dialect dialect, bool with_macros);
   void read_objects();
+  void register_kernels(const std::vector<CKernel>& kernels);
   void take_named();
   void choose_beside();
   [[nodiscard]] int distance(const Unit& unit) const;
@@ -78,7 +85,7 @@ class UserCode {
   Jobs& jobs_;
   Command header_flags_;
   Needs needs_;
-  std::vector<Unit> units_;
+  std::deque<Unit> units_;
   std::map<const Attempt*, Command> commands_;  ///< Of the compilations.
   Definitions in_libraries_;
   Definitions in_binaries_;

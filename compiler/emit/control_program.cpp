@@ -8,6 +8,7 @@
 
 #include "compiler/emit/emit.hpp"
 #include "compiler/emit/expression_writer.hpp"
+#include "compiler/emit/library_tables.hpp"
 #include "compiler/emit/medley_tables.hpp"
 #include "compiler/emit/parts.hpp"
 #include "compiler/graph/enum_names.hpp"
@@ -76,10 +77,10 @@ class ProgramWriter {
     return fmt::format(
         "// A control program, written by mdl-fragc. Build it with -fwrapv.\n"
         "#include <frag/detail/routes.hpp>\n{}\nnamespace frag::rt {{\n\n{}\nnamespace {{\n\n{}\n{}{}\n{}"
-        "constexpr Program kProgram{};\n\n}}  // namespace\n\n"
-        "const Program& {}() {{ return kProgram; }}\n\n}}  // namespace frag::rt\n",
+        "constexpr Program kProgram{};\n\n}}  // namespace\n\n{}}}  // namespace frag::rt\n{}",
         medley.preamble, declarations, file_.functions, medley_tables, statements_, file_.tables, program,
-        program_function(graph_));
+        graph_.exports.empty() ? "const Program& control_program() { return kProgram; }\n\n" : "",
+        graph_.exports.empty() ? "" : library_tables(graph_));
   }
 
  private:

@@ -17,13 +17,6 @@ std::string emit_cpp(const Graph& graph, const lang::Sources& sources, const std
 /// The headers for the user's C++ that the graph's MeDLey specifications give, by their file names.
 std::map<std::string, std::string> emit_headers(const Graph& graph);
 
-/// The header with which a host calls the graph's exports, and how every such header begins.
-std::string emit_library_header(const Graph& graph);
-inline constexpr std::string_view kLibraryHeaderStart = "// A library of fragmented subs, written by mdl-fragc.";
-
-/// The function in `frag::rt` that returns the control program. Each library has its own, so a host can link several.
-std::string program_function(const Graph& graph);
-
 /// How a plain function takes a parameter.
 struct PlainForm {
   const char* defined;   ///< Its type in an inline function,

@@ -1,6 +1,7 @@
 // Follows the README, the lessons and the cluster page as a reader would, and checks the manual's links.
 //
-// A listing whose first line is `// NAME` or `# NAME` is saved under that name. In a `console` listing each line after
+// A listing whose first line is `// NAME`, `# NAME` or `! NAME` is saved under that name. In a `console` listing each
+// line after
 // `$ ` is a command. It must succeed unless the page shows an error, and print what the page shows below it, if
 // anything.
 #include "harness/manual.hpp"
@@ -26,7 +27,7 @@ const fs::path kRoot = SOURCE_DIR;
 
 /// Stands for mpirun and srun. It keeps the count of ranks and drops the binding, which depends on the machine.
 constexpr const char* kLauncher = R"(#!/bin/sh
-while [ "${1#./}" = "$1" ]; do
+while [ "${1#./}" = "$1" ] && [ "$1" != python3 ]; do
   case $1 in -np) ranks=$2 ;; --ntasks=*) ranks=${1#*=} ;; esac
   shift
 done
@@ -60,20 +61,23 @@ class Reader : public testing::Test {
     for (const char* name : {"mpirun", "srun"}) fs::permissions(folder_.write(name, kLauncher), fs::perms::owner_all);
     fs::permissions(folder_.write("scontrol", "#!/bin/sh\necho \"$@\"\n"), fs::perms::owner_all);
     fs::permissions(folder_.write("python3", "#!/bin/sh\nexec '" PYTHON_PROGRAM "' \"$@\"\n"), fs::perms::owner_all);
+    fs::permissions(folder_.write("mpif90", "#!/bin/sh\nexec '" MPIF90_PROGRAM "' \"$@\"\n"), fs::perms::owner_all);
   }
 
   /// Messages count as output, as on a terminal.
   [[nodiscard]] harness::Run type(const std::string& command) const {
     const std::string path = folder_.path().string() + ":" PROGRAM_FOLDER ":" + std::getenv("PATH");
-    return run({"env", "PATH=" + path, "LOCAL_MPIRUN=" MPIRUN_PROGRAM, "XDG_CACHE_HOME=" + folder_ / "cache", "sh",
-                "-c", "exec 2>&1; " + command},
-               folder_.path());
+    return run(
+        {"env", "PATH=" + path, "LOCAL_MPIRUN=" MPIRUN_PROGRAM, "PKG_CONFIG_PATH=" PROGRAM_FOLDER "/../lib/pkgconfig",
+         "XDG_CACHE_HOME=" + folder_ / "cache", "sh", "-c", "exec 2>&1; " + command},
+        folder_.path());
   }
 
   void follow(const std::string& page) const {
-    for (const char* language : {"fa", "cpp", "toml", "python"}) {
+    for (const char* language : {"fa", "cpp", "toml", "python", "c", "fortran"}) {
       for (const std::string& listing : listings(page, language)) {
-        ASSERT_THAT(listing, testing::AnyOf(testing::StartsWith("// "), testing::StartsWith("# ")));
+        ASSERT_THAT(listing,
+                    testing::AnyOf(testing::StartsWith("// "), testing::StartsWith("# "), testing::StartsWith("! ")));
         folder_.write(lines_of(listing).front().substr(listing.find(' ') + 1), listing);
       }
     }
@@ -185,6 +189,22 @@ TEST_F(Reader, RunsTheExamplesOfTheReference) {
     SCOPED_TRACE(page);
     ASSERT_NO_FATAL_FAILURE(follow(read_file(kRoot / "docs" / (page + ".md"))));
   }
+}
+
+TEST_F(Reader, CallsAKernelInFortranFromAnMpiHostInFortran) {
+  if (!fs::exists(PROGRAM_FOLDER "/../lib/libmdlfrag_pic.a")) GTEST_SKIP() << "MDLFRAG_SHARED is off";
+  const std::string page = read_file(kRoot / "docs/c-and-fortran.md");
+  ASSERT_NO_FATAL_FAILURE(follow(page.substr(0, page.find("## A host in C"))));
+  for (const int ranks : {1, 3}) {  // A cosine only fades.
+    EXPECT_NEAR(type("mpirun -np " + std::to_string(ranks) + " ./host").printed("height"),
+                std::pow(std::cos(std::numbers::pi / (100 * ranks)), 2000), 1e-11);
+  }
+  follow(page.substr(page.find("## A host in C")));
+}
+
+TEST_F(Reader, CallsASubFromPython) {
+  if (!fs::exists(PROGRAM_FOLDER "/../lib/libmdlfrag_python.a")) GTEST_SKIP() << "MDLFRAG_PYTHON_MODULES is off";
+  follow(read_file(kRoot / "docs/python.md"));
 }
 
 TEST_F(Reader, GoesFromAnEmptyFolderToTheReadmesPicture) {

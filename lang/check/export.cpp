@@ -1,20 +1,33 @@
-// `export`: the C++ types with which a host program calls a sub.
+// `export`: the types with which a host program calls a sub.
 #include <algorithm>
 
 #include "lang/check/checker.hpp"
 #include "lang/expand/library_main.hpp"
 #include "lang/program/typing.hpp"
 #include "lang/text/cpp_names.hpp"
+#include "lang/text/scan.hpp"
 
 namespace frag::lang {
 namespace {
 
-/// Empty if it is no type of elements.
-std::string element_in_cpp(std::string_view type) {
-  if (type == "double" || type == "float") return std::string(type);
+bool is_element_type(std::string_view type) {
   const std::string_view sized = type.starts_with('u') ? type.substr(1) : type;
-  const bool is_integer = sized == "int8" || sized == "int16" || sized == "int32" || sized == "int64";
-  return is_integer ? fmt::format("std::{}_t", type) : "";
+  return type == "double" || type == "float" || sized == "int8" || sized == "int16" || sized == "int32" ||
+         sized == "int64";
+}
+
+/// The `//` lines right above that of `span`.
+std::string comment_above(Span span, const Sources& sources) {
+  std::string_view before = sources.text(span.file).substr(0, span.begin);
+  std::string comment;
+  for (std::size_t end = before.rfind('\n'); end != std::string_view::npos; end = before.rfind('\n')) {
+    before = before.substr(0, end);
+    std::string_view line = trim(before.substr(before.rfind('\n') + 1));
+    if (!line.starts_with("//")) break;
+    line.remove_prefix(std::min(line.find_first_not_of('/'), line.size()));
+    comment.insert(0, fmt::format("{}\n", line.substr(line.starts_with(' ') ? 1 : 0)));
+  }
+  return comment;
 }
 
 std::optional<Type> single_type(std::string_view type) {
@@ -38,8 +51,8 @@ std::optional<Export::Parameter> Checker::exported_parameter(const syntax::Expor
   };
 
   if (declared.blocks) {
-    result.element = element_in_cpp(declared.type.text);
-    if (result.element.empty())
+    result.element = declared.type.text;
+    if (!is_element_type(result.element))
       return refuse(declared.type.span,
                     "an array has elements of `double`, `float`, `int8` to `int64`, or `uint8` to `uint64`");
     const auto count = std::ranges::find_if(source.parameters, [&](const syntax::Export::Parameter& other) {
@@ -108,6 +121,8 @@ std::optional<Export> Checker::check_export(const syntax::Export& source, Scope&
                          source.sub.name.text);
   }
   Export result{std::string(sub.name.text)};
+  result.comment = comment_above(source.sub.span, sources_);
+  if (result.comment.empty()) result.comment = comment_above(sub.name.span, sources_);
   Scope header;
   for (std::size_t position = 0; position < sub.parameters.size(); ++position) {
     const syntax::Export::Parameter& declared = source.parameters[position];

@@ -28,7 +28,7 @@ class ExpressionChecker {
   void bind(Scope& scope, const syntax::Identifier& name, Expr value, bool is_constant = false);
 
  protected:
-  ExpressionChecker(const Sources& sources, Diagnostics& diagnostics) : diagnostics_(diagnostics), sources_(sources) {}
+  ExpressionChecker(const Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
 
   /// What follows is of this file, which helps to explain a name that is not declared.
   void enter(const syntax::File& tree, const ExpandedText& text);
@@ -49,6 +49,7 @@ class ExpressionChecker {
   std::optional<Reference> reference(const syntax::Expr& source, const Scope& scope);
   bool may_copy(std::size_t terms, Span span);
 
+  const Sources& sources_;
   Diagnostics& diagnostics_;
   Program program_;
   ConversionCheck conversions_{diagnostics_};
@@ -60,7 +61,6 @@ class ExpressionChecker {
   [[nodiscard]] bool is_routine(std::string_view name) const;
   void check_default(const Parameter& parameter);
 
-  const Sources& sources_;
   const syntax::File* tree_ = nullptr;
   const ExpandedText* text_ = nullptr;
   std::unordered_map<std::string, Span> parameter_spans_;  ///< Of all files: they share the command line.

@@ -289,7 +289,7 @@ struct Export {
   struct Parameter {
     std::string spelling;
     Type type = Type::integer;  ///< Unless it is an array.
-    std::string element;        ///< Of an array: its type in C++.
+    std::string element;        ///< Of an array: its type, as the export spells it.
     int blocks = 0;             ///< Of an array: the position of the parameter that counts them.
     bool is_output = false;
 
@@ -299,6 +299,7 @@ struct Export {
   std::string spelling;
   std::vector<Parameter> parameters;
   int first_value = 0;  ///< Into `Program::parameters`: those of its inputs that are no arrays.
+  std::string comment;  ///< Above the export, or else above its sub. Each line is ended, and has no slashes.
 };
 
 struct Program {

@@ -101,10 +101,12 @@ class Status final : public Service {
                                                                          : INT64_MAX) {}
 
   void tick(Int /*work*/) override {
-    if (settings_.hooks.watcher != nullptr && settings_.hooks.watcher->interrupted) throw RunError(kInterruption);
+    stop_if_asked();
     if (is_owed) show(/*may_allocate=*/true);
     if (next_progress_ != INT64_MAX) show_progress();
   }
+
+  void while_idle(Int /*nanoseconds*/) override { stop_if_asked(); }
 
   void show(bool may_allocate) {
     if (!is_owed.exchange(false) || worker_.is_stopping()) return;
@@ -129,6 +131,12 @@ class Status final : public Service {
   std::atomic<bool> is_owed{false};  ///< Any thread may set it.
 
  private:
+  void stop_if_asked() const {
+    const Hooks& hooks = settings_.hooks;
+    if ((hooks.watcher != nullptr && hooks.watcher->interrupted) || (hooks.wants_to_stop && hooks.wants_to_stop()))
+      throw RunError(kInterruption);
+  }
+
   void show_progress() {
     Rank& rank = worker_.rank();
     const Int elapsed = rank.elapsed();
@@ -150,7 +158,7 @@ RankStatus::RankStatus(Rank& rank)
     : number(rank.endpoint().rank), ranks(rank.endpoint().ranks), ending(rank.endpoint().ending), rank_(rank) {
   const Hooks& hooks = rank.settings.hooks;
   for (Worker& worker : rank.workers()) {
-    if (hooks.watcher != nullptr || hooks.show_progress) worker.services().add<Status>(worker);
+    if (hooks.watcher != nullptr || hooks.wants_to_stop || hooks.show_progress) worker.services().add<Status>(worker);
   }
   if (hooks.watcher != nullptr) hooks.watcher->watch(this);
 }

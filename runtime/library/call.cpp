@@ -1,180 +1,208 @@
-// One call of a library is one run. Its blocks enter and leave through ports, as lang/expand/library_main.hpp shows.
+// One call of a library is one run.
+#include <time.h>
+
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include <fmt/format.h>
 
-#include "runtime/dataflow/unfolder.hpp"
+#include "runtime/library/ports.hpp"
 #include "runtime/library/session.hpp"
+#include "runtime/library/status.hpp"
 #include "runtime/machine/openmp_binding.hpp"
-#include "runtime/parameters/arguments.hpp"
-#include "runtime/regions/blame.hpp"
-#include "runtime/schedule/activity.hpp"
-#include "runtime/transport/exchange.hpp"
-#include "runtime/values/elements.hpp"
+#include "runtime/program/common_files.hpp"
+#include "runtime/program/trace_output.hpp"
+#include "runtime/program/tuned.hpp"
 #include "runtime/values/failure.hpp"
-#include "runtime/values/float_mode.hpp"
+#include "support/output_file.hpp"
 
 namespace frag::rt {
 namespace {
 
-constexpr Int kMostBlocks = Int{1} << 26;
+/// Every worker asks it at each tick, and it passes the question on to the host now and then, on the host's thread.
+class StopCheck {
+ public:
+  explicit StopCheck(const Session& session) : session_(session) {}
 
-Port& port_of(const Context& context, const Value* slots) {
-  return static_cast<const Unfolder&>(context).settings.hooks.ports[slots[0].integer()];
-}
+  bool operator()() {
+    constexpr Int kPeriod = 50'000'000;
+    if (std::this_thread::get_id() != caller_ || coarse_time() - asked_at_ < kPeriod) return false;
+    const bool wants_to_stop = session_.wants_to_stop(session_.stop_data) != 0;
+    asked_at_ = wants_to_stop ? INT64_MAX : coarse_time();
+    return wants_to_stop;
+  }
 
-Value as_block_of(const Port& port, const Value& value) {
-  if (value.kind() == Value::Kind::block && value.buffer().element == port.element) return value;
-  if (value.kind() == Value::Kind::real && port.element == kNumberType<double>) return block_of_one(value.real());
-  if (value.kind() == Value::Kind::integer && port.element == kNumberType<Int>) return block_of_one(value.integer());
-  const char* const kind = port.element.kind == ElementKind::floating         ? "reals"
-                           : port.element.kind == ElementKind::signed_integer ? "signed integers"
-                                                                              : "unsigned integers";
-  fail("`%s` is exported with %s of %d bits, but is %s", port.name, kind, static_cast<int>(8 * port.element.size),
-       describe(value));
-}
+ private:
+  static Int coarse_time() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+  }
 
-/// Sizes the ports. Returns what is wrong with this rank's arguments, if anything.
-std::string open_ports(const Session& session, const ExportInfo& exported, std::vector<Port>& ports) try {
-  if (std::string_view(exported.release) != MDLFRAG_VERSION)
-    return "it was built by another release of mdl-frag than " MDLFRAG_VERSION ", which the host has; build it again";
-  const Program& program = exported.program;
-  if (const char* const missing = program.missing_cpu_feature())
-    return fmt::format("its processor lacks {}; build the library there, or with mdl-fragc --portable", missing);
-  for (Port& port : ports) {
-    if (port.role == Port::Role::value) continue;
-    if (port.count < 0 || port.count > kMostBlocks)
-      return fmt::format("`{}` can have 0 to {} blocks, and not {}", port.name, kMostBlocks, port.count);
-    const auto [first, end] = session.share_of(port.count);
-    port.first = first;
-    if (port.role != Port::Role::input) port.values.resize(end - first);
-    if (std::ssize(port.values) != end - first) {
-      return fmt::format("it must pass {} of the {} blocks of `{}`, but passes {}", end - first, port.count, port.name,
-                         port.values.size());
+  const Session& session_;
+  const std::thread::id caller_ = std::this_thread::get_id();
+  Int asked_at_ = coarse_time();
+};
+
+class Call {
+ public:
+  /// Throws on every rank, or on none.
+  Call(Session& session, const LibraryInfo& library, const char* signature, const frag_argument* arguments)
+      : session_(session), library_(library), mode_(agree(signature, arguments)) {}
+
+  void run(frag_argument* arguments) {
+    std::optional<WithoutOpenMpBinding> unbound;
+    if (context_.workers > 1) unbound.emplace();
+    Engine& engine = session_.engine();
+    Transport& transport = *engine.transport;
+    Console console(library_.name, stdout, stderr, session_.rank() == 0);
+    choose_parameters(console);
+
+    Settings settings = settings_for(session_.plan(), options_);
+    settings.hooks.thread_pool = &engine.thread_pool;
+    settings.hooks.ports = ports_.data();
+    settings.hooks.print = [](std::string_view lines) { write_text(stdout, lines); };
+    if (context_.workers > 1) settings.hooks.start_worker = escape_openmp_binding;
+    StopCheck stop_check(session_);
+    if (session_.wants_to_stop != nullptr) settings.hooks.wants_to_stop = std::ref(stop_check);
+    std::optional<TraceOutput> trace;
+    if (options_.trace_path) trace.emplace(*library_.program, describe(), options_, transport).attach(settings);
+
+    const Outcome outcome = rt::run(*library_.program, context_, settings, transport);
+    bool has_files = !trace || trace->finish(outcome, console);
+    if (!outcome.error.empty()) {
+      throw CallError(outcome.error == kInterruption ? FRAG_STOPPED : FRAG_FAILED,
+                      outcome.error.substr(0, outcome.error.size() - 1));
     }
-    if (port.role == Port::Role::input && program.changes_inputs)
-      std::ranges::transform(port.values, port.values.begin(), duplicate);
+    if (options_.stats_path) {
+      const Description call = describe();
+      has_files &= write_stats(*options_.stats_path, call.parameters, call.context, outcome, transport, console);
+    }
+    if ((trace || options_.stats_path) && !transport.broadcast(has_files ? "" : "lost", 0).empty())
+      throw CallError(FRAG_FAILED, "error: the call's trace or statistics cannot be written");
+    close_ports(ports_, arguments);
   }
-  return {};
-} catch (...) {
-  return what_was_thrown();  // The other ranks are waiting for an answer.
-}
 
-/// Throws on every rank unless all make the same call, and none has a `complaint`. Returns the mode of rank 0,
-/// since a fragment's bits must not depend on where it runs.
-FloatMode agree(Transport& transport, const char* name, const std::vector<Port>& ports, const std::string& complaint) {
-  std::string call = fmt::format("{}(", name);
-  for (const Port& port : ports) {
-    if (port.role == Port::Role::value)
-      call += fmt::format("{}{} = {}", call.back() == '(' ? "" : ", ", port.name, spell(port.values.front()));
+ private:
+  FloatMode agree(const char* signature, const frag_argument* arguments) {
+    std::string complaint;
+    try {
+      exported_ = &find_export(signature);
+      ports_ = open_ports(session_, *library_.program, *exported_, arguments);
+    } catch (...) {
+      complaint = what_was_thrown();  // The other ranks are waiting for an answer.
+    }
+    return session_.agree(complaint.empty() && context_.ranks > 1 ? text() : "", complaint);
   }
-  call += ')';
-  const auto hash = static_cast<Int>(std::hash<std::string>()(call));
-  std::array<Int, 4> least = {hash, ~hash, complaint.empty() ? 1 : 0,
-                              transport.rank() == 0 ? static_cast<Int>(FloatMode::current().bits()) : INT64_MAX};
-  transport.reduce(least, Reduction::least);
-  if (least[0] == ~least[1] && least[2] == 1) return FloatMode(static_cast<std::uint64_t>(least[3]));
 
-  const std::string first = transport.broadcast(call, 0);
-  std::string own_error;
-  if (!complaint.empty()) {
-    own_error = fmt::format("error: rank {} cannot call the library: {}", transport.rank(), complaint);
-  } else if (call != first) {
-    own_error = fmt::format("error: rank 0 calls {}, but rank {} calls {}", first, transport.rank(), call);
+  const ExportInfo& find_export(std::string_view signature) const {
+    if (std::string_view(library_.release) != MDLFRAG_VERSION)
+      throw UsageError("it was built by another release of mdl-frag than " MDLFRAG_VERSION
+                       ", which the host has; build it again");
+    if (const char* const missing = library_.program->missing_cpu_feature()) {
+      throw UsageError(
+          fmt::format("its processor lacks {}; build the library there, or with mdl-fragc --portable", missing));
+    }
+    const ExportInfo* const found = std::ranges::find(library_.exports, signature, &ExportInfo::signature);
+    if (found != library_.exports.end()) return *found;
+    throw UsageError(fmt::format("`{}` does not export `{}`; build the host again, with its new header or module",
+                                 library_.name, signature));
   }
-  throw Error(first_text(transport, own_error));
-}
 
-/// Waits for the calls of the host's other threads to end.
-std::unique_lock<std::mutex> reserve(detail::SessionState& session) {
-  if (activity.fragment != nullptr) throw Error("a code fragment cannot call a library");
-  if (session.context.ranks == 1) return std::unique_lock(session.call_mutex);
-  // The other ranks' threads might take their turns in another order.
-  std::unique_lock lock(session.call_mutex, std::try_to_lock);
-  if (!lock) throw Error("error: another thread is in a call of this session; give each thread a session of its own");
-  return lock;
-}
-
-std::vector<Value> parameters_for(const ExportInfo& exported, const std::vector<Port>& ports,
-                                  const Context& machine) try {
-  const Table<ParameterInfo> all = exported.program.parameters.parameters;
-  std::vector<std::string> warnings;
-  const std::array added{Value(Int{exported.number}), Value(machine.ranks)};
-  const Table<ParameterInfo> users{all.items, exported.first_value_of_all - static_cast<int>(added.size())};
-  std::vector<Value> values = bind_parameters({users, exported.program.parameters.requirements}, {}, machine, warnings);
-  values.insert(values.end(), added.begin(), added.end());
-  values.resize(exported.first_value);
-  for (const Port& port : ports) {
-    if (port.role == Port::Role::value) values.push_back(port.values.front());
+  [[nodiscard]] std::string text() const {
+    std::string call = fmt::format("{}::{}(", library_.name, exported_->name);
+    for (const Port& port : ports_) {
+      if (port.is_value())
+        call += fmt::format("{}{} = {}", call.back() == '(' ? "" : ", ", port.info.name, spell(port.values.front()));
+    }
+    return call + ')';
   }
-  values.resize(all.count);  // Those of the other exports stay unset, behind their gates.
-  return values;
-} catch (const UsageError& error) {
-  throw Error(fmt::format("{}: error: {}", error.location ? place_text(*error.location) : exported.name, error.what()));
-}
+
+  [[nodiscard]] Table<ParameterInfo> users_parameters() const {
+    constexpr int kAdded = 2;
+    return {library_.program->parameters.parameters.items, library_.exports[0].first_value - kAdded};
+  }
+
+  void bind(const std::vector<std::string>& words, std::vector<std::string>& warnings) {
+    const ParameterTables& all = library_.program->parameters;
+    values_ = bind_parameters({users_parameters(), all.requirements}, words, context_, warnings);
+    values_.emplace_back(Int{exported_ - library_.exports.begin()});
+    values_.emplace_back(context_.ranks);
+    values_.resize(exported_->first_value);
+    for (const Port& port : ports_) {
+      if (port.is_value()) values_.push_back(port.values.front());
+    }
+    values_.resize(all.parameters.count);  // Those of the other exports stay unset, behind their gates.
+    context_.parameters = values_.data();
+  }
+
+  void choose_parameters(Console& console) {
+    std::vector<std::string> warnings;
+    bind(options_.words, warnings);
+    if (const std::optional<TuningFile>& tuning = options_.tuning) {
+      Description call = describe();
+      call.program = tuning->program;  // It was tuned as a program, whose name says nothing here.
+      const TunedEntry& entry = choose_entry(*tuning, *options_.tuned_path, call, /*keeps_threads=*/true, warnings);
+      std::vector<std::string> repeated;
+      use_entry(entry, *options_.tuned_path, options_.words, warnings,
+                [&](const std::vector<std::string>& words, bool /*are_tuned*/) { bind(words, repeated); });
+    }
+    for (const std::string& warning : warnings) {
+      if (options_.said_already.insert(warning).second) console.say("warning", warning);
+    }
+  }
+
+  /// As if it were a program, with the call's numbers and strings among its parameters. One of them stands in for the
+  /// `param` of its name, which only a `main` would pass on. Valid until the next call of this.
+  Description describe() {
+    const Table<ParameterInfo> users = users_parameters();
+    shown_.assign(users.begin(), users.end());
+    shown_values_.assign(values_.begin(), values_.begin() + users.count);
+    for (int k = exported_->first_value; const Port& port : ports_) {
+      if (!port.is_value()) continue;
+      ParameterInfo parameter = library_.program->parameters.parameters[k++];
+      parameter.name = port.info.name;
+      const auto same = std::ranges::find(shown_, std::string_view(parameter.name), &ParameterInfo::name);
+      if (same == shown_.end()) {
+        shown_.push_back(parameter);
+        shown_values_.push_back(port.values.front());
+      } else if (same->role != ParameterInfo::Role::tunable && same->type == parameter.type) {
+        shown_values_[same - shown_.begin()] = port.values.front();
+      }
+    }
+    Context context = context_;
+    context.parameters = shown_values_.data();
+    const Table<ParameterInfo> shown{shown_.data(), static_cast<int>(shown_.size())};
+    std::vector<bool> is_given = given_parameters(users, options_.words);
+    is_given.resize(shown_.size(), true);
+    return {fmt::format("{}.{}", library_.name, exported_->name),
+            options_.processor,
+            session_.plan().cpus,
+            shown,
+            context,
+            is_given};
+  }
+
+  Session& session_;
+  const LibraryInfo& library_;
+  CallOptions& options_ = session_.options;
+  Context context_ = session_.context();
+  const ExportInfo* exported_ = nullptr;
+  std::vector<Port> ports_;
+  FloatModeScope mode_;
+  std::vector<Value> values_;  ///< Of the program's parameters.
+  std::vector<ParameterInfo> shown_;
+  std::vector<Value> shown_values_;
+};
 
 }  // namespace
 
-void Port::lend(const void* data, std::size_t bytes) {
-  // With an element of its own, so that the host's memory cannot begin where its own does, and pass for that.
-  Buffer& buffer = values.emplace_back(Value::block(1, element)).buffer();
-  buffer.size = bytes;
-  // The port's hold keeps every writer off it.
-  if (bytes > 0) buffer.start = static_cast<std::byte*>(const_cast<void*>(data));
-}
-
-void from_host(const Context& context, Value* slots) {
-  Port& port = port_of(context, slots);
-  Value& block = port.values.at(slots[1].integer() - port.first);
-  slots[2] = block;
-  if (!block.buffer().is_borrowed()) block.reset();  // Or a take-over would wait for the port, and then copy.
-}
-
-void to_host(const Context& context, Value* slots) {
-  Port& port = port_of(context, slots);
-  const Value& value = slots[2];
-  Value& result = port.values.at(slots[1].integer() - port.first);
-  switch (port.role) {
-    case Port::Role::integer:
-      result = Value(as_integer(value));
-      break;
-    case Port::Role::real:
-      result = Value(to_real(value));
-      break;
-    case Port::Role::string:
-      result = to_string(value);
-      break;
-    default:
-      result = as_block_of(port, value);
-  }
+frag_status call_export(const LibraryInfo& library, const char* signature, frag_session* session,
+                        frag_argument* arguments, char** message) {
+  return status_of(message, [&] {
+    const Session::Turn turn(Session::of(session));
+    Call(*session, library, signature, arguments).run(arguments);
+  });
 }
 
 }  // namespace frag::rt
-
-void frag::detail::Call::run() try {
-  SessionState& session = *session_.state_;
-  const std::unique_lock reservation = rt::reserve(session);
-  const rt::FloatModeScope mode(
-      rt::agree(*session.transport, exported_.name, ports_, rt::open_ports(session_, exported_, ports_)));
-  std::optional<rt::WithoutOpenMpBinding> unbound;
-  if (session.context.workers > 1) unbound.emplace();
-  rt::Context context = session.context;
-  const std::vector<rt::Value> parameters = rt::parameters_for(exported_, ports_, context);
-  context.parameters = parameters.data();
-  rt::Settings settings = session.settings;
-  settings.hooks.ports = ports_.data();
-
-  const std::string error = rt::run(exported_.program, context, settings, *session.transport).error;
-  if (!error.empty()) throw Error(error.substr(0, error.size() - 1));
-  for (rt::Port& port : ports_) {
-    if (port.role != rt::Port::Role::output) continue;
-    for (rt::Value& block : port.values) {
-      if (block.is_shared()) block = rt::duplicate(block);  // It is an input, or another result, under a new name.
-      block.buffer().debtor_account = -1;                   // It may be freed during another run.
-    }
-  }
-} catch (const rt::Failure& failure) {
-  throw Error(fmt::format("error: {}", failure.what()));
-}

@@ -1,27 +1,26 @@
 #include "runtime/library/session.hpp"
 
-#include <cstdio>
+#include <unistd.h>
+
+#include <array>
 
 #include <fmt/format.h>
 
+#include "runtime/library/status.hpp"
 #include "runtime/machine/openmp_binding.hpp"
 #include "runtime/parameters/arguments.hpp"
-#include "runtime/program/worker_plan.hpp"
 #include "runtime/regions/team.hpp"
+#include "runtime/schedule/activity.hpp"
 #include "runtime/transport/exchange.hpp"
+#include "runtime/transport/mpi.hpp"
 
-/// Null in a host without MPI.
-extern "C" [[gnu::weak]] int mpi_is_initialised(int* answer) asm("MPI_Initialized");
-
-namespace frag {
+namespace frag::rt {
 namespace {
 
 /// A host that has not started MPI may be a launcher's wrapper, whose child is the rank.
 void claim_rank_if_host_has_it() {
-  int has_started = 0;
-  if (mpi_is_initialised != nullptr) mpi_is_initialised(&has_started);
   static std::once_flag once;
-  if (has_started != 0) std::call_once(once, rt::claim_rank);
+  if (has_host_started_mpi()) std::call_once(once, claim_rank);
 }
 
 /// With hwloc's plugins, since the host's other threads may be reading the environment.
@@ -30,53 +29,106 @@ Topology remembered_topology() {
   return topology;
 }
 
+WorkerPlan plan_workers(Transport& transport, int wanted, bool allows_threads) {
+  const WithoutOpenMpBinding unbound;
+  const WorkerPlanner planner(transport, inspect_machine(remembered_topology));
+  const int threads = wanted == 0 && !allows_threads ? 1 : wanted;
+  const std::string wish = fmt::format("{} {}", threads, allows_threads);
+  if (first_rank_where(transport, transport.broadcast(wish, 0) != wish))
+    throw UsageError("the ranks of a session differ in their threads, or in MPI's thread level");
+  if (threads < 0 || threads > kMostThreads)
+    throw UsageError(fmt::format("a session has 1 to {} threads, and not {}", kMostThreads, threads));
+  if (threads > 1 && !allows_threads)
+    throw UsageError("a session with several threads needs MPI_Init_thread, with at least MPI_THREAD_SERIALIZED");
+  return planner.plan(threads > 0 ? std::optional<Int>(threads) : std::nullopt, Launcher::none);
+}
+
 }  // namespace
 
-void detail::SessionState::plan(const SessionOptions& options, bool allows_threads) {
+Session::Session(std::unique_ptr<HostsCommunicator> communicator, int threads)
+    : communicator_(std::move(communicator)), common_(engine().transport), process_(getpid()) {
   claim_rank_if_host_has_it();
-  const rt::WithoutOpenMpBinding unbound;
-  const rt::WorkerPlanner planner(*transport, rt::inspect_machine(remembered_topology));
-  const int threads = options.threads == 0 && !allows_threads ? 1 : options.threads;
-  const std::string wish = fmt::format("{} {}", threads, allows_threads);
-  if (rt::first_rank_where(*transport, transport->broadcast(wish, 0) != wish))
-    throw Error("the ranks of a session differ in their threads, or in MPI's thread level");
-  if (threads < 0 || threads > rt::kMostThreads)
-    throw Error(fmt::format("a session has 1 to {} threads, and not {}", rt::kMostThreads, threads));
-  if (threads > 1 && !allows_threads)
-    throw Error("a session with several threads needs MPI_Init_thread, with at least MPI_THREAD_SERIALIZED");
-
-  const rt::WorkerPlan workers =
-      planner.plan(threads > 0 ? std::optional<rt::Int>(threads) : std::nullopt, rt::Launcher::none);
-  context = {.ranks = transport->ranks(), .workers = workers.workers, .cache_bytes = workers.cache_bytes};
-  settings.hooks.thread_pool = &thread_pool;
-  if (workers.workers > 1) settings.hooks.start_worker = rt::escape_openmp_binding;
-  settings.options.oversubscribed = workers.oversubscribed;
-  settings.options.wavefront_bytes = workers.wavefront_bytes;
-  settings.placement = workers.placement;
-  settings.hooks.print = [](std::string_view lines) { std::fwrite(lines.data(), 1, lines.size(), stdout); };
+  plan_ = plan_workers(*common_, threads, !communicator_ || hosts_mpi_allows_threads());
+  context_ = {.ranks = common_->ranks(), .workers = plan_.workers, .cache_bytes = plan_.cache_bytes};
 }
 
-Session::Session(const SessionOptions& options) : state_(std::make_unique<detail::SessionState>()) {
-  state_->own_network = std::make_unique<rt::InProcessNetwork>(1);
-  state_->transport = &state_->own_network->endpoint(0);
-  state_->plan(options, /*allows_threads=*/true);
+Session::~Session() {
+  if (getpid() != process_) leave_parents_engines();
 }
 
-Session::Session(std::unique_ptr<detail::SessionState> state) : state_(std::move(state)) {}
-Session::Session(Session&& other) noexcept = default;
-Session& Session::operator=(Session&& other) noexcept = default;
-Session::~Session() = default;
+Session& Session::of(frag_session* session) {
+  if (session == nullptr) throw UsageError("the session has not been made, or has been ended");
+  if (std::string_view(session->release_) != MDLFRAG_VERSION)
+    throw UsageError("the session is from another release of mdl-frag than " MDLFRAG_VERSION
+                     ", which the library has; build all libraries with one release");
+  return *session;
+}
 
-int Session::rank() const { return state_->transport->rank(); }
-int Session::ranks() const { return state_->transport->ranks(); }
-int Session::threads() const { return static_cast<int>(state_->context.workers); }
+/// After a fork, their threads are not in this process, and their messages are the parent's.
+void Session::leave_parents_engines() {
+  for (std::unique_ptr<Engine>& engine : engines_) std::ignore = engine.release();
+  engines_.clear();
+  std::ignore = communicator_.release();
+}
+
+Session::Turn::Turn(Session& session) : session_(session) {
+  if (getpid() != session.process_) {
+    if (session.communicator_) throw UsageError("a process that was forked cannot use its parent's MPI session");
+    session.leave_parents_engines();
+    session.process_ = getpid();
+    session.caller_ = std::thread::id();
+    std::construct_at(&session.call_mutex_);
+  }
+  if (activity.fragment != nullptr) throw UsageError("a code fragment cannot call a library");
+  if (session.caller_ == std::this_thread::get_id())
+    throw UsageError("this thread is in a call of the session already");
+  // On several ranks, the others' threads might take their turns in another order.
+  lock_ = session.context_.ranks == 1 ? std::unique_lock(session.call_mutex_)
+                                      : std::unique_lock(session.call_mutex_, std::try_to_lock);
+  if (!lock_) throw UsageError("another thread is in a call of this session; give each thread a session of its own");
+  session.caller_ = std::this_thread::get_id();
+}
+
+FloatMode Session::agree(const std::string& call, const std::string& complaint) {
+  const auto hash = static_cast<Int>(std::hash<std::string>()(call));
+  std::array<Int, 4> least = {hash, ~hash, complaint.empty() ? 1 : 0,
+                              rank_ == 0 ? static_cast<Int>(FloatMode::current().bits()) : INT64_MAX};
+  common_->reduce(least, Reduction::least);
+  if (least[0] == ~least[1] && least[2] == 1) return FloatMode(static_cast<std::uint64_t>(least[3]));
+
+  const std::string first = common_->broadcast(call, 0);
+  std::string own_error;
+  if (!complaint.empty()) {
+    own_error = fmt::format("rank {} cannot call the library: {}", rank_, complaint);
+  } else if (call != first && least[2] == 1) {
+    own_error = fmt::format("rank 0 calls {}, but rank {} calls {}", first, rank_, call);
+  }
+  throw UsageError(first_text(*common_, own_error));
+}
+
+Engine& Session::engine() {
+  static const char kThisRuntime = 0;
+  for (const std::unique_ptr<Engine>& engine : engines_) {
+    if (engine->runtime == &kThisRuntime) return *engine;
+  }
+  auto engine = std::make_unique<Engine>();
+  engine->runtime = &kThisRuntime;
+  if (communicator_) {
+    engine->hosts_mpi = make_hosts_mpi_transport(*communicator_);
+    engine->transport = engine->hosts_mpi.get();
+  } else {
+    engine->own_network = std::make_unique<InProcessNetwork>(1);
+    engine->transport = &engine->own_network->endpoint(0);
+  }
+  return *engines_.emplace_back(std::move(engine));
+}
 
 // As a loop's iterations are dealt. A rank's workers are consecutive, so their number does not matter.
-BlockRange Session::share_of(std::int64_t blocks) const {
+frag_range Session::share_of(Int blocks) const {
   if (blocks <= 0) return {0, 0};
-  const rt::Range share = rt::range::intersect(
-      rt::Blocks{0, blocks}.share_of(rank(), {0, ranks(), 0}, rt::Spread::workers), {0, blocks - 1});
+  const Range share = range::intersect(
+      Blocks{0, blocks}.share_of(rank_, {0, static_cast<int>(context_.ranks), 0}, Spread::workers), {0, blocks - 1});
   return {share.first, share.last + 1};
 }
 
-}  // namespace frag
+}  // namespace frag::rt

@@ -1,19 +1,15 @@
 #include "runtime/program/launch.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include "runtime/debug/debugger.hpp"
 #include "runtime/debug/replay.hpp"
-#include "runtime/formats/stats.hpp"
 #include "runtime/parameter_files/parameter_file.hpp"
 #include "runtime/parameters/arguments.hpp"
+#include "runtime/program/common_files.hpp"
 #include "runtime/program/console.hpp"
 #include "runtime/program/help.hpp"
 #include "runtime/program/resumption.hpp"
@@ -23,7 +19,6 @@
 #include "runtime/regions/blame.hpp"
 #include "runtime/transport/exchange.hpp"
 #include "support/output_file.hpp"
-#include "support/resident_memory.hpp"
 
 namespace frag::rt {
 namespace {
@@ -110,24 +105,10 @@ class Launch {
             context_,      given_parameters(parameters, options_.words)};
   }
 
-  /// Only rank 0 needs to see the file.
-  std::string read_shared(const std::string& path) {
-    std::ostringstream text;
-    std::string failure;
-    if (speaks()) {
-      errno = 0;
-      const std::ifstream file(path, std::ios::binary);
-      if (!file || (!(text << file.rdbuf()) && errno != 0)) failure = std::strerror(errno);
-    }
-    if (failure = shared(failure); !failure.empty())
-      throw UsageError(fmt::format("cannot read `{}`: {}", path, failure));
-    return shared(std::move(text).str());
-  }
-
   /// What the file alone sets becomes words of the command line.
   void read_parameters(const std::string& path) {
     const Table<ParameterInfo> parameters = program_.parameters.parameters;
-    from_file_ = read_parameter_file(path.c_str(), read_shared(path), parameters);
+    from_file_ = read_parameter_file(path.c_str(), read_for_all(transport_, path), parameters);
     const std::vector<bool> is_given = given_parameters(parameters, options_.words);
     std::erase_if(from_file_, [&](const FileSetting& setting) { return is_given[setting.parameter]; });
     for (const FileSetting& setting : from_file_)
@@ -150,20 +131,15 @@ class Launch {
   }
 
   void apply_tuning(const std::string& path) {
-    const TuningFile tuning = parse_tuning(path, read_shared(path));
+    const TuningFile tuning = parse_tuning(path, read_for_all(transport_, path));
     const TunedEntry& entry = choose_entry(tuning, path, describe(), options_.threads.has_value(), warnings_);
-    std::vector<std::string> words;
-    for (const auto& [name, text] : entry.tunables) words.push_back(fmt::format("{}={}", name, text));
-    std::ranges::copy(options_.words, std::back_inserter(words));  // The last word for a name wins.
-    if (!options_.threads && entry.ranks == context_.ranks && entry.threads < context_.workers) plan(entry.threads);
+    const bool has_fewer_threads =
+        !options_.threads && entry.ranks == context_.ranks && entry.threads < context_.workers;
     std::vector<std::string> repeated;
-    try {
+    use_entry(entry, path, options_.words, warnings_, [&](const std::vector<std::string>& words, bool are_tuned) {
+      if (has_fewer_threads) plan(are_tuned ? entry.threads : options_.threads);
       bind(words, repeated);
-    } catch (const UsageError& error) {
-      warnings_.push_back(fmt::format("the values in `{}` are not used, because {}", path, error.what()));
-      plan(options_.threads);
-      bind(options_.words, repeated);
-    }
+    });
   }
 
   bool can_write(const std::optional<std::string>& path) {
@@ -173,7 +149,7 @@ class Launch {
   }
 
   int replay_file(const std::string& path) {
-    Capture capture = parse_capture(path, read_shared(path));
+    Capture capture = parse_capture(path, read_for_all(transport_, path));
     if (!make_folder()) return kExitFailure;
     const Replayed result = replay(program_, std::move(capture), options_.debug.folder);
     console_.print(result.outputs);
@@ -192,24 +168,13 @@ class Launch {
   }
 
   int run(const Runner& runner) {
-    Settings settings;
-    settings.options.oversubscribed = plan_.oversubscribed;
-    settings.options.wavefront_bytes = plan_.wavefront_bytes;
-    settings.placement = plan_.placement;
+    Settings settings = settings_for(plan_, options_);
     settings.spare_cores = plan_.spare_cores;
     settings.has_spare_cpu = plan_.has_spare_cpu;
-    settings.options.balances = options_.balances;
-    settings.options.records = options_.records;
-    settings.options.general_path = options_.general_path;
-    settings.options.max_open = options_.max_open.value_or(settings.options.max_open);
-    settings.options.stack_bytes = options_.stack_bytes.value_or(settings.options.stack_bytes);
     settings.hooks.start_worker = process_.start_worker;
     settings.hooks.print = [this](std::string_view lines) { console_.print(lines); };
     if (options_.progress.value_or(is_terminal(process_.err)))
       settings.hooks.show_progress = [this](std::string_view text) { console_.show_progress(text); };
-    settings.options.repeatable = options_.serial;
-    settings.options.shuffle = options_.shuffle;
-    settings.options.memory_limit = static_cast<Int>(options_.memory_limit);
     if (resumption_) settings.options.checkpoints = &resumption_->begin(process_.name, context_);
     std::optional<Debugger> debugger;
     if (options_.debug.has_any())
@@ -230,8 +195,10 @@ class Launch {
     }
     warn_of_excess(outcome);
     const bool has_trace = !trace || trace->finish(outcome, console_);
-    if (!outcome.error.empty() || (options_.stats_path && !write_stats(*options_.stats_path, outcome)) || !has_trace)
-      return kExitFailure;
+    if (!outcome.error.empty()) return kExitFailure;
+    const bool has_stats = !options_.stats_path || write_stats(*options_.stats_path, program_.parameters.parameters,
+                                                               context_, outcome, transport_, console_);
+    if (!has_stats || !has_trace) return kExitFailure;
     if (!outcome.stop || console_.has_lost_output()) return output_status();
     console_.say("note", fmt::format("saved and stopped at {}; the same command resumes from there", *outcome.stop));
     return kExitStopped;
@@ -243,17 +210,6 @@ class Launch {
     if (!speaks() || limit == 0 || !outcome.error.empty() || fullest->peak_live_bytes <= limit) return;
     console_.say("warning", fmt::format("rank {} has held {} bytes to get on, though --memory allows {}",
                                         fullest - outcome.ranks.begin(), fullest->peak_live_bytes, limit));
-  }
-
-  bool write_stats(const std::string& path, const Outcome& outcome) {
-    std::vector<std::uint64_t> resident_bytes;
-    for (const std::string& text : transport_.gather(std::to_string(peak_resident_bytes()), Gathering::to_first)) {
-      resident_bytes.push_back(std::stoull(text));
-    }
-    // Once printed lines are lost the run has failed, and an earlier file stays.
-    if (!speaks() || console_.has_lost_output()) return true;
-    return console_.wrote(fmt::format("`{}`", path),
-                          replace_file(path, stats_json(program_.parameters, context_, outcome.ranks, resident_bytes)));
   }
 
   const Program& program_;

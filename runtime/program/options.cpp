@@ -230,4 +230,19 @@ Options parse_options(const std::vector<std::string>& arguments, Table<Parameter
   return options;
 }
 
+Settings settings_for(const WorkerPlan& plan, const Options& options) {
+  const RunOptions usual;
+  return {.options = {.oversubscribed = plan.oversubscribed,
+                      .general_path = options.general_path,
+                      .records = options.records,
+                      .balances = options.balances,
+                      .shuffle = static_cast<std::uint64_t>(options.shuffle),
+                      .repeatable = options.serial,
+                      .max_open = options.max_open.value_or(usual.max_open),
+                      .wavefront_bytes = plan.wavefront_bytes,
+                      .memory_limit = static_cast<Int>(options.memory_limit),
+                      .stack_bytes = options.stack_bytes.value_or(usual.stack_bytes)},
+          .placement = plan.placement};
+}
+
 }  // namespace frag::rt

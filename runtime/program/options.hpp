@@ -9,6 +9,8 @@
 
 #include "runtime/debug/options.hpp"
 #include "runtime/parameters/arguments.hpp"
+#include "runtime/program/worker_plan.hpp"
+#include "runtime/settings/settings.hpp"
 
 namespace frag::rt {
 
@@ -53,5 +55,8 @@ struct Options {
 
 /// `arguments` follow the program's name; `parameters` only improve the messages. Throws UsageError.
 Options parse_options(const std::vector<std::string>& arguments, Table<ParameterInfo> parameters);
+
+/// All that follows from these two alone, for a program as for a library.
+Settings settings_for(const WorkerPlan& plan, const Options& options);
 
 }  // namespace frag::rt

@@ -78,4 +78,18 @@ const TunedEntry& choose_entry(const TuningFile& tuning, const std::string& path
   return entry;
 }
 
+void use_entry(const TunedEntry& entry, const std::string& path, const std::vector<std::string>& given,
+               std::vector<std::string>& warnings,
+               const std::function<void(const std::vector<std::string>& words, bool are_tuned)>& bind) {
+  std::vector<std::string> words;
+  for (const auto& [name, text] : entry.tunables) words.push_back(fmt::format("{}={}", name, text));
+  words.insert(words.end(), given.begin(), given.end());  // The last word for a name wins.
+  try {
+    bind(words, true);
+  } catch (const UsageError& error) {
+    warnings.push_back(fmt::format("the values in `{}` are not used, because {}", path, error.what()));
+    bind(given, false);
+  }
+}
+
 }  // namespace frag::rt

@@ -69,6 +69,7 @@ struct Hooks {
   std::function<void(std::string_view)> show_progress;  ///< Likewise, a few times a second in a long run.
   std::function<void(std::string_view)> last_words;  ///< With the cause, when the process is about to end in mid-run.
   std::function<void()> start_worker;                ///< Each worker calls it on its thread before any fragment.
+  std::function<bool()> wants_to_stop;               ///< Any worker asks it at each tick, also when idle.
   trace::Tracer* tracer = nullptr;
   Inspector* inspector = nullptr;
   Watcher* watcher = nullptr;

@@ -1,5 +1,7 @@
 #include "runtime/transport/hosts_mpi.hpp"
 
+#include <array>
+#include <string_view>
 #include <utility>
 
 #include <mpi.h>
@@ -8,18 +10,69 @@
 
 namespace frag::rt {
 
-void check_hosts_communicator(const void* communicator) {
-  int is_started = 0;
+namespace {
+
+/// The two families differ in what a communicator is, so a call of the wrong one would crash.
+void check_family() {
+  std::array<char, 8192> version{};  // MPICH's is the longest.
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  const std::string_view text(version.data());
+#ifdef OPEN_MPI
+  const bool is_other = text.starts_with("MPICH") || text.starts_with("MVAPICH") || text.starts_with("Intel");
+#else
+  const bool is_other = text.starts_with("Open MPI");
+#endif
+  if (is_other)
+    fail("the host uses another MPI than mdl-frag was built with: %.*s", int(text.find_first_of(",\n")), text.data());
+}
+
+void check_running() {
+  check_family();
   int is_finalised = 0;
-  MPI_Initialized(&is_started);
   MPI_Finalized(&is_finalised);
-  if (is_started == 0 || is_finalised != 0)
-    fail("a session on a communicator needs MPI_Init before it, and no MPI_Finalize");
-  MPI_Comm parent = *static_cast<const MPI_Comm*>(communicator);
+  if (!has_host_started_mpi() || is_finalised != 0)
+    fail(
+        "a session on a communicator needs MPI_Init before it, and no MPI_Finalize, of the MPI that mdl-frag was built "
+        "with");
+}
+
+MPI_Comm checked_copy(MPI_Comm parent) {
   if (parent == MPI_COMM_NULL) fail("this rank is not in the session's communicator, which is MPI_COMM_NULL");
   int is_between_groups = 0;
   MPI_Comm_test_inter(parent, &is_between_groups);
   if (is_between_groups != 0) fail("a session cannot use an intercommunicator");
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(parent, &copy);
+  return copy;
+}
+
+class CommunicatorCopy final : public HostsCommunicator {
+ public:
+  explicit CommunicatorCopy(MPI_Comm parent) : copy_(checked_copy(parent)) {}
+  [[nodiscard]] const void* address() const override { return &copy_; }
+
+ private:
+  MPI_Comm copy_;
+  FinalisationHook end_{[this] { MPI_Comm_free(&copy_); }};
+};
+
+}  // namespace
+
+std::unique_ptr<HostsCommunicator> HostsCommunicator::at(const void* communicator) {
+  check_running();
+  return std::make_unique<CommunicatorCopy>(*static_cast<const MPI_Comm*>(communicator));
+}
+
+std::unique_ptr<HostsCommunicator> HostsCommunicator::by_handle(int communicator) {
+  check_running();
+  return std::make_unique<CommunicatorCopy>(MPI_Comm_f2c(communicator));
+}
+
+bool has_host_started_mpi() {
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  return has_started != 0;
 }
 
 bool hosts_mpi_allows_threads() {

@@ -406,9 +406,8 @@ std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits, bool has_
   return std::make_unique<MpiTransport>(limits, std::make_unique<OwnMpi>(has_threads), MPI_COMM_WORLD);
 }
 
-std::unique_ptr<Transport> make_hosts_mpi_transport(const void* communicator) {
-  check_hosts_communicator(communicator);
-  return std::make_unique<MpiTransport>(MpiLimits{}, nullptr, *static_cast<const MPI_Comm*>(communicator));
+std::unique_ptr<Transport> make_hosts_mpi_transport(const HostsCommunicator& communicator) {
+  return std::make_unique<MpiTransport>(MpiLimits{}, nullptr, *static_cast<const MPI_Comm*>(communicator.address()));
 }
 
 }  // namespace frag::rt

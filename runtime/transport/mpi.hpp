@@ -24,9 +24,11 @@ struct MpiLimits {
 /// Without `has_threads`, only the calling thread may use it.
 std::unique_ptr<Transport> make_mpi_transport(const MpiLimits& limits = {}, bool has_threads = true);
 
-/// A transport over a copy of the `MPI_Comm` at this address, in a program that starts and ends MPI itself. Every rank
-/// of it must call this. Destruction waits for nobody, so every packet must have arrived by then, as after a run.
-/// Once the host has finalised MPI, the operations of all ranks fail.
-std::unique_ptr<Transport> make_hosts_mpi_transport(const void* communicator);
+class HostsCommunicator;
+
+/// A transport over a copy of a communicator, in a program that starts and ends MPI itself. Every rank of it must call
+/// this. Destruction waits for nobody, so every packet must have arrived by then, as after a run. Once the host has
+/// finalised MPI, the operations of all ranks fail.
+std::unique_ptr<Transport> make_hosts_mpi_transport(const HostsCommunicator& communicator);
 
 }  // namespace frag::rt

@@ -2,8 +2,9 @@
 MDL_FRAGC := $(shell pkg-config --variable=compiler mdlfrag)
 CXXFLAGS += -std=c++20 $(shell pkg-config --cflags mdlfrag)
 MPICXX ?= mpicxx
+MPIFC ?= mpif90
 
-all: squares host
+all: squares host fortran_host
 
 squares: squares.fa square.o
 	$(MDL_FRAGC) squares.fa square.o --depfile $@.d -o $@
@@ -13,5 +14,11 @@ libnorms.a: norms.fa
 
 host: host.cpp libnorms.a
 	$(MPICXX) $(CXXFLAGS) $^ $(shell pkg-config --libs mdlfrag) -o $@
+
+libdoubles.so: doubles.fa double_block.f90
+	$(MDL_FRAGC) --fortran $^ -O0 -o $@
+
+fortran_host: fortran_host.f90 libdoubles.so
+	$(MPIFC) $(shell pkg-config --variable=fortran mdlfrag) doubles.f90 $^ -Wl,-rpath,'$$ORIGIN' -o $@
 
 -include squares.d

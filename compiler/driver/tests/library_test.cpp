@@ -147,9 +147,9 @@ constexpr const char* kHost = R"host(
     }
     in_fragment = [] { frag::Session inner({.threads = 1}); return words::doubled(inner, 1); };
     CHECK(fails_with("a code fragment cannot call a library", [&] { words::thirds(session, 1); }));
-    CHECK(fails_with("another release", [&] {
-      frag::detail::Call(session, {frag::rt::library_words(), "f", 0, 0, 0, "0.0.1"}).run();
-    }));
+    frag::Session moved = std::move(session);
+    CHECK(fails_with("has not been made", [&] { words::doubled(session, 1); }));
+    session = std::move(moved);
     const auto resident = [] { return static_cast<long>(frag::peak_resident_bytes() >> 10); };
     [[maybe_unused]] const long settled = resident();
     for (int call = 0; call < 3000; ++call) CHECK(words::doubled(session, call) == 2 * call);
@@ -191,6 +191,67 @@ TEST_F(Library, TwoServeOneHostWithAndWithoutMpi) {
   EXPECT_EQ(together.status, 0) << together.output << together.errors;
 }
 
+// Each has a runtime of its own, and so has the host.
+TEST_F(Library, SharedOnesServeOneHostBesideAnArchive) {
+  if (!fs::exists(DRIVER_FOLDER "/../lib/libmdlfrag_pic.a")) GTEST_SKIP() << "MDLFRAG_SHARED is off";
+  write_file("count.fa", R"(sub count(int n, name total) {
+    df states, sizes;
+    for k = 1..n { make(states[k]); measure(states[k], sizes[k]); }
+    total = sum(sizes[k] for k = 1..n);
+  }
+  export count(int n, #out int total);)");
+  write_file("count.cpp", R"(#include <vector>
+    #include <frag/fragment.hpp>
+    struct State {
+      std::vector<int> items = std::vector<int>(SIZE);
+      void serialize(frag::Archive& archive) { archive(items); }
+    };
+    void make(frag::Out<State> state) { state.emplace(); }
+    void measure(frag::In<State> state, frag::Out<long> size) { size = state->items.size(); }
+    FRAG_REGISTER(make);
+    FRAG_REGISTER(measure);)");
+  write_file("plugin.cpp", R"(#include "three.hpp"
+    long in_plugin(frag::Session& session) { return three::count(session, 100); })");
+  write_file("host.cpp", R"(#include <cstdio>
+    #include <frag/mpi.hpp>
+    #include "one.hpp"
+    #include "two.hpp"
+    #include "four.hpp"
+    long in_plugin(frag::Session& session);
+    int main() {
+      int level = 0;
+      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+      frag::Session session = frag::session_on(MPI_COMM_WORLD, {.threads = 2});
+      for (int round = 0; round < 2; ++round) {
+        const long totals[] = {one::count(session, 100), two::count(session, 100), in_plugin(session), four::count(session, 100)};
+        for (const long total : totals) if (session.rank() == 0) std::printf("%ld ", total);
+      }
+      MPI_Finalize();
+    })");
+  output_of(
+      "export PKG_CONFIG_PATH='" DRIVER_FOLDER
+      "/../lib/pkgconfig'; "
+      "size=0; for library in libone.so libtwo.so libthree.a libfour.a; do "
+      "  mdl-fragc --library count.fa count.cpp -DSIZE=$((size += 1)) -O0 -o $library || exit; done; "
+      "$CXX -std=c++20 -shared -fPIC plugin.cpp libthree.a $(pkg-config --cflags --libs mdlfrag-pic) -o libplugin.so "
+      "&& "
+      "$CXX -std=c++20 host.cpp ./libone.so ./libtwo.so ./libplugin.so libfour.a -Wl,-rpath,\"$PWD\" " HOST_MPI_FLAGS
+      " " +
+      kHostFlags);
+  EXPECT_EQ(output_of(on_ranks(2) + "./a.out"), "100 200 300 400 100 200 300 400 ");
+}
+
+TEST_F(Library, OfAnotherReleaseIsRefused) {
+  write_file("a.fa", "sub f(int n) print(n); export f(int n);");
+  write_file("host.cpp", R"(#include <cstdio>
+    #include "a.hpp"
+    int main() try { frag::Session session; a::f(session, 1); } catch (const frag::Error& error) { std::puts(error.what()); })");
+  output_of(
+      "mdl-fragc --library a.fa -o liba.a && release=$(mdl-fragc --version | cut -d ' ' -f 2) && "
+      "sed -i \"s/$(echo $release | sed 's/[.]/[.]/g')/$(echo $release | tr 0-9 9)/\" liba.a");
+  EXPECT_THAT(output_of("$CXX -std=c++20 host.cpp liba.a " + kHostFlags + " && ./a.out"), HasSubstr("another release"));
+}
+
 TEST_F(Library, GivesWhatTheManualShows) {
   const std::string manual = harness::read_file(SOURCE_DIR "/docs/library.md");
   write_file("norms.fa", harness::listings(manual, "fa").at(0));
@@ -211,6 +272,10 @@ TEST_F(Library, RefusesWhatWouldGoWrongLater) {
   EXPECT_THAT(errors_of("mdl-fragc --library b.fa -o libb.a"),
               AllOf(HasSubstr("b.fa:1:1"), HasSubstr("needs an `export`")));
   EXPECT_EQ(read_file("a.hpp"), "mine");
+  write_file("own.f90", "! mine");
+  EXPECT_THAT(errors_of("mdl-fragc --fortran a.fa -o libown.a", 2), HasSubstr("would replace `own.f90`"));
+  for (const std::string name : {"a.pyd", "my-a.so", "class.so"})
+    EXPECT_THAT(errors_of("mdl-fragc --python a.fa -o " + name, 2), HasSubstr("-o NAME.so"));
   EXPECT_EQ(output_of("mdl-fragc --check a.fa"), "");
   write_file("c.fa", "sub f(name y) { y = 1; y = 2; } export f(#out int y);");
   EXPECT_THAT(errors_of("mdl-fragc --check c.fa"), HasSubstr("error: `y` is written twice"));

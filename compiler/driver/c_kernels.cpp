@@ -1,0 +1,145 @@
+#include "compiler/driver/c_kernels.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <regex>
+#include <sstream>
+#include <stdexcept>
+
+#include "compiler/driver/definitions.hpp"
+#include "compiler/driver/signatures.hpp"
+#include "compiler/emit/expression_writer.hpp"
+#include "lang/source/source.hpp"
+
+namespace frag::driver {
+namespace {
+
+/// Then `NAME|ENDING OF THE MACRO|LINE|FILE` and a zero.
+constexpr std::string_view kKernelMarker = "mdl-frag-c-kernel-1|";
+
+[[noreturn]] void refuse(const CKernel& kernel, std::string_view why) {
+  throw std::runtime_error(fmt::format("{}:{}: cannot register `{}`: {}", kernel.file, kernel.line, kernel.name, why));
+}
+
+std::string in_capitals(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  return text;
+}
+
+/// The subroutines by their symbols, from lines such as `void scale (const double *factor, const frag_in *x);`.
+std::map<std::string, std::vector<std::string>> subroutines_in(const std::string& prototypes) {
+  static const std::regex kParameter(R"(\s*(?:const )?(.*?) ?(\*?)\w+(?:\[[^/]*\])?\s*(?:/\*.*)?)");
+  std::map<std::string, std::vector<std::string>> found;
+  std::istringstream lines(prototypes);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t open = line.find(" (");
+    if (!line.starts_with("void ") || !line.ends_with(");") || open == std::string::npos) continue;
+    std::vector<std::string>& types = found[line.substr(5, open - 5)];
+    std::istringstream parameters(line.substr(open + 2, line.size() - open - 4));
+    for (std::string parameter; std::getline(parameters, parameter, ',');) {
+      std::smatch parts;
+      types.push_back(std::regex_match(parameter, parts, kParameter) ? parts.str(1) + parts.str(2) : parameter);
+    }
+  }
+  return found;
+}
+
+/// What the C++ around a kernel takes for a parameter of this type, without any `*`. Empty if it can take nothing.
+std::string type_in_cpp(const std::string& type, bool is_fortran) {
+  static const std::regex kPlain(
+      "frag_(in|inout|out|in_set|out_set)|double|((unsigned|signed|char|short|int|long) ?)+");
+  if (type == (is_fortran ? "frag_string" : "char*")) return "const char*";
+  if (type == "_Bool") return "bool";
+  return type != "char" && std::regex_match(type, kPlain) ? type : "";
+}
+
+std::string registration_of(const CKernel& kernel, std::size_t number) {
+  std::vector<std::string> declared;
+  std::vector<std::string> taken;
+  std::vector<std::string> passed;
+  for (const std::string& parameter : kernel.parameters) {
+    const bool by_address = kernel.is_fortran && parameter.ends_with('*');
+    const std::string type =
+        type_in_cpp(parameter.substr(0, parameter.size() - (by_address ? 1 : 0)), kernel.is_fortran);
+    if (type.empty()) {
+      refuse(
+          kernel,
+          fmt::format(
+              "parameter {} must be {}", taken.size() + 1,
+              kernel.is_fortran
+                  ? "an integer, a real(c_double), or of type frag_string, frag_in, frag_out, frag_inout, "
+                    "frag_in_set or frag_out_set"
+                  : "an integer, a double, a const char*, frag_in, frag_out, frag_inout, frag_in_set or frag_out_set"));
+    }
+    declared.push_back(type + (by_address ? "*" : ""));
+    passed.push_back(fmt::format("{}a{}", by_address ? "&" : "", taken.size()));
+    taken.push_back(fmt::format("{} a{}", type, taken.size()));
+  }
+  return fmt::format(
+      "#line {0} {1}\nextern \"C\" void frag_kernel_{2}({3}) asm(\"{4}\"); "
+      "static void {5}({6}) {{ frag_kernel_{2}({7}); }} {8}({5});\n",
+      kernel.line, compiler::quoted(kernel.file), number, fmt::join(declared, ", "), kernel.symbol, kernel.name,
+      fmt::join(taken, ", "), fmt::join(passed, ", "), kernel.macro);
+}
+
+}  // namespace
+
+std::vector<CKernel> kernels_in_binary(const fs::path& binary, std::string_view bytes) {
+  std::vector<CKernel> kernels;
+  Signatures signatures;
+  for (const std::vector<std::string>& fields : marked_fields(bytes, kKernelMarker, 4)) {
+    CKernel kernel{fields[0], fields[0], "FRAG_REGISTER" + fields[1], fields[3], std::atoi(fields[2].c_str())};
+    const Signature* const signature = signatures.find(binary, kernel.name);
+    if (signature == nullptr || signature->returns_class)
+      refuse(kernel,
+             "it must be defined beside that, compiled with -g, return void, and be neither static nor variadic");
+    for (const CppType& type : signature->parameters) kernel.parameters.push_back(type.without_aliases);
+    kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
+std::vector<CKernel> kernels_in_fortran(const fs::path& source, const std::string& prototypes) {
+  static const std::regex kDirective(R"(\s*!\$frag\s+(register(?:_reader|_impure)?)\s*\(\s*(\w+)\s*\)\s*(?:!.*)?)",
+                                     std::regex::icase);
+  const auto subroutines = subroutines_in(prototypes);
+  lang::Sources sources;
+  std::istringstream lines{std::string(sources.text(sources.add(source, read_file(source))))};
+  std::vector<CKernel> kernels;
+  int number = 0;
+  for (std::string line; ++number, std::getline(lines, line);) {
+    constexpr std::size_t kLongestDirective = 1000;  // std::regex recurses for each character.
+    const std::size_t start = line.find_first_not_of(" \t");
+    if (start == std::string::npos || in_capitals(line.substr(start, 6)) != "!$FRAG") continue;
+    line.resize(std::min(line.size(), kLongestDirective));
+    std::smatch parts;
+    if (!std::regex_match(line, parts, kDirective)) {
+      throw std::runtime_error(
+          fmt::format("{}:{}: expected `!$frag register(NAME)`, or likewise `register_reader` or `register_impure`",
+                      source.string(), number));
+    }
+    CKernel kernel{parts[2], "", "FRAG_" + in_capitals(parts[1]), source, number, true};
+    auto found = subroutines.find(kernel.name);
+    if (found == subroutines.end()) {
+      found = std::ranges::find_if(
+          subroutines, [&](const auto& each) { return in_capitals(each.first) == in_capitals(kernel.name); });
+    }
+    if (found == subroutines.end()) refuse(kernel, "this file has no subroutine of that name with bind(c)");
+    std::tie(kernel.symbol, kernel.parameters) = *found;
+    kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
+std::string registrations_of(const std::vector<CKernel>& kernels) {
+  std::string text = "#include <frag/detail/c_arguments.hpp>\nnamespace frag_kernels {\n";
+  for (std::size_t k = 0; k < kernels.size(); ++k) text += registration_of(kernels[k], k);
+  return text + "}\n";
+}
+
+}  // namespace frag::driver

@@ -1,0 +1,3 @@
+repo:
+  namespace: mdl_frag
+  api: v2.0
