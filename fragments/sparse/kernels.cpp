@@ -14,15 +14,40 @@ using vector::in_lanes;
 using vector::Lanes;
 using vector::total;
 
-template <std::size_t kLanes>
-void multiply_in_lanes(const Matrix& a, const double* x, std::span<double> y) {
+/// Asks for the entry that is some rows after entry `k`. The processor's own prefetching does not keep up with the
+/// short loops of a matrix that is too large for the cache.
+void fetch_ahead(const Matrix& a, std::size_t k) {
+  constexpr std::size_t kEntriesAhead = 512;
+  // As numbers, since they may lie past the end. That is harmless to a prefetch.
+  const auto fetch = [k]<class T>(std::span<const T> entries) {
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(entries.data()) +
+                                                     (k + kEntriesAhead) * sizeof(T)));
+  };
+  fetch(a.values);
+  fetch(a.columns);
+}
+
+void multiply_short_rows(const Matrix& a, const double* x, std::span<double> y) {
+  std::size_t k = y.empty() ? 0 : a.starts[0];
   for (std::size_t row = 0; row < y.size(); ++row) {
-    const Index* const columns = a.columns.data() + a.starts[row];
-    const double* const values = a.values.data() + a.starts[row];
+    fetch_ahead(a, k);
+    double sum = 0;
+    for (const std::size_t end = a.starts[row + 1]; k < end; ++k) sum += a.values[k] * x[a.columns[k]];
+    y[row] = sum;
+  }
+}
+
+void multiply_long_rows(const Matrix& a, const double* x, std::span<double> y) {
+  constexpr std::size_t kValuesOfALine = 8;
+  for (std::size_t row = 0; row < y.size(); ++row) {
+    const std::size_t first = a.starts[row];
+    const Index* const columns = a.columns.data() + first;
+    const double* const values = a.values.data() + first;
+    const std::size_t count = a.starts[row + 1] - first;
+    for (std::size_t k = 0; k < count; k += kValuesOfALine) fetch_ahead(a, first + k);
     Lanes sum{};
-    in_lanes<kLanes>(a.starts[row + 1] - a.starts[row],
-                     [&](std::size_t k, std::size_t lane) { sum[lane] += values[k] * x[columns[k]]; });
-    y[row] = kLanes == 1 ? sum[0] : total(sum);
+    in_lanes<4>(count, [&](std::size_t k, std::size_t lane) { sum[lane] += values[k] * x[columns[k]]; });
+    y[row] = total(sum);
   }
 }
 
@@ -39,9 +64,9 @@ void multiply(const Matrix& a, std::span<const double> x, std::span<double> y) {
   // In short rows, the second loop's mispredicted end costs more than the lanes save.
   constexpr std::size_t kLongRow = 24;
   if (a.values.size() >= kLongRow * y.size()) {
-    multiply_in_lanes<4>(a, x.data(), y);
+    multiply_long_rows(a, x.data(), y);
   } else {
-    multiply_in_lanes<1>(a, x.data(), y);
+    multiply_short_rows(a, x.data(), y);
   }
 }
 
