@@ -33,23 +33,30 @@ class Stall {
     // Nothing can hold a replay up but a buffer or a failure.
     if (tell_replayers(&Replayer::allow_copies) || (fault.exists() && tell_replayers(&Replayer::wind_down)))
       return std::nullopt;
-    // Where writers are hard to tell apart, following a long chain would cost more than relaxing a limit for nothing.
-    constexpr int kExplorations = 4;
-    for (int explorations = 1;; ++explorations, graph_.explore_further()) {
+    std::vector<int> limits;
+    do {
       if (fault.exists() || graph_.has_doomed_vertex()) {
         if (finish_output_before(fault.path)) return std::nullopt;
         return fault.exists() ? "" : explain_stuck_run(graph_, waits_, transport_);
       }
       if (is_audit_ || release_awaited_file(end_of_program())) return std::nullopt;
-      std::vector<int> limits = limits_behind([&](const WaitGraph::Root& root) { return is_wait(root); });
-      if (limits.empty() && (graph_.is_complete() || explorations >= kExplorations)) limits = all_limits();
-      if (limits.empty() && !graph_.is_complete()) continue;
-      if (relax(limits)) return std::nullopt;
-      return explain_stop_at_limit(graph_, waits_, rank_.settings.options.max_open, transport_);
-    }
+      limits = limits_behind([&](const WaitGraph::Root& root) { return is_wait(root); });
+    } while (limits.empty() && look_further());
+    if (relax(limits.empty() ? all_limits() : limits)) return std::nullopt;
+    return explain_stop_at_limit(graph_, waits_, rank_.settings.options.max_open, transport_);
   }
 
  private:
+  /// False if there is no more to see. Also after a few times: where writers are hard to tell apart, following a long
+  /// chain would cost more than relaxing a limit for nothing.
+  bool look_further() {
+    constexpr int kExplorations = 4;
+    if (graph_.is_complete() || explorations_ == kExplorations) return false;
+    ++explorations_;
+    graph_.explore_further();
+    return true;
+  }
+
   /// A small share of what opening the regions has cost.
   [[nodiscard]] Int first_budget() const {
     Int budget = 4096;
@@ -123,8 +130,9 @@ class Stall {
   }
 
   /// For a run that cannot succeed. Returns whether it goes on, for the sake of output that can still come.
-  bool finish_output_before(Path end) {
-    Path end_of_files = end;
+  bool finish_output_before(const Path& failure) {
+    Path end = failure;
+    Path end_of_files = failure;
     for (const WaitGraph::Root& root : graph_.roots()) {
       if (!graph_.is_doomed(root.vertex)) continue;
       end = std::min(end, root.gap);
@@ -149,7 +157,9 @@ class Stall {
     std::vector<int> limits =
         limits_behind([&](const auto& root) { return root.path < end && root.is_effect && has_hope(root); });
     if (limits.empty()) {
-      limits = limits_behind([&](const auto& root) { return root.path < end; });
+      if (look_further())
+        return finish_output_before(failure);  // A chain may end at a limit that has not been reached.
+      limits = graph_.is_complete() ? limits_behind([&](const auto& root) { return root.path < end; }) : all_limits();
       const auto dear = std::erase_if(limits, [&](int limit) { return graph_[limit].cost > kBytesForAFailingRun; });
       if (limits.empty() && dear > 0)
         return on_any_worker([](Worker& worker) { return sequencer_of(worker).let_loops_overtake(); });
@@ -217,6 +227,7 @@ class Stall {
   const Int start_ = rank_.elapsed();
   Waits waits_;
   WaitGraph graph_;
+  int explorations_ = 1;
   bool is_audit_ = false;  ///< Then no limit need be in the way.
 };
 

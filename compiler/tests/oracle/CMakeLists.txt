@@ -33,7 +33,8 @@ target_link_libraries(oracle_generate PRIVATE mdlfrag_oracle)
 set_target_properties(oracle_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${MDLFRAG_TEST_FOLDER})
 
 set(MDLFRAG_ORACLE_FIRST_SEED 1 CACHE STRING "The seed of oracle_test's first program, and of forms_test's")
-set(MDLFRAG_ORACLE_COUNT 60 CACHE STRING "How many random programs oracle_test runs")
+# In the 90th, a failed run has lines to come from behind a long chain of waits.
+set(MDLFRAG_ORACLE_COUNT 90 CACHE STRING "How many random programs oracle_test runs")
 
 set(MDLFRAG_REPLAY_COUNT 30 CACHE STRING "How many random programs replay_test runs")
 
