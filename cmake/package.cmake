@@ -41,7 +41,7 @@ function(mdlfrag_add_pc package archives)
 endfunction()
 mdlfrag_add_pc(mdlfrag "-lmdlfrag_fragments -lmdlfrag_runtime")
 if(MDLFRAG_SHARED)
-  mdlfrag_add_pc(mdlfrag-pic -lmdlfrag_pic)
+  mdlfrag_add_pc(mdlfrag-pic "-lmdlfrag_pic ${MDLFRAG_PIC_LINK_FLAG}")
 endif()
 
 set(CPACK_GENERATOR DEB)

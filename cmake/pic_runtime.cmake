@@ -4,10 +4,11 @@
 # through a call, and the registers that it saves for that stay saved when the linker takes the call out again. The
 # names are hidden, so that each shared object keeps to its own copy.
 
+set(MDLFRAG_PIC_LINK_FLAG -Wl,-Bsymbolic-functions) # So do the templates in its code fragments.
 if(MDLFRAG_SHARED)
   add_library(mdlfrag_pic STATIC)
   set_target_properties(mdlfrag_pic PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(mdlfrag_pic INTERFACE ${MDLFRAG_SYSTEM_LIBRARIES} -pthread dl rt)
+  target_link_libraries(mdlfrag_pic INTERFACE ${MDLFRAG_SYSTEM_LIBRARIES} -pthread dl rt ${MDLFRAG_PIC_LINK_FLAG})
 endif()
 
 # Adds the code of `target`, which must be complete and of the calling folder.

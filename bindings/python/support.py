@@ -44,7 +44,8 @@ class Session:
 
     def set_options(self, *words: str | os.PathLike[str]) -> None:
         """Words of a program's command line for all later calls, such as ``"--trace", "call.json"`` or ``"tile=64"``."""
-        native.set_options(self._open(), [os.fsencode(word) for word in words])
+        encoded = self._prepare(lambda: [os.fsencode(word) for word in words])
+        native.set_options(self._open(), encoded)
 
     def close(self) -> None:
         """Ends its threads, once no call is under way. Results stay valid."""
@@ -59,7 +60,15 @@ class Session:
     def __repr__(self) -> str:
         return f"<Session: rank {self.rank} of {self.ranks}, {self.threads} threads>"
 
+    def _prepare(self, convert: Callable[[], list[Any]]) -> list[Any]:
+        try:
+            return convert()
+        except BaseException as error:  # The other ranks are waiting for this one.
+            native.decline(self._open(), (str(error) or type(error).__name__).encode(errors="replace"))
+            raise
+
     def _open(self) -> object:
+        """No variable may keep the result, since a traceback would then keep the session from closing."""
         if self._handle is None:
             raise BadCall("the session is closed")
         return self._handle
@@ -166,20 +175,18 @@ class Export:
             session = default_session()
         elif not isinstance(session, Session):
             raise TypeError(f"{self.name}(): session must be a Session of this release, and not {type(session).__name__}")
-        handle = session._open()
-        try:
-            inputs = self.converted(values)
-        except Exception as error:
-            native.decline(handle, str(error).encode(errors="replace"))  # The other ranks are waiting for this one.
-            raise
-        if sys.__stdout__ is not None and not sys.__stdout__.closed:
-            sys.__stdout__.flush()  # What the sub prints comes after what Python has.
-        results = [taken(result) for taken, result in zip(self.results, self.call(handle, inputs))]
+        inputs = session._prepare(lambda: self.prepared(values))
+        results = [taken(result) for taken, result in zip(self.results, self.call(session._open(), inputs))]
         if self.result_class is not None:
             return self.result_class(*results)
         return results[0] if results else None
 
-    def converted(self, values: Sequence[Any]) -> list[Any]:
+    def prepared(self, values: Sequence[Any]) -> list[Any]:
+        try:
+            if sys.__stdout__ is not None:
+                sys.__stdout__.flush()  # What the sub prints comes after what Python has.
+        except (OSError, ValueError):
+            pass  # Python's own next write will say so.
         inputs = []
         for (port, given), value in zip(self.inputs, values):
             try:

@@ -125,6 +125,17 @@ class Sessions(unittest.TestCase):
         self.assertRaises(every.BadCall, every.Session, threads=-1)
         self.assertRaises(TypeError, every.Session, 2)
 
+    def test_closes_though_a_traceback_is_kept(self) -> None:
+        kept, threads = [], len(os.listdir("/proc/self/task"))
+        with every.Session(threads=9) as session:
+            for x in [-13], None:
+                try:
+                    scaled(x, session=session)
+                except (every.Error, TypeError) as error:
+                    kept.append(error)
+        self.assertEqual(len(kept), 2)
+        self.assertLess(len(os.listdir("/proc/self/task")), threads + 4)
+
     def test_other_threads_run_during_a_call(self) -> None:
         slept = []
         caller = threading.Thread(target=lambda: slept.append(every.doze(2, 200)))
@@ -153,15 +164,15 @@ class Sessions(unittest.TestCase):
         refusals = []
 
         def call_again(*_: object) -> None:
-            try:
-                other.add_up(1, [1])
-            except other.BadCall as error:
-                refusals.append(str(error))
+            for call in lambda: other.add_up(1, [1]), lambda: every.doze(1, 1, session=session):
+                with self.assertRaisesRegex(other.BadCall, "during a call") as refusal:
+                    call()
+                refusals.append(refusal)
 
         signal.signal(signal.SIGALRM, call_again)
         signal.setitimer(signal.ITIMER_REAL, 0.1)
         self.assertEqual(every.doze(2, 500), 500)
-        self.assertRegex("".join(refusals), "in a call of the session already")
+        self.assertEqual(len(refusals), 2)
 
     def test_a_forked_process_gets_threads_of_its_own(self) -> None:
         self.assertEqual(scaled([1]), [[2]])
@@ -217,6 +228,8 @@ class OnRanks(unittest.TestCase):
         is_last = session.rank == 2
         with self.assertRaisesRegex(TypeError if is_last else every.BadCall, "argument 'x'"):
             every.scale(3, ["one" if is_last else 1], 2, session=session)
+        word: Any = 1 if is_last else "factor=1"
+        self.assertRaises(TypeError if is_last else every.BadCall, session.set_options, word)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if is_last:
             threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()

@@ -39,6 +39,12 @@ std::string type_in_fortran(const Exported& parameter, Variant variant) {
   return element + (parameter.is_output ? ", allocatable" : variant.has_blocks ? ", target" : ", target, contiguous");
 }
 
+std::string indented(std::string_view lines, std::size_t spaces) {
+  std::string text(spaces, ' ');
+  for (const char letter : lines) text += letter == '\n' ? '\n' + std::string(spaces, ' ') : std::string(1, letter);
+  return text + '\n';
+}
+
 std::string giving(const Exported& parameter, Variant variant, const std::string& name) {
   if (parameter.is_output) {
     return fmt::format("call frag_c%expect({})", !parameter.is_array() ? ""
@@ -46,14 +52,16 @@ std::string giving(const Exported& parameter, Variant variant, const std::string
                                                                        : "is_array=.true., is_joined=.true.");
   }
   if (!parameter.is_array()) return fmt::format("call frag_c%give({})", name);
-  if (!variant.has_blocks)
-    return fmt::format("call frag_c%begin_array(1)\ncall frag_c%lend(1, c_loc({0}), &\n  size({0}, kind=c_int64_t))",
-                       name);
+  const auto lending = [](std::string_view number, const std::string& values) {
+    return fmt::format(
+        "if (size({1}, kind=c_int64_t) > 0) &\n  call frag_c%lend({0}, c_loc({1}), &\n    size({1}, kind=c_int64_t))",
+        number, values);
+  };
+  if (!variant.has_blocks) return "call frag_c%begin_array(1)\n" + lending("1", name);
   return fmt::format(
-      "call frag_c%begin_array(size({0}))\ndo frag_j = 1, size({0})\n  if (allocated({0}(frag_j)%values)) &\n"
-      "    call frag_c%lend(frag_j, c_loc({0}(frag_j)%values), &\n      size({0}(frag_j)%values, kind=c_int64_t))\nend "
-      "do",
-      name);
+      "call frag_c%begin_array(size({0}))\ndo frag_j = 1, size({0})\n  if (.not. allocated({0}(frag_j)%values)) "
+      "cycle\n{1}end do",
+      name, indented(lending("frag_j", name + "(frag_j)%values"), 2));
 }
 
 std::string taking(const Exported& parameter, Variant variant, const std::string& name, std::size_t position) {
@@ -70,12 +78,6 @@ std::string taking(const Exported& parameter, Variant variant, const std::string
       name, position, bytes);
 }
 
-std::string indented(std::string_view lines, std::size_t spaces) {
-  std::string text(spaces, ' ');
-  for (const char letter : lines) text += letter == '\n' ? '\n' + std::string(spaces, ' ') : std::string(1, letter);
-  return text + '\n';
-}
-
 /// In pieces that fit Fortran's lines.
 std::string long_literal(std::string_view text) {
   constexpr std::size_t kPiece = 100;
@@ -85,8 +87,7 @@ std::string long_literal(std::string_view text) {
 }
 
 std::string specific(const Graph& graph, const std::string& own_name, const lang::Export& exported, Variant variant) {
-  const std::vector<std::string> names =
-      HostNames(kUsedInFortran, HostNames::Case::is_ignored).add_parameters(exported);
+  const std::vector<std::string> names = HostNames(kUsedInFortran, HostNames::Rules::fortran).add_parameters(exported);
   std::string dummies;
   std::string declarations;
   std::string before;
@@ -125,7 +126,7 @@ std::vector<Variant> variants_of(const lang::Export& exported) {
 }  // namespace
 
 std::string fortran_module(const Graph& graph) {
-  HostNames names(kUsedInFortran, HostNames::Case::is_ignored);
+  HostNames names(kUsedInFortran, HostNames::Rules::fortran);
   const std::string module = names.add(graph.library);
   std::string generics;
   std::string specifics;

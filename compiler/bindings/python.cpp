@@ -149,7 +149,7 @@ std::string python_stub(const PythonFunction& function) {
 }  // namespace
 
 bool is_python_name(std::string_view name) {
-  return name.starts_with('_') || HostNames(kPythonKeywords).add(std::string(name)) == name;
+  return !HostNames(kPythonKeywords).add(std::string(name)).ends_with('_') || name.ends_with('_');
 }
 
 std::string python_stubs(const Graph& graph) {

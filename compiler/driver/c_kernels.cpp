@@ -19,7 +19,7 @@
 namespace frag::driver {
 namespace {
 
-/// Then `NAME|ENDING OF THE MACRO|LINE|FILE` and a zero.
+/// Then `NAME|PURITY|LINE|FILE` and a zero.
 constexpr std::string_view kKernelMarker = "mdl-frag-c-kernel-1|";
 
 [[noreturn]] void refuse(const CKernel& kernel, std::string_view why) {
@@ -49,6 +49,18 @@ std::map<std::string, std::vector<std::string>> subroutines_in(const std::string
   return found;
 }
 
+/// A prototype does not tell an array or a pointer from a number that is passed by address.
+void mark_arrays(CKernel& kernel, const Signature* signature) {
+  if (signature == nullptr || signature->parameters.size() != kernel.parameters.size()) {
+    refuse(kernel,
+           "its parameters cannot be read from the debugging information; each must be one number or one frag_ type");
+  }
+  for (std::size_t k = 0; k < kernel.parameters.size(); ++k) {
+    const std::string& type = signature->parameters[k].without_aliases;
+    if (type.empty() || type.ends_with('*')) kernel.parameters[k] = "an array";
+  }
+}
+
 /// What the C++ around a kernel takes for a parameter of this type, without any `*`. Empty if it can take nothing.
 std::string type_in_cpp(const std::string& type, bool is_fortran) {
   static const std::regex kPlain(
@@ -72,7 +84,8 @@ std::string registration_of(const CKernel& kernel, std::size_t number) {
           fmt::format(
               "parameter {} must be {}", taken.size() + 1,
               kernel.is_fortran
-                  ? "an integer, a real(c_double), or of type frag_string, frag_in, frag_out, frag_inout, "
+                  ? "one integer or real(c_double), and no array or pointer; or of type frag_string, frag_in, "
+                    "frag_out, frag_inout, "
                     "frag_in_set or frag_out_set"
                   : "an integer, a double, a const char*, frag_in, frag_out, frag_inout, frag_in_set or frag_out_set"));
     }
@@ -82,9 +95,10 @@ std::string registration_of(const CKernel& kernel, std::size_t number) {
   }
   return fmt::format(
       "#line {0} {1}\nextern \"C\" void frag_kernel_{2}({3}) asm(\"{4}\"); "
-      "static void {5}({6}) {{ frag_kernel_{2}({7}); }} {8}({5});\n",
+      "static void frag_around_{2}({6}) {{ frag_kernel_{2}({7}); }} "
+      "FRAG_DETAIL_REGISTER_AS({5}, frag_around_{2}, \"{8}\", {0});\n",
       kernel.line, compiler::quoted(kernel.file), number, fmt::join(declared, ", "), kernel.symbol, kernel.name,
-      fmt::join(taken, ", "), fmt::join(passed, ", "), kernel.macro);
+      fmt::join(taken, ", "), fmt::join(passed, ", "), kernel.purity);
 }
 
 }  // namespace
@@ -93,7 +107,7 @@ std::vector<CKernel> kernels_in_binary(const fs::path& binary, std::string_view 
   std::vector<CKernel> kernels;
   Signatures signatures;
   for (const std::vector<std::string>& fields : marked_fields(bytes, kKernelMarker, 4)) {
-    CKernel kernel{fields[0], fields[0], "FRAG_REGISTER" + fields[1], fields[3], std::atoi(fields[2].c_str())};
+    CKernel kernel{fields[0], fields[0], fields[1], fields[3], std::atoi(fields[2].c_str())};
     const Signature* const signature = signatures.find(binary, kernel.name);
     if (signature == nullptr || signature->returns_class)
       refuse(kernel,
@@ -104,10 +118,11 @@ std::vector<CKernel> kernels_in_binary(const fs::path& binary, std::string_view 
   return kernels;
 }
 
-std::vector<CKernel> kernels_in_fortran(const fs::path& source, const std::string& prototypes) {
-  static const std::regex kDirective(R"(\s*!\$frag\s+(register(?:_reader|_impure)?)\s*\(\s*(\w+)\s*\)\s*(?:!.*)?)",
+std::vector<CKernel> kernels_in_fortran(const fs::path& source, const fs::path& object, const std::string& prototypes) {
+  static const std::regex kDirective(R"(\s*!\$frag\s+register(_reader|_impure|)\s*\(\s*(\w+)\s*\)\s*(?:!.*)?)",
                                      std::regex::icase);
   const auto subroutines = subroutines_in(prototypes);
+  Signatures signatures;
   lang::Sources sources;
   std::istringstream lines{std::string(sources.text(sources.add(source, read_file(source))))};
   std::vector<CKernel> kernels;
@@ -123,7 +138,9 @@ std::vector<CKernel> kernels_in_fortran(const fs::path& source, const std::strin
           fmt::format("{}:{}: expected `!$frag register(NAME)`, or likewise `register_reader` or `register_impure`",
                       source.string(), number));
     }
-    CKernel kernel{parts[2], "", "FRAG_" + in_capitals(parts[1]), source, number, true};
+    const std::string ending = in_capitals(parts[1]);
+    CKernel kernel{parts[2], "",     ending.empty() ? "pure" : ending == "_READER" ? "reading" : "impure",
+                   source,   number, true};
     auto found = subroutines.find(kernel.name);
     if (found == subroutines.end()) {
       found = std::ranges::find_if(
@@ -131,15 +148,16 @@ std::vector<CKernel> kernels_in_fortran(const fs::path& source, const std::strin
     }
     if (found == subroutines.end()) refuse(kernel, "this file has no subroutine of that name with bind(c)");
     std::tie(kernel.symbol, kernel.parameters) = *found;
+    mark_arrays(kernel, signatures.find(object, kernel.symbol));
     kernels.push_back(std::move(kernel));
   }
   return kernels;
 }
 
 std::string registrations_of(const std::vector<CKernel>& kernels) {
-  std::string text = "#include <frag/detail/c_arguments.hpp>\nnamespace frag_kernels {\n";
+  std::string text = "#include <frag/detail/c_arguments.hpp>\n";
   for (std::size_t k = 0; k < kernels.size(); ++k) text += registration_of(kernels[k], k);
-  return text + "}\n";
+  return text;
 }
 
 }  // namespace frag::driver

@@ -13,7 +13,7 @@ namespace frag::driver {
 struct CKernel {
   std::string name;    ///< For imports.
   std::string symbol;  ///< Fortran's differs from that in case.
-  std::string macro;   ///< `FRAG_REGISTER`, or one of its relatives.
+  std::string purity;  ///< `pure`, `reading` or `impure`.
   std::string file;
   int line = 0;
   bool is_fortran = false;
@@ -25,7 +25,7 @@ struct CKernel {
 /// Those with the `FRAG_REGISTER` of <frag/fragment.h>, in an object, an archive or a shared library.
 std::vector<CKernel> kernels_in_binary(const fs::path& binary, std::string_view bytes);
 /// Those with `!$frag register`. `prototypes` is what gfortran's -fc-prototypes has printed.
-std::vector<CKernel> kernels_in_fortran(const fs::path& source, const std::string& prototypes);
+std::vector<CKernel> kernels_in_fortran(const fs::path& source, const fs::path& object, const std::string& prototypes);
 
 std::string registrations_of(const std::vector<CKernel>& kernels);
 

@@ -144,9 +144,13 @@ CppType describe(Die parameter) {
 }
 
 int add_function(Die* function, void* found) {
-  const bool is_plain = dwarf_hasattr_integrate(function, DW_AT_external) != 0 &&
-                        dwarf_hasattr_integrate(function, DW_AT_linkage_name) == 0 &&
-                        dwarf_hasattr_integrate(function, DW_AT_MIPS_linkage_name) == 0;
+  // Fortran has one where `bind(c)` gives another name. That of C++ is mangled.
+  Dwarf_Attribute attribute;
+  const char* linkage = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
+  if (linkage == nullptr)
+    linkage = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
+  const std::string symbol = linkage != nullptr ? linkage : name_of(*function);
+  const bool is_plain = dwarf_hasattr_integrate(function, DW_AT_external) != 0 && !symbol.starts_with("_Z");
   // One with an origin is an optimised copy, which may lack parameters.
   if (!is_plain || dwarf_hasattr(function, DW_AT_abstract_origin) != 0) return DWARF_CB_OK;
   if (has_child(*function, DW_TAG_unspecified_parameters)) return DWARF_CB_OK;
@@ -161,7 +165,7 @@ int add_function(Die* function, void* found) {
   const fs::path path = fs::path(file != nullptr ? file : "?").lexically_normal();
   const std::string nearby = path.lexically_proximate(fs::current_path());
   signature.place = (nearby.starts_with("..") ? path.string() : nearby) + ':' + std::to_string(line);
-  static_cast<ByName*>(found)->emplace(name_of(*function), std::move(signature));
+  static_cast<ByName*>(found)->emplace(symbol, std::move(signature));
   return DWARF_CB_OK;
 }
 

@@ -79,12 +79,11 @@ bool has_source_in(Language language, const Options& options) {
   return std::ranges::count(options.sources, language, language_of) > 0;
 }
 
-/// A library's archive may end in a shared object too.
-void append_library_flags(Command& command, const Options& options, Language language = Language::cpp) {
-  if (!options.library || !configuration::kHasSharedLibraries) return;
-  append(command, {"-fPIC", "-fno-semantic-interposition"});
-  // Or the loader would join the templates and inline variables of all libraries, though each has a runtime of its own.
-  if (language == Language::cpp) command.emplace_back("-fvisibility=hidden");
+void append_library_flags(Command& command, const Options& options) {
+  // An archive may end in a shared object too.
+  if (options.library && configuration::kHasSharedLibraries) append(command, {"-fPIC", "-fno-semantic-interposition"});
+  // Or the loader would join the variables and templates of all libraries, though each has a runtime of its own.
+  if (options.is_shared) command.emplace_back("-fvisibility=hidden");
 }
 
 Command cpp_compiler() {
@@ -132,13 +131,14 @@ Command other_compiler(Language language, const Options& options, const Command&
   append_lines(command, configuration::kSanitizeFlags);
   append_lines(command, configuration::kPortableFlags);
   if (!options.portable) command.emplace_back(configuration::kHostFlag);
-  append_library_flags(command, options, language);
+  append_library_flags(command, options);
   append(command, {"-fstack-clash-protection", "-fexceptions"});  // A failure unwinds its frames.
   append(command, defaults);
   std::ranges::copy_if(options.cpp_flags, std::back_inserter(command), [](const std::string& flag) {
     return flag.starts_with("-W") ? flag == "-Wall" || flag == "-Wextra" || flag == "-Werror"
                                   : !flag.starts_with("-std=");
   });
+  append(command, {"-g", "-fno-lto"});  // The parameters of its kernels are read from the object.
   append(command, options.macros, "-D");
   append(command, options.include_folders, "-I");
   append(command, {installed(configuration::kIncludeFolder)}, "-I");
@@ -218,7 +218,6 @@ fs::path rule_file(const fs::path& object) { return fs::path(object).replace_ext
 
 Command compile_c(const Options& options, const fs::path& source, const fs::path& object) {
   Command command = other_compiler(Language::c, options, {"-Werror=implicit-function-declaration"});
-  append(command, {"-g", "-fno-lto"});  // The parameters of its kernels are read from the object.
   if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
   append(command, {"-c", source, "-o", object});
   return command;
@@ -226,7 +225,7 @@ Command compile_c(const Options& options, const fs::path& source, const fs::path
 
 Command compile_fortran(const Options& options, const fs::path& source, const fs::path& object) {
   // Without -frecursive, all threads would share a large local array.
-  Command command = other_compiler(Language::fortran, options, {"-g", "-frecursive", "-ffree-line-length-none"});
+  Command command = other_compiler(Language::fortran, options, {"-frecursive", "-ffree-line-length-none"});
   append(command, {"-J", object.parent_path(), "-fc-prototypes", "-c", source, "-o", object});
   return command;
 }

@@ -206,7 +206,8 @@ void UserCode::read_objects() {
     if (std::exchange(unit.is_read, true) || !unit.compiled->succeeded) continue;
     binaries.emplace_back(unit.object, &unit.definitions);
     if (unit.language == Language::fortran && unit.origin == Origin::named)
-      std::ranges::move(kernels_in_fortran(unit.source, read_file(unit.compiled->output)), std::back_inserter(kernels));
+      std::ranges::move(kernels_in_fortran(unit.source, unit.object, read_file(unit.compiled->output)),
+                        std::back_inserter(kernels));
   }
   if (!std::exchange(has_read_binaries_, true)) {
     for (const std::string& binary : options_.binaries) binaries.emplace_back(binary, &in_binaries_);

@@ -21,12 +21,16 @@ std::string port_row(const lang::Export::Parameter& parameter) {
 
 std::string library_entry(const Graph& graph) { return "frag_library_" + graph.library; }
 
+std::string by_type(const lang::Export::Parameter& parameter, std::string_view integer, std::string_view real,
+                    std::string_view string) {
+  return std::string(std::array{integer, real, string}.at(static_cast<std::size_t>(parameter.type)));
+}
+
 std::string signature_of(const lang::Export& exported) {
   std::vector<std::string> types;
   for (const lang::Export::Parameter& parameter : exported.parameters) {
-    const std::string type = parameter.is_array()
-                                 ? fmt::format("{}[{}]", parameter.element, parameter.blocks)
-                                 : std::array{"int", "real", "string"}.at(static_cast<std::size_t>(parameter.type));
+    const std::string type = parameter.is_array() ? fmt::format("{}[{}]", parameter.element, parameter.blocks)
+                                                  : by_type(parameter, "int", "real", "string");
     types.push_back((parameter.is_output ? "#out " : "") + type);
   }
   return fmt::format("{}({})", exported.spelling, fmt::join(types, ", "));

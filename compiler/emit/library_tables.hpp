@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "compiler/graph/graph.hpp"
 
@@ -15,6 +16,10 @@ std::string library_entry(const Graph& graph);
 
 /// `solve(int, double[0], #out real)`, where 0 is the position of the parameter that counts the blocks.
 std::string signature_of(const lang::Export& exported);
+
+/// The one of these that is for the type of a parameter which is no array.
+std::string by_type(const lang::Export::Parameter& parameter, std::string_view integer, std::string_view real,
+                    std::string_view string);
 
 // Of an array.
 std::string element_in_cpp(const lang::Export::Parameter& parameter);

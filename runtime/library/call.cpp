@@ -62,7 +62,10 @@ class Call {
     settings.hooks.thread_pool = &engine.thread_pool;
     settings.hooks.ports = ports_.data();
     settings.hooks.print = [](std::string_view lines) { write_text(stdout, lines); };
-    if (context_.workers > 1) settings.hooks.start_worker = escape_openmp_binding;
+    settings.hooks.start_worker = [this] {
+      session_.note_worker();
+      if (context_.workers > 1) escape_openmp_binding();
+    };
     StopCheck stop_check(session_);
     if (session_.wants_to_stop != nullptr) settings.hooks.wants_to_stop = std::ref(stop_check);
     std::optional<TraceOutput> trace;

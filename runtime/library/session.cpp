@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -16,6 +17,8 @@
 
 namespace frag::rt {
 namespace {
+
+constinit thread_local bool has_turn = false;
 
 /// A host that has not started MPI may be a launcher's wrapper, whose child is the rank.
 void claim_rank_if_host_has_it() {
@@ -76,17 +79,30 @@ Session::Turn::Turn(Session& session) : session_(session) {
     if (session.communicator_) throw UsageError("a process that was forked cannot use its parent's MPI session");
     session.leave_parents_engines();
     session.process_ = getpid();
-    session.caller_ = std::thread::id();
+    session.workers_.clear();
+    std::construct_at(&session.workers_mutex_);
     std::construct_at(&session.call_mutex_);
   }
-  if (activity.fragment != nullptr) throw UsageError("a code fragment cannot call a library");
-  if (session.caller_ == std::this_thread::get_id())
-    throw UsageError("this thread is in a call of the session already");
+  // The session knows the workers of other copies of the runtime, and this copy those of other sessions.
+  if (const std::lock_guard lock(session.workers_mutex_);
+      activity.fragment != nullptr || has_turn || std::ranges::count(session.workers_, std::this_thread::get_id()) > 0)
+    throw UsageError("a code fragment cannot call a library, and nor can a signal's handler during a call");
   // On several ranks, the others' threads might take their turns in another order.
   lock_ = session.context_.ranks == 1 ? std::unique_lock(session.call_mutex_)
                                       : std::unique_lock(session.call_mutex_, std::try_to_lock);
   if (!lock_) throw UsageError("another thread is in a call of this session; give each thread a session of its own");
-  session.caller_ = std::this_thread::get_id();
+  has_turn = true;
+}
+
+Session::Turn::~Turn() {
+  has_turn = false;
+  const std::lock_guard lock(session_.workers_mutex_);
+  session_.workers_.clear();
+}
+
+void Session::note_worker() {
+  const std::lock_guard lock(workers_mutex_);
+  workers_.push_back(std::this_thread::get_id());
 }
 
 FloatMode Session::agree(const std::string& call, const std::string& complaint) {

@@ -7,7 +7,6 @@
 
 #include <sys/types.h>
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -55,7 +54,7 @@ class Session {
     explicit Turn(Session& session);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
-    ~Turn() { session_.caller_ = std::thread::id(); }
+    ~Turn();
 
    private:
     Session& session_;
@@ -65,6 +64,9 @@ class Session {
   /// Throws on every rank unless all make the same `call`, and none has a `complaint`. Returns the mode of rank 0,
   /// since a fragment's bits must not depend on where it runs.
   FloatMode agree(const std::string& call, const std::string& complaint);
+
+  /// For each thread that works in a call.
+  void note_worker();
 
   /// That of this copy of the runtime. All ranks must ask together.
   Engine& engine();
@@ -86,7 +88,8 @@ class Session {
   Context context_;
   pid_t process_;
   std::mutex call_mutex_;
-  std::atomic<std::thread::id> caller_;  ///< Who holds that.
+  std::mutex workers_mutex_;
+  std::vector<std::thread::id> workers_;  ///< Under that: the threads of the call, which would wait for themselves.
 
  public:
   CallOptions options;

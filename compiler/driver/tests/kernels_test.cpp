@@ -20,7 +20,7 @@ constexpr const char* kEveryForm = R"(
     add_up(doubled[k] for k = 0..members-1, total);
     twice(seed -> number);
     repeat("ab", 2, text);
-    make_waves(waves);
+    new(waves);
     power_of(waves, total if members < 0, power, found);
     print(total, " ", number, " ", text, " ", power, " ", found);
   }
@@ -55,9 +55,9 @@ constexpr const char* kEveryFormInC = R"(
     snprintf(line, sizeof line, "%s%s", word, times == 2 ? word : "");
     frag_set_string(text, line);
   }
-  void make_waves(frag_out waves) { *FRAG_ALLOCATE(double complex, waves, 1) = 3 + 4 * I; }
+  void new(frag_out waves) { *FRAG_ALLOCATE(double complex, waves, 1) = 3 + 4 * I; }
   FRAG_REGISTER(deal); FRAG_REGISTER(twice); FRAG_REGISTER(add_up);
-  FRAG_REGISTER_IMPURE(repeat); FRAG_REGISTER_READER(make_waves);
+  FRAG_REGISTER_IMPURE(repeat); FRAG_REGISTER_READER(new);
 )";
 
 constexpr const char* kEveryFormInFortran = R"(module forms
@@ -105,8 +105,8 @@ contains
     type(frag_out), intent(in) :: text
     call frag_set(text, repeat(frag_text(word), times))
   end subroutine
-  !$frag register_reader(make_waves)
-  subroutine make_waves(waves) bind(c)
+  !$frag register_reader(new)
+  subroutine new(waves) bind(c)
     type(frag_out), intent(in) :: waves
     complex(c_double_complex), pointer, contiguous :: z(:)
     call frag_allocate(waves, z, 1)
@@ -181,6 +181,9 @@ TEST_F(Kernels, ThatCouldNotBeCalledAreRefused) {
   EXPECT_THAT(in_fortran("real", "bind(c)", "!$frag register(f)"),
               HasSubstr("f.f90:6: cannot register `f`: parameter 1 must be"));
   EXPECT_THAT(in_fortran("character(*)", "bind(c)", "!$frag register(f)"), HasSubstr("frag_string"));
+  for (const char* type : {"real(8), dimension(4)", "real(8), dimension(:)", "real(8), dimension(*)",
+                           "real(8), pointer", "real(8), allocatable"})
+    EXPECT_THAT(in_fortran(type, "bind(c)", "!$frag register(f)"), HasSubstr("no array or pointer")) << type;
   EXPECT_THAT(in_fortran("integer", "bind(c)", "!$frag register(f)"), HasSubstr("but an integer in Fortran"));
   EXPECT_THAT(in_fortran("real(8)", "", "!$frag register(f)"), HasSubstr("no subroutine of that name with bind(c)"));
   EXPECT_THAT(in_fortran("real(8)", "bind(c)", "!$frag registered f"),

@@ -241,6 +241,51 @@ TEST_F(Library, SharedOnesServeOneHostBesideAnArchive) {
   EXPECT_EQ(output_of(on_ranks(2) + "./a.out"), "100 200 300 400 100 200 300 400 ");
 }
 
+TEST_F(Library, SharedOnesKeepTheirVariablesApartAndCannotCallEachOther) {
+  if (!fs::exists(DRIVER_FOLDER "/../lib/libmdlfrag_pic.a")) GTEST_SKIP() << "MDLFRAG_SHARED is off";
+  write_file("a.fa", R"(sub f(name total) {
+    df x, y;
+    for k = 1..8 { in_c(x[k]); in_fortran(y[k]); }
+    total = sum(x[k] + y[k] for k = 1..8);
+  }
+  export f(#out int total);)");
+  write_file("k.c", R"(#include <unistd.h>
+    #include <frag/fragment.h>
+    int table[] = {NUMBER};
+    extern int (*in_fragment)(void);
+    void in_c(frag_out x) { usleep(2000); frag_set_integer(x, table[0] + in_fragment()); }
+    FRAG_REGISTER(in_c);)");
+  write_file("k.F90", R"(module tables
+      integer :: tens = 10 * NUMBER, hundreds
+      common /shared/ hundreds
+      data hundreds /HUNDREDS/
+    end module
+    subroutine in_fortran(y) bind(c)
+      use frag_fragment
+      use tables
+      type(frag_out) :: y
+      call frag_set(y, tens + hundreds)
+    end
+    !$frag register(in_fortran))");
+  write_file("host.cpp", R"(#include <cstdio>
+    #include "one.hpp"
+    #include "two.hpp"
+    int (*in_fragment)() = [] { return 0; };
+    frag::Session session({.threads = 2});
+    int main() {
+      std::printf("%ld ", one::f(session));
+      std::printf("%ld ", two::f(session));
+      in_fragment = [] { try { return int(two::f(session)); } catch (const frag::Error&) { return 1000; } };
+      std::printf("%ld", one::f(session));
+    })");
+  EXPECT_EQ(output_of("n=0; for name in one two; do n=$((n + 1)); "
+                      "  mdl-fragc --library a.fa k.c k.F90 -DNUMBER=$n -DHUNDREDS=${n}00 -Wl,-z,undefs -o lib$name.so "
+                      "|| exit; done; "
+                      "$CXX -std=c++20 host.cpp libone.so libtwo.so -Wl,-rpath,\"$PWD\" " +
+                      kHostFlags + " && ./a.out"),
+            "888 1776 8888");
+}
+
 TEST_F(Library, OfAnotherReleaseIsRefused) {
   write_file("a.fa", "sub f(int n) print(n); export f(int n);");
   write_file("host.cpp", R"(#include <cstdio>

@@ -84,15 +84,15 @@ __attribute__((noreturn)) void frag_fail_with(const char* message);
 // clang-format on
 
 /// As in C++, but the function cannot be `static`.
-#define FRAG_REGISTER(function) FRAG_DETAIL_REGISTER(function, "", __LINE__)
-#define FRAG_REGISTER_READER(function) FRAG_DETAIL_REGISTER(function, "_READER", __LINE__)
-#define FRAG_REGISTER_IMPURE(function) FRAG_DETAIL_REGISTER(function, "_IMPURE", __LINE__)
+#define FRAG_REGISTER(function) FRAG_DETAIL_REGISTER(function, "pure", __LINE__)
+#define FRAG_REGISTER_READER(function) FRAG_DETAIL_REGISTER(function, "reading", __LINE__)
+#define FRAG_REGISTER_IMPURE(function) FRAG_DETAIL_REGISTER(function, "impure", __LINE__)
 
 // mdl-fragc finds this text in the object, reads the function's parameters there, and registers it in C++.
-#define FRAG_DETAIL_REGISTER(function, ending, line)           \
+#define FRAG_DETAIL_REGISTER(function, purity, line)           \
   __attribute__((used)) static char frag_marker_##function[] = \
       "mdl-frag-"                                              \
-      "c-kernel-1|" #function "|" ending "|" FRAG_DETAIL_QUOTE(line) "|" __FILE__
+      "c-kernel-1|" #function "|" purity "|" FRAG_DETAIL_QUOTE(line) "|" __FILE__
 #define FRAG_DETAIL_QUOTE(text) #text
 
 #endif

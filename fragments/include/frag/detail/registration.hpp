@@ -14,15 +14,16 @@
 #include <frag/detail/impure_turn.hpp>
 #include <frag/detail/value.hpp>
 
+#define FRAG_DETAIL_REGISTER(function, purity, line) FRAG_DETAIL_REGISTER_AS(function, function, purity, line)
 // The user's semicolon ends the marker's definition. It is not const, or g++ -g would repeat it in the debug data.
-#define FRAG_DETAIL_REGISTER(function, purity, line)                                             \
-  extern "C" void frag_call_##function(::frag::rt::Value* frag_slots);                           \
-  extern "C" void frag_call_##function(::frag::rt::Value* frag_slots) {                          \
-    ::frag::detail::Signature<decltype(function)>::call(function, frag_slots, *(purity) == 'i'); \
-  }                                                                                              \
-  [[gnu::used]] static constinit auto frag_marker_##function = ::frag::detail::make_marker(      \
-      #function "|" purity "|", ::frag::detail::Signature<decltype(function)>::kinds().text,     \
-      "|" FRAG_DETAIL_QUOTE(line) "|" __FILE__)
+#define FRAG_DETAIL_REGISTER_AS(name, function, purity, line)                                                        \
+  extern "C" void frag_call_##name(::frag::rt::Value* frag_slots);                                                   \
+  extern "C" void frag_call_##name(::frag::rt::Value* frag_slots) {                                                  \
+    ::frag::detail::Signature<decltype(function)>::call(function, frag_slots, *(purity) == 'i');                     \
+  }                                                                                                                  \
+  [[gnu::used]] static constinit auto frag_marker_##name =                                                           \
+      ::frag::detail::make_marker(#name "|" purity "|", ::frag::detail::Signature<decltype(function)>::kinds().text, \
+                                  "|" FRAG_DETAIL_QUOTE(line) "|" __FILE__)
 #define FRAG_DETAIL_QUOTE(text) #text
 
 namespace frag {
