@@ -1,7 +1,7 @@
 add_library(mdlfrag_lang STATIC
   source/diagnostics.cpp source/file_finder.cpp source/source.cpp
   text/cpp_names.cpp text/expanded_text.cpp text/lexer.cpp text/macro_text.cpp text/preprocessor.cpp text/scan.cpp
-  parse/exchange.cpp parse/expression.cpp parse/file.cpp parse/statement.cpp parse/token_reader.cpp
+  parse/exchange.cpp parse/expression.cpp parse/file.cpp parse/outline.cpp parse/statement.cpp parse/token_reader.cpp
   program/conversion_check.cpp program/expression_checker.cpp program/generate.cpp program/parameters.cpp
   program/typing.cpp
   medley/check_collective.cpp medley/check_content.cpp medley/check_data.cpp medley/check_matching.cpp

@@ -26,9 +26,21 @@ class Explainer {
     return text_ + path_totals(graph_);
   }
 
+  std::vector<lang::Note> remarks() && {
+    run();
+    return std::move(remarks_);
+  }
+
  private:
-  void heading(Span span, const std::string& title) { text_ += fmt::format("  {}: {}\n", place(span), title); }
-  void fact(std::string_view topic, const std::string& words) { text_ += fmt::format("    {:<12}{}\n", topic, words); }
+  void heading(Span span, const std::string& title) {
+    text_ += fmt::format("  {}: {}\n", place(span), title);
+    remarks_.push_back({span});
+  }
+  void fact(std::string_view topic, const std::string& words) {
+    const std::string line = fmt::format("{:<12}{}\n", topic, words);
+    text_ += "    " + line;
+    remarks_.back().message += line;
+  }
   [[nodiscard]] std::string place(Span span) const { return line_text(sources_, span); }
 
   void explain_sub(SubId sub) {
@@ -240,10 +252,15 @@ class Explainer {
   NameFlow flow_;
   std::set<SubId> subs_with_members_;
   std::string text_;
+  std::vector<lang::Note> remarks_;
 };
 
 }  // namespace
 
 std::string explain(const Graph& graph, const lang::Sources& sources) { return Explainer(graph, sources).run(); }
+
+std::vector<lang::Note> remarks(const Graph& graph, const lang::Sources& sources) {
+  return Explainer(graph, sources).remarks();
+}
 
 }  // namespace frag::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "compiler/graph/graph.hpp"
 #include "lang/source/source.hpp"
@@ -19,6 +20,9 @@ std::string emit_json(const Graph& graph, const lang::Sources& sources);
 
 /// What the passes decided about each loop and name, in the user's terms. Needs all the passes.
 std::string explain(const Graph& graph, const lang::Sources& sources);
+
+/// The same, apart for each loop, name and function, with the span of its keyword or of its name.
+std::vector<lang::Note> remarks(const Graph& graph, const lang::Sources& sources);
 
 /// The gist of that, in a few lines.
 std::string outline(const Graph& graph, const lang::Sources& sources);

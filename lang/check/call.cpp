@@ -27,6 +27,10 @@ bool uses_variable(const Expr& expr, int variable) { return uses_variables(expr,
 
 }  // namespace
 
+std::string unknown_routine_message(std::string_view name) {
+  return fmt::format("there is no sub or import named `{}`", name);
+}
+
 void cite(Diagnostic& diagnostic, const syntax::Routine& routine, Span span) {
   diagnostic.note(span, "{}", routine.registration.empty() ? "declared here" : routine.registration);
 }
@@ -63,7 +67,7 @@ const Checker::Callable* Checker::find_callable(const syntax::Callee& callee) co
 
 void Checker::report_unknown(const syntax::Callee& callee) {
   if (!callee.module) {
-    diagnostics_.error(Diag::unknown_name, callee.span, "there is no sub or import named `{}`{}", callee.name.text,
+    diagnostics_.error(Diag::unknown_name, callee.span, "{}{}", unknown_routine_message(callee.name.text),
                        unit_->advice.contains(callee.name.text) ? unit_->advice.at(callee.name.text)
                                                                 : suggestion(callee.name.text, callables_.at(unit_)));
   } else if (tasks_.contains(callee.module->text)) {

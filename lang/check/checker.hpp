@@ -12,6 +12,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "lang/check/unit.hpp"
 #include "lang/check/write_check.hpp"
 #include "lang/parse/syntax.hpp"
 #include "lang/program/expression_checker.hpp"
@@ -22,27 +23,11 @@
 
 namespace frag::lang {
 
-namespace medley::syntax {
-struct File;
-}
-
-/// A parsed file: the program's own, a module, or a specification.
-struct Unit {
-  std::uint32_t file = 0;
-  std::string prefix;  ///< `npy.`, from the first `use` of a module; empty for the program's own file.
-  ExpandedText text;
-  syntax::File tree;
-  std::shared_ptr<const medley::syntax::File> specification;  ///< Instead of `tree`.
-  std::unordered_map<std::string, const Unit*> modules;
-  std::unordered_map<std::string_view, std::string> advice;  ///< For a name that it calls, and that nothing defines.
-  std::vector<std::pair<const Unit*, Span>> specifications;  ///< With their `use`.
-};
-
 /// Goes on after an error, with stand-ins that cause no further ones; the program is then of no use.
 class Checker : ExpressionChecker {
  public:
-  Checker(const Sources& sources, Diagnostics& diagnostics, bool as_library)
-      : ExpressionChecker(sources, diagnostics), as_library_(as_library) {}
+  Checker(const Sources& sources, Diagnostics& diagnostics, bool as_library, bool needs_main = true)
+      : ExpressionChecker(sources, diagnostics), as_library_(as_library), needs_main_(needs_main) {}
 
   /// A module is added before its users, and every unit outlives the checker.
   void add(const Unit& unit);
@@ -173,6 +158,7 @@ class Checker : ExpressionChecker {
   void check_set(const Argument& set, int counter);
 
   const bool as_library_;
+  const bool needs_main_;
   WriteCheck writes_;
   std::unordered_map<const Unit*, std::unordered_map<std::string_view, Callable>> callables_;
   std::unordered_map<const Unit*, int> specifications_;

@@ -42,7 +42,10 @@ void Checker::add(const Unit& unit) {
   if (as_library_ || (!unit.tree.exports.empty() && !callables.contains("main"))) return library();
   Scope functions;
   for (const syntax::Export& exported : unit.tree.exports) check_export(exported, functions);
-  entry_point(file);
+  if (needs_main_ || callables.contains("main"))
+    entry_point(file);
+  else
+    program_.main = Program::kNoMain;
 }
 
 /// Parameters and constants may use those above them.

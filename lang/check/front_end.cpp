@@ -44,11 +44,13 @@ syntax::Routine import_of(const syntax::Identifier& name, const CppFunctions::Re
 /// Parses a file and, once each, the modules that it uses.
 class Loader {
  public:
-  Loader(std::uint32_t root, const LoadOptions& options, Sources& sources, Diagnostics& diagnostics)
+  Loader(std::uint32_t root, const LoadOptions& options, Sources& sources, Diagnostics& diagnostics,
+         AfterError after_error)
       : options_(options),
+        after_error_(after_error),
         sources_(sources),
         diagnostics_(diagnostics),
-        files_(root, options.search_folders, sources, diagnostics) {}
+        files_(root, options.search_folders, options.unsaved, sources, diagnostics) {}
 
   const Unit& load(std::uint32_t file, std::string prefix) {
     const auto [entry, is_new] = units_.try_emplace(file);
@@ -66,6 +68,8 @@ class Loader {
 
   /// Every module before its users.
   [[nodiscard]] const std::vector<const Unit*>& order() const { return order_; }
+
+  Units units() && { return std::move(units_); }
 
   /// Adds the imports that the files have left out.
   void import_registered() {
@@ -99,16 +103,19 @@ class Loader {
   void parse(Unit& unit) {
     const bool is_medley = is_specification(sources_.path(unit.file));
     std::optional<ExpandedText> text = preprocess(unit.file, options_.macros, sources_, files_, diagnostics_,
-                                                  is_medley ? MacroStyle::bare : MacroStyle::dollar);
+                                                  is_medley ? MacroStyle::bare : MacroStyle::dollar, after_error_);
     if (!text) return;
     unit.text = std::move(*text);
-    const std::optional<std::vector<Token>> tokens = tokenize(unit.text, unit.file, diagnostics_);
-    if (tokens && is_medley) {
-      unit.specification = std::make_shared<medley::syntax::File>(
-          medley::syntax::Parser(medley::syntax::adapt_tokens(*tokens), diagnostics_).parse());
-    } else if (tokens) {
+    std::optional<std::vector<Token>> tokens = tokenize(unit.text, unit.file, diagnostics_, after_error_);
+    if (!tokens) return;
+    if (is_medley) {
+      tokens = medley::syntax::adapt_tokens(*tokens);
+      unit.specification =
+          std::make_shared<medley::syntax::File>(medley::syntax::Parser(*tokens, diagnostics_).parse());
+    } else {
       unit.tree = syntax::Parser(*tokens, diagnostics_).parse();
     }
+    if (after_error_ == AfterError::go_on) unit.tokens = std::move(*tokens);
   }
 
   void add_module(Unit& user, const syntax::Use& use) {
@@ -145,10 +152,11 @@ class Loader {
   }
 
   const LoadOptions& options_;
+  const AfterError after_error_;
   Sources& sources_;
   Diagnostics& diagnostics_;
   FileFinder files_;
-  std::map<std::uint32_t, Unit> units_;  ///< They must not move: a tree points into its unit's text.
+  Units units_;
   std::vector<std::uint32_t> open_;
   std::vector<const Unit*> order_;
 };
@@ -161,21 +169,28 @@ bool has_extension(std::string_view path, std::string_view extension) {
   return same_word(std::filesystem::path(path).extension().string(), extension);
 }
 
+Units parse_despite_errors(std::uint32_t file, const LoadOptions& options, Sources& sources) {
+  Diagnostics unread(sources, /*limit=*/1000);  // A full one would stop the parser.
+  Loader loader(file, options, sources, unread, AfterError::go_on);
+  loader.load(file, "");
+  return std::move(loader).units();
+}
+
 std::optional<Program> load_program(std::uint32_t file, const LoadOptions& options, Sources& sources,
                                     Diagnostics& diagnostics) {
-  Loader loader(file, options, sources, diagnostics);
+  Loader loader(file, options, sources, diagnostics, AfterError::give_up);
   loader.load(file, "");
   if (diagnostics.has_errors()) return std::nullopt;  // A tree with holes would draw errors about what is missing.
   loader.import_registered();
 
-  Checker checker(sources, diagnostics, options.as_library);
+  Checker checker(sources, diagnostics, options.as_library, options.needs_main);
   for (const Unit* unit : loader.order()) {
     checker.add(*unit);
     if (unit->specification && diagnostics.has_errors()) return std::nullopt;  // Its users would find it full of holes.
   }
   Program program = std::move(checker).finish();
   if (diagnostics.has_errors()) return std::nullopt;
-  add_early_checks(program);
+  if (program.main != Program::kNoMain) add_early_checks(program);
   return program;
 }
 

@@ -11,6 +11,7 @@
 
 #include "lang/program/program.hpp"
 #include "lang/source/diagnostics.hpp"
+#include "lang/source/file_finder.hpp"
 #include "lang/source/source.hpp"
 
 namespace frag::lang {
@@ -32,6 +33,8 @@ struct LoadOptions {
   std::vector<std::string> search_folders;                  ///< For `#include` and `use`, after the file's own.
   std::vector<std::pair<std::string, std::string>> macros;  ///< From `-D`.
   bool as_library = false;                                  ///< A file with exports and no `main` is one anyway.
+  bool needs_main = true;  ///< Otherwise the file may be a module, whose program cannot be compiled.
+  const UnsavedFiles* unsaved = nullptr;
   /// Is asked at most once, and only if the program calls names that it has not imported.
   std::function<CppFunctions(const std::set<std::string>& names, const Specifications&)> ask_cpp;
 };
@@ -40,6 +43,9 @@ struct LoadOptions {
 bool has_extension(std::string_view path, std::string_view extension);
 /// Whether the file is in MeDLey. Any other is in .fa.
 bool is_specification(std::string_view path);
+
+/// How the error begins for a call that is answered neither by the program nor by `ask_cpp`.
+std::string unknown_routine_message(std::string_view name);
 
 /// Preprocesses, parses and checks `file` and what it uses. Empty if an error was reported. The program of a
 /// specification starts the instances of its tasks.

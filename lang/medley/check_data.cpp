@@ -125,7 +125,7 @@ int Checker::type_of(const syntax::Identifier& name) {
 }
 
 void Checker::structure(const syntax::Structure& source) {
-  DataType type{.spelling = std::string(source.name.text)};
+  DataType type{.spelling = std::string(source.name.text), .span = source.name.span};
   const auto aligned = [&](std::int64_t bytes, int to) { return *sizes_.sum(bytes, -bytes & (to - 1)).constant(); };
   refuse_cpp_name(source.name, true);
   Names names;

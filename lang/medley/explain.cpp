@@ -36,6 +36,41 @@ class Explainer {
     return std::move(out_);
   }
 
+  std::vector<Note> remarks() && {
+    std::vector<Note> notes;
+    const auto keep = [&](Span span) { notes.push_back({span, std::exchange(out_, {})}); };
+    for (const DataType& type : all_.types) {
+      if (type.kind != DataType::Kind::structure) continue;
+      structure(type);
+      keep(type.span);
+    }
+    for (const Task& each : all_.tasks) {
+      layout(each);
+      keep(each.span);
+      for (const Run& together : each.layout) {
+        for (const int variable : together.variables) {
+          run(each, together);
+          keep(each.variables[variable].span);
+        }
+      }
+      for (const Interaction& send : each.sends) {
+        interaction(each, send, "send", "to");
+        keep(send.span);
+      }
+      for (const Receive& one : each.receives) {
+        receive(each, one);
+        keep(one.span);
+      }
+    }
+    for (const Collective& each : all_.collectives) {
+      for (const Part& own : each.parts) {
+        collective(each);
+        keep(own.span);
+      }
+    }
+    return notes;
+  }
+
  private:
   void line(std::size_t level, const std::string& words) { out_ += std::string(2 * level, ' ') + words + "\n"; }
   void heading(const std::string& words) { line(0, (out_.empty() ? "" : "\n") + words); }
@@ -53,7 +88,7 @@ class Explainer {
     }
   }
 
-  void task(const Task& task) {
+  void layout(const Task& task) {
     std::string title = (task.foreign ? "foreign task " : "task ") + task.spelling;
     if (!task.periodic.empty()) title += ", on a grid of " + counted(task.periodic.size(), "dimension");
     if (std::ranges::count(task.periodic, true) > 0) {
@@ -65,14 +100,20 @@ class Explainer {
     for (const Variable& variable : task.variables) {
       if (variable.is_pointer) line(2, declaration(variable) + ": sized at run time");
     }
+  }
+
+  void task(const Task& task) {
+    layout(task);
     for (const Interaction& send : task.sends) interaction(task, send, "send", "to");
-    for (const Receive& receive : task.receives) {
-      interaction(task, receive, receive.implied ? "implied receive" : "receive", "from");
-      line(2, "takes " + listed(receive.matches, [&](const Receive::Match& match) {
-                return all_.tasks[receive.peer.task].sends[match.send].spelling +
-                       (match.same_length ? "" : " (length not proved)");
-              }));
-    }
+    for (const Receive& each : task.receives) receive(task, each);
+  }
+
+  void receive(const Task& task, const Receive& receive) {
+    interaction(task, receive, receive.implied ? "implied receive" : "receive", "from");
+    line(2, "takes " + listed(receive.matches, [&](const Receive::Match& match) {
+              return all_.tasks[receive.peer.task].sends[match.send].spelling +
+                     (match.same_length ? "" : " (length not proved)");
+            }));
   }
 
   [[nodiscard]] std::string declaration(const Variable& variable) const {
@@ -176,5 +217,7 @@ class Explainer {
 }  // namespace
 
 std::string explain(const Specification& specification) { return Explainer(specification).explain(); }
+
+std::vector<Note> remarks(const Specification& specification) { return Explainer(specification).remarks(); }
 
 }  // namespace frag::lang::medley

@@ -37,8 +37,11 @@ File Parser::parse() && {
     count_error();
     if (in_.position() == start) in_.take();
     while (!at_definition()) in_.take();
+    outline_.close(1);
   };
-  return in_.definitions([&] { definition(); }, recover) ? std::move(file_) : File{};
+  if (!in_.definitions([&] { definition(); }, recover)) return {};
+  file_.outline = std::move(outline_).finish();
+  return std::move(file_);
 }
 
 bool Parser::at_word(std::string_view word, std::size_t ahead) const { return same_word(in_.peek(ahead).text, word); }
@@ -106,11 +109,13 @@ void Parser::braces(const std::function<void()>& item) {
       return;
     }
     const std::size_t start = in_.position();
+    const std::size_t depth = outline_.depth();
     try {
       if (!in_.accept(";")) item();
     } catch (const SyntaxError&) {
       count_error();
       skip_item(start);
+      outline_.close(depth + 1);
     }
   }
 }
@@ -154,21 +159,27 @@ void Parser::definition() {
 
 Constant Parser::constant() {
   if (!accept_word("int") && !accept_word("long")) in_.expected("`int` or `long`");
+  const std::size_t first = in_.position();
   const Identifier name = shared_.identifier("the name of a constant");
   in_.expect("=");
   Constant result{name, shared_.expression()};
+  outline_.declare(Declared::Kind::constant, name.text, first);
   in_.expect(";");
   return result;
 }
 
 Structure Parser::structure() {
   Structure result;
+  const std::size_t first = in_.position();
   const bool is_typedef = accept_word("typedef");
   expect_word("struct");
   if (!is_typedef) result.name = shared_.identifier("the name of a structure");
   if (is_typedef && !in_.at("{")) result.tag = shared_.identifier("`{`");
+  const std::size_t scope = outline_.open();
   braces([&] { declarations(result.members); });
+  outline_.close(scope);
   if (is_typedef) result.name = shared_.identifier("the name of a structure");
+  outline_.declare(Declared::Kind::structure, result.name.text, first);
   in_.expect(";");
   return result;
 }
@@ -203,6 +214,7 @@ void Parser::extents(std::vector<Expr>& list) {
 
 /// `type a, *b, c[4];`
 void Parser::declarations(std::vector<Declaration>& list) {
+  const std::size_t first = in_.position();
   Identifier type;
   std::vector<Expr> shape;
   if ((at_word("vector") || at_word("matrix")) && in_.at("<", 1)) {
@@ -229,6 +241,7 @@ void Parser::declarations(std::vector<Declaration>& list) {
                declared.name.text);
     }
     hold_to(kMaxDimensions, declared.extents.size(), "dimensions");
+    outline_.declare(Declared::Kind::variable, declared.name.text, first);
     list.push_back(std::move(declared));
     hold_to(kMaxDeclarations, list.size(), "variables or members here");
   } while (in_.accept(","));
@@ -237,6 +250,7 @@ void Parser::declarations(std::vector<Declaration>& list) {
 
 void Parser::task() {
   Task& result = file_.tasks.emplace_back();
+  const std::size_t first = in_.position();
   collectives_ = 0;
   try {
     result.foreign = accept_word("foreign");
@@ -257,9 +271,12 @@ void Parser::task() {
     count_error();
     while (!at_definition() && !at_clause()) in_.take();
   }
+  if (!result.name.text.empty()) outline_.declare(Declared::Kind::task, result.name.text, first);
+  const std::size_t scope = outline_.open(result.name.text);
   const bool opened = in_.accept("{");
   while (clause(result) || in_.accept(";")) continue;
   if (!in_.accept("}") && opened) in_.expected("`uses`, `sends`, `receives`, `collective` or `}`");
+  outline_.close(scope);
 }
 
 /// A name with any hyphens: `N-body`.

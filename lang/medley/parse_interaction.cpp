@@ -36,6 +36,7 @@ bool Parser::synchronism_group(std::vector<Interaction>& list, bool receives) {
 }
 
 void Parser::point_to_point(std::vector<Interaction>& list, bool receives, bool synchronous) {
+  const std::size_t first = in_.position();
   Interaction result{.name = shared_.identifier("the name of an interaction"), .synchronous = synchronous};
   if (at_word(receives ? "to" : "from")) {
     in_.fail(Diag::syntax, in_.peek().span, "a {}",
@@ -49,6 +50,7 @@ void Parser::point_to_point(std::vector<Interaction>& list, bool receives, bool 
   matches();
   if (!definition_of(result) && !receives) in_.expected(result.peer ? "`=` or `==`" : "`to`, `=` or `==`");
   matches();
+  outline_.declare(receives ? Declared::Kind::receive : Declared::Kind::send, result.name.text, first);
   in_.expect(";");
   list.push_back(std::move(result));
   hold_to(kMaxDeclarations, list.size(), "interactions in this clause");
@@ -90,6 +92,7 @@ Root Parser::root() {
 }
 
 Interaction Parser::collective(Operation operation) {
+  const std::size_t first = in_.position();
   Interaction result{.name = shared_.identifier("the name of a collective")};
   phrase("to", [&] { result.peer = peer(); });
   phrase("with", [&] {
@@ -98,6 +101,7 @@ Interaction Parser::collective(Operation operation) {
   });
   if (form_of(operation).family != OperationForm::Family::barrier && !definition_of(result))
     in_.expected("`=` or `==`");
+  outline_.declare(Declared::Kind::collective, result.name.text, first);
   in_.expect(";");
   return result;
 }
@@ -137,8 +141,10 @@ Content Parser::content(int depth) {
     result.kind = at_word("set") ? Content::Kind::set : Content::Kind::vector;
     in_.take();
     in_.take();
+    const std::size_t scope = outline_.open();
     reference(result);
     if (result.kind == Content::Kind::set && !phrase("with", [&] { counters(result); })) in_.expected("`with`");
+    outline_.close(scope);
   } else if (at_word("matrix") && in_.at(Token::Kind::identifier, 1) && !at_word("matches", 1)) {
     in_.take();
     result.kind = Content::Kind::rows;
@@ -193,11 +199,13 @@ Subscript Parser::subscript() {
 void Parser::counters(Content& set) {
   in_.expect("(");
   do {
+    const std::size_t start = in_.position();
     const Identifier name = shared_.identifier("the name of a counter");
     in_.expect("=");
     Expr first = shared_.expression();
     if (!in_.accept("..")) in_.expect(",");
     set.counters.push_back({name, std::move(first), shared_.expression()});
+    outline_.declare(Declared::Kind::counter, name.text, start);
     hold_to(kMaxDimensions, set.counters.size(), "counters");
   } while (in_.accept(","));
   in_.expect(")");

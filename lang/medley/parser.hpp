@@ -19,7 +19,7 @@ std::vector<Token> adapt_tokens(std::span<const Token> tokens);
 class Parser {
  public:
   Parser(std::span<const Token> tokens, Diagnostics& diagnostics)
-      : shared_(tokens, diagnostics), in_(shared_.reader()), diagnostics_(diagnostics) {}
+      : shared_(tokens, diagnostics), in_(shared_.reader()), outline_(shared_.outline()), diagnostics_(diagnostics) {}
 
   File parse() &&;
 
@@ -65,6 +65,7 @@ class Parser {
 
   lang::syntax::Parser shared_;
   TokenReader& in_;
+  lang::syntax::Outline& outline_;
   Diagnostics& diagnostics_;
   File file_;
   std::size_t errors_ = 0;

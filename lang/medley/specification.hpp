@@ -34,6 +34,7 @@ struct DataType {
   std::int64_t bytes = 0;
   int alignment = 1;
   std::vector<Member> members;
+  Span span;  ///< Of a structure's name.
 };
 
 /// Declared in `uses`. Each instance has its own. Vectors and matrices are C arrays, stored by rows.
@@ -200,6 +201,8 @@ struct Specification {
 
 /// For users: each task's layout, what each message holds and whether it is packed, and what each receive takes.
 std::string explain(const Specification& specification);
+/// The same, apart for each structure, task, variable, interaction and collective, with the span of its name.
+std::vector<Note> remarks(const Specification& specification);
 
 /// A hash of what the specification declares, after macros. Its file's name, comments and spacing do not count. It
 /// tells a program from another that was built by mistake, and is no secret.

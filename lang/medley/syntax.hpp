@@ -13,6 +13,7 @@
 
 namespace frag::lang::medley::syntax {
 
+using lang::syntax::Declared;
 using lang::syntax::Expr;
 using lang::syntax::Identifier;
 
@@ -119,6 +120,7 @@ struct File {
   std::vector<lang::syntax::Instances> instances;
   std::vector<Structure> structures;
   std::vector<Task> tasks;
+  std::vector<Declared> outline;
 };
 
 }  // namespace frag::lang::medley::syntax

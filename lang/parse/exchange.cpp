@@ -62,10 +62,12 @@ Exchange::Binding Parser::binding() {
 }
 
 Exchange Parser::exchange() {
+  const std::size_t first = in_.position();
   Exchange result{.task = identifier("the name of a task")};
   while (in_.accept("[")) {
     result.counters.push_back(identifier("the name of a counter"));
     in_.expect("]");
+    outline_.declare(Declared::Kind::counter, result.counters.back().text, first);
   }
   in_.expect(".");
   const bool in_braces = in_.accept("{");

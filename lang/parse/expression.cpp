@@ -170,6 +170,7 @@ Expr Parser::primary() {
 
 Expr Parser::function_call() {
   const Callee function = callee();
+  const std::size_t scope = outline_.open();
   Expr expr{.kind = Expr::Kind::call, .span = function.span, .name = function.name};
   in_.expect("(");
   if (!in_.at(")")) {
@@ -189,6 +190,7 @@ Expr Parser::function_call() {
              "a call returns nothing; pass the name for its result as an argument");
   }
   in_.expect(")");
+  outline_.close(scope);
   return finish(std::move(expr));
 }
 
@@ -237,12 +239,16 @@ Bounds Parser::bounds() {
 }
 
 /// What follows `for`.
-Each Parser::each() {
-  const Identifier counter = identifier("the name of a counter");
-  if (in_.accept("in")) return {counter, reference()};
-  if (!in_.accept("=")) in_.expected("`=` or `in`");
-  Each result{counter, bounds()};
-  if (!at_call_of("by") && in_.accept("by")) result.stride = expression();
+Each Parser::each(std::size_t first) {
+  Each result{identifier("the name of a counter")};
+  if (in_.accept("in")) {
+    result.values = reference();
+  } else {
+    if (!in_.accept("=")) in_.expected("`=` or `in`");
+    result.values = bounds();
+    if (!at_call_of("by") && in_.accept("by")) result.stride = expression();
+  }
+  outline_.declare(Declared::Kind::counter, result.counter.text, first);
   return result;
 }
 
@@ -251,7 +257,7 @@ std::vector<Each> Parser::ranges() {
   while (in_.accept("for")) {
     if (list.size() == kMaxRanges)
       in_.fail(Diag::limit_exceeded, in_.previous().span, "a set or a reduction has at most {} ranges", kMaxRanges);
-    list.push_back(each());
+    list.push_back(each(in_.position() - 1));
   }
   return list;
 }
@@ -269,10 +275,12 @@ std::unique_ptr<Bounds> Parser::slice() {
 }
 
 Argument Parser::argument() {
+  const std::size_t scope = outline_.open();
   Argument result{.expr = expression(), .slice = slice()};
   if (in_.accept("->")) result.output = std::make_unique<Expr>(reference());
   if (in_.accept("if")) result.when = std::make_unique<Expr>(expression());
   result.ranges = ranges();
+  outline_.close(scope);
   result.span = in_.since(result.expr.span);
   return result;
 }

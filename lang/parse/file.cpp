@@ -10,7 +10,12 @@
 namespace frag::lang::syntax {
 
 File Parser::parse() && {
-  if (refuses_iclu() || !in_.definitions([&] { definition(); }, [&](std::size_t start) { recover(start); })) return {};
+  const auto skip = [&](std::size_t start) {
+    recover(start);
+    outline_.close(1);
+  };
+  if (refuses_iclu() || !in_.definitions([&] { definition(); }, skip)) return {};
+  file_.outline = std::move(outline_).finish();
   return std::move(file_);
 }
 
@@ -31,15 +36,17 @@ bool Parser::refuses_iclu() {
 }
 
 void Parser::definition() {
+  const std::size_t first = in_.position();
   if (in_.accept("import")) {
     file_.routines.push_back(import());
+    outline_.declare(Declared::Kind::import, file_.routines.back().name.text, first);
   } else if (in_.accept("sub")) {
-    file_.routines.push_back(sub(Routine::Kind::sub));
+    file_.routines.push_back(sub(Routine::Kind::sub, first));
   } else if (in_.accept("C++")) {
     if (in_.accept("head"))
       file_.heads.push_back(cpp_block(' '));
     else if (in_.accept("sub"))
-      file_.routines.push_back(sub(Routine::Kind::cpp_sub));
+      file_.routines.push_back(sub(Routine::Kind::cpp_sub, first));
     else
       in_.expected("`sub` or `head`");
   } else if (in_.accept("export")) {
@@ -76,6 +83,7 @@ std::optional<Type> Parser::scalar_type() {
 }
 
 Parameter Parser::parameter() {
+  const std::size_t start = in_.position();
   Parameter result{.tunable = in_.take().text == "tunable"};
   const std::optional<Type> type = scalar_type();
   if (!type) in_.expected("`int`, `real` or `string`");
@@ -94,6 +102,7 @@ Parameter Parser::parameter() {
       result.range = bounds();
     }
   }
+  outline_.declare(Declared::Kind::parameter, result.name.text, start);
   result.semicolon = in_.expect(";").span;
   return result;
 }
@@ -129,15 +138,18 @@ Export Parser::exported() {
   return result;
 }
 
-Routine Parser::sub(Routine::Kind kind) {
+Routine Parser::sub(Routine::Kind kind, std::size_t first) {
   skip_pragma();
   Routine result{.kind = kind, .name = identifier("the name of a sub")};
   result.symbol = result.name.text;
+  const std::size_t scope = outline_.open();
   result.parameters = routine_parameters(kind);
+  outline_.declare(kind == Routine::Kind::sub ? Declared::Kind::sub : Declared::Kind::import, result.name.text, first);
   if (kind == Routine::Kind::sub)
     result.body = body();
   else
     result.cpp = cpp_block('{');
+  outline_.close(scope);
   return result;
 }
 
@@ -147,9 +159,11 @@ std::vector<Routine::Parameter> Parser::routine_parameters(Routine::Kind kind) {
   if (in_.accept(")")) return list;
   Marker current = Marker::none;
   do {
+    const std::size_t first = in_.position();
     // Older programs label only some parameters of an import, whose types tell the rest.
     current = marker(kind == Routine::Kind::import ? Marker::none : current);
     list.emplace_back(routine_parameter(kind)).marker = current;
+    if (kind == Routine::Kind::sub) outline_.declare(Declared::Kind::local, list.back().name.text, first);
   } while (in_.accept(","));
   if (!in_.accept(")")) in_.expected("`,` or `)`");
   return list;

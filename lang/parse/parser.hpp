@@ -23,6 +23,7 @@ class Parser {
 
   // The phrases that the grammar of .mdl shares. They throw `SyntaxError`.
   TokenReader& reader() { return in_; }
+  Outline& outline() { return outline_; }
   Parameter parameter();
   Requirement requirement();
   Instances instances();
@@ -48,7 +49,7 @@ class Parser {
   Use use();
   Routine import();
   Export exported();
-  Routine sub(Routine::Kind kind);
+  Routine sub(Routine::Kind kind, std::size_t first);
   std::vector<Routine::Parameter> routine_parameters(Routine::Kind kind);
   Routine::Parameter routine_parameter(Routine::Kind kind);
   void check_cpp_name(const Identifier& name);
@@ -99,7 +100,8 @@ class Parser {
   Callee called();
   Bounds bounds();
   Bounds range_until(std::string_view closer);
-  Each each();
+  /// Declares the counter, with a head that begins at the token `first`.
+  Each each(std::size_t first);
   std::vector<Each> ranges();
   Argument argument();
   std::unique_ptr<Bounds> slice();
@@ -107,6 +109,7 @@ class Parser {
   Marker marker(Marker current);
 
   TokenReader in_;
+  Outline outline_{in_};
   Diagnostics& diagnostics_;
   File file_;
   int statement_depth_ = 0;

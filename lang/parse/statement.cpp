@@ -56,6 +56,8 @@ Statement Parser::statement() {
     in_.expect(":");
   }
   result.span = in_.peek().span;
+  const std::size_t first = in_.position();
+  const std::size_t scope = outline_.open();
   if (in_.at("{")) {
     result.form = block();
     if (in_.accept(">>")) result.signals = reference_list();
@@ -63,7 +65,7 @@ Statement Parser::statement() {
   } else if (in_.accept("for")) {
     skip_pragma();
     if (in_.at("(")) refuse_c_loop(in_);
-    result.form = For{each(), body()};
+    result.form = For{each(first), body()};
   } else if (in_.accept("while")) {
     result.form = while_loop();
   } else if (in_.accept("if")) {
@@ -81,6 +83,7 @@ Statement Parser::statement() {
     recommendations(result.recommendations);
     in_.expect(";");
   }
+  outline_.close(scope);
   return result;
 }
 
@@ -97,6 +100,7 @@ Statement::Form Parser::simple_statement() {
   in_.fail(Diag::syntax, in_.peek().span, "expected `(` or `=` after `{}`", in_.peek().text);
 }
 
+/// Its names belong to the scope of its statement, so the recommendations after it see them.
 Block Parser::block() {
   const Span open = in_.expect("{").span;
   Block result;
@@ -106,6 +110,7 @@ Block Parser::block() {
       throw SyntaxError{};
     }
     const std::size_t start = in_.position();
+    const std::size_t depth = outline_.depth();
     try {
       if (in_.accept("df")) {
         declarations(result);
@@ -116,6 +121,7 @@ Block Parser::block() {
       }
     } catch (const SyntaxError&) {
       recover(start);
+      outline_.close(depth + 1);
       if (at_definition()) throw;
     }
   }
@@ -126,6 +132,7 @@ Block Parser::block() {
 void Parser::declarations(Block& block) {
   do {
     const Identifier name = block.names.emplace_back(identifier("the name of a data fragment"));
+    outline_.declare(Declared::Kind::name, name.text, in_.position() - 1);
     if (in_.at("["))
       in_.fail(Diag::syntax, in_.peek().span, "a data fragment is declared without a size, and takes any indices");
     if (!in_.at("=")) continue;
@@ -144,16 +151,19 @@ void Parser::constants(std::vector<Constant>& list) {
   in_.take();
   const std::optional<Type> type = scalar_type();
   do {
+    const std::size_t first = in_.position();
     const Identifier name = identifier("the name of a constant");
     if (in_.at(Token::Kind::identifier))
       in_.fail(Diag::syntax, name.span, "the type of a constant is `int`, `real` or `string`, or is left out");
     in_.expect("=");
     list.push_back({type, name, expression(), file_.parameters.size()});
+    outline_.declare(Declared::Kind::constant, name.text, first);
   } while (in_.accept(","));
   in_.expect(";");
 }
 
 While Parser::while_loop() {
+  const std::size_t first = in_.position() - 1;
   skip_pragma();
   While loop{.condition = expression()};
   in_.expect(",");
@@ -163,6 +173,7 @@ While Parser::while_loop() {
   in_.expect("..");
   in_.expect("out");
   loop.out = reference();
+  outline_.declare(Declared::Kind::counter, loop.counter.text, first);
   loop.body = body();
   return loop;
 }
@@ -170,9 +181,12 @@ While Parser::while_loop() {
 Let Parser::let() {
   Let result;
   do {
+    const std::size_t first = in_.position();
+    outline_.open();  // The earlier bindings do not see it.
     const Identifier name = identifier("a name");
     in_.expect("=");
     result.bindings.push_back({name, expression()});
+    outline_.declare(Declared::Kind::local, name.text, first);
   } while (in_.accept(","));
   result.body = body();
   return result;
@@ -186,6 +200,7 @@ std::optional<Passing> Parser::at_shared_kind() const {
 }
 
 Sharing Parser::sharing(Passing kind) {
+  const std::size_t first = in_.position();
   in_.take();
   Sharing result{.kind = kind, .name = identifier("a name")};
   if (kind != Passing::table) {
@@ -200,17 +215,23 @@ Sharing Parser::sharing(Passing kind) {
       result.result = reference();
     }
   }
+  outline_.declare(Declared::Kind::local, result.name.text, first);
   result.body = body();
   return result;
 }
 
 Placement Parser::placement() {
+  const std::size_t first = in_.position();
+  const std::size_t scope = outline_.open();
   in_.take();
   const Identifier counter = identifier("the name of a counter");
   in_.expect("=");
   Each range{counter, bounds()};
+  outline_.declare(Declared::Kind::counter, counter.text, first);
   in_.expect("on");
-  return {std::move(range), expression(), body()};
+  Expr worker = expression();
+  outline_.close(scope);
+  return {std::move(range), std::move(worker), body()};
 }
 
 Call Parser::call() {

@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "lang/parse/outline.hpp"
 #include "lang/parse/vocabulary.hpp"
 #include "lang/text/lexer.hpp"
 
@@ -269,6 +270,7 @@ struct File {
   std::vector<Export> exports;
   std::vector<InlineHead> heads;
   std::map<std::string_view, Span> called;  ///< Each name without a module that is called or combines, and where first.
+  std::vector<Declared> outline;
 };
 
 }  // namespace frag::lang::syntax

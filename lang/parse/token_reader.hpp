@@ -27,6 +27,7 @@ class TokenReader {
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
   }
+  [[nodiscard]] const Token& token(std::size_t position) const { return tokens_[position]; }
   [[nodiscard]] const Token& previous() const { return tokens_[position_ > 0 ? position_ - 1 : 0]; }
   [[nodiscard]] bool at(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }
   [[nodiscard]] bool at(Token::Kind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }

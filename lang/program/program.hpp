@@ -314,6 +314,7 @@ struct Program {
   /// Has no parameters: those of the user's `main` are positional `parameters`. If the user's `main` is a `C++ sub`
   /// or is itself called, this is a generated sub that calls it.
   int main = 0;
+  static constexpr int kNoMain = -1;  ///< Only where `LoadOptions::needs_main` allows it.
 
   /// Empty unless it is a library. Then `main` calls one of them, and the user's `parameters` are followed by its
   /// number, the number of ranks, and the values of each.

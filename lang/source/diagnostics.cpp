@@ -98,20 +98,20 @@ std::string located(const Sources& sources, Span span, std::string_view label, s
                      excerpt(position, span.end - span.begin));
 }
 
-/// Notes that lead from `span` through the macros that wrote its text and the `#include`s that read it.
-std::string origins(const Sources& sources, Span span) {
+}  // namespace
+
+std::vector<Note> notes_of(const Diagnostic& diagnostic, const Sources& sources) {
   constexpr int kMostSteps = 8;  // A macro that uses itself has many more.
-  std::string text;
-  std::optional<Sources::Origin> origin = sources.origin(span);
+  std::vector<Note> notes;
+  std::optional<Sources::Origin> origin = sources.origin(diagnostic.span);
   for (int step = 0; origin && step < kMostSteps; ++step, origin = sources.origin(origin->site)) {
     const std::string_view macro = sources.text(origin->name);
-    text += macro.empty() ? located(sources, origin->site, "note", "in the file that is included here")
-                          : located(sources, origin->text, "note", fmt::format("in the macro `{}`", macro));
+    notes.push_back(macro.empty() ? Note{origin->site, "in the file that is included here"}
+                                  : Note{origin->text, fmt::format("in the macro `{}`", macro)});
   }
-  return text;
+  notes.insert(notes.end(), diagnostic.notes.begin(), diagnostic.notes.end());
+  return notes;
 }
-
-}  // namespace
 
 std::span<const std::string_view> kind_names() { return kKindNames; }
 
@@ -136,8 +136,7 @@ std::string Diagnostics::render() const {
     const std::string_view kind = kKindNames[static_cast<std::size_t>(diagnostic->kind)];
     text += located(sources_, diagnostic->span, diagnostic->severity == Severity::error ? "error" : "warning",
                     fmt::format("{} [{}]", diagnostic->message, kind));
-    text += origins(sources_, diagnostic->span);
-    for (const Diagnostic::Note& note : diagnostic->notes) text += located(sources_, note.span, "note", note.message);
+    for (const Note& note : notes_of(*diagnostic, sources_)) text += located(sources_, note.span, "note", note.message);
   }
   if (warnings_ > limit_) text += fmt::format("note: only the first {} warnings are shown\n", limit_);
   if (full()) text += fmt::format("note: stopped after {} errors\n", limit_);

@@ -95,10 +95,7 @@ inline std::string counted(std::size_t count, std::string_view noun) {
 enum class Severity : std::uint8_t { error, warning };
 
 struct Diagnostic {
-  struct Note {
-    Span span;
-    std::string message;
-  };
+  using Note = lang::Note;
 
   Severity severity = Severity::error;
   Diag kind = Diag::syntax;
@@ -112,6 +109,9 @@ struct Diagnostic {
     return *this;
   }
 };
+
+/// All that is shown under a diagnostic: the macros that wrote its text, the `#include`s that read it, and its notes.
+std::vector<Note> notes_of(const Diagnostic& diagnostic, const Sources& sources);
 
 /// Collects the diagnostics of one run. It keeps the first `limit` errors and the first `limit` warnings, and drops
 /// exact repeats, which a macro or a `let` can cause.

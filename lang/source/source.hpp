@@ -27,6 +27,12 @@ inline Span join(Span first, Span last) {
 /// The empty span where `span` ends.
 inline Span end_of(Span span) { return {span.file, span.end, span.end, span.via}; }
 
+/// Words about a place.
+struct Note {
+  Span span;
+  std::string message;
+};
+
 /// The start of a span as a user counts it: from 1, the column in characters.
 struct Position {
   std::string_view path;
@@ -64,6 +70,16 @@ class Sources {
   std::uint32_t add_origin(const Origin& origin);
   [[nodiscard]] std::optional<Origin> origin(Span span) const;
 
+  /// The file name of a `use` or an `#include`, and the file that was found for it.
+  struct Link {
+    Span name;
+    std::uint32_t file = 0;
+  };
+
+  void add_link(const Link& link) { links_.push_back(link); }
+  /// In the order of reading, so the first link to a file is in a file with a lower number.
+  [[nodiscard]] const std::vector<Link>& links() const { return links_; }
+
  private:
   struct File {
     std::string path;
@@ -77,6 +93,7 @@ class Sources {
 
   std::deque<File> files_;
   std::vector<NumberedOrigin> origins_;
+  std::vector<Link> links_;
   std::uint32_t next_via_ = 1;
 };
 

@@ -20,6 +20,9 @@ enum class Mapping : std::uint8_t {
   whole,  ///< All have the same span.
 };
 
+/// What the preprocessor and the lexer give after an error: nothing, or all but the faulty text.
+enum class AfterError : std::uint8_t { give_up, go_on };
+
 class ExpandedText {
  public:
   void append(std::string_view text, Span origin, Mapping mapping);
@@ -32,6 +35,16 @@ class ExpandedText {
   /// The macros that are defined where the text ends, for messages.
   void add_macro(const std::string& name) { macros_.insert(name); }
   [[nodiscard]] bool has_macro(std::string_view name) const { return macros_.contains(name); }
+
+  /// A `#define` that stands in a file.
+  struct Definition {
+    Span name;
+    Span whole;
+  };
+
+  void add_definition(const Definition& definition) { definitions_.push_back(definition); }
+  /// In the order of reading, also those that were forgotten later.
+  [[nodiscard]] const std::vector<Definition>& definitions() const { return definitions_; }
 
  private:
   struct Piece {
@@ -48,6 +61,7 @@ class ExpandedText {
   std::string text_;
   std::vector<Piece> pieces_;
   std::set<std::string, std::less<>> macros_;
+  std::vector<Definition> definitions_;
 };
 
 }  // namespace frag::lang

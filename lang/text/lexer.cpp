@@ -100,7 +100,8 @@ std::string string_value(const Token& token, Diagnostics& diagnostics) {
 
 }  // namespace
 
-std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32_t file, Diagnostics& diagnostics) {
+std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32_t file, Diagnostics& diagnostics,
+                                           AfterError after_error) {
   std::vector<Token> tokens;
   std::size_t errors = 0;
   for (std::string_view rest = trim(text.text()); !rest.empty() && errors <= Diagnostics::kDefaultLimit;) {
@@ -111,6 +112,8 @@ std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32
       diagnostics.error(Diag::bad_character, text.locate(token.text), "{} can appear only in a string or a comment",
                         describe_character(rest));
       ++errors;
+      rest = trim(rest.substr(token.text.size()));
+      continue;
     }
     token.span = text.locate(token.text);
     if (tokens.size() == kMaxTokens) {
@@ -120,7 +123,7 @@ std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32
     tokens.push_back(token);
     rest = trim(rest.substr(token.text.size()));
   }
-  if (errors > 0) return std::nullopt;
+  if (errors > 0 && after_error == AfterError::give_up) return std::nullopt;
   tokens.push_back({Token::Kind::end, tokens.empty() ? Span{file} : end_of(tokens.back().span), {}});
   return tokens;
 }

@@ -21,8 +21,9 @@ struct Token {
   std::string_view text;  ///< With its delimiters, so that no string is mistaken for a word or a symbol.
 };
 
-/// The tokens of `text`, which are views into it, and an `end` token; or nothing after an error.
-std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32_t file, Diagnostics& diagnostics);
+/// The tokens of `text`, which are views into it, and an `end` token.
+std::optional<std::vector<Token>> tokenize(const ExpandedText& text, std::uint32_t file, Diagnostics& diagnostics,
+                                           AfterError after_error);
 
 using Literal = std::variant<std::int64_t, double, std::string>;
 

@@ -130,7 +130,7 @@ class Preprocessor {
     if (const Opaque opaque = take_opaque(input); opaque.kind == Opaque::Kind::comment) {
       if (bare_) out.append(" ", input.since(start), Mapping::whole);
     } else if (opaque.kind != Opaque::Kind::none) {
-      fill_opaque(input, start, out);
+      if (opaque.missing.empty()) fill_opaque(input, start, out);
     } else if (input.accept("$")) {
       use_macro(input, start, out);
     } else if (!input.take(continuation_length(rest)).empty()) {
@@ -304,7 +304,7 @@ class Preprocessor {
     } else if (!is_active(open)) {
       return;
     } else if (word == "#define" || word == "##const") {
-      define(input, word, span);
+      define(input, word, span, out);
     } else if (word == "#undef") {
       const std::string name(macro_name(input, word, span));
       if (!name.empty() && macros_.erase(name) == 0) {
@@ -326,7 +326,7 @@ class Preprocessor {
     return name;
   }
 
-  void define(Input& input, std::string_view word, Span span) {
+  void define(Input& input, std::string_view word, Span span, ExpandedText& out) {
     const std::string name(macro_name(input, word, span));
     const Span name_span = input.since(input.at - name.size());
     auto macro = std::make_shared<Macro>();
@@ -334,6 +334,8 @@ class Preprocessor {
     if (input.accept("(")) macro->parameters = read_parameters(input, name_span);
     read_body(input, *macro);
     if (name.empty()) return;
+    if (input.mapping == Mapping::file)
+      out.add_definition({name_span, join(span, macro->body_span.value_or(name_span))});
     const auto [earlier, is_new] = macros_.emplace(name, macro);
     if (is_new) return;
     if (const std::optional<Span> first = earlier->second->span) {
@@ -390,7 +392,10 @@ class Preprocessor {
     } else if (name.missing.empty()) {
       charge(kIncludeCost, span);
       const std::optional<std::uint32_t> file = files_.open_include(name.content, input.since(start));
-      if (!file) throw Stop{};  // Every macro of that file would be reported as unknown.
+      if (!file) {
+        ++errors_;
+        throw Stop{};  // Every macro of that file would be reported as unknown.
+      }
       out.append(" ", span, Mapping::whole);
       read_file({.file = *file, .via = sources_.add_origin({input.since(start)})}, input.since(start), out);
     }
@@ -414,16 +419,17 @@ class Preprocessor {
 
 std::optional<ExpandedText> preprocess(std::uint32_t file,
                                        const std::vector<std::pair<std::string, std::string>>& macros, Sources& sources,
-                                       FileFinder& files, Diagnostics& diagnostics, MacroStyle style) {
+                                       FileFinder& files, Diagnostics& diagnostics, MacroStyle style,
+                                       AfterError after_error) {
   Preprocessor preprocessor(sources, files, diagnostics, style);
   for (const auto& [name, body] : macros) preprocessor.predefine(name, body);
   ExpandedText text;
   try {
     preprocessor.read_file({file}, {file}, text);
   } catch (const Stop&) {
-    return std::nullopt;
+    // The error has been counted.
   }
-  if (preprocessor.failed()) return std::nullopt;
+  if (preprocessor.failed() && after_error == AfterError::give_up) return std::nullopt;
   if (style == MacroStyle::dollar) preprocessor.list_macros(text);
   return text;
 }

@@ -19,11 +19,11 @@ namespace frag::lang {
 /// comment is a space, and no argument goes into a string.
 enum class MacroStyle : std::uint8_t { dollar, bare };
 
-/// The text of `file` without comments and directives, or nothing after an error. A `#word` that is no directive
-/// stays, for the parser to take as a marker or to refuse.
+/// The text of `file` without comments and directives. A `#word` that is no directive stays,
+/// for the parser to take as a marker or to refuse.
 std::optional<ExpandedText> preprocess(std::uint32_t file,
                                        const std::vector<std::pair<std::string, std::string>>& macros, Sources& sources,
-                                       FileFinder& files, Diagnostics& diagnostics,
-                                       MacroStyle style = MacroStyle::dollar);
+                                       FileFinder& files, Diagnostics& diagnostics, MacroStyle style,
+                                       AfterError after_error);
 
 }  // namespace frag::lang
