@@ -9,6 +9,7 @@ target_link_libraries(mdlfrag_server PUBLIC mdlfrag_checks PRIVATE nlohmann_json
 add_executable(mdl-frag-lsp main.cpp)
 target_include_directories(mdl-frag-lsp PRIVATE ${PROJECT_BINARY_DIR}/compiler/driver)
 target_link_libraries(mdl-frag-lsp PRIVATE mdlfrag_server)
+set_target_properties(mdl-frag-lsp PROPERTIES UNITY_BUILD OFF)
 add_dependencies(mdl-frag-lsp mdlfrag_staged_files)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -18,8 +19,8 @@ namespace {
 
 std::size_t content_length(std::string_view headers) {
   constexpr std::string_view kField = "content-length:";
-  const auto field = std::ranges::search(headers, kField, {}, lang::lower);
-  const std::string_view value = lang::trim({field.end(), headers.end()});
+  while (!headers.empty() && !lang::same_word(headers.substr(0, kField.size()), kField)) headers.remove_prefix(1);
+  const std::string_view value = lang::trim(headers.substr(std::min(kField.size(), headers.size())));
   std::size_t length = 0;
   if (std::from_chars(value.data(), value.data() + value.size(), length).ec != std::errc())
     throw std::runtime_error("a message has no Content-Length; this program is for an editor to start");

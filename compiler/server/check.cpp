@@ -137,7 +137,8 @@ class Check {
   }
 
   void add_remarks(std::vector<lang::Note> remarks) {
-    for (auto& [span, text] : remarks) {
+    for (lang::Note& remark : remarks) {
+      std::string& text = remark.message;
       // Folders would only make the lines long.
       for (std::uint32_t file = 0; file < sources_.size(); ++file) {
         const std::string_view path = sources_.path(file);
@@ -145,7 +146,7 @@ class Check {
           text.erase(at, path.rfind('/') + 1);
       }
       // The passes may copy a loop or a name.
-      std::string& all = report_.remarks[remark_key(span, sources_)];
+      std::string& all = report_.remarks[remark_key(remark.span, sources_)];
       if (all.find(text) == std::string::npos) all += (all.empty() ? "" : "\n") + text;
     }
   }

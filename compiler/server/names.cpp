@@ -214,11 +214,11 @@ std::optional<Meaning> Cursor::meaning() {
     return same_name(each.name, word_) ||
            (each.name.find('-') != std::string_view::npos && rest.starts_with(each.name));
   });
-  const bool is_call = text_.after(word_).starts_with('(');
-  const bool fits = found != all.end() && (!is_call || declared_of(*found) == nullptr || unit_->specification ||
-                                           !may_be_cpp() || declared_of(*found)->is_routine());
-  if (fits) return *found;
-  if (!may_be_cpp()) return std::nullopt;
+  // The call of a left-out import does not mean a data fragment of the same name.
+  const bool is_call = text_.after(word_).starts_with('(') && may_be_cpp() && !unit_->specification;
+  if (found != all.end() && (!is_call || (declared_of(*found) != nullptr && declared_of(*found)->is_routine())))
+    return *found;
+  if (!may_be_cpp() || (is_on_token_ && token()->kind == lang::Token::Kind::keyword)) return std::nullopt;
   const auto function = cpp_functions().find(word_);
   if (function == cpp_functions().end()) return std::nullopt;
   return Meaning{function->first, &function->second};

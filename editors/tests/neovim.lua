@@ -6,7 +6,9 @@ end
 
 local function wait_for(what, condition) assert(vim.wait(60000, condition, 5), 'waited in vain for ' .. what) end
 
-local function type_keys(keys) vim.api.nvim_feedkeys(vim.api.nvim_replace_termcodes(keys, true, false, true), 'tx', false) end
+local function type_keys(keys, mode)
+  vim.api.nvim_feedkeys(vim.api.nvim_replace_termcodes(keys, true, false, true), mode or 'tx', false)
+end
 
 local function open(name, lines)
   vim.fn.writefile(lines, name, 'b')
@@ -28,9 +30,8 @@ local function wait_for_diagnostics(buffer, expected)
 end
 
 local function hover_text()
-  local function popup()
-    return vim.tbl_filter(function(window) return vim.api.nvim_win_get_config(window).relative ~= '' end, vim.api.nvim_list_wins())[1]
-  end
+  local function floats(window) return vim.api.nvim_win_get_config(window).relative ~= '' end
+  local function popup() return vim.tbl_filter(floats, vim.api.nvim_list_wins())[1] end
   type_keys('K')
   wait_for('a hover', function() return popup() ~= nil end)
   local text = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(popup()), 0, -1, true), '\n')
@@ -73,7 +74,7 @@ local function a_program_is_checked_and_explained()
 end
 
 local function a_standard_module_is_completed_and_found()
-  -- The keys are fed while Neovim waits in insert mode, since that is when the answer arrives.
+  -- Neovim must stay in insert mode until the answer has arrived, so a timer types the rest.
   local timer = vim.loop.new_timer()
   timer:start(5, 5, vim.schedule_wrap(function()
     if vim.fn.mode() == 'i' and vim.api.nvim_get_current_line():find('sparse.multiply') and not timer:is_closing() then
@@ -81,7 +82,7 @@ local function a_standard_module_is_completed_and_found()
       vim.api.nvim_input('(<Esc>')
     end
   end))
-  vim.api.nvim_feedkeys(vim.api.nvim_replace_termcodes('GOsparse.mul<C-x><C-o>', true, false, true), 'tx!', false)
+  type_keys('GOsparse.mul<C-x><C-o>', 'tx!')
   expect(vim.trim(vim.api.nvim_get_current_line()), 'sparse.multiply(')
 
   vim.fn.search('multiply', 'bw')

@@ -22,7 +22,7 @@ def point(text: str, offset: int) -> Json:
 
 def text_in(text: str, span: Json) -> str:
     """Of a range on one line."""
-    units = re.split("\r\n|\r|\n", text)[span["start"]["line"]].encode("utf-16-le")
+    units: bytes = re.split("\r\n|\r|\n", text)[span["start"]["line"]].encode("utf-16-le")
     return units[2 * span["start"]["character"] : 2 * span["end"]["character"]].decode("utf-16-le")
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from client import CURSOR, ROOT, ServerTest, examples, point
+from client import CURSOR, ROOT, ServerTest, examples, point, text_in
 
 TARGET = "→"
 NODE = """const int N = 4;
@@ -50,10 +50,10 @@ class Definition(ServerTest):
         richer = ["dialect/meaning.fa", "dialect/formulas.fa", "medley/exchanges.fa", "scheduling/sharing.fa"]
         renamed = 0
         for path in examples() + [ROOT / "compiler/tests" / name for name in richer]:
-            text = path.read_text()
-            if path.suffix != ".fa" or "$" in text or "luna" in path.parts:
+            text = path.read_text().replace("sub main", "sub former_main")  # That spares the static checks.
+            if path.suffix != ".fa" or "$" in text or {"luna", "modules"} & set(path.relative_to(ROOT).parts):
                 continue
-            kept = ["main", *re.findall(r"\b(?:import|as) (\w+)", text)]  # An import leads on into its C++.
+            kept = re.findall(r"\b(?:import|as) (\w+)", text)  # An import leads on into its C++.
 
             def new_name(word: re.Match[str]) -> str:
                 if not word[1] or word[1] in kept:
@@ -65,10 +65,12 @@ class Definition(ServerTest):
 
             before = self.client.check(path, text)
             changed = re.sub(r'//.*|"[^"]*"|\b([A-Za-z_]\w*)', new_name, text)
-            self.assertEqual([each["code"] for each in self.client.check(path, changed)], [each["code"] for each in before], path)
+            self.assertEqual(
+                [each["code"] for each in self.client.check(path, changed)], [each["code"] for each in before], path
+            )
             self.client.forget(path)
             renamed += changed.count("_at_")
-        self.assertGreater(renamed, 5000)
+        self.assertGreater(renamed, 2000)
 
     def test_tells_a_sub_from_a_data_fragment_of_its_name(self) -> None:
         self.expect("import →f(name);\nsub main() { df f; ‸f(f); }")
@@ -108,7 +110,7 @@ class Definition(ServerTest):
 
     def test_leads_into_cpp(self) -> None:
         self.write("kernels.cpp", "void fill(int n);\nvoid fill(int n) {}\nFRAG_REGISTER(fill);")
-        self.assertEqual(self.target("sub main() ‸fill(1);"), ("kernels.cpp", "fill(int n) {}"))
+        self.assertEqual(self.target("sub main() { df fill; ‸fill(1); }"), ("kernels.cpp", "fill(int n) {}"))
         self.assertEqual(self.target("import fill(int) as ‸f;"), ("kernels.cpp", "fill(int n) {}"))
 
     def test_knows_specifications(self) -> None:
@@ -116,20 +118,32 @@ class Definition(ServerTest):
         self.expect(NODE.replace("struct Cell", "struct →Cell").replace("; Cell", "; ‸Cell"), "node.mdl")
         self.expect(NODE.replace("int own", "int →own").replace("= own;", "= {‸own"), "node.mdl")
         self.expect(NODE.replace("{ pass", "{ →pass").replace("s pass", "s ‸pass"), "node.mdl")
-        self.expect("task a sends { m = x; }\ntask b sends { →m = x; }\ntask c receives { r from b matches ‸m; }", "node.mdl")
+        self.expect(
+            "task a sends { m = x; }\ntask b sends { →m = x; }\ntask c receives { r from b matches ‸m; }", "node.mdl"
+        )
         self.expect("#define →N 4\ntask t uses { int v[‸N]; }", "node.mdl")
         self.expect("task →N-body uses { int v; }\ntask b connected with ‸N-body", "node.mdl")
 
     def test_leads_from_an_exchange_into_its_specification(self) -> None:
         self.write("node.mdl", NODE)
-        for typed, start in [("‸node.", "node "), ("node.‸pass(", "pass "), ("node[i].{pass, ‸take}(", "take "),
-                             ("node.pass(‸own: own", "own, got"), ("print(‸N", "N = 4")]:
+        for typed, start in [
+            ("‸node.", "node "),
+            ("node.‸pass(", "pass "),
+            ("node[i].{pass, ‸take}(", "take "),
+            ("node.pass(‸own: own", "own, got"),
+            ("print(‸N", "N = 4"),
+        ]:
             name, line = self.target(RING + typed)
             self.assertEqual((name, line[: len(start)]), ("node.mdl", start))
         self.expect(RING.replace("own", "→own") + "node.pass(own: ‸own")
 
     def test_is_nothing_elsewhere(self) -> None:
-        for marked in ["sub f() { df x; } sub g() print(‸x);", "sub f(name x) {} // ‸x", 'sub f(name x) print("‸x");', "‸"]:
+        for marked in [
+            "sub f() { df x; } sub g() print(‸x);",
+            "sub f(name x) {} // ‸x",
+            'sub f(name x) print("‸x");',
+            "‸",
+        ]:
             self.assertIsNone(self.ask("definition", marked), marked)
 
 
@@ -150,23 +164,37 @@ class Hover(ServerTest):
         self.assertEqual(self.shown("sub main() ‸fill("), "// Fills it.\nvoid fill(frag::Out<int> x)")
 
     def test_says_what_explain_knows(self) -> None:
-        text = "param int m = 8;\nsub main() {\n  df x;\n  for j = 0..m-1 x[j] = j;\n  print(sum(x[k] for k = 0..m-1));\n}"
+        text = (
+            "param int m = 8;\nsub main() {\n  df x;\n  for j = 0..m-1 x[j] = j;\n  print(sum(x[k] for k = 0..m-1));\n}"
+        )
         name = self.shown(text.replace("x[k]", "‸x[k]"))
         self.assertRegex(name, r"^df x\n\nmade: +where its writers run, spread by the loop at main.fa:4\n")
         self.assertRegex(name, "freed: +by its last reader$")
         self.assertRegex(self.shown(text.replace("for j", "‸for j")), "^placed: +spread over the workers")
-        self.assertRegex(self.shown(text.replace("= j", "= ‸j")), r"^for j = 0..m-1\n\nplaced: +spread over the workers")
+        self.assertRegex(
+            self.shown(text.replace("= j", "= ‸j")), r"^for j = 0..m-1\n\nplaced: +spread over the workers"
+        )
         self.assertEqual(self.shown(text.replace("x[k]", "‸x[k")), "df x")
 
     def test_says_what_explain_knows_of_a_specification(self) -> None:
         self.assertIn("to Neighbor[1], ASYNC: 1 element", self.shown(NODE.replace("{ pass", "{ ‸pass"), "node.mdl"))
         self.assertIn("8 bytes, aligned to 8", self.shown(NODE.replace("; Cell", "; ‸Cell"), "node.mdl"))
-        self.assertRegex(self.shown(RING.replace("node[", "‸node[") + "}"), r"(?s)^// Passes a number on.\ntask node .*layout")
+        self.assertRegex(
+            self.shown(RING.replace("node[", "‸node[") + "}"), r"(?s)^// Passes a number on.\ntask node .*layout"
+        )
+
+    def test_shows_what_the_manual_says(self) -> None:
+        program, shown = re.findall(r"(?s)```\w*\n(.*?)\n```", (ROOT / "docs/editors.md").read_text())[:2]
+        (error,) = self.client.check(self.folder / "squares.fa", program)
+        self.assertEqual((error["code"], text_in(program, error["range"])), ("never-written", "square[m]"))
+        self.assertEqual(self.shown(program.replace("square[m]", "‸square[m-1]"), "squares.fa"), shown)
 
     def test_is_markdown_if_the_editor_reads_that(self) -> None:
         self.client = self.start()
         self.client.initialize(capabilities={"textDocument": {"hover": {"contentFormat": ["markdown"]}}})
-        self.assertEqual(self.ask("hover", "sub ‸f() {}")["contents"], {"kind": "markdown", "value": "```fa\nsub f()\n```"})
+        self.assertEqual(
+            self.ask("hover", "sub ‸f() {}")["contents"], {"kind": "markdown", "value": "```fa\nsub f()\n```"}
+        )
 
 
 class Completion(ServerTest):

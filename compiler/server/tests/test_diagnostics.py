@@ -22,14 +22,23 @@ def codes(diagnostics: list[Json]) -> list[str]:
 
 class Diagnostics(ServerTest):
     def test_are_those_of_the_compiler(self) -> None:
-        folders = ["lang/tests/files", "lang/medley/tests/files", "compiler/checks/tests/files", "compiler/costs/tests/files"]
+        folders = [
+            "lang/tests/files",
+            "lang/medley/tests/files",
+            "compiler/checks/tests/files",
+            "compiler/costs/tests/files",
+        ]
         # The compiler wants a `main`, and would compile the C++ beside a program that calls unknown names.
-        paths = [path for folder in folders for path in sorted((ROOT / folder).glob("*.*")) if path.name != "fail_no_main.fa"]
+        paths = [
+            path for folder in folders for path in sorted((ROOT / folder).glob("*.*")) if path.name != "fail_no_main.fa"
+        ]
         compared = 0
         for path in paths:
             command = [os.environ["MDLFRAG_COMPILER"], "--check", "--no-auto-sources", str(path)]
             printed = subprocess.run(command, capture_output=True, timeout=100, errors="replace").stderr
-            expected = re.findall(rf"^{re.escape(str(path))}:(\d+):\d+: (?:error|warning): (.*) \[([-a-z]+)\]$", printed, re.M)
+            expected = re.findall(
+                rf"^{re.escape(str(path))}:(\d+):\d+: (?:error|warning): (.*) \[([-a-z]+)\]$", printed, re.M
+            )
             found = [
                 (str(each["range"]["start"]["line"] + 1), each["message"].split("\n")[0], each["code"])
                 for each in self.client.check(path, path.read_text("utf-8", "surrogateescape"))
@@ -68,7 +77,9 @@ class Diagnostics(ServerTest):
     def test_count_columns_in_utf16(self) -> None:
         for start, line_end in [("", "\n"), ("", "\r\n"), ("", "\r"), ("\ufeff", "\n")]:
             text = start + 'sub main() { /* 温度 😀 */\tprint("é😀", first);' + line_end + 'print("𝜋", second); }'
-            self.assertEqual([text_in(text, d["range"]) for d in self.client.check(self.main, text)], ["first", "second"])
+            self.assertEqual(
+                [text_in(text, d["range"]) for d in self.client.check(self.main, text)], ["first", "second"]
+            )
 
     def test_an_error_in_a_module_shows_there_and_at_its_use(self) -> None:
         module = self.folder / "part one.fa"
@@ -91,7 +102,9 @@ class Diagnostics(ServerTest):
         self.assertEqual(self.client.diagnostics[self.main.as_uri()], [])
 
     def test_a_file_that_was_never_saved_can_be_included(self) -> None:
-        self.assertEqual(codes(self.client.check(self.main, '#include "new.fa"\nsub main() print($N);')), ["unreadable-file"])
+        self.assertEqual(
+            codes(self.client.check(self.main, '#include "new.fa"\nsub main() print($N);')), ["unreadable-file"]
+        )
         self.client.check(self.folder / "new.fa", "#define N 1")
         self.assertEqual(self.client.diagnostics[self.main.as_uri()], [])
 
@@ -102,7 +115,9 @@ class Diagnostics(ServerTest):
         self.assertEqual(self.client.check(self.main, 'use "part.fa";\nsub main() part.g();'), [])
 
     def test_a_change_on_the_disk_is_seen(self) -> None:
-        self.assertEqual(codes(self.client.check(self.main, 'use "part.fa";\nsub main() part.f();')), ["unreadable-file"])
+        self.assertEqual(
+            codes(self.client.check(self.main, 'use "part.fa";\nsub main() part.f();')), ["unreadable-file"]
+        )
         part = self.write("part.fa", "sub f() print(1);")
         self.client.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": part.as_uri(), "type": 1}]})
         self.client.wait_for_checks()

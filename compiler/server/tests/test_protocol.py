@@ -40,7 +40,10 @@ class Protocol(ServerTest):
 
     def test_reads_a_message_in_pieces_and_with_more_headers(self) -> None:
         body = b'{"jsonrpc": "2.0", "id": "last", "method": "shutdown"}'
-        for byte in b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body):
+        for byte in b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\nContent-Length: %d\r\n\r\n%s" % (
+            len(body),
+            body,
+        ):
             self.client.send_bytes(bytes([byte]))
         self.assertEqual(self.client.receive(), {"jsonrpc": "2.0", "id": "last", "result": None})
 
@@ -62,7 +65,10 @@ class SlowChecks(ServerTest):
     def begin_slow_check(self) -> int:
         """The front end is soon done with this program, but the static checks take seconds."""
         self.client.check(self.main, "sub main( {")
-        loops = "".join(f"for i = 0..n for j = 0..i x[({k} * i + j) % {k + 7}][i / {k} + j][n] = x[j][i][{k}];" for k in range(2, 600))
+        loops = "".join(
+            f"for i = 0..n for j = 0..i x[({k} * i + j) % {k + 7}][i / {k} + j][n] = x[j][i][{k}];"
+            for k in range(2, 600)
+        )
         self.client.edit(self.main, f"sub main(int n) {{ df x; {loops} }}")
         self.assertEqual(self.client.receive()["params"]["diagnostics"], [])
         (check,) = self.checks()
@@ -71,7 +77,9 @@ class SlowChecks(ServerTest):
 
     def test_hold_nothing_up_and_end_at_the_next_edit(self) -> None:
         slow = self.begin_slow_check()
-        self.assertEqual(self.client.ask("hover", self.main, point("sub main", 5))["contents"]["value"], "sub main(int n)")
+        self.assertEqual(
+            self.client.ask("hover", self.main, point("sub main", 5))["contents"]["value"], "sub main(int n)"
+        )
         self.assertEqual(self.checks(), [slow])
         self.assertEqual(len(self.client.check(self.main, "sub main( {")), 1)
         self.assertEqual(self.checks(), [])
@@ -87,15 +95,38 @@ class DamagedExamples(ServerTest):
     """MDLFRAG_MUTANTS is the number of texts for each example."""
 
     def test_get_answers_and_diagnostics(self) -> None:
-        scraps = ['"', "/*", "${{", "${<E}", "$", "#define ", "#ifdef ", ".", "..", "{", "}", "(", "[", "é😀", "\r", "\\", "for "]
+        scraps = [
+            '"',
+            "/*",
+            "${{",
+            "${<E}",
+            "$",
+            "#define ",
+            "#ifdef ",
+            ".",
+            "..",
+            "{",
+            "}",
+            "(",
+            "[",
+            "é😀",
+            "\r",
+            "\\",
+            "for ",
+        ]
         definitions = 0
         for path in examples():
             whole = path.read_text()
-            for seed in range(int(os.environ.get("MDLFRAG_MUTANTS", 8))):
+            for seed in range(int(os.environ.get("MDLFRAG_MUTANTS", "8"))):
                 chance = random.Random(f"{path.name} {seed}")
                 cut = chance.randrange(len(whole))
                 word = chance.choice(re.findall(r"\w+", whole))
-                rest = ["", whole[cut + chance.randrange(40) :], chance.choice(scraps) + whole[cut:], f" {word} {whole[cut:]}"]
+                rest = [
+                    "",
+                    whole[cut + chance.randrange(40) :],
+                    chance.choice(scraps) + whole[cut:],
+                    f" {word} {whole[cut:]}",
+                ]
                 text = whole[:cut] + rest[seed % len(rest)]
                 note = f"{path}, seed {seed}"
                 self.assertNotIn("check-failed", [each["code"] for each in self.client.check(path, text)], note)
