@@ -8,7 +8,7 @@ unlet! b:current_syntax
 
 " Where two items begin at one place, the later holds. So directives and markers override this.
 syntax match fragComment /#\w\+/
-runtime syntax/shared/mdl_frag.vim
+runtime syntax/common/mdl_frag.vim
 syntax match fragType /\v#(in|out)>/
 
 syntax keyword fragKeyword as cf else for if in let out while

@@ -3,7 +3,7 @@ if exists('b:current_syntax')
   finish
 endif
 
-runtime syntax/shared/mdl_frag.vim
+runtime syntax/common/mdl_frag.vim
 syntax match fragBuiltIn /\v<(MDL_)?(SUM|PROD|MIN|MAX|LAND|LOR|LXOR|BAND|BOR|BXOR|MINLOC|MAXLOC)>/
 
 syntax case ignore
