@@ -50,7 +50,8 @@ set(CPACK_PACKAGE_NAME mdl-frag)
 set(CPACK_PACKAGE_CONTACT "The mdl-frag maintainers" CACHE STRING "The maintainer of the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION "mdl-frag runs numerical algorithms on threads and MPI ranks without any
 parallel code. This package has the compiler, the runtime, the standard
-modules, the tools that tune and trace programs, and the manual.")
+modules, the tools that tune and trace programs, support for editors, and
+the manual.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

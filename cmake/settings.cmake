@@ -3,6 +3,7 @@
 option(MDLFRAG_TESTS "Build the tests, and the examples and benchmarks that they run" ${PROJECT_IS_TOP_LEVEL})
 option(MDLFRAG_EXAMPLES "Build the examples and benchmarks even without the tests" OFF)
 option(MDLFRAG_SHARED "Let libraries be shared objects, for which the runtime is compiled a second time" ON)
+option(MDLFRAG_EDITORS "Build the language server, and install the files for editors" ${PROJECT_IS_TOP_LEVEL})
 option(MDLFRAG_WERROR "Treat warnings as errors" OFF)
 option(MDLFRAG_UNITY "Compile each target as one translation unit" ON)
 set(MDLFRAG_SANITIZE "" CACHE STRING "Sanitizers for everything, programs included: address,undefined or thread")

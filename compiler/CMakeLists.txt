@@ -1,4 +1,4 @@
-# A folder uses only those before it: graph, lower, time_loops, passes, checks, emit, bindings, views, costs, driver.
+# A folder uses only those before it: graph, lower, time_loops, passes, checks, emit, bindings, views, costs, driver, server.
 add_library(mdlfrag_compiler STATIC
   graph/assignments.cpp graph/components.cpp graph/expression.cpp graph/expression_text.cpp graph/patterns.cpp
   graph/index_uses.cpp graph/solver.cpp graph/verify.cpp
@@ -29,6 +29,9 @@ target_link_libraries(mdlfrag_bindings PUBLIC mdlfrag_compiler PRIVATE fmt::fmt 
 
 add_subdirectory(checks)
 add_subdirectory(driver)
+if(MDLFRAG_EDITORS)
+  add_subdirectory(server)
+endif()
 if(MDLFRAG_TESTS)
   add_subdirectory(tests)
 endif()

@@ -24,6 +24,7 @@ rm -rf "$work/checkout"
   build_with_cmake deb-cmake
   expect_python_module build
   build_with_pkg_config deb-pkg-config
+  "$root/editors/tests/neovim_test.sh" --prefix /usr
 )
 echo "PASSED: the .deb"
 

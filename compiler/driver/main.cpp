@@ -17,6 +17,7 @@
 #include "compiler/driver/build.hpp"
 #include "compiler/driver/cache.hpp"
 #include "compiler/driver/inline_code.hpp"
+#include "compiler/driver/installation.hpp"
 #include "compiler/driver/library_files.hpp"
 #include "compiler/driver/linkage.hpp"
 #include "compiler/driver/options.hpp"
@@ -67,16 +68,6 @@ bool report(const lang::Diagnostics& diagnostics) {
   return !diagnostics.has_errors();
 }
 
-lang::LoadOptions load_options(const Options& options) {
-  lang::LoadOptions load{.search_folders = options.include_folders, .as_library = options.library};
-  load.search_folders.push_back(module_folder());
-  for (const std::string& macro : options.macros) {
-    const std::size_t equals = macro.find('=');
-    load.macros.emplace_back(macro.substr(0, equals), equals == std::string::npos ? "1" : macro.substr(equals + 1));
-  }
-  return load;
-}
-
 lang::CppFunctions survey_cpp(UserCode& code, const std::set<std::string>& names,
                               const lang::Specifications& specifications) {
   compiler::Graph tasks;
@@ -95,7 +86,8 @@ lang::CppFunctions survey_cpp(UserCode& code, const std::set<std::string>& names
 std::optional<compiler::Graph> load_graph(const Options& options, lang::Sources& sources, std::optional<Build>& build) {
   lang::Diagnostics diagnostics = diagnostics_for(sources, options);
   const std::uint32_t root = sources.add(options.program, read_file(options.program));
-  lang::LoadOptions load = load_options(options);
+  lang::LoadOptions load = load_options(options.include_folders, options.macros);
+  load.as_library = options.library;
   load.ask_cpp = [&](const std::set<std::string>& names, const lang::Specifications& specifications) {
     return survey_cpp(build.emplace(options).user_code(), names, specifications);
   };

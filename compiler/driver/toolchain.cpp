@@ -50,10 +50,6 @@ constexpr std::pair<std::string_view, std::string_view> kCpuFeatures[] = {
     {"AVX512VPOPCNTDQ", "avx512vpopcntdq"},
 };
 
-fs::path installed(std::string_view relative) {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
-}
-
 void append(Command& command, const Command& words, std::string_view prefix = "") {
   for (const std::string& word : words) command.push_back(std::string(prefix) + word);
 }
@@ -156,10 +152,6 @@ fs::path find_command(const std::string& word) {
 }
 
 }  // namespace
-
-fs::path module_folder() { return installed(configuration::kModuleFolder); }
-
-fs::path fragments_library() { return installed(configuration::kFragmentsLibrary); }
 
 fs::path fortran_interface() { return installed(configuration::kIncludeFolder) / "frag/fragment.F90"; }
 

@@ -7,15 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/driver/installation.hpp"
 #include "compiler/driver/jobs.hpp"
 #include "compiler/driver/options.hpp"
 
 namespace frag::driver {
 
-/// Of the standard modules.
-fs::path module_folder();
-/// Of the code fragments that the standard modules import.
-fs::path fragments_library();
 /// The source of the module `frag_fragment`.
 fs::path fortran_interface();
 /// The Python that every module carries.
