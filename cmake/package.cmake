@@ -22,7 +22,7 @@ install(TARGETS mdl-fragc mdl-frag ${MDLFRAG_ARCHIVES}
 install(DIRECTORY runtime/include/ fragments/include/ DESTINATION ${MDLFRAG_INCLUDE_FOLDER})
 install(DIRECTORY fragments/modules/ DESTINATION ${MDLFRAG_MODULE_FOLDER})
 install(FILES bindings/fortran/frag_library.f90 bindings/python/support.py DESTINATION ${MDLFRAG_BINDINGS_FOLDER})
-install(FILES README.md DESTINATION share/doc/mdl-frag)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/mdl-frag)
 install(DIRECTORY docs DESTINATION share/doc/mdl-frag)
 
 include(CMakePackageConfigHelpers)

@@ -4,7 +4,8 @@
 # through a call, and the registers that it saves for that stay saved when the linker takes the call out again. The
 # names are hidden, so that each shared object keeps to its own copy.
 
-set(MDLFRAG_PIC_LINK_FLAG -Wl,-Bsymbolic-functions) # So do the templates in its code fragments.
+# So do the templates in its code fragments. And it is never unloaded, since its threads and results may outlive its use.
+set(MDLFRAG_PIC_LINK_FLAG -Wl,-Bsymbolic-functions,-z,nodelete)
 if(MDLFRAG_SHARED)
   add_library(mdlfrag_pic STATIC)
   set_target_properties(mdlfrag_pic PROPERTIES LINKER_LANGUAGE CXX)

@@ -4,6 +4,9 @@ target_link_libraries(mdlfrag_support PUBLIC Threads::Threads)
 
 add_library(mdlfrag_checksum OBJECT checksum.cpp)
 target_include_directories(mdlfrag_checksum SYSTEM PRIVATE ${MDLFRAG_XXHASH_FOLDER})
+if(MDLFRAG_SANITIZE)
+  target_compile_definitions(mdlfrag_checksum PRIVATE XXH_NO_INLINE_HINTS=1) # At -Og, GCC cannot obey them.
+endif()
 
 # Every program's link copies its templates.
 add_library(mdlfrag_checkpoint_folder OBJECT checkpoint_folder.cpp)

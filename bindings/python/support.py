@@ -93,7 +93,10 @@ def to_real(value: Any) -> float:
 
 
 def to_string(value: Any) -> bytes:
-    return str.encode(os.fspath(value), errors="surrogateescape")
+    text = os.fspath(value)
+    if not isinstance(text, str):
+        raise TypeError(f"it must be a str or a path, and not {type(text).__name__}")
+    return text.encode(errors="surrogateescape")
 
 
 class Blocks:
@@ -116,7 +119,7 @@ class Blocks:
         numpy, dtype = self.numpy, self.dtype
         array = numpy.asarray(value)
         if array.ndim == 0:
-            raise TypeError(f"a block must be an array, and not {type(value).__name__}")
+            raise TypeError(f"a block must be an array with a dimension, and not one {type(value).__name__}")
         if type(value) is not numpy.ndarray and numpy.ma.is_masked(value):
             raise ValueError("a block has masked elements; fill them first")
         if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
@@ -127,7 +130,11 @@ class Blocks:
             for extreme in int(array.min()), int(array.max()):
                 if not numpy.iinfo(dtype).min <= extreme <= numpy.iinfo(dtype).max:
                     raise OverflowError(f"{extreme} does not fit in {dtype}")
-        return numpy.array(array, dtype, order="C")
+        try:
+            with numpy.errstate(over="raise"):
+                return numpy.array(array, dtype, order="C")
+        except FloatingPointError:
+            raise OverflowError(f"an element does not fit in {dtype}") from None
 
     def taken(self, blocks: list[Any]) -> list[Any]:
         return [self.numpy.frombuffer(block, self.dtype) for block in blocks]

@@ -3,6 +3,14 @@ subroutine greet(whom, text) bind(c)
   implicit none
   type(frag_string), intent(in) :: whom
   type(frag_out), intent(in) :: text
-  call frag_set(text, "hello " // frag_text(whom))
+  character(:), allocatable :: greeting
+
+  greeting = "hello " // frag_text(whom)
+  if (greeting == "hello stop") stop
+  if (len(greeting) > 1000) then
+    call frag_fail("too long")
+    return
+  end if
+  call frag_set(text, greeting)
 end subroutine
 !$frag register(greet)

@@ -2,6 +2,7 @@
 #include <frag/mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "every_shared.h"
 #include "other_shared.h"
@@ -15,6 +16,8 @@ static int has_message(frag_status status, frag_status expected, char** message,
   free(*message);
   return has;
 }
+
+frag_entry frag_library_every_shared;
 
 static int on_rank_0(void* session) { return frag_session_rank(session) == 0; }
 
@@ -47,15 +50,16 @@ static void use(frag_session* session) {
   CHECK(every_shared_lambda(session, "you", 5, 2, 3, &text, &count, &half, &message) == FRAG_OK);
   CHECK(strcmp(text, "hello you") == 0 && count == 3 && half == 1.5);
   free(text);
+  CHECK(every_shared_lambda(session, "you", 9, 2, 3, NULL, &count, NULL, NULL) == FRAG_OK && count == 7);
+  CHECK(every_shared_scale(session, 5, x, 3, NULL, NULL, NULL) == FRAG_OK);
 
   CHECK(has_message(every_shared_lambda(session, "", -1, 0, 0, &text, &count, &half, &message), FRAG_FAILED, &message,
                     "every.fa:23:"));
-  CHECK(text == NULL);
+  CHECK(count == 7);
   CHECK(has_message(every_shared_lambda(session, NULL, 0, 0, 0, &text, &count, &half, &message), FRAG_BAD_CALL,
                     &message, "null pointer"));
   CHECK(has_message(every_shared_scale(session, 99, x, 3, &y, &addresses, &message), FRAG_BAD_CALL, &message,
                     "of the 99 blocks of `x`"));
-  FRAG_FREE(y);
   CHECK(has_message(every_shared_say(NULL, 1, &message), FRAG_BAD_CALL, &message, "has not been made"));
   CHECK(has_message(frag_library_every_shared("say(real)", session, NULL, &message), FRAG_BAD_CALL, &message,
                     "does not export `say(real)`"));

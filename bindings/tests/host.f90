@@ -73,7 +73,7 @@ contains
     call same(session, session%ranks(), [1.5], [-2_int16, 300_int16], [integer(int8) ::], d, e, f)
     call check(size(d) == 1 .and. all(nint(2 * d) == 3) .and. all(e == [-2, 300]) .and. size(f) == 0, "narrow types")
     call scale(session, session%ranks(), [-13d0], 1d0, y, addresses, stat, errmsg)
-    call check(stat == frag_failed .and. index(errmsg, "every.fa:8:") > 0 .and. .not. allocated(y), "a failure")
+    call check(stat == frag_failed .and. index(errmsg, "every.fa:8:") > 0 .and. size(y) == 3, "a failure")
     call session%set_options(["--serial"], stat, errmsg)
     call check(stat == frag_bad_call .and. index(errmsg, "no option `--serial`") > 0, "an option")
   end subroutine

@@ -56,6 +56,7 @@ class Arrays(unittest.TestCase):
                          [("float32", [0.5]), ("int16", [-32768, 32767]), ("uint8", [0, 255])])
         for error, b, c in ((OverflowError, [32768], [0]), (OverflowError, [0], [-1]), (TypeError, [1.5], [0])):
             self.assertRaises(error, every.same, 1, [0.5], b, c)
+        self.assertRaises(OverflowError, every.same, 1, [1e300], [0], [0])
 
     def test_wrong_ones_are_errors_that_name_the_argument(self) -> None:
         wrong: list[Any] = [None, 3.0, "abc", ["a"], [1j], np.array([None]), [np.ones(2), 1], {1: 2}, object(),
@@ -93,11 +94,17 @@ class Functions(unittest.TestCase):
             for _ in range(calls):
                 every.scale(2, [np.ones(100), range(100)], 2)
                 every.lambda_("x" * 300, 1, 1, 1)
-                self.assertRaises(every.Error, every.lambda_, "", -1, 0, 0)
+                self.assertRaisesRegex(every.Error, "too long", every.lambda_, "x" * 2000, 1, 0, 0)
             return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
         settled = peak_after(1000)
         self.assertLess(peak_after(10000) - settled, 300_000)
+
+    def test_a_stop_in_fortran_is_no_success(self) -> None:
+        script = "import every_module as e; e.lambda_('stop', 1, 1, 1)"
+        ended = subprocess.run([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True, timeout=60)
+        self.assertEqual(ended.returncode, 1)
+        self.assertRegex(ended.stderr, r"every\.fa:24:.*`greet`.*exit\(0\)")
 
     def test_print_in_order_with_python(self) -> None:
         script = "import every_module as e; print('one'); e.say(2); print('three')"

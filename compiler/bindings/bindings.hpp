@@ -16,7 +16,11 @@ std::string c_header(const Graph& graph);
 std::string fortran_module(const Graph& graph);
 std::string python_stubs(const Graph& graph);
 
-/// C++ to add to the control program, which makes the library a module. `support` is the text of support.py.
+// C++ to add to the control program.
+
+/// Those that `c_header` declares.
+std::string c_functions(const Graph& graph);
+/// It makes the library a module. `support` is the text of support.py.
 std::string python_module(const Graph& graph, std::string_view support);
 
 /// Whether `import NAME` can be written.

@@ -96,8 +96,14 @@ std::string specific(const Graph& graph, const std::string& own_name, const lang
     const Exported& parameter = exported.parameters[k];
     dummies += fmt::format("      {}, &\n", names[k]);
     declarations += fmt::format("    {}, intent({}) :: {}{}\n", type_in_fortran(parameter, variant),
-                                parameter.is_output ? "out" : "in", names[k], parameter.is_array() ? "(:)" : "");
+                                !parameter.is_output   ? "in"
+                                : parameter.is_array() ? "inout"
+                                                       : "out",
+                                names[k], parameter.is_array() ? "(:)" : "");
     before += indented(giving(parameter, variant, names[k]), 4);
+    // Not before, since a host's loop may pass one array as an input and as the result.
+    if (parameter.is_output && parameter.is_array())
+      after += fmt::format("    if (allocated({0})) &\n      deallocate({0})\n", names[k]);
     if (parameter.is_output) after += indented(taking(parameter, variant, names[k], k + 1), 4);
   }
   const bool has_loops = variant.has_blocks && std::ranges::any_of(exported.parameters, &Exported::is_array);

@@ -52,7 +52,7 @@ add_executable(
 target_compile_options(mdl-fragc PRIVATE -O1) # It mostly waits for other programs.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise, and runs once.
 target_include_directories(mdl-fragc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(mdl-fragc PRIVATE mdlfrag_bindings mdlfrag_checks mdlfrag_compiler mdlfrag_lang mdlfrag_process mdlfrag_support CLI11::CLI11 fmt::fmt ${MDLFRAG_LIBDW})
+target_link_libraries(mdl-fragc PRIVATE mdlfrag_bindings mdlfrag_checks mdlfrag_compiler mdlfrag_lang mdlfrag_process mdlfrag_support CLI11::CLI11 fmt::fmt ${MDLFRAG_LIBDW} ${CMAKE_DL_LIBS})
 add_dependencies(mdl-fragc mdlfrag_staged_files ${MDLFRAG_ARCHIVES})
 
 if(MDLFRAG_TESTS)

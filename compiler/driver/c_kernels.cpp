@@ -1,7 +1,9 @@
 #include "compiler/driver/c_kernels.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <gnu/lib-names.h>
 
 #include <algorithm>
 #include <array>
@@ -26,8 +28,8 @@ constexpr std::string_view kKernelMarker = "mdl-frag-c-kernel-1|";
   throw std::runtime_error(fmt::format("{}:{}: cannot register `{}`: {}", kernel.file, kernel.line, kernel.name, why));
 }
 
-std::string in_capitals(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
+std::string in_small_letters(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
   return text;
 }
 
@@ -70,7 +72,18 @@ std::string type_in_cpp(const std::string& type, bool is_fortran) {
   return type != "char" && std::regex_match(type, kPlain) ? type : "";
 }
 
+/// Such a function would take the place of the library's, also in the runtime's own calls.
+bool is_in_c_library(const std::string& symbol) {
+  static void* const kLibraries = dlopen(LIBM_SO, RTLD_LAZY);  // With the C library, on which it depends.
+  return dlsym(kLibraries, symbol.c_str()) != nullptr;
+}
+
 std::string registration_of(const CKernel& kernel, std::size_t number) {
+  if (is_in_c_library(kernel.symbol)) {
+    refuse(kernel, fmt::format("the C library has that name too; {}",
+                               kernel.is_fortran ? fmt::format("write bind(c, name=\"my_{}\")", kernel.symbol)
+                                                 : "choose another"));
+  }
   std::vector<std::string> declared;
   std::vector<std::string> taken;
   std::vector<std::string> passed;
@@ -93,12 +106,13 @@ std::string registration_of(const CKernel& kernel, std::size_t number) {
     passed.push_back(fmt::format("{}a{}", by_address ? "&" : "", taken.size()));
     taken.push_back(fmt::format("{} a{}", type, taken.size()));
   }
+  std::string body = fmt::format("frag_kernel_{}({});", number, fmt::join(passed, ", "));
+  if (kernel.is_fortran) body = fmt::format("frag::detail::LaterFailure failure; {} failure.raise();", body);
   return fmt::format(
-      "#line {0} {1}\nextern \"C\" void frag_kernel_{2}({3}) asm(\"{4}\"); "
-      "static void frag_around_{2}({6}) {{ frag_kernel_{2}({7}); }} "
+      "#line {0} {1}\nextern \"C\" void frag_kernel_{2}({3}) asm(\"{4}\"); static void frag_around_{2}({6}) {{ {7} }} "
       "FRAG_DETAIL_REGISTER_AS({5}, frag_around_{2}, \"{8}\", {0});\n",
       kernel.line, compiler::quoted(kernel.file), number, fmt::join(declared, ", "), kernel.symbol, kernel.name,
-      fmt::join(taken, ", "), fmt::join(passed, ", "), kernel.purity);
+      fmt::join(taken, ", "), body, kernel.purity);
 }
 
 }  // namespace
@@ -130,7 +144,7 @@ std::vector<CKernel> kernels_in_fortran(const fs::path& source, const fs::path& 
   for (std::string line; ++number, std::getline(lines, line);) {
     constexpr std::size_t kLongestDirective = 1000;  // std::regex recurses for each character.
     const std::size_t start = line.find_first_not_of(" \t");
-    if (start == std::string::npos || in_capitals(line.substr(start, 6)) != "!$FRAG") continue;
+    if (start == std::string::npos || in_small_letters(line.substr(start, 6)) != "!$frag") continue;
     line.resize(std::min(line.size(), kLongestDirective));
     std::smatch parts;
     if (!std::regex_match(line, parts, kDirective)) {
@@ -138,18 +152,20 @@ std::vector<CKernel> kernels_in_fortran(const fs::path& source, const fs::path& 
           fmt::format("{}:{}: expected `!$frag register(NAME)`, or likewise `register_reader` or `register_impure`",
                       source.string(), number));
     }
-    const std::string ending = in_capitals(parts[1]);
-    CKernel kernel{parts[2], "",     ending.empty() ? "pure" : ending == "_READER" ? "reading" : "impure",
+    const std::string ending = in_small_letters(parts[1]);
+    CKernel kernel{parts[2], "",     ending.empty() ? "pure" : ending == "_reader" ? "reading" : "impure",
                    source,   number, true};
-    auto found = subroutines.find(kernel.name);
-    if (found == subroutines.end()) {
-      found = std::ranges::find_if(
-          subroutines, [&](const auto& each) { return in_capitals(each.first) == in_capitals(kernel.name); });
-    }
-    if (found == subroutines.end()) refuse(kernel, "this file has no subroutine of that name with bind(c)");
+    const auto found = std::ranges::find_if(subroutines, [&](const auto& each) {
+      const Signature* const signature = signatures.find(object, each.first);
+      return each.first == kernel.name ||
+             in_small_letters(kernel.name) == (signature != nullptr ? signature->name : each.first);
+    });
+    if (found == subroutines.end()) continue;  // The preprocessor may have left it out. A call of it gets the error.
     std::tie(kernel.symbol, kernel.parameters) = *found;
-    mark_arrays(kernel, signatures.find(object, kernel.symbol));
-    kernels.push_back(std::move(kernel));
+    if (!kernel.parameters.empty()) mark_arrays(kernel, signatures.find(object, kernel.symbol));
+    kernels.push_back(kernel);
+    kernel.name = in_small_letters(kernel.name);
+    if (kernel.name != kernels.back().name) kernels.push_back(std::move(kernel));
   }
   return kernels;
 }

@@ -1,5 +1,8 @@
 #include "compiler/driver/definitions.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <sstream>
 #include <tuple>
 
@@ -62,6 +65,15 @@ void Definitions::add_symbols(const std::string& listing, const fs::path& binary
       cpp_only.emplace(qualified.substr(qualified.rfind(':') + 1), symbol);
     }
   }
+}
+
+std::string Definitions::lack_in_fortran(const std::string& name) const {
+  const auto is_named = [&](const std::string& symbol) {
+    return symbol == name || symbol == name + '_' || symbol.ends_with("_MOD_" + name);
+  };
+  if (std::ranges::none_of(fortran_only, is_named)) return "";
+  return fmt::format(
+      "the Fortran subroutine needs `bind(c)`, and `!$frag register({})` on a line of its own in its file", name);
 }
 
 void Definitions::add(const Definitions& later) {

@@ -40,6 +40,9 @@ struct Definitions {
   void add_symbols(const std::string& listing, const fs::path& binary);
   void add(const Definitions& later);
 
+  /// What a subroutine of this name needs to be called. Empty if there is none.
+  [[nodiscard]] std::string lack_in_fortran(const std::string& name) const;
+
   [[nodiscard]] bool has(const std::string& name) const {
     return registered.contains(name) || plain.contains(name) || task_mains.contains(name);
   }

@@ -122,10 +122,8 @@ std::string why_missing(const std::string& symbol, const Definitions& definition
         "before it if it takes LuNA's DF arguments",
         found->second, symbol);
   }
-  if (definitions.fortran_only.contains(symbol) || definitions.fortran_only.contains(symbol + '_')) {
-    return fmt::format(
-        "`{0}` is defined in Fortran, but not registered; give it `bind(c)`, and add `!$frag register({0})`", symbol);
-  }
+  if (const std::string lack = definitions.lack_in_fortran(symbol); !lack.empty())
+    return fmt::format("`{}` is not registered; {}", symbol, lack);
   return fmt::format("no C++ file, object or library defines `{}`", symbol);
 }
 
@@ -177,7 +175,7 @@ void resolve_imports(compiler::Graph& graph, const Definitions& definitions, Uns
 
     const std::string& symbol = function.symbol;
     const bool may_be_in_library = unseen == Unseen::in_library && !definitions.cpp_only.contains(symbol) &&
-                                   !definitions.fortran_only.contains(symbol) && !registered_form(function);
+                                   definitions.lack_in_fortran(symbol).empty() && !registered_form(function);
     if (const auto found = definitions.registered.find(symbol); found != definitions.registered.end()) {
       is_pure = found->second.pure;
       reads_files = found->second.reads_files;

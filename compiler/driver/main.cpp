@@ -77,7 +77,9 @@ lang::CppFunctions survey_cpp(UserCode& code, const std::set<std::string>& names
   for (const auto& [name, registration] : found.registered)
     functions.registered[name] = {registration.parameters, registration.place};
   for (const std::string& name : names) {
-    if (found.plain.contains(name) || found.cpp_only.contains(name)) functions.others.insert(name);
+    if (found.plain.contains(name) || found.cpp_only.contains(name))
+      functions.others[name] = fmt::format("the function needs `FRAG_REGISTER({});`, or an `import`", name);
+    if (const std::string lack = found.lack_in_fortran(name); !lack.empty()) functions.others[name] = lack;
   }
   return functions;
 }
@@ -191,6 +193,7 @@ std::optional<std::string> produce(compiler::Graph& graph, const lang::Sources& 
   std::string text = translate(graph, sources, options, cpu_features);
   if (options.output.empty()) return text;
   if (options.action == Action::build && options.library) {
+    if (options.for_c) text += compiler::c_functions(graph);
     if (options.for_python) text += compiler::python_module(graph, read_file(python_support()));
     build.finish_library(text, host_files(graph, options), sources);
   } else if (options.action == Action::build) {

@@ -268,7 +268,8 @@ std::optional<Language> language_of(const std::string& path) {
     return std::ranges::count(extensions, std::filesystem::path(path).extension()) > 0;
   };
   if (is_one_of({".cpp", ".cc", ".cxx"})) return Language::cpp;
-  if (is_one_of({".f90", ".F90", ".f95", ".f03", ".f08", ".f", ".F"})) return Language::fortran;
+  if (is_one_of({".f90", ".F90", ".f95", ".F95", ".f03", ".F03", ".f08", ".F08", ".f", ".F", ".for"}))
+    return Language::fortran;
   return is_one_of({".c"}) ? std::optional(Language::c) : std::nullopt;
 }
 

@@ -165,6 +165,7 @@ int add_function(Die* function, void* found) {
   const fs::path path = fs::path(file != nullptr ? file : "?").lexically_normal();
   const std::string nearby = path.lexically_proximate(fs::current_path());
   signature.place = (nearby.starts_with("..") ? path.string() : nearby) + ':' + std::to_string(line);
+  signature.name = name_of(*function);
   static_cast<ByName*>(found)->emplace(symbol, std::move(signature));
   return DWARF_CB_OK;
 }
@@ -182,7 +183,8 @@ ByName read_signatures(const fs::path& binary) {
   Dwarf_Addr bias = 0;
   for (Die* unit = nullptr; (unit = dwfl_nextcu(session.get(), unit, &bias)) != nullptr;) {
     // With -g1 there are no types, and every function seems to have no parameters.
-    if (has_child(*unit, DW_TAG_base_type)) dwarf_getfuncs(unit, add_function, &found, 0);
+    if (has_child(*unit, DW_TAG_base_type) || has_child(*unit, DW_TAG_structure_type))
+      dwarf_getfuncs(unit, add_function, &found, 0);
   }
   return found;
 }

@@ -38,6 +38,7 @@ struct CppType {
 struct Signature {
   std::vector<CppType> parameters;
   bool returns_class = false;  ///< Through a hidden first parameter, as a rule. Any other result is harmless.
+  std::string name;            ///< In its source, which in Fortran need not be its symbol.
   std::string place;           ///< `file:line`.
 };
 

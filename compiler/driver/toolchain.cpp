@@ -251,10 +251,9 @@ Command link_objects(const Options& options, const std::vector<fs::path>& object
   keep_arithmetic_exact(command);
   append(command, {"-o", linked, "-Wl,--gc-sections", "-Wl,--trace"});
   if (options.is_shared) {
-    // It is never unloaded, since its threads and results may outlive the host's use of it. Any one library gives the
-    // host all of <frag/library.h>.
-    append(command, {"-shared", "-Wl,-z,nodelete,-Bsymbolic-functions,--undefined=frag_session_create", "-Xlinker",
-                     "-soname=" + fs::path(options.output).filename().string()});
+    // Any one library gives the host all of <frag/library.h>.
+    append(command, {"-shared", std::string(configuration::kPicLinkFlag), "-Wl,--undefined=frag_session_create",
+                     "-Xlinker", "-soname=" + fs::path(options.output).filename().string()});
     if (!options.for_python) command.emplace_back("-Wl,-z,defs");
   }
   command.insert(command.end(), objects.begin(), objects.end());

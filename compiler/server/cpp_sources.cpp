@@ -13,13 +13,18 @@ namespace {
 
 using lang::Passing;
 
-/// The table of docs/cpp.md, by the last word of each type's name.
+/// The tables of docs/cpp.md and docs/c-and-fortran.md, by the last word of each type's name.
 constexpr auto kCppTypes = std::to_array<std::pair<std::string_view, Passing>>({
     {"In", Passing::input},
     {"Out", Passing::output},
     {"InOut", Passing::in_place},
     {"InSet", Passing::input_set},
     {"OutSet", Passing::output_set},
+    {"frag_in", Passing::input},
+    {"frag_out", Passing::output},
+    {"frag_inout", Passing::in_place},
+    {"frag_in_set", Passing::input_set},
+    {"frag_out_set", Passing::output_set},
     {"Accumulator", Passing::accumulator},
     {"Monotonic", Passing::monotonic},
     {"State", Passing::state},
@@ -109,7 +114,7 @@ class CppFile {
       const std::string_view parameter = lang::trim(text.substr(start, at - start));
       if (const std::optional<Passing> passing = passing_of(parameter))
         all.push_back(*passing);
-      else if (!parameter.empty())
+      else if (!parameter.empty() && parameter != "void")
         is_known = false;
       start = at + 1;
       if (c == ',') continue;
@@ -131,7 +136,7 @@ CppFunctions find_cpp_functions(const Workspace& workspace, lang::Sources& sourc
   CppFunctions own;  // The folder may hold other programs, so the file that is named like this one has the last word.
   CppFunctions others;
   for (const std::filesystem::path& folder : workspace.folders_of(sources.path(0))) {
-    for (const std::string& path : files_in(folder, {".cpp", ".cc", ".cxx", ".hpp", ".h"})) {
+    for (const std::string& path : files_in(folder, {".cpp", ".cc", ".cxx", ".c", ".hpp", ".h"})) {
       std::string text = workspace.text_of(path);
       if (text.find(CppFile::kMacro) == std::string::npos) continue;
       const std::uint32_t file = sources.add(path, std::move(text));

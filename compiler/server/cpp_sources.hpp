@@ -1,4 +1,4 @@
-// The functions that the C++ files near a program register, as far as their text shows.
+// The functions that the C++ and C files near a program register, as far as their text shows.
 //
 // mdl-fragc compiles those files to learn the imports that a program has left out, which takes too long for a
 // keystroke. This reads `FRAG_REGISTER(f)` and the parameters of `void f(...)`, and gives up on a function rather than

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include <frag/detail/c_arguments.hpp>
 
@@ -14,6 +15,8 @@ namespace {
 
 static_assert(FRAG_STRUCTURE == static_cast<int>(rt::ElementKind::structure) &&
               FRAG_COMPLEX == static_cast<int>(rt::ElementKind::complex));
+
+constinit thread_local LaterFailure* later_failure = nullptr;
 
 rt::ElementType c_element(int kind, int bytes) {
   // C does not tell what a structure consists of, so no sum may take it for doubles.
@@ -63,6 +66,9 @@ void* c_member(void* state, int64_t member) {
 }
 
 }  // namespace
+
+LaterFailure::LaterFailure() : outer_(std::exchange(later_failure, this)) {}
+LaterFailure::~LaterFailure() { later_failure = outer_; }
 
 void CSlot::store_change() {
   if (!converted.has_buffer()) return;
@@ -120,7 +126,11 @@ void frag_fail(const char* format, ...) {
   const int length = vasprintf(&text, format, arguments);
   va_end(arguments);
   if (length < 0) throw std::bad_alloc();
-  frag_fail_with(std::unique_ptr<char, void (*)(void*)>(text, std::free).get());
+  frag::rt::fail("%s", std::unique_ptr<char, void (*)(void*)>(text, std::free).get());
 }
 
-void frag_fail_with(const char* message) { frag::rt::fail("%s", message); }
+void frag_fail_later(const char* message) {
+  frag::detail::LaterFailure* const failure = frag::detail::later_failure;
+  if (failure == nullptr) frag::rt::fail("%s", message);  // Called from C++, or on a thread of the kernel's own.
+  if (!failure->message.has_buffer()) failure->message = frag::rt::string_value(message);
+}

@@ -90,8 +90,8 @@ class Loader {
       for (const auto& [name, span] : undefined_calls(unit.tree)) {
         if (const auto found = cpp.registered.find(name); found != cpp.registered.end()) {
           unit.tree.routines.push_back(import_of({name, span}, found->second));
-        } else if (cpp.others.contains(name)) {
-          unit.advice[name] = fmt::format("; the C++ function needs `FRAG_REGISTER({});`, or an `import`", name);
+        } else if (const auto other = cpp.others.find(name); other != cpp.others.end()) {
+          unit.advice[name] = "; " + other->second;
         } else if (std::string like = suggestion(name, cpp.registered); !like.empty()) {
           unit.advice[name] = std::move(like);
         }

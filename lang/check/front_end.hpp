@@ -24,7 +24,7 @@ struct CppFunctions {
   };
 
   std::map<std::string, Registered, std::less<>> registered;
-  std::set<std::string, std::less<>> others;
+  std::map<std::string, std::string, std::less<>> others;  ///< With what each lacks.
 };
 
 using Specifications = std::vector<std::shared_ptr<medley::Specification>>;

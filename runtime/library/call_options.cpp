@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <functional>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -32,11 +34,12 @@ Options parse_for_calls(const std::vector<std::string>& arguments) {
 CallOptions::CallOptions(const std::vector<std::string>& arguments, Transport& transport)
     : Options(parse_for_calls(arguments)), processor(transport.broadcast(processor_name(), 0)) {
   if (tuned_path) tuning = parse_tuning(*tuned_path, read_for_all(transport, *tuned_path));
-  for (const std::optional<std::string>& path : {trace_path, stats_path}) {
+  for (std::optional<std::string>& path : {std::ref(trace_path), std::ref(stats_path)}) {
     if (!path) continue;
     const std::error_code error = transport.rank() == 0 ? check_replaceable(*path) : std::error_code();
     if (const std::string cause = transport.broadcast(error ? error.message() : "", 0); !cause.empty())
       throw UsageError(fmt::format("cannot write `{}`: {}", *path, cause));
+    path = std::filesystem::absolute(*path);  // The host may change its folder.
   }
 }
 

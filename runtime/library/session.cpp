@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 
 #include <fmt/format.h>
 
+#include "runtime/inspect/status.hpp"
 #include "runtime/library/status.hpp"
 #include "runtime/machine/openmp_binding.hpp"
 #include "runtime/parameters/arguments.hpp"
@@ -24,6 +27,14 @@ constinit thread_local bool has_turn = false;
 void claim_rank_if_host_has_it() {
   static std::once_flag once;
   if (has_host_started_mpi()) std::call_once(once, claim_rank);
+}
+
+/// Fortran's `stop` is such an exit, and a batch job must not take it for success.
+void on_exit_in_fragment(int status, void* /*argument*/) {
+  Text text;
+  if (!blame_running(text, fmt::format("it has called `exit({})`", status))) return;
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  if (status == 0) std::exit(1);  // The C library goes on with the other handlers.
 }
 
 /// With hwloc's plugins, since the host's other threads may be reading the environment.
@@ -127,6 +138,7 @@ Engine& Session::engine() {
   for (const std::unique_ptr<Engine>& engine : engines_) {
     if (engine->runtime == &kThisRuntime) return *engine;
   }
+  [[maybe_unused]] static const int kRegistration = on_exit(on_exit_in_fragment, nullptr);
   auto engine = std::make_unique<Engine>();
   engine->runtime = &kThisRuntime;
   if (communicator_) {

@@ -65,6 +65,7 @@ constexpr const char* kEveryFormInFortran = R"(module forms
   use constants
   implicit none
 contains
+  !$frag register(left_out_by_the_preprocessor)
   !$frag register(deal)
   subroutine deal(n, step, parts) bind(c)
     integer, value :: n
@@ -77,7 +78,7 @@ contains
       part = real(step * (k - 1))
     end do
   end subroutine
-  !$FRAG Register ( twice )  ! In place.
+  !$FRAG Register ( TWICE )  ! In place.
   SUBROUTINE TWICE(X) BIND(C)
     TYPE(FRAG_INOUT), VALUE :: X
     REAL(C_DOUBLE), POINTER, CONTIGUOUS :: U(:)
@@ -85,7 +86,7 @@ contains
     U = TWO * U
   END SUBROUTINE
   !$frag register(add_up)
-  subroutine add_them_up(parts, total) bind(c, name="add_up")
+  subroutine add_up(parts, total) bind(c, name="Sum_Of_Parts")
     type(frag_in_set), intent(in) :: parts
     type(frag_out), intent(in) :: total
     integer, pointer, contiguous :: part(:)
@@ -185,11 +186,15 @@ TEST_F(Kernels, ThatCouldNotBeCalledAreRefused) {
                            "real(8), pointer", "real(8), allocatable"})
     EXPECT_THAT(in_fortran(type, "bind(c)", "!$frag register(f)"), HasSubstr("no array or pointer")) << type;
   EXPECT_THAT(in_fortran("integer", "bind(c)", "!$frag register(f)"), HasSubstr("but an integer in Fortran"));
-  EXPECT_THAT(in_fortran("real(8)", "", "!$frag register(f)"), HasSubstr("no subroutine of that name with bind(c)"));
+  EXPECT_THAT(in_fortran("real(8)", "", "!$frag register(f)"), HasSubstr("the Fortran subroutine needs `bind(c)`"));
   EXPECT_THAT(in_fortran("real(8)", "bind(c)", "!$frag registered f"),
               HasSubstr("f.f90:6: expected `!$frag register(NAME)`"));
-  EXPECT_THAT(in_fortran("real(8)", "bind(c)", ""), HasSubstr("add `!$frag register(f)`"));
+  EXPECT_THAT(in_fortran("real(8)", "bind(c)", ""), HasSubstr("`!$frag register(f)` on a line"));
   EXPECT_THAT(in_fortran("no type", "bind(c)", ""), AllOf(HasSubstr("f.f90:3"), HasSubstr("cannot compile `f.f90`")));
+  EXPECT_THAT(in_fortran("real(8)", "bind(c, name='free')", "!$frag register(f)"),
+              HasSubstr("the C library has that name too"));
+  write_file("a.fa", "sub main() { df y; f(1.5, y); print(y); }");
+  EXPECT_THAT(in_fortran("real(8)", "bind(c)", ""), HasSubstr("`!$frag register(f)` on a line"));
 }
 
 }  // namespace

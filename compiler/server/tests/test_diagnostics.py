@@ -148,6 +148,12 @@ class Diagnostics(ServerTest):
         (error,) = self.client.check(self.main, text % "ramp(5);")
         self.assertIn("kernels.cpp:4 as `ramp(int, string, name)`", error["relatedInformation"][0]["message"])
 
+    def test_left_out_imports_come_from_c_too(self) -> None:
+        self.write("kernels.c", "void f(double a, frag_out y) {} FRAG_REGISTER(f);")
+        text = "sub main() { df x; f(1.5, x); %s print(x); }"
+        self.assertEqual(self.client.check(self.main, text % ""), [])
+        self.assertEqual(codes(self.client.check(self.main, text % "f(2.5, x);")), ["written-twice"])
+
     def test_a_call_of_unseen_cpp_is_no_error(self) -> None:
         self.write("kernels.cpp", KERNELS)
         text = "sub f(#out name x) elsewhere(x);\nsub main() { df x; f(x); show(x); retired(); print(lost); }"

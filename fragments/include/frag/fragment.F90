@@ -121,7 +121,7 @@ module frag_fragment
       import
       type(c_ptr), value :: letters
     end function
-    subroutine c_fail(message) bind(c, name="frag_fail_with")
+    subroutine c_fail(message) bind(c, name="frag_fail_later")
       import
       character(kind=c_char), intent(in) :: message(*)
     end subroutine
@@ -231,7 +231,7 @@ contains
     end do
   end function
 
-  ! Ends the run with this message, and the line of the .fa file.
+  ! Once the code fragment has returned, the run ends with this message and the line of the .fa file.
   subroutine frag_fail(message)
     character(*), intent(in) :: message
     call c_fail(trim(message) // c_null_char)

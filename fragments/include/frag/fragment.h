@@ -66,7 +66,7 @@ enum frag_element_kind { FRAG_STRUCTURE = 1, FRAG_SIGNED, FRAG_UNSIGNED, FRAG_FL
 const void* frag_read(frag_in input, int kind, int bytes, int64_t* count);
 void* frag_change(frag_inout taken_over, int kind, int bytes, int64_t* count);
 void* frag_allocate(frag_out output, int kind, int bytes, int64_t count);
-__attribute__((noreturn)) void frag_fail_with(const char* message);
+void frag_fail_later(const char* message);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,25 @@ struct CSet {
   int argument;
 };
 
+/// Around a call of Fortran, whose `frag_fail` only notes its message here. An exception would skip the freeing of
+/// allocatable arrays, and leave a unit locked in the middle of a `write`.
+class LaterFailure {
+ public:
+  LaterFailure();
+  LaterFailure(const LaterFailure&) = delete;
+  LaterFailure& operator=(const LaterFailure&) = delete;
+  ~LaterFailure();
+
+  void raise() const {
+    if (message.has_buffer()) rt::fail("%s", message.text());
+  }
+
+  rt::Value message;
+
+ private:
+  LaterFailure* outer_;
+};
+
 template <class Handle, char kLetter>
 class CArgument {
  public:
