@@ -255,6 +255,8 @@ Command link_objects(const Options& options, const std::vector<fs::path>& object
     append(command, {"-shared", std::string(configuration::kPicLinkFlag), "-Wl,--undefined=frag_session_create",
                      "-Xlinker", "-soname=" + fs::path(options.output).filename().string()});
     if (!options.for_python) command.emplace_back("-Wl,-z,defs");
+    // gfortran does not hide the variables of modules and common blocks.
+    if (has_source_in(Language::fortran, options)) command.emplace_back("-Wl,-Bsymbolic");
   }
   command.insert(command.end(), objects.begin(), objects.end());
   append(command, options.linker_flags);
