@@ -168,18 +168,17 @@ class Sessions(unittest.TestCase):
             self.assertRaises(KeyboardInterrupt, every.doze, 2, 10**7, session=session)
             self.assertEqual(every.doze(2, 3, session=session), 3)
 
-        refusals = []
+        handled = []
 
         def call_again(*_: object) -> None:
-            for call in lambda: other.add_up(1, [1]), lambda: every.doze(1, 1, session=session):
-                with self.assertRaisesRegex(other.BadCall, "during a call") as refusal:
-                    call()
-                refusals.append(refusal)
+            self.assertRaisesRegex(other.BadCall, "during a call", other.add_up, 1, [1])
+            self.assertRaisesRegex(every.BadCall, "during a call", every.doze, 1, 1, session=session)
+            handled.append(True)
 
         signal.signal(signal.SIGALRM, call_again)
         signal.setitimer(signal.ITIMER_REAL, 0.1)
         self.assertEqual(every.doze(2, 500), 500)
-        self.assertEqual(len(refusals), 2)
+        self.assertEqual(handled, [True])
 
     def test_a_forked_process_gets_threads_of_its_own(self) -> None:
         self.assertEqual(scaled([1]), [[2]])
@@ -196,11 +195,8 @@ class Sessions(unittest.TestCase):
         session = every.Session(threads=2)
         with tempfile.TemporaryDirectory(" ü") as name:
             folder = Path(name)
-            run(os.environ["MDL_FRAG"], "tune", "--budget", "1s", "-o", folder / "tuned.json", os.environ["PROGRAM"])
-            tuning = json.loads((folder / "tuned.json").read_text())
-            for entry in tuning["best"]:
-                entry["tunables"]["factor"] = 7
-            (folder / "tuned.json").write_text(json.dumps(tuning))
+            run(os.environ["MDL_FRAG"], "tune", "--sweep", "factor=7", "-n", "1", "-t", "2", "-o", folder / "tuned.json",
+                os.environ["PROGRAM"])
             session.set_options("--tuned", folder / "tuned.json")
             self.assertEqual(scaled([1], session=session), [[14]])
             self.assertRaisesRegex(other.BadCall, "tunable `factor`", other.add_up, 1, [1], session=session)
@@ -213,8 +209,8 @@ class Sessions(unittest.TestCase):
             run(os.environ["MDL_FRAG"], "report", folder / "trace.json", "-o", folder / "report.html")
             self.assertIn("every_module.scale", (folder / "report.html").read_text())
 
-            for words in (["--checkpoint", "a"], ["--tuned", folder / "none"], ["--trace", folder / "no/trace"]):
-                self.assertRaises(every.BadCall, session.set_options, *words)
+            for option, path in ("--checkpoint", "a"), ("--tuned", "none"), ("--trace", "no/trace"):
+                self.assertRaises(every.BadCall, session.set_options, option, folder / path)
         session.set_options("factor=101")
         self.assertRaisesRegex(every.BadCall, "1..100", scaled, [1], session=session)
         session.set_options()
