@@ -197,6 +197,9 @@ class Sessions(unittest.TestCase):
             folder = Path(name)
             run(os.environ["MDL_FRAG"], "tune", "--sweep", "factor=7", "-n", "1", "-t", "2", "-o", folder / "tuned.json",
                 os.environ["PROGRAM"])
+            tuning = json.loads((folder / "tuned.json").read_text())
+            tuning["best"][0]["tunables"]["factor"] = 7  # The default may have won.
+            (folder / "tuned.json").write_text(json.dumps(tuning))
             session.set_options("--tuned", folder / "tuned.json")
             self.assertEqual(scaled([1], session=session), [[14]])
             self.assertRaisesRegex(other.BadCall, "tunable `factor`", other.add_up, 1, [1], session=session)

@@ -92,15 +92,11 @@ std::string registration_of(const CKernel& kernel, std::size_t number) {
     const std::string type =
         type_in_cpp(parameter.substr(0, parameter.size() - (by_address ? 1 : 0)), kernel.is_fortran);
     if (type.empty()) {
-      refuse(
-          kernel,
-          fmt::format(
-              "parameter {} must be {}", taken.size() + 1,
-              kernel.is_fortran
-                  ? "one integer or real(c_double), and no array or pointer; or of type frag_string, frag_in, "
-                    "frag_out, frag_inout, "
-                    "frag_in_set or frag_out_set"
-                  : "an integer, a double, a const char*, frag_in, frag_out, frag_inout, frag_in_set or frag_out_set"));
+      refuse(kernel,
+             fmt::format("parameter {} must be {}, frag_in, frag_out, frag_inout, frag_in_set or frag_out_set",
+                         taken.size() + 1,
+                         kernel.is_fortran ? "one integer or real(c_double), and no array or pointer; or a frag_string"
+                                           : "an integer, a double, a const char*"));
     }
     declared.push_back(type + (by_address ? "*" : ""));
     passed.push_back(fmt::format("{}a{}", by_address ? "&" : "", taken.size()));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -22,6 +23,7 @@ namespace frag::rt {
 namespace {
 
 constinit thread_local bool has_turn = false;
+constinit std::atomic<pid_t> calling_process = 0;  ///< Not a child that a code fragment has forked.
 
 /// A host that has not started MPI may be a launcher's wrapper, whose child is the rank.
 void claim_rank_if_host_has_it() {
@@ -32,7 +34,7 @@ void claim_rank_if_host_has_it() {
 /// Fortran's `stop` is such an exit, and a batch job must not take it for success.
 void on_exit_in_fragment(int status, void* /*argument*/) {
   Text text;
-  if (!blame_running(text, fmt::format("it has called `exit({})`", status))) return;
+  if (getpid() != calling_process || !blame_running(text, fmt::format("it has called `exit({})`", status))) return;
   std::fwrite(text.data(), 1, text.size(), stderr);
   if (status == 0) std::exit(1);  // The C library goes on with the other handlers.
 }
@@ -103,6 +105,7 @@ Session::Turn::Turn(Session& session) : session_(session) {
                                       : std::unique_lock(session.call_mutex_, std::try_to_lock);
   if (!lock_) throw UsageError("another thread is in a call of this session; give each thread a session of its own");
   has_turn = true;
+  calling_process = session.process_;
 }
 
 Session::Turn::~Turn() {
