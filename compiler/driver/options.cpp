@@ -273,6 +273,10 @@ std::optional<Language> language_of(const std::string& path) {
   return is_one_of({".c"}) ? std::optional(Language::c) : std::nullopt;
 }
 
+bool has_source_in(Language language, const Options& options) {
+  return std::ranges::count(options.sources, language, language_of) > 0;
+}
+
 bool has_flag(const Options& options, std::string_view start) {
   return std::ranges::any_of(options.cpp_flags, [&](const std::string& flag) { return flag.starts_with(start); });
 }

@@ -68,6 +68,8 @@ struct Options {
 /// Empty if the command line asked for the help or the version, which has then been printed.
 std::optional<Options> parse_options(int argc, const char* const* argv);
 
+bool has_source_in(Language language, const Options& options);
+
 /// Whether some flag for the C++ compiler begins so.
 bool has_flag(const Options& options, std::string_view start);
 

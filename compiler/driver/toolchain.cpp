@@ -71,15 +71,24 @@ Command compiler_words(Language language = Language::cpp) {
   return command;
 }
 
-bool has_source_in(Language language, const Options& options) {
-  return std::ranges::count(options.sources, language, language_of) > 0;
-}
-
 void append_library_flags(Command& command, const Options& options) {
   // An archive may end in a shared object too.
   if (options.library && configuration::kHasSharedLibraries) append(command, {"-fPIC", "-fno-semantic-interposition"});
   // Or the loader would join the variables and templates of all libraries, though each has a runtime of its own.
   if (options.is_shared) command.emplace_back("-fvisibility=hidden");
+}
+
+/// For the user's code in any language.
+void append_usual_flags(Command& command, const Options& options) {
+  append_lines(command, configuration::kPortableFlags);
+  if (!options.portable) command.emplace_back(configuration::kHostFlag);
+  append_library_flags(command, options);
+}
+
+void append_files(Command& command, const Options& options, const fs::path& source, const fs::path& object) {
+  // Build systems leave the system's headers out, but the cache of --run must notice an upgrade.
+  if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
+  append(command, {"-c", source, "-o", object});
 }
 
 Command cpp_compiler() {
@@ -92,9 +101,7 @@ Command cpp_compiler() {
 /// The user's flags come last, to override the defaults.
 Command user_compiler(const Options& options, const Command& defaults = {}) {
   Command command = cpp_compiler();
-  append_lines(command, configuration::kPortableFlags);
-  if (!options.portable) command.emplace_back(configuration::kHostFlag);
-  append_library_flags(command, options);
+  append_usual_flags(command, options);
   append(command, defaults);
   append(command, options.cpp_flags);
   return command;
@@ -125,9 +132,7 @@ void append_include_folders(Command& command, const Options& options) {
 Command other_compiler(Language language, const Options& options, const Command& defaults) {
   Command command = compiler_words(language);
   append_lines(command, configuration::kSanitizeFlags);
-  append_lines(command, configuration::kPortableFlags);
-  if (!options.portable) command.emplace_back(configuration::kHostFlag);
-  append_library_flags(command, options);
+  append_usual_flags(command, options);
   append(command, {"-fstack-clash-protection", "-fexceptions"});  // A failure unwinds its frames.
   append(command, defaults);
   std::ranges::copy_if(options.cpp_flags, std::back_inserter(command), [](const std::string& flag) {
@@ -192,9 +197,7 @@ Command compile_user_code(const Options& options, Dialect dialect, const Command
   if (dialect == Dialect::luna) defaults.emplace_back("-std=c++11");
   Command command = user_compiler(options, defaults);
   append_include_folders(command, options);
-  // Build systems leave the system's headers out, but the cache of --run must notice an upgrade.
-  if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
-  append(command, {"-c", source, "-o", object});
+  append_files(command, options, source, object);
   return command;
 }
 
@@ -210,8 +213,7 @@ fs::path rule_file(const fs::path& object) { return fs::path(object).replace_ext
 
 Command compile_c(const Options& options, const fs::path& source, const fs::path& object) {
   Command command = other_compiler(Language::c, options, {"-Werror=implicit-function-declaration"});
-  if (!options.depfile.empty()) append(command, {options.run ? "-MD" : "-MMD", "-MF", rule_file(object)});
-  append(command, {"-c", source, "-o", object});
+  append_files(command, options, source, object);
   return command;
 }
 

@@ -54,8 +54,7 @@ void UserCode::start_sources(const std::map<std::string, std::string>& headers, 
     header_flags_ = {"-iquote", folder_ / "headers"};
   }
   for (const auto& [name, text] : headers) write_file(folder_ / "headers" / name, text);
-  if (std::ranges::count(options_.sources, Language::fortran, language_of) > 0)
-    add_unit(Origin::ours, fortran_interface());
+  if (has_source_in(Language::fortran, options_)) add_unit(Origin::ours, fortran_interface());
   for (const std::string& source : options_.sources) add_unit(Origin::named, source);
   if (with_those_beside) {
     for (const std::string& source : options_.sources_beside) add_unit(Origin::beside, source);

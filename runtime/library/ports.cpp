@@ -69,7 +69,7 @@ void hand_over(Port& port, frag_argument& result) {
       if (block.is_shared()) block = duplicate(block);  // It is an input, or another result, under a new name.
       Buffer& buffer = block.buffer();
       buffer.debtor_account = -1;  // It may be freed during another run.
-      blocks[result.size] = {buffer.data(), static_cast<Int>(buffer.size / buffer.element.size),
+      blocks[result.size] = {buffer.data(), static_cast<Int>(element_count(block)),
                              new frag_owner{[](frag_owner* owner) { delete owner; }, std::move(block)}};
       ++result.size;
     }
